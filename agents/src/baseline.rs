@@ -1,0 +1,127 @@
+//! The baselines. Once released, none ever changes its play.
+
+use crate::minimax::Minimax;
+use crate::preference::{self as prefer, Otherwise, Preference, Preferences};
+use crate::{Agent, AgentError, AgentSpec, Chance, Lookahead, Policy, Score, Searcher};
+use ludo_env::{Position, Roll};
+use std::sync::Arc;
+
+/// The version that results cite for a baseline.
+pub(crate) const VERSION: &str = "1";
+
+const BEGINNER: Preferences = Preferences(&[], Otherwise::LowestIndex);
+const HABIT: Preferences = Preferences(&[prefer::CAPTURE_FURTHEST_VICTIM, prefer::ENTER], Otherwise::Furthest);
+
+/// A hand-written agent. `docs/agents.md` says how each one picks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes each")]
+pub enum Baseline {
+    Beginner,
+    Easy,
+    Medium,
+    Hard,
+    Expert,
+    Hint,
+    Random,
+    Cautious,
+    Homeward,
+    Fast,
+    Aggressive,
+    Defensive,
+    Mixed,
+    Weighted,
+    Minimax,
+}
+
+impl Baseline {
+    /// The reference game's five levels, weakest first.
+    pub const LEVELS: [Self; 5] = [Self::Beginner, Self::Easy, Self::Medium, Self::Hard, Self::Expert];
+
+    /// Every baseline beside its name.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("beginner", Self::Beginner),
+        ("easy", Self::Easy),
+        ("medium", Self::Medium),
+        ("hard", Self::Hard),
+        ("expert", Self::Expert),
+        ("hint", Self::Hint),
+        ("random", Self::Random),
+        ("cautious", Self::Cautious),
+        ("homeward", Self::Homeward),
+        ("fast", Self::Fast),
+        ("aggressive", Self::Aggressive),
+        ("defensive", Self::Defensive),
+        ("mixed", Self::Mixed),
+        ("weighted", Self::Weighted),
+        ("minimax", Self::Minimax),
+    ];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// The agent.
+    pub fn spec(self) -> AgentSpec {
+        let name = self.name();
+        let score = |depth| (Arc::new(Score::new()), Lookahead::new(depth).expect("a depth on offer"));
+        let searching = |(score, lookahead): (Arc<Score>, _)| AgentSpec::searching(name, score, lookahead);
+        let preferring = |list: &'static [Preference], otherwise| {
+            AgentSpec::new(name, VERSION, move || Preferences(list, otherwise))
+        };
+        match self {
+            Self::Beginner => AgentSpec::new(name, VERSION, || BEGINNER),
+            Self::Easy => AgentSpec::new(name, VERSION, || Careless { usual: HABIT, lapse: BEGINNER, one_in: 2 }),
+            Self::Medium => AgentSpec::new(name, VERSION, || HABIT),
+            Self::Hard => {
+                let (score, lookahead) = score(1);
+                let hard =
+                    move || Careless { usual: Searcher::new(score.clone(), lookahead), lapse: HABIT, one_in: 20 };
+                AgentSpec::new(name, VERSION, hard)
+            }
+            Self::Expert => searching(score(3)),
+            Self::Hint => searching(score(4)),
+            Self::Random => preferring(&[], Otherwise::AtRandom),
+            Self::Cautious => preferring(
+                &[
+                    prefer::REACH_HOME,
+                    prefer::CAPTURE,
+                    prefer::REACH_SAFETY,
+                    prefer::LEAVE_DANGER,
+                    prefer::END_OUT_OF_DANGER,
+                    prefer::ENTER,
+                ],
+                Otherwise::Furthest,
+            ),
+            Self::Homeward => preferring(&[prefer::ENTER, prefer::END_IN_COLUMN, prefer::CAPTURE], Otherwise::Furthest),
+            Self::Fast => preferring(&[], Otherwise::Furthest),
+            Self::Aggressive => preferring(&[prefer::CAPTURE], Otherwise::AtRandom),
+            Self::Defensive => preferring(&[prefer::LEAVE_DANGER], Otherwise::AtRandom),
+            Self::Mixed => preferring(&[prefer::LEAVE_DANGER, prefer::CAPTURE], Otherwise::Furthest),
+            Self::Weighted => preferring(&[prefer::GREATEST_GAIN], Otherwise::Furthest),
+            Self::Minimax => AgentSpec::new(name, VERSION, || Minimax),
+        }
+    }
+}
+
+/// Plays as `usual`, but one move in `one_in` as `lapse`.
+struct Careless<A> {
+    usual: A,
+    lapse: Preferences,
+    one_in: u32,
+}
+
+impl<A: Agent> Agent for Careless<A> {
+    fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
+        match chance.below(self.one_in) {
+            0 => self.lapse.choose(position, roll, chance),
+            _ => self.usual.choose(position, roll, chance),
+        }
+    }
+
+    fn policy(&mut self, position: &Position, roll: Roll) -> Option<Policy> {
+        let (usual, lapse) = (self.usual.policy(position, roll)?, self.lapse.policy(position, roll)?);
+        Some(std::array::from_fn(|piece| usual[piece] + (lapse[piece] - usual[piece]) / f64::from(self.one_in)))
+    }
+}

@@ -1,0 +1,32 @@
+//! The one trait that the search knows.
+
+use ludo_env::Position;
+use ludo_env::board::MAX_SEATS;
+
+/// How good a position is for each seat; more is better. Seats that the game lacks are ignored.
+pub type Values = [f32; MAX_SEATS];
+
+/// A judge of positions, asked about many at a time. `agents/examples/custom_evaluator.rs` shows one.
+pub trait Evaluator: Send + Sync {
+    /// Writes the values of each position, before its side to move rolls.
+    /// The slices are equally long, and no game among them is over.
+    fn evaluate(&self, positions: &[Position], values: &mut [Values]);
+
+    /// Whether values are each seat's chance to win (under `play_on`, to finish next).
+    fn gives_win_chances(&self) -> bool {
+        false
+    }
+
+    /// The values once `winner` has finished. They must outrank all others for it.
+    /// Unless it gives win chances, an evaluator that keeps this default must stay within ±2^18.
+    fn won(&self, winner: usize) -> Values {
+        const BEYOND_ANY_SCORE: f32 = (1 << 18) as f32;
+        let (win, loss) = if self.gives_win_chances() { (1.0, 0.0) } else { (BEYOND_ANY_SCORE, -BEYOND_ANY_SCORE) };
+        std::array::from_fn(|seat| if seat == winner { win } else { loss })
+    }
+
+    /// What results cite to identify it, such as a checksum.
+    fn version(&self) -> String {
+        "unversioned".to_owned()
+    }
+}

@@ -1,0 +1,45 @@
+//! Ludo agents: the baselines, one expectimax search for every evaluator, and network inference.
+//!
+//! ```
+//! use ludo_agents::{Baseline, Chance};
+//! use ludo_env::{Game, Players, Rules, Seed};
+//!
+//! let mut expert = Baseline::Expert.spec().instantiate();
+//! let mut chance = Chance::new(Seed::from(1));
+//! let mut game = Game::new(Rules::CLASSIC, Players::TWO, Seed::from(7));
+//! while !game.is_over() {
+//!     let piece = expert.act(game.position(), game.roll(), &mut chance)?;
+//!     game.play(piece)?;
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agent;
+mod baseline;
+mod chance;
+mod evaluator;
+mod minimax;
+mod naming;
+pub mod network;
+#[doc(hidden)]
+pub mod plain;
+mod preference;
+pub mod protocol;
+mod score;
+mod search;
+mod searcher;
+#[doc(hidden)]
+pub mod tensor_file;
+
+pub use agent::{Agent, AgentError, AgentSpec, Policy};
+pub use baseline::Baseline;
+pub use chance::Chance;
+pub use evaluator::{Evaluator, Values};
+pub use naming::{AgentName, Resolver, Source};
+pub use network::Network;
+pub use score::Score;
+pub use search::{Reply, Search};
+pub use searcher::{Lookahead, Searcher};
+
+/// The toolkit's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,155 @@
+//! The `minimax` baseline: three rolls ahead with Star1 pruning, everyone else playing against it.
+
+use crate::agent::certain;
+use crate::{Agent, AgentError, Chance, Policy};
+use ludo_env::board::{HOME, YARD};
+use ludo_env::{Move, Position, Roll, Rules};
+use std::cmp::Reverse;
+
+/// A point of worth, in the integer units that make 50 points over 56 steps exact.
+pub(crate) const POINT: i32 = 28;
+const ROLLS_AFTER_OWN: u32 = 2;
+/// Above three times the widest gap between two sides.
+const WIN: i32 = 3 * 4 * 105 * POINT + 1;
+
+pub(crate) fn piece_worth(rules: Rules, step: i8) -> i32 {
+    match step {
+        YARD => -5 * POINT,
+        HOME => 100 * POINT,
+        _ => 50 * POINT * i32::from(step) / i32::from(HOME) + if rules.is_safe_step(step) { 30 * POINT } else { 0 },
+    }
+}
+
+/// Own worth less the others' mean, times the number of others.
+fn score(position: &Position, seat: usize) -> i32 {
+    let others = position.players().count() as i32 - 1;
+    let worth = |side| position.pieces(side).iter().map(|&step| piece_worth(position.rules(), step)).sum::<i32>();
+    (0..position.players().count()).map(|side| worth(side) * if side == seat { others } else { -1 }).sum()
+}
+
+/// The search for one seat. Values are sums over all roll sequences, so they stay integers.
+#[derive(Clone, Copy)]
+struct Star1 {
+    seat: usize,
+}
+
+impl Star1 {
+    fn after_move(self, mover: usize, played: &Move, rolls: u32, alpha: i32, beta: i32) -> i32 {
+        match played.finishes {
+            true => 6i32.pow(rolls) * if mover == self.seat { WIN } else { -WIN },
+            false => self.before_roll(&played.position, rolls, alpha, beta),
+        }
+    }
+
+    /// Exact if strictly between `alpha` and `beta`; otherwise a bound on that side.
+    fn before_roll(self, position: &Position, rolls: u32, alpha: i32, beta: i32) -> i32 {
+        let Some(deeper) = rolls.checked_sub(1) else { return score(position, self.seat) };
+        let mut sum = 0;
+        for roll in Roll::ALL {
+            let unseen = i32::from(6 - roll.get()) * WIN * 6i32.pow(deeper);
+            let (low, high) = (alpha - sum - unseen, beta - sum + unseen);
+            let value = self.with_roll(position, roll, deeper, low, high);
+            if value <= low {
+                return alpha;
+            } else if value >= high {
+                return beta;
+            }
+            sum += value;
+        }
+        sum
+    }
+
+    fn with_roll(self, position: &Position, roll: Roll, rolls: u32, mut alpha: i32, mut beta: i32) -> i32 {
+        let (options, mover) = (position.options(), position.turn());
+        if let Ok(passed) = options.pass(roll) {
+            return self.before_roll(&passed, rolls, alpha, beta);
+        }
+        // By whose move it is and not by depth: a side can move twice running.
+        for played in options.moves(roll).filter(|played| options.distinct().contains(played.piece)) {
+            let value = self.after_move(mover, &played, rolls, alpha, beta);
+            (alpha, beta) = if mover == self.seat { (alpha.max(value), beta) } else { (alpha, beta.min(value)) };
+            if alpha >= beta {
+                break;
+            }
+        }
+        if mover == self.seat { alpha } else { beta }
+    }
+}
+
+fn furthest_first(position: &Position, roll: Roll) -> Vec<Move> {
+    let mut moves: Vec<Move> = position.options().moves(roll).collect();
+    moves.sort_by_key(|played| Reverse(played.from));
+    moves.dedup_by_key(|played| played.from);
+    moves
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Minimax;
+
+impl Minimax {
+    fn best_piece(position: &Position, roll: Roll) -> usize {
+        let (seat, beyond) = (position.turn(), WIN * 6i32.pow(ROLLS_AFTER_OWN) + 1);
+        let (mut best, mut alpha) = (0, -beyond);
+        for played in furthest_first(position, roll) {
+            let value = Star1 { seat }.after_move(seat, &played, ROLLS_AFTER_OWN, alpha, beyond);
+            if value > alpha {
+                (best, alpha) = (played.piece, value);
+            }
+        }
+        best
+    }
+}
+
+impl Agent for Minimax {
+    fn choose(&mut self, position: &Position, roll: Roll, _: &mut Chance) -> Result<usize, AgentError> {
+        Ok(Self::best_piece(position, roll))
+    }
+
+    fn policy(&mut self, position: &Position, roll: Roll) -> Option<Policy> {
+        Some(certain(Self::best_piece(position, roll)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ludo_env::{Game, Players};
+
+    fn unpruned_move(seat: usize, mover: usize, played: &Move, rolls: u32) -> i32 {
+        let won = 6i32.pow(rolls) * if mover == seat { WIN } else { -WIN };
+        if played.finishes { won } else { unpruned(seat, &played.position, rolls) }
+    }
+
+    fn unpruned(seat: usize, position: &Position, rolls: u32) -> i32 {
+        if rolls == 0 {
+            return score(position, seat);
+        }
+        let (options, mover) = (position.options(), position.turn());
+        let value = |roll| {
+            let values = options.moves(roll).map(|played| unpruned_move(seat, mover, &played, rolls - 1));
+            let best = if mover == seat { values.max() } else { values.min() };
+            best.unwrap_or_else(|| unpruned(seat, &options.pass(roll).unwrap(), rolls - 1))
+        };
+        Roll::ALL.into_iter().map(value).sum()
+    }
+
+    #[test]
+    fn pruning_changes_no_move_even_when_a_side_moves_twice() {
+        let mut moves_twice = 0;
+        for (index, rules) in Rules::all().step_by(61).chain([Rules::CLASSIC, Rules::STARS]).enumerate() {
+            let mut game = Game::new(rules, Players::ALL[index % 3], (index as u32).into());
+            while !game.is_over() {
+                let (position, roll) = (*game.position(), game.roll());
+                let seat = position.turn();
+                let moves = furthest_first(&position, roll);
+                let best = moves.iter().min_by_key(|played| -unpruned_move(seat, seat, played, ROLLS_AFTER_OWN));
+                if let Some(best) = best {
+                    assert_eq!(Minimax::best_piece(&position, roll), best.piece, "{position:?} {roll}");
+                    moves_twice += usize::from(moves.len() > 1 && best.position.turn() == seat);
+                }
+                game.play(best.map(|best| best.piece)).unwrap();
+            }
+        }
+        assert!(moves_twice > 500);
+    }
+}

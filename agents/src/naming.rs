@@ -1,0 +1,143 @@
+//! The one parser of agent names.
+
+use crate::{AgentError, AgentSpec, Baseline, Evaluator, Lookahead, Score};
+use ludo_env::names::{self, UnknownName};
+use ludo_env::{Players, Rules};
+use std::{str::FromStr, sync::Arc, time::Duration};
+
+/// What a name refers to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Source {
+    /// A hand-written agent.
+    Baseline(Baseline),
+    /// The hand-written score, as an evaluator.
+    Score,
+    /// The shipped evaluator for the game being played.
+    Net,
+    /// Perfect play.
+    Exact,
+    /// Anything else: an evaluator file or a run's folder, if the resolver finds one.
+    Path(String),
+    /// An outside program and its arguments.
+    Command(String),
+}
+
+/// Supplies the agents that this crate cannot make itself, because they need files, processes or a solver.
+pub trait Resolver {
+    /// The evaluator for [`Source::Net`], [`Source::Exact`] or [`Source::Path`].
+    fn evaluator(&self, source: &Source, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>, AgentError>;
+
+    /// The agent for `cmd:COMMAND`.
+    fn command(&self, command: &str) -> Result<AgentSpec, AgentError> {
+        Err(AgentError::Unavailable(format!("outside programs such as {command:?} cannot be run from here")))
+    }
+}
+
+/// A parsed name, such as `expert`, `net@2`, `runs/a@5:top=1:ms=200` or `cmd:python3 bot.py`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AgentName {
+    text: String,
+    source: Source,
+    lookahead: Option<Lookahead>,
+}
+
+impl AgentName {
+    /// The names that need no file or program.
+    pub fn built_in() -> Vec<&'static str> {
+        Baseline::NAMES.iter().map(|(name, _)| *name).chain(["score", "net", "exact"]).collect()
+    }
+
+    /// The error for a name that is neither built in nor a file. It suggests the nearest.
+    pub fn unknown(typed: &str) -> AgentError {
+        AgentError::Unavailable(UnknownName::new("agent", typed, &Self::built_in()).to_string())
+    }
+
+    /// What it refers to.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// What followed the `@`.
+    pub fn lookahead(&self) -> Option<Lookahead> {
+        self.lookahead
+    }
+
+    /// The agent, for one kind of game.
+    pub fn resolve(&self, resolver: &dyn Resolver, rules: Rules, players: Players) -> Result<AgentSpec, AgentError> {
+        let evaluator = match &self.source {
+            Source::Baseline(baseline) => return Ok(baseline.spec()),
+            Source::Command(command) => return resolver.command(command),
+            Source::Score => Arc::new(Score::new()),
+            source => resolver.evaluator(source, rules, players)?,
+        };
+        // Looking further cannot improve on exact values.
+        let usual = if self.source == Source::Exact { Lookahead::GREEDY } else { Lookahead::DEFAULT };
+        Ok(AgentSpec::searching(&self.text, evaluator, self.lookahead.unwrap_or(usual)))
+    }
+}
+
+impl std::fmt::Display for AgentName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl FromStr for AgentName {
+    type Err = AgentError;
+
+    fn from_str(text: &str) -> Result<Self, AgentError> {
+        let text = text.trim();
+        if let Some((_, command)) = text.split_at_checked(4).filter(|(prefix, _)| prefix.eq_ignore_ascii_case("cmd:")) {
+            return Ok(Self { text: text.to_owned(), source: Source::Command(command.to_owned()), lookahead: None });
+        }
+        let (base, suffix) = match text.rsplit_once('@') {
+            Some((base, suffix)) if built_in_source(base).is_some() || is_search_suffix(suffix) => (base, Some(suffix)),
+            _ => (text, None),
+        };
+        let lookahead = suffix.map(parse_lookahead).transpose()?;
+        let source = match built_in_source(base) {
+            Some(Source::Baseline(Baseline::Expert | Baseline::Hint)) if suffix.is_some() => Source::Score,
+            Some(Source::Baseline(baseline)) if suffix.is_some() => {
+                let name = baseline.name();
+                return Err(AgentError::Unavailable(format!(
+                    "{name} has no depth to set; drop the @, or use score@N or net@N"
+                )));
+            }
+            Some(source) => source,
+            None => Source::Path(base.to_owned()),
+        };
+        let text = if matches!(source, Source::Path(_)) { text.to_owned() } else { text.to_ascii_lowercase() };
+        Ok(Self { text, source, lookahead })
+    }
+}
+
+fn built_in_source(name: &str) -> Option<Source> {
+    match names::normalise(name).as_str() {
+        "score" => Some(Source::Score),
+        "net" => Some(Source::Net),
+        "exact" => Some(Source::Exact),
+        name => {
+            Baseline::NAMES.iter().find(|(known, _)| *known == name).map(|&(_, baseline)| Source::Baseline(baseline))
+        }
+    }
+}
+
+/// Tells `runs/a@2` from a path that merely holds an `@`.
+fn is_search_suffix(suffix: &str) -> bool {
+    suffix.split(':').next().is_some_and(|depth| depth.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+fn parse_lookahead(suffix: &str) -> Result<Lookahead, AgentError> {
+    let wrong = || {
+        AgentError::Unavailable(format!("cannot read the search {suffix:?}; write it like @3, @4:top=2 or @5:ms=200"))
+    };
+    let number = |text: &str| text.trim().parse::<u32>().map_err(|_| wrong());
+    let mut parts = suffix.split(':');
+    let full = Lookahead::new(number(parts.next().unwrap_or_default())? as usize)?;
+    parts.try_fold(full, |lookahead, part| match part.to_ascii_lowercase().split_once('=') {
+        Some(("top", count)) => lookahead.with_top(number(count)? as usize),
+        Some(("ms", limit)) => lookahead.with_time_limit(Duration::from_millis(number(limit)?.into())),
+        _ => Err(wrong()),
+    })
+}

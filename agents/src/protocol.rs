@@ -1,0 +1,175 @@
+//! The engine protocol: one JSON request in, one JSON answer out. `docs/engine.md` describes it.
+
+use crate::{AgentError, AgentName, AgentSpec, Chance, Resolver, Source, VERSION};
+use ludo_env::{Die, Move, Players, Position, Roll, Rules, Seed, Setup, names};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+/// The protocol's version.
+pub const PROTOCOL_VERSION: u32 = 1;
+/// The longest request answered. Real ones are a few hundred bytes.
+pub const MAX_REQUEST_BYTES: usize = 1 << 16;
+/// The deepest search that a request may name.
+pub const MAX_REQUEST_DEPTH: usize = 4;
+const AGENTS_REMEMBERED: usize = 32;
+
+/// A bad request's cause.
+struct Refusal(String);
+
+impl<E: std::error::Error> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+struct Request(Map<String, Value>);
+
+impl Request {
+    fn optional<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Refusal> {
+        let value = self.0.get(key).filter(|value| !value.is_null());
+        value.map(|value| T::deserialize(value).map_err(|error| Refusal(format!("bad \"{key}\": {error}")))).transpose()
+    }
+
+    fn required<T: DeserializeOwned>(&self, key: &str) -> Result<T, Refusal> {
+        self.optional(key)?.ok_or_else(|| Refusal(format!("this request needs \"{key}\"")))
+    }
+}
+
+type Operation<R> = fn(&mut Engine<R>, &Request) -> Result<Value, Refusal>;
+
+/// Answers requests. Nothing that a request says can make it read a file or start a program.
+pub struct Engine<R> {
+    resolver: R,
+    rules: Rules,
+    players: Players,
+    agent: AgentName,
+    chance: Chance,
+    agents: Vec<((AgentName, Rules, Players), AgentSpec)>,
+}
+
+impl<R: Resolver> Engine<R> {
+    /// An engine that uses `rules`, `players` and `agent` where a request names none.
+    /// `seed` feeds the agents' own randomness in requests without one.
+    pub fn new(resolver: R, rules: Rules, players: Players, agent: AgentName, seed: Seed) -> Self {
+        Self { resolver, rules, players, agent, chance: Chance::new(seed), agents: Vec::new() }
+    }
+
+    /// The answer to one line, without a line break. A bad request gets `{"error": CAUSE}`.
+    pub fn answer(&mut self, line: &str) -> String {
+        self.dispatch(line).unwrap_or_else(|Refusal(cause)| json!({ "error": cause })).to_string()
+    }
+
+    fn dispatch(&mut self, line: &str) -> Result<Value, Refusal> {
+        const KEYS: [&str; 8] = ["op", "rules", "position", "roll", "agent", "seed", "number", "players"];
+        if line.len() > MAX_REQUEST_BYTES {
+            return Err(Refusal(format!("a request is at most {MAX_REQUEST_BYTES} bytes long")));
+        }
+        let request = serde_json::from_str(line.trim_start_matches('\u{feff}'))
+            .map(Request)
+            .map_err(|error| Refusal(format!("a request is one JSON object on one line: {error}")))?;
+        // A misspelt "rules" or "agent" would otherwise get a confident answer to another question.
+        if let Some(key) = request.0.keys().find(|key| !KEYS.contains(&key.as_str()) && *key != "id") {
+            return Err(names::UnknownName::new("key", key, &KEYS).into());
+        }
+        let operations: [(&str, Operation<R>); 6] = [
+            ("moves", Self::moves),
+            ("choose", Self::choose),
+            ("evaluate", Self::evaluate),
+            ("roll", Self::roll),
+            ("start", Self::start),
+            ("about", Self::about),
+        ];
+        let mut answer = names::lookup("op", &request.required::<String>("op")?, &operations)?(self, &request)?;
+        if let Some(id) = request.0.get("id") {
+            answer["id"] = id.clone();
+        }
+        Ok(answer)
+    }
+
+    fn position(&self, request: &Request) -> Result<Position, Refusal> {
+        Ok(request.required::<Setup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?)
+    }
+
+    fn agent(&mut self, request: &Request, position: &Position) -> Result<AgentSpec, Refusal> {
+        let name = match request.optional::<String>("agent")? {
+            Some(text) => permitted(text.parse()?, position)?,
+            None if *self.agent.source() == Source::Exact && position.rules() != self.rules => {
+                solvable(self.agent.clone(), position)?
+            }
+            None => self.agent.clone(),
+        };
+        let key = (name, position.rules(), position.players());
+        if let Some((_, spec)) = self.agents.iter().find(|(known, _)| *known == key) {
+            return Ok(spec.clone());
+        }
+        let spec = key.0.resolve(&self.resolver, key.1, key.2)?;
+        self.agents.truncate(AGENTS_REMEMBERED - 1);
+        self.agents.insert(0, (key, spec.clone()));
+        Ok(spec)
+    }
+
+    fn moves(&mut self, request: &Request) -> Result<Value, Refusal> {
+        let (position, roll) = (self.position(request)?, request.required("roll")?);
+        let moves: Vec<Value> = position.options().moves(roll).map(|played| describe(&played)).collect();
+        Ok(json!({"moves": moves, "pass": position.options().pass(roll).ok()}))
+    }
+
+    fn choose(&mut self, request: &Request) -> Result<Value, Refusal> {
+        let (position, roll) = (self.position(request)?, request.required::<Roll>("roll")?);
+        let mut agent = self.agent(request, &position)?.instantiate();
+        let mut seeded = request.optional("seed")?.map(Chance::new);
+        Ok(json!({"piece": agent.act(&position, roll, seeded.as_mut().unwrap_or(&mut self.chance))?}))
+    }
+
+    fn evaluate(&mut self, request: &Request) -> Result<Value, Refusal> {
+        let position = self.position(request)?;
+        let values = self.agent(request, &position)?.judge()?.evaluate(&position);
+        Ok(json!({"win": values[..position.players().count()]}))
+    }
+
+    fn roll(&mut self, request: &Request) -> Result<Value, Refusal> {
+        Ok(json!({"roll": Die::at(request.required("seed")?, request.required("number")?).roll()}))
+    }
+
+    fn start(&mut self, request: &Request) -> Result<Value, Refusal> {
+        let (rules, players) =
+            (request.optional("rules")?.unwrap_or(self.rules), request.optional("players")?.unwrap_or(self.players));
+        Ok(json!({"position": Position::start(rules, players, Die::starter(request.required("seed")?, players))}))
+    }
+
+    fn about(&mut self, _: &Request) -> Result<Value, Refusal> {
+        let presets = Rules::PRESETS.map(|(name, _)| name);
+        Ok(
+            json!({"protocol": PROTOCOL_VERSION, "version": VERSION, "agents": AgentName::built_in(), "presets": presets}),
+        )
+    }
+}
+
+fn describe(played: &Move) -> Value {
+    let captured: Vec<Value> = played.captures().map(|(seat, piece)| json!({"seat": seat, "piece": piece})).collect();
+    json!({"piece": played.piece, "position": played.position, "captured": captured, "game_over": played.position.is_over()})
+}
+
+/// Keeps a request to what a game server can safely forward.
+fn permitted(name: AgentName, position: &Position) -> Result<AgentName, AgentError> {
+    if name.lookahead().is_some_and(|lookahead| lookahead.depth() > MAX_REQUEST_DEPTH) {
+        return Err(AgentError::Unavailable(format!("a request searches at most @{MAX_REQUEST_DEPTH}")));
+    }
+    match name.source() {
+        Source::Path(typed) | Source::Command(typed) => Err(AgentError::Unavailable(format!(
+            "{} (a request names built-in agents only; give a file or a program on the command line)",
+            AgentName::unknown(typed)
+        ))),
+        Source::Exact => solvable(name, position),
+        _ => Ok(name),
+    }
+}
+
+fn solvable(name: AgentName, position: &Position) -> Result<AgentName, AgentError> {
+    let rules = position.rules();
+    if rules.pieces() <= 2 && rules.with_pieces(4) == Ok(Rules::CLASSIC) {
+        return Ok(name);
+    }
+    let cause = "a request can use exact only in classic games of one or two pieces; for other rules run `ludo engine exact --rules FILE`";
+    Err(AgentError::Unavailable(cause.to_owned()))
+}

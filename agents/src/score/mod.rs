@@ -1,0 +1,69 @@
+//! The hand-written score of Hard, Expert and Hint. `docs/agents.md` defines it.
+
+mod kernel;
+
+use crate::{Evaluator, Values, baseline};
+use fearless_simd::dispatch;
+use ludo_env::{InstructionSet, Position};
+
+/// The score's terms, fitted to the reference game's published match results.
+pub(crate) mod weights {
+    /// The integer units in one step, and in a certain hit.
+    pub(crate) const STEP: i32 = 144;
+    /// The steps that a piece in the yard counts against its side, and so loses on top when hit.
+    pub(crate) static YARD_STEPS: std::sync::LazyLock<u8> = std::sync::LazyLock::new(|| get("YARD", 16) as u8);
+    /// What one way in 36 to be hit weighs, from a side that moves before the victim's.
+    pub(crate) const HIT_SOONER: u8 = 4;
+    /// The same from a side that moves after it.
+    pub(crate) static HIT_LATER: std::sync::LazyLock<u8> = std::sync::LazyLock::new(|| get("LATER", 2) as u8);
+    /// For each face that no piece can use.
+    pub(crate) static LOST_FACE: std::sync::LazyLock<i32> = std::sync::LazyLock::new(|| get("LOST", 8) * STEP / 6);
+    /// For each piece in a block, times the players beyond two.
+    pub(crate) static IN_BLOCK: std::sync::LazyLock<i32> = std::sync::LazyLock::new(|| get("INBLOCK", 72));
+    /// For each face that a block denies a piece, times the players beyond two.
+    pub(crate) static DENIED_FACE: std::sync::LazyLock<i32> = std::sync::LazyLock::new(|| get("DENIED", 36));
+    fn get(name: &str, default: i32) -> i32 {
+        std::env::var(name).map_or(default, |v| v.parse().unwrap())
+    }
+}
+
+/// A side's worth less the mean worth of the others, times the number of others, in 144ths of a step.
+/// Every value is a whole number.
+#[derive(Clone, Copy, Debug)]
+pub struct Score {
+    instruction_set: InstructionSet,
+}
+
+impl Score {
+    /// The score, on the best instruction set.
+    pub fn new() -> Self {
+        Self::on(InstructionSet::best())
+    }
+
+    /// The score on another instruction set, for tests and benchmarks.
+    pub fn on(instruction_set: InstructionSet) -> Self {
+        Self { instruction_set }
+    }
+}
+
+impl Default for Score {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Evaluator for Score {
+    fn evaluate(&self, positions: &[Position], mut values: &mut [Values]) {
+        for positions in positions.chunk_by(|a, b| (a.rules(), a.players()) == (b.rules(), b.players())) {
+            let values = values.split_off_mut(..positions.len()).expect("a value for each position");
+            match positions[0].players().corners() {
+                2 => dispatch!(self.instruction_set.level(), simd => kernel::score::<_, 2>(simd, positions, values)),
+                _ => dispatch!(self.instruction_set.level(), simd => kernel::score::<_, 4>(simd, positions, values)),
+            }
+        }
+    }
+
+    fn version(&self) -> String {
+        baseline::VERSION.to_owned()
+    }
+}

@@ -1,0 +1,142 @@
+//! The agent that plays by search.
+
+use crate::agent::certain;
+use crate::{Agent, AgentError, Chance, Evaluator, Policy, Search, Values};
+use ludo_env::board::MAX_PIECES;
+use ludo_env::{PieceSet, Position, Roll};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How far and how widely to search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lookahead {
+    depth: usize,
+    top: Option<usize>,
+    time_limit: Option<Duration>,
+}
+
+impl Lookahead {
+    /// The deepest search on offer. Each roll multiplies the time by about thirteen.
+    pub const MAX_DEPTH: usize = 6;
+    /// The best position after the agent's own move.
+    pub const GREEDY: Self = Self { depth: 1, top: None, time_limit: None };
+    /// Three rolls, as Expert searches.
+    pub const DEFAULT: Self = Self { depth: 3, ..Self::GREEDY };
+
+    /// A full search of `depth` rolls, the one on the board included.
+    pub fn new(depth: usize) -> Result<Self, AgentError> {
+        if (1..=Self::MAX_DEPTH).contains(&depth) {
+            Ok(Self { depth, ..Self::GREEDY })
+        } else {
+            Err(AgentError::Unavailable(format!("a search is 1 to {} rolls deep, not {depth}", Self::MAX_DEPTH)))
+        }
+    }
+
+    /// Follows only the `top` moves of each roll that look best at a glance (at least two of the agent's own).
+    pub fn with_top(self, top: usize) -> Result<Self, AgentError> {
+        if (1..=MAX_PIECES).contains(&top) {
+            Ok(Self { top: Some(top), ..self })
+        } else {
+            Err(AgentError::Unavailable(format!("top keeps 1 to {MAX_PIECES} moves, not {top}")))
+        }
+    }
+
+    /// Deepens a roll at a time, and plays the deepest search that ended within `limit`.
+    /// Moves then depend on the machine's speed.
+    pub fn with_time_limit(self, limit: Duration) -> Result<Self, AgentError> {
+        if cfg!(target_family = "wasm") {
+            return Err(AgentError::Unavailable(
+                "WebAssembly has no clock for a time limit; use top or less depth".to_owned(),
+            ));
+        }
+        Ok(Self { time_limit: Some(limit), ..self })
+    }
+
+    /// The rolls searched, the one on the board included.
+    pub fn depth(self) -> usize {
+        self.depth
+    }
+}
+
+/// An evaluator with a search on top.
+#[derive(Clone)]
+pub struct Searcher {
+    evaluator: Arc<dyn Evaluator>,
+    lookahead: Lookahead,
+    search: Search,
+}
+
+impl Searcher {
+    /// Searches `evaluator` as `lookahead` says.
+    pub fn new(evaluator: Arc<dyn Evaluator>, lookahead: Lookahead) -> Self {
+        Self { evaluator, lookahead, search: Search::with_top(lookahead.top) }
+    }
+
+    /// What it searches.
+    pub fn evaluator(&self) -> &Arc<dyn Evaluator> {
+        &self.evaluator
+    }
+
+    /// How it searches.
+    pub fn lookahead(&self) -> Lookahead {
+        self.lookahead
+    }
+
+    /// The values of `position` before the side to move rolls. At depth 1 they are the evaluator's own.
+    pub fn evaluate(&mut self, position: &Position) -> Values {
+        self.deepen(|search, evaluator, rolls| search.evaluate(evaluator, position, rolls))
+    }
+
+    /// The values after each piece that can play `roll`.
+    pub fn move_values(&mut self, position: &Position, roll: Roll) -> [Option<Values>; MAX_PIECES] {
+        self.values_of(position, roll, position.options().movable(roll))
+    }
+
+    /// The best piece for `roll`, the lowest among equals; `None` if none can move.
+    pub fn best_piece(&mut self, position: &Position, roll: Roll) -> Option<usize> {
+        let mut choices = position.options().choices(roll);
+        let own =
+            |values: [Option<Values>; MAX_PIECES]| values.map(|values| values.map(|values| values[position.turn()]));
+        if let Some(top) = self.lookahead.top.map(|top| top.max(2)).filter(|&top| choices.len() > top) {
+            let glance = own(self.search.move_values(&*self.evaluator, position, (roll, choices), 0));
+            choices = choices.filter(|piece| glance.iter().filter(|&&rival| rival > glance[piece]).count() < top);
+        }
+        if choices.len() < 2 {
+            return choices.first();
+        }
+        let worth = own(self.values_of(position, roll, choices));
+        choices.iter().reduce(|best, piece| if worth[piece] > worth[best] { piece } else { best })
+    }
+
+    fn values_of(&mut self, position: &Position, roll: Roll, pieces: PieceSet) -> [Option<Values>; MAX_PIECES] {
+        self.deepen(|search, evaluator, rolls| search.move_values(evaluator, position, (roll, pieces), rolls))
+    }
+
+    fn deepen<T>(&mut self, mut look: impl FnMut(&mut Search, &dyn Evaluator, usize) -> T) -> T {
+        let (search, evaluator, most_rolls) = (&mut self.search, &*self.evaluator, self.lookahead.depth - 1);
+        let Some(deadline) = self.lookahead.time_limit.and_then(|limit| Instant::now().checked_add(limit)) else {
+            return look(search, evaluator, most_rolls);
+        };
+        let mut deepest = look(search, evaluator, 0);
+        search.set_deadline(Some(deadline));
+        for rolls in 1..=most_rolls {
+            let deeper = look(search, evaluator, rolls);
+            if Instant::now() >= deadline {
+                break;
+            }
+            deepest = deeper;
+        }
+        search.set_deadline(None);
+        deepest
+    }
+}
+
+impl Agent for Searcher {
+    fn choose(&mut self, position: &Position, roll: Roll, _: &mut Chance) -> Result<usize, AgentError> {
+        Ok(self.best_piece(position, roll).unwrap_or(0))
+    }
+
+    fn policy(&mut self, position: &Position, roll: Roll) -> Option<Policy> {
+        self.best_piece(position, roll).map(certain)
+    }
+}

@@ -1,0 +1,43 @@
+use crate::flags::GameFlags;
+use crate::output::Console;
+use ludo_eval::files;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Write an evaluator to a file for a game engine
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ludo export net --players 4 --out four.safetensors
+  ludo export runs/run-001 --format onnx --out ludo.onnx")]
+pub struct Export {
+    /// net (chosen by --players and --rules), a .safetensors file or a run's folder
+    agent: String,
+    /// The file's format [default: onnx for a name that ends in .onnx, else safetensors]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    Safetensors,
+}
+
+impl Export {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        let (rules, players) = self.flags.game()?;
+        let network = console.library().network(&self.agent, rules, players)?;
+        let format = self.format.unwrap_or(Format::Safetensors);
+        let bytes = network.to_bytes();
+        files::write_atomically(&self.out, &bytes)?;
+        let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
+        let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "checksum": network.checksum()});
+        console.show(&summary, || format!("Wrote {out}: {players} players, {rules} rules, {} KB", bytes.len() / 1000))
+    }
+}

@@ -1,0 +1,121 @@
+use crate::flags::{GameFlags, with_agents};
+use crate::output::{self, Console, interval, percent};
+use ludo_eval::statistics::Sample;
+use ludo_eval::{Error, Match, MatchReport, Sprt, Verdict};
+
+const SPRT_CAP: u64 = 200_000;
+
+/// Play one agent against copies of another, with mirrored dice
+#[derive(clap::Args)]
+#[command(after_help = with_agents("\
+Examples:
+  ludo match net expert --games 20000
+  ludo match hard medium --players 4 --record games.jsonl
+  ludo match runs/run-002 runs/run-001 --sprt --luck-adjusted"))]
+pub struct MatchCommand {
+    /// The agent to measure
+    agent: String,
+    /// The agent in every other seat
+    opponent: String,
+    /// Games, rounded up to a multiple of the players [default: 2000; with --sprt a cap of 200000]
+    #[arg(long, value_name = "G")]
+    games: Option<u64>,
+    /// Stop as soon as it is known whether the agent is better
+    #[arg(long)]
+    sprt: bool,
+    /// The two win rates that the test tells apart [default: an even share, and one point more]
+    #[arg(long, value_name = "LOW,HIGH", value_delimiter = ',', requires = "sprt")]
+    sprt_rates: Option<Vec<f64>>,
+    /// The test's chance of a false "better"
+    #[arg(long, value_name = "X", default_value_t = Sprt::USUAL_ERROR, requires = "sprt")]
+    alpha: f64,
+    /// The test's chance of a false "not better"
+    #[arg(long, value_name = "X", default_value_t = Sprt::USUAL_ERROR, requires = "sprt")]
+    beta: f64,
+    /// Also give the win rate with each roll's luck taken out, which needs far fewer games
+    #[arg(long)]
+    luck_adjusted: bool,
+    /// The evaluator that measures luck [default: the nearest shipped one]
+    #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
+    judge: Option<String>,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+impl MatchCommand {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        let ((rules, players), library) = (self.flags.game()?, console.library());
+        let games = self.games.unwrap_or(if self.sprt { SPRT_CAP } else { Match::USUAL_GAMES });
+        let (agent, opponent) =
+            (library.agent(&self.agent, rules, players)?, library.agent(&self.opponent, rules, players)?);
+        let mut plan = Match::new(agent, opponent, rules, players).games(games)?.seed(self.flags.seed());
+        if self.sprt {
+            let rates = self.sprt_rates.map_or(Ok(Sprt::usual_rates(players)), TryFrom::try_from);
+            let rates =
+                rates.map_err(|_| Error::WrongCall("--sprt-rates takes two win rates, such as 0.5,0.51".to_owned()))?;
+            plan = plan.sprt(Sprt::new(rates, self.alpha, self.beta)?);
+        }
+        if self.luck_adjusted {
+            plan = plan.luck_adjusted(library.judge(self.judge.as_deref(), rules, players)?.evaluator().clone())?;
+        }
+        let report = plan.play(console.progress)?;
+        console.show(&report, || describe(&report))?;
+        output::unless_interrupted(report.interrupted)
+    }
+}
+
+fn describe(report: &MatchReport) -> String {
+    let (players, each) = (report.players, report.games / report.players.count() as u64);
+    let split = |rates: &[f64], label: &dyn Fn(usize) -> &'static str| {
+        let one = |(index, &rate): (usize, &f64)| {
+            let [low, high] =
+                Sample::default().with(1.0, rate * each as f64).with(0.0, (1.0 - rate) * each as f64).interval();
+            format!("{} {} ±{:.1}", label(index), percent(rate), 50.0 * (high - low))
+        };
+        format!("{} ({each} games each)", rates.iter().enumerate().map(one).collect::<Vec<_>>().join(", "))
+    };
+    let mut lines = vec![(
+        "win rate",
+        format!(
+            "{} ({} of {} games), 95% interval {}",
+            percent(report.win_rate),
+            report.wins,
+            report.games,
+            interval(report.interval)
+        ),
+    )];
+    if let Some(luck) = &report.luck_adjusted {
+        let ([low, high], ratio) = (luck.interval.map(|bound| 100.0 * bound), luck.variance_ratio);
+        let saving = format!("{ratio:.1}× fewer games for an interval, {} saved", luck.games_saved);
+        lines.push((
+            "luck-adjusted",
+            format!("{:.2}%, 95% interval {low:.2} to {high:.2} ({saving})", 100.0 * luck.win_rate),
+        ));
+    }
+    if let Some(test) = report.sprt {
+        let verdict = match test.verdict {
+            Verdict::Better => "better",
+            Verdict::NotBetter => "not better",
+            Verdict::Undecided => "undecided",
+        };
+        let ([low, high], [stop_low, stop_high]) = (test.rates.map(percent), test.bounds);
+        lines.push((
+            "test",
+            format!("{verdict}: LLR {:.2} in ({stop_low:.2}, {stop_high:.2}) for {low} against {high}", test.llr),
+        ));
+    }
+    lines.extend(report.elo.zip(report.elo_margin).map(|(elo, margin)| ("Elo", format!("{elo:+.1} ± {margin:.1}"))));
+    lines.push(("by seat", split(&report.win_rate_by_seat, &|seat| players.colour(seat))));
+    lines.push(("by start", split(&report.win_rate_by_start, &|order| ["first", "second", "third", "fourth"][order])));
+    lines.extend(report.mean_place.map(|place| ("mean place", format!("{place:.3}"))));
+    lines.push((
+        "captures",
+        format!("{:.2} made and {:.2} suffered a game", report.captures_made, report.captures_suffered),
+    ));
+    lines.push(("length", format!("{:.1} rolls a game", report.mean_rolls)));
+    let body: String = lines.iter().map(|(label, text)| format!("{label:<14} {text}\n")).collect();
+    format!(
+        "{} v {}, {players} players, {} rules, seed {}\n\n{body}",
+        report.agent, report.opponent, report.rules, report.seed
+    )
+}

@@ -1,0 +1,150 @@
+use crate::output::{self, Console};
+use ludo_env::{Players, Seed};
+use ludo_eval::{Error, Match};
+use ludo_train::{Overrides, Settings};
+use serde::Serialize;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Learn an evaluator by self-play, and benchmark it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ludo train
+  ludo train --players 4 --rules stars --seconds 600 --out runs/stars
+  ludo train --resume --out runs/stars
+  ludo train --print-config > mine.toml && ludo train --config mine.toml")]
+pub struct Train {
+    /// The run's folder [default: the next runs/run-NNN, or with --resume the latest]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// A TOML file of settings; flags go on top
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print a commented file of the default settings, and stop
+    #[arg(long, exclusive = true)]
+    print_config: bool,
+    /// Go on from the folder's last checkpoint
+    #[arg(long)]
+    resume: bool,
+    /// Skip the closing matches
+    #[arg(long)]
+    no_benchmark: bool,
+    #[command(flatten, next_help_heading = "Settings (--print-config shows the defaults)")]
+    settings: SettingFlags,
+}
+
+#[derive(clap::Args, Serialize)]
+struct SettingFlags {
+    /// Train for this many games; the same seed then gives the same weights
+    #[arg(long, value_name = "G", conflicts_with = "seconds")]
+    games: Option<u32>,
+    /// Train for this long instead
+    #[arg(long, value_name = "S")]
+    seconds: Option<f64>,
+    /// 2, 3 or 4
+    #[arg(long, value_name = "N")]
+    players: Option<Players>,
+    /// A preset (classic, stars, casual) or a TOML file of options
+    #[arg(long, value_name = "PRESET|FILE")]
+    rules: Option<String>,
+    /// Feeds the first weights, the dice and the shuffling
+    #[arg(long, value_name = "N")]
+    seed: Option<Seed>,
+    /// The first hidden layer's width
+    #[arg(long, value_name = "N")]
+    width: Option<u32>,
+    /// The second hidden layer's width
+    #[arg(long, value_name = "N")]
+    second_width: Option<u32>,
+    /// The λ of TD(λ), from 0 to 1
+    #[arg(long, value_name = "X")]
+    lambda: Option<f64>,
+    /// Adam's step at the start
+    #[arg(long, value_name = "X")]
+    learning_rate: Option<f64>,
+    /// Adam's step at the end
+    #[arg(long, value_name = "X")]
+    final_learning_rate: Option<f64>,
+    /// Positions in a step of the optimiser
+    #[arg(long, value_name = "N")]
+    batch_size: Option<u32>,
+    /// Games between updates of the players' weights
+    #[arg(long, value_name = "G")]
+    round_games: Option<u32>,
+    /// Rolls searched for each move and target, 1 to 3
+    #[arg(long, value_name = "N")]
+    target_depth: Option<u32>,
+    /// Start from this network: net, a file or a run's folder
+    #[arg(long, value_name = "AGENT")]
+    init: Option<String>,
+    /// Learn from this evaluator's play and values
+    #[arg(long, value_name = "AGENT")]
+    teacher: Option<String>,
+    /// Learn a best response to this agent
+    #[arg(long, value_name = "AGENT")]
+    opponent: Option<String>,
+    /// The opponent for the win rate logged as training goes
+    #[arg(long, value_name = "AGENT")]
+    monitor_opponent: Option<String>,
+    /// The games for each such win rate; 0 for none
+    #[arg(long, value_name = "G")]
+    monitor_games: Option<u32>,
+    /// The time between checkpoints
+    #[arg(long, value_name = "S")]
+    checkpoint_seconds: Option<f64>,
+    /// cpu, or wgpu or cuda in a build with that cargo feature
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+}
+
+impl Train {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        if self.print_config {
+            return console.print(Settings::DEFAULT_FILE);
+        }
+        let from_file = self.config.as_deref().map(Overrides::from_file).transpose()?.unwrap_or_default();
+        let overrides = toml::Table::try_from(&self.settings)?
+            .into_iter()
+            .fold(from_file, |overrides, (key, value)| overrides.with(&key, value));
+        let outcome = ludo_train::train(self.out.as_deref(), &overrides, self.resume, console.progress)?;
+
+        let (settings, folder, games) = (&outcome.settings, outcome.folder.to_string_lossy(), outcome.games);
+        let mut summary = json!({
+            "evaluator": (!outcome.interrupted).then(|| outcome.evaluator.to_string_lossy()),
+            "games": games,
+            "resumed_from_games": outcome.resumed_from_games,
+            "seconds": outcome.seconds,
+            "folder": folder,
+            "interrupted": outcome.interrupted,
+        });
+        if outcome.interrupted {
+            console.show(&summary, || format!("Saved a checkpoint after {games} games."))?;
+            return Err(Error::Stopped(format!("interrupted; go on with `ludo train --resume --out {folder}`")).into());
+        }
+        if !console.json {
+            console.print(&format!(
+                "Trained on {games} games in {:.0} s: {}",
+                outcome.seconds,
+                outcome.evaluator.display()
+            ))?;
+        }
+        let mut reports = Vec::new();
+        if !self.no_benchmark {
+            let agent =
+                console.library().agent(&outcome.evaluator.to_string_lossy(), settings.rules, settings.players)?;
+            reports = ludo_eval::benchmark(
+                &agent,
+                (settings.rules, settings.players),
+                Match::USUAL_GAMES,
+                settings.seed,
+                console.progress,
+            )?;
+            summary["matches"] = json!(reports);
+        }
+        if console.json || !reports.is_empty() {
+            console.show(&summary, || format!("\n{}", output::benchmark_table(&reports)))?;
+        }
+        output::unless_interrupted(reports.iter().any(|report| report.interrupted))
+    }
+}

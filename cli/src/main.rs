@@ -1,0 +1,53 @@
+//! The `ludo` command: flags, progress and printing. The work is in the library crates.
+
+mod commands;
+mod flags;
+mod output;
+mod progress;
+
+use clap::Parser;
+use ludo_eval::Error;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Train, measure and export Ludo agents.
+#[derive(Parser)]
+#[command(
+    name = "ludo",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  ludo train                  learn an evaluator in about a minute, and benchmark it
+  ludo match net expert       the shipped evaluator against Expert
+  ludo help match             more on one command"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Threads to use [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), display_order = 900)]
+    threads: Option<u16>,
+    /// Print one JSON object and nothing else on standard output
+    #[arg(long, global = true, display_order = 901)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let progress = progress::Progress::default();
+    let result = run(cli, &progress);
+    progress.clear();
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+    ExitCode::from(if error.downcast_ref::<Error>().is_some_and(Error::is_wrong_call) { 2 } else { 1 })
+}
+
+fn run(cli: Cli, progress: &progress::Progress) -> anyhow::Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
+    cli.command.run(&output::Console { json: cli.json, progress })
+}

@@ -1,0 +1,119 @@
+//! The board's geometry. A piece's place is the number of steps it has taken.
+
+use serde::{Deserialize, Serialize};
+use std::{fmt, str::FromStr};
+
+/// Squares in the ring.
+pub const RING: i8 = 52;
+/// The place of a piece that has not entered.
+pub const YARD: i8 = -1;
+/// The last step on the ring; the home column follows.
+pub const LAST_TRACK_STEP: i8 = 50;
+/// The place of a piece that has finished.
+pub const HOME: i8 = 56;
+/// The most seats at a board.
+pub const MAX_SEATS: usize = 4;
+/// The most pieces a side has.
+pub const MAX_PIECES: usize = 4;
+/// A bit for each step on the ring.
+pub const TRACK_STEPS: u64 = (1 << (LAST_TRACK_STEP + 1)) - 1;
+
+/// Whether a piece at `step` stands on the ring.
+#[inline]
+pub const fn on_track(step: i8) -> bool {
+    step as u8 <= LAST_TRACK_STEP as u8
+}
+
+/// The number of sides in a game: 2, 3 or 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "i64", into = "u8")]
+pub struct Players(u8);
+
+/// A player count other than 2, 3 or 4.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("Ludo takes 2, 3 or 4 players, not {0}")]
+pub struct PlayersError(String);
+
+impl Players {
+    /// Red and white.
+    pub const TWO: Self = Self(2);
+    /// Red, green and white.
+    pub const THREE: Self = Self(3);
+    /// Red, green, white and blue.
+    pub const FOUR: Self = Self(4);
+    /// Every player count, smallest first.
+    pub const ALL: [Self; 3] = [Self::TWO, Self::THREE, Self::FOUR];
+
+    /// The number of seats.
+    #[inline]
+    pub const fn count(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The evenly spaced corners that the seats fill in order. Three players leave the fourth empty.
+    #[inline]
+    pub const fn corners(self) -> usize {
+        if self.0 == 2 { 2 } else { 4 }
+    }
+
+    /// The ring square on which `seat` enters.
+    #[inline]
+    pub const fn start_square(self, seat: usize) -> i8 {
+        seat as i8 * if self.0 == 2 { RING / 2 } else { RING / 4 }
+    }
+
+    /// The ring square under a piece of `seat` at `step`, if it is on the ring.
+    #[inline]
+    pub const fn square(self, seat: usize, step: i8) -> Option<i8> {
+        if on_track(step) { Some((self.start_square(seat) + step) % RING) } else { None }
+    }
+
+    /// The squares from `viewer`'s start on to `seat`'s.
+    #[inline]
+    pub const fn offset(self, viewer: usize, seat: usize) -> i8 {
+        self.start_square(seat.wrapping_sub(viewer) & (self.corners() - 1))
+    }
+
+    /// Turns a bit set of `seat`'s track steps into the steps at which `viewer` meets them.
+    #[inline]
+    pub const fn steps_seen_by(self, viewer: usize, seat: usize, steps: u64) -> u64 {
+        let offset = self.offset(viewer, seat);
+        (steps << offset | steps >> (RING - offset)) & TRACK_STEPS
+    }
+
+    /// The colour of `seat`.
+    pub const fn colour(self, seat: usize) -> &'static str {
+        ["red", "green", "white", "blue"][(self.start_square(seat) / (RING / 4)) as usize]
+    }
+}
+
+impl TryFrom<i64> for Players {
+    type Error = PlayersError;
+
+    fn try_from(count: i64) -> Result<Self, PlayersError> {
+        match count {
+            2..=4 => Ok(Self(count as u8)),
+            _ => Err(PlayersError(count.to_string())),
+        }
+    }
+}
+
+impl From<Players> for u8 {
+    fn from(players: Players) -> u8 {
+        players.0
+    }
+}
+
+impl FromStr for Players {
+    type Err = PlayersError;
+
+    fn from_str(text: &str) -> Result<Self, PlayersError> {
+        text.trim().parse::<i64>().map_err(|_| PlayersError(text.to_owned()))?.try_into()
+    }
+}
+
+impl fmt::Display for Players {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

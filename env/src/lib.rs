@@ -1,0 +1,37 @@
+//! The rules of Ludo, a seeded die, and a vector environment that steps thousands of games at once.
+//!
+//! ```
+//! use ludo_env::{Game, Players, Rules, Seed};
+//!
+//! let mut game = Game::new(Rules::CLASSIC, Players::TWO, Seed::from(7));
+//! while !game.is_over() {
+//!     let first_movable = game.movable().first();
+//!     game.play(first_movable)?;
+//! }
+//! println!("seat {} won after {} rolls", game.finishing_order()[0], game.rolls());
+//! # Ok::<(), ludo_env::IllegalMove>(())
+//! ```
+
+pub mod board;
+mod die;
+mod game;
+pub mod names;
+mod position;
+mod record;
+mod rules;
+mod rules_serde;
+mod setup;
+mod simd;
+mod turn;
+mod vector;
+
+pub use board::{Players, PlayersError};
+pub use die::{Die, Roll, RollError, Seed, SeedError};
+pub use game::Game;
+pub use position::Position;
+pub use record::{Record, RecordError};
+pub use rules::{Blocks, Rules, RulesError, SafeSquares};
+pub use setup::{Setup, SetupError};
+pub use simd::InstructionSet;
+pub use turn::{IllegalMove, Move, PieceSet, Turn};
+pub use vector::{VectorEnv, VectorError};

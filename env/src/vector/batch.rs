@@ -1,0 +1,250 @@
+//! Stepping a run of blocks: the kernel, the ends of games, the dice and the outputs.
+
+use super::block::{Block, Bytes, LANES, Ledger, Side};
+use super::kernel::{self, Lanes};
+use crate::board::MAX_PIECES;
+use crate::die::lane;
+use crate::{InstructionSet, Players, Rules};
+use fearless_simd::{dispatch, prelude::*};
+
+/// Fewer blocks than this are stepped sooner than another thread wakes.
+#[cfg(feature = "threads")]
+const FEWEST_BLOCKS_TO_SPLIT: usize = 256;
+
+/// The arrays of a vector environment, all padded to whole blocks.
+#[derive(Clone, Debug)]
+pub(super) struct Storage {
+    pub blocks: Vec<Block>,
+    pub sides: Vec<Side>,
+    pub legal: Vec<Bytes>,
+    /// For each block, a bit for each game that ended in the last step.
+    pub ended: Vec<u64>,
+    pub ledgers: Vec<Ledger>,
+    pub masks: Vec<[bool; MAX_PIECES]>,
+    pub terminals: Vec<bool>,
+    pub rewards: Vec<f32>,
+    pub observations: Vec<i8>,
+    pub final_observations: Vec<i8>,
+}
+
+/// Whole blocks of a [`Storage`].
+pub(super) struct Batch<'a> {
+    rules: Rules,
+    players: Players,
+    blocks: &'a mut [Block],
+    sides: &'a mut [Side],
+    legal: &'a mut [Bytes],
+    ended: &'a mut [u64],
+    ledgers: &'a mut [Ledger],
+    masks: &'a mut [[bool; MAX_PIECES]],
+    terminals: &'a mut [bool],
+    rewards: &'a mut [f32],
+    observations: &'a mut [i8],
+    final_observations: &'a mut [i8],
+}
+
+pub(super) const fn observation_len(corners: usize) -> usize {
+    corners * MAX_PIECES + 2
+}
+
+impl Storage {
+    pub(super) fn new(games: usize, players: Players) -> Self {
+        let blocks = games.div_ceil(LANES);
+        let padded = blocks * LANES;
+        Self {
+            blocks: vec![Block::EMPTY; blocks],
+            sides: vec![[Bytes::ZERO; MAX_PIECES]; blocks * players.corners()],
+            legal: vec![Bytes::ZERO; blocks],
+            ended: vec![0; blocks],
+            ledgers: vec![Ledger::default(); padded],
+            masks: vec![[false; MAX_PIECES]; padded],
+            terminals: vec![false; padded],
+            rewards: vec![0.0; padded * players.count()],
+            observations: Vec::new(),
+            final_observations: Vec::new(),
+        }
+    }
+
+    pub(super) fn batch(&mut self, rules: Rules, players: Players) -> Batch<'_> {
+        let Self { blocks, sides, legal, ended, ledgers, masks, terminals, rewards, observations, final_observations } =
+            self;
+        Batch {
+            rules,
+            players,
+            blocks,
+            sides,
+            legal,
+            ended,
+            ledgers,
+            masks,
+            terminals,
+            rewards,
+            observations,
+            final_observations,
+        }
+    }
+}
+
+/// The actions of block `index`. Lanes past the last game play their first legal piece, unseen.
+#[inline(always)]
+pub(super) fn block_actions<'a>(
+    actions: &'a [u8],
+    index: usize,
+    legal: &Bytes,
+    spare: &'a mut [u8; LANES],
+) -> &'a [u8; LANES] {
+    let rest = &actions[index * LANES..];
+    rest.first_chunk().unwrap_or_else(|| {
+        *spare = legal.0.map(|bits| bits.trailing_zeros() as u8);
+        spare[..rest.len()].copy_from_slice(rest);
+        spare
+    })
+}
+
+impl Batch<'_> {
+    /// Plays `actions`, which must be legal.
+    pub(super) fn step(mut self, set: InstructionSet, actions: &[u8]) {
+        #[cfg(feature = "threads")]
+        if self.blocks.len() >= FEWEST_BLOCKS_TO_SPLIT && rayon::current_num_threads() > 1 {
+            let front = self.split_off_front();
+            let (front_actions, actions) = actions.split_at(front.blocks.len() * LANES);
+            rayon::join(|| front.step(set, front_actions), || self.step(set, actions));
+            return;
+        }
+        match self.players.corners() {
+            2 => dispatch!(set.level(), simd => self.step_blocks::<_, 2>(simd, actions)),
+            _ => dispatch!(set.level(), simd => self.step_blocks::<_, 4>(simd, actions)),
+        }
+    }
+
+    /// Brings the masks and observations of `blocks` up to date with their games.
+    pub(super) fn refresh(mut self, set: InstructionSet, blocks: std::ops::Range<usize>) {
+        for index in blocks {
+            match self.players.corners() {
+                2 => dispatch!(set.level(), simd => self.publish::<_, 2>(simd, index)),
+                _ => dispatch!(set.level(), simd => self.publish::<_, 4>(simd, index)),
+            }
+        }
+    }
+
+    #[cfg(feature = "threads")]
+    fn split_off_front(&mut self) -> Self {
+        fn front<'a, T>(slice: &mut &'a mut [T], blocks: usize) -> &'a mut [T] {
+            let whole = std::mem::take(slice);
+            let (front, back) = whole.split_at_mut(whole.len() / blocks * (blocks / 2));
+            *slice = back;
+            front
+        }
+        let blocks = self.blocks.len();
+        Self {
+            rules: self.rules,
+            players: self.players,
+            blocks: front(&mut self.blocks, blocks),
+            sides: front(&mut self.sides, blocks),
+            legal: front(&mut self.legal, blocks),
+            ended: front(&mut self.ended, blocks),
+            ledgers: front(&mut self.ledgers, blocks),
+            masks: front(&mut self.masks, blocks),
+            terminals: front(&mut self.terminals, blocks),
+            rewards: front(&mut self.rewards, blocks),
+            observations: front(&mut self.observations, blocks),
+            final_observations: front(&mut self.final_observations, blocks),
+        }
+    }
+
+    #[inline(always)]
+    fn step_blocks<S: Simd, const CORNERS: usize>(&mut self, simd: S, actions: &[u8]) {
+        let mut spare = [0; LANES];
+        for index in 0..self.blocks.len() {
+            let seats = self.players.count();
+            for game in set_bits(std::mem::take(&mut self.ended[index])).map(|lane| index * LANES + lane) {
+                self.terminals[game] = false;
+                self.rewards[game * seats..][..seats].fill(0.0);
+            }
+            let (block, legal) = (&mut self.blocks[index], &self.legal[index]);
+            let sides = &mut self.sides.as_chunks_mut::<CORNERS>().0[index];
+            let actions = block_actions(actions, index, legal, &mut spare);
+            let mut finished = 0;
+            for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
+                finished |=
+                    Lanes { simd, first, rules: self.rules, players: self.players }.play(block, sides, legal, actions);
+            }
+            for lane in set_bits(finished) {
+                self.finish::<CORNERS>(index, lane);
+            }
+            let block = &mut self.blocks[index];
+            for (roll, state) in block.roll.0.iter_mut().zip(&mut block.dice) {
+                *roll = lane::pips(*state);
+                *state = lane::next_state(*state);
+            }
+            self.publish::<S, CORNERS>(simd, index);
+        }
+    }
+
+    #[inline(always)]
+    fn publish<S: Simd, const CORNERS: usize>(&mut self, simd: S, index: usize) {
+        let (block, legal) = (&self.blocks[index], &mut self.legal[index]);
+        let sides = &self.sides.as_chunks::<CORNERS>().0[index];
+        for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
+            Lanes { simd, first, rules: self.rules, players: self.players }.find_legal(block, sides, legal);
+        }
+        kernel::write_masks(legal, &mut self.masks.as_chunks_mut().0[index]);
+        if !self.observations.is_empty() {
+            let len = observation_len(CORNERS) * LANES;
+            observe(block, sides, bytemuck::cast_slice_mut(&mut self.observations[index * len..][..len]));
+        }
+    }
+
+    /// A side has just finished: the others play on, or the game pays out and the next one starts.
+    #[inline(never)]
+    fn finish<const CORNERS: usize>(&mut self, index: usize, lane: usize) {
+        let (rules, players, game) = (self.rules, self.players, index * LANES + lane);
+        let (block, ledger) = (&mut self.blocks[index], &mut self.ledgers[game]);
+        let sides = &mut self.sides.as_chunks_mut::<CORNERS>().0[index];
+        let mut position = block.read(sides, lane, rules, players);
+        let finisher = position.turn();
+        position.settle_finish();
+        ledger.order.record(finisher, &position);
+        if !position.is_over() {
+            return block.write(sides, lane, &position);
+        }
+        self.ended[index] |= 1 << lane;
+        self.terminals[game] = true;
+        ledger.order.write_rewards(&mut self.rewards[game * players.count()..][..players.count()]);
+        if let Some(row) = self.final_observations.chunks_exact_mut(observation_len(CORNERS)).nth(game) {
+            for (cell, piece) in row.iter_mut().zip(sides.as_flattened()) {
+                *cell = piece.0[lane] as i8;
+            }
+        }
+        *ledger = Ledger { seed: ledger.seed.successor(), ..Ledger::default() };
+        block.start(sides, lane, rules, players, ledger.seed);
+    }
+}
+
+/// Writes a block's observations, one row a game.
+#[inline(always)]
+fn observe<const CORNERS: usize>(block: &Block, sides: &[Side; CORNERS], rows: &mut [u8]) {
+    // Interleaving first lets the compiler move four bytes at a time in the strided part.
+    let mut by_game = [[[0; MAX_PIECES]; LANES]; CORNERS];
+    for (by_game, [a, b, c, d]) in by_game.iter_mut().zip(sides) {
+        for (lane, steps) in by_game.iter_mut().enumerate() {
+            *steps = [a.0[lane], b.0[lane], c.0[lane], d.0[lane]];
+        }
+    }
+    for (lane, row) in (0..LANES).zip(rows.chunks_exact_mut(observation_len(CORNERS))) {
+        let (steps, rest) = row.as_chunks_mut::<MAX_PIECES>();
+        for (steps, side) in steps.iter_mut().zip(&by_game) {
+            *steps = side[lane];
+        }
+        rest.copy_from_slice(&[block.roll.0[lane], block.sixes.0[lane]]);
+    }
+}
+
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

@@ -1,0 +1,240 @@
+//! Thousands of games stepped at once.
+
+mod batch;
+mod block;
+mod kernel;
+
+use crate::board::MAX_PIECES;
+use crate::die::lane;
+use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Seed};
+use batch::Storage;
+use block::{LANES, Ledger};
+use fearless_simd::{Simd, dispatch};
+use kernel::Lanes;
+use ndarray::{ArrayView1, ArrayView2};
+
+/// A call that a [`VectorEnv`] refused. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum VectorError {
+    #[error("a vector environment holds 1 to {} games, not {}", VectorEnv::MAX_GAMES, .0)]
+    Size(usize),
+    #[error("expected one action for each of {games} games, got {actions}")]
+    ActionCount { games: usize, actions: usize },
+    #[error("illegal action in game {game}: {cause}")]
+    IllegalAction { game: usize, cause: IllegalMove },
+}
+
+/// Many games under the same rules. Each [`step`](Self::step) plays one roll in all of them.
+///
+/// Slot `i` starts with the game `seed.plus(i)`. When a game ends, its [`Seed::successor`] starts in the
+/// same step. Each game goes exactly as [`Game`](crate::Game) would with the same seed and actions.
+///
+/// ```
+/// use ludo_env::{Players, Rules, Seed, VectorEnv};
+///
+/// let mut env = VectorEnv::new(1024, Rules::CLASSIC, Players::TWO, Seed::from(1))?;
+/// let mut actions = vec![0; env.games()];
+/// let mut finished = 0;
+/// for _ in 0..500 {
+///     for (action, mask) in actions.iter_mut().zip(env.action_masks().rows()) {
+///         *action = mask.iter().position(|&legal| legal).unwrap_or(0) as u8;
+///     }
+///     env.step(&actions)?;
+///     finished += env.terminals().iter().filter(|&&ended| ended).count();
+/// }
+/// assert!(finished > 1024);
+/// # Ok::<(), ludo_env::VectorError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct VectorEnv {
+    games: usize,
+    rules: Rules,
+    players: Players,
+    instruction_set: InstructionSet,
+    storage: Storage,
+}
+
+impl VectorEnv {
+    /// The most games in one environment.
+    pub const MAX_GAMES: usize = 1 << 24;
+
+    /// An environment of `games` new games.
+    pub fn new(games: usize, rules: Rules, players: Players, seed: Seed) -> Result<Self, VectorError> {
+        let mut env = Self::without_observations(games, rules, players, seed)?;
+        let cells = env.storage.ledgers.len() * batch::observation_len(players.corners());
+        (env.storage.observations, env.storage.final_observations) = (vec![0; cells], vec![0; cells]);
+        env.refresh(0..env.storage.blocks.len());
+        Ok(env)
+    }
+
+    /// A smaller and faster environment whose observations have no columns.
+    pub fn without_observations(games: usize, rules: Rules, players: Players, seed: Seed) -> Result<Self, VectorError> {
+        if !(1..=Self::MAX_GAMES).contains(&games) {
+            return Err(VectorError::Size(games));
+        }
+        let storage = Storage::new(games, players);
+        let mut env = Self { games, rules, players, instruction_set: InstructionSet::best(), storage };
+        env.reset(seed);
+        Ok(env)
+    }
+
+    /// Uses another instruction set than the best, for tests and benchmarks.
+    #[must_use]
+    pub fn with_instruction_set(self, instruction_set: InstructionSet) -> Self {
+        Self { instruction_set, ..self }
+    }
+
+    /// Starts a new game in every slot.
+    pub fn reset(&mut self, seed: Seed) {
+        for game in 0..self.storage.ledgers.len() {
+            self.start(game, seed.plus(game as u64));
+        }
+        self.refresh(0..self.storage.blocks.len());
+    }
+
+    /// Starts the game `seed` in one slot.
+    ///
+    /// # Panics
+    /// If there is no such slot; so do the other methods that take one.
+    pub fn reset_game(&mut self, game: usize, seed: Seed) {
+        let (index, _) = self.locate(game);
+        self.start(game, seed);
+        self.refresh(index..index + 1);
+    }
+
+    /// Plays the roll on the board in every game: `actions[i]` is the piece to move in game `i`.
+    /// A game in which no piece can move ignores its action. Allocates nothing.
+    pub fn step(&mut self, actions: &[u8]) -> Result<(), VectorError> {
+        if actions.len() != self.games {
+            return Err(VectorError::ActionCount { games: self.games, actions: actions.len() });
+        }
+        if let Some(game) = dispatch!(self.instruction_set.level(), simd => self.first_illegal(simd, actions)) {
+            let cause = IllegalMove::CannotMove {
+                piece: actions[game].into(),
+                roll: self.roll(game),
+                movable: self.movable(game),
+            };
+            return Err(VectorError::IllegalAction { game, cause });
+        }
+        self.storage.batch(self.rules, self.players).step(self.instruction_set, actions);
+        Ok(())
+    }
+
+    /// The number of games.
+    pub fn games(&self) -> usize {
+        self.games
+    }
+
+    /// `[games, 4 × corners + 2]`, seen from the side to move: the steps of four pieces for each
+    /// [corner](Players::corners) from the mover's on, then the roll, then the sixes in a row.
+    /// Pieces and corners that the game lacks show as home.
+    pub fn observations(&self) -> ArrayView2<'_, i8> {
+        self.rows(&self.storage.observations)
+    }
+
+    /// Like [`observations`](Self::observations), for the last game that ended in each slot:
+    /// seen from the side that ended it, with a roll of 0.
+    pub fn final_observations(&self) -> ArrayView2<'_, i8> {
+        self.rows(&self.storage.final_observations)
+    }
+
+    /// `[games, 4]`: the pieces that can play the roll on the board.
+    pub fn action_masks(&self) -> ArrayView2<'_, bool> {
+        self.rows::<bool>(self.storage.masks.as_flattened())
+    }
+
+    /// `[games, players]`, by seat: zero except in games that ended in the last step.
+    pub fn rewards(&self) -> ArrayView2<'_, f32> {
+        self.rows(&self.storage.rewards)
+    }
+
+    /// `[games]`: whether the last step ended the slot's game.
+    pub fn terminals(&self) -> ArrayView1<'_, bool> {
+        ArrayView1::from(&self.storage.terminals[..self.games])
+    }
+
+    /// The position in one slot.
+    pub fn position(&self, game: usize) -> Position {
+        let ((index, lane), corners) = (self.locate(game), self.players.corners());
+        self.storage.blocks[index].read(
+            &self.storage.sides[index * corners..][..corners],
+            lane,
+            self.rules,
+            self.players,
+        )
+    }
+
+    /// The seat to move in one slot.
+    #[inline]
+    pub fn turn(&self, game: usize) -> usize {
+        let (index, lane) = self.locate(game);
+        self.storage.blocks[index].turn.0[lane].into()
+    }
+
+    /// The roll on the board in one slot.
+    #[inline]
+    pub fn roll(&self, game: usize) -> Roll {
+        let (index, lane) = self.locate(game);
+        Roll(self.storage.blocks[index].roll.0[lane])
+    }
+
+    /// The pieces that can play it.
+    #[inline]
+    pub fn movable(&self, game: usize) -> PieceSet {
+        let (index, lane) = self.locate(game);
+        PieceSet(self.storage.legal[index].0[lane])
+    }
+
+    /// The seed of the game now in one slot.
+    pub fn seed(&self, game: usize) -> Seed {
+        self.storage.ledgers[..self.games][game].seed
+    }
+
+    #[inline]
+    fn locate(&self, game: usize) -> (usize, usize) {
+        assert!(game < self.games, "game {game} is not among {} games", self.games);
+        (game / LANES, game % LANES)
+    }
+
+    fn rows<'a, T>(&self, padded: &'a [T]) -> ArrayView2<'a, T> {
+        let columns = padded.len() / self.storage.ledgers.len();
+        ArrayView2::from_shape((self.games, columns), &padded[..self.games * columns])
+            .expect("the shape fits the slice")
+    }
+
+    fn start(&mut self, game: usize, seed: Seed) {
+        let (index, lane, corners, seats) = (game / LANES, game % LANES, self.players.corners(), self.players.count());
+        let storage = &mut self.storage;
+        let block = &mut storage.blocks[index];
+        block.start(&mut storage.sides[index * corners..][..corners], lane, self.rules, self.players, seed);
+        block.roll.0[lane] = lane::pips(block.dice[lane]);
+        block.dice[lane] = lane::next_state(block.dice[lane]);
+        storage.ledgers[game] = Ledger { seed, ..Ledger::default() };
+        storage.terminals[game] = false;
+        storage.rewards[game * seats..][..seats].fill(0.0);
+    }
+
+    fn refresh(&mut self, blocks: std::ops::Range<usize>) {
+        self.storage.batch(self.rules, self.players).refresh(self.instruction_set, blocks);
+    }
+
+    #[inline(always)]
+    fn first_illegal<S: Simd>(&self, simd: S, actions: &[u8]) -> Option<usize> {
+        let mut spare = [0; LANES];
+        for (index, legal) in self.storage.legal.iter().enumerate() {
+            let actions = batch::block_actions(actions, index, legal, &mut spare);
+            let mut illegal = 0;
+            for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
+                illegal |= Lanes { simd, first, rules: self.rules, players: self.players }.illegal(legal, actions);
+            }
+            if illegal != 0 {
+                return Some(index * LANES + illegal.trailing_zeros() as usize);
+            }
+        }
+        None
+    }
+}
+
+const _: () = assert!(MAX_PIECES == 4, "the kernel is unrolled for four pieces");

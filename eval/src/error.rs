@@ -1,0 +1,52 @@
+//! What can go wrong.
+
+use ludo_agents::AgentError;
+use std::path::{Path, PathBuf};
+
+/// The result of anything that can fail here.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failure, with its cause and where possible its fix in the message.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    /// The call asks for something that makes no sense.
+    #[error("{0}")]
+    WrongCall(String),
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: PathBuf, cause: std::io::Error },
+    /// A file was read, and its contents are wrong.
+    #[error("cannot use {}: {cause}", path.display())]
+    BadFile { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Agent(#[from] AgentError),
+    /// A job began and could not go on.
+    #[error("{0}")]
+    Stopped(String),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// Whether the caller's request is at fault, and not a file or the machine.
+    pub fn is_wrong_call(&self) -> bool {
+        matches!(self, Self::WrongCall(_) | Self::Agent(AgentError::Unavailable(_)))
+    }
+
+    /// For `map_err`: failing to `action` (such as "read") the file at `path`.
+    pub fn io(action: &'static str, path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    /// The file at `path` has wrong contents.
+    pub fn bad_file(path: &Path, cause: impl ToString) -> Self {
+        Self::BadFile { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+impl From<Error> for AgentError {
+    fn from(error: Error) -> Self {
+        if error.is_wrong_call() { Self::Unavailable(error.to_string()) } else { Self::Failed(error.to_string()) }
+    }
+}

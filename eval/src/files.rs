@@ -1,0 +1,137 @@
+//! Reading files as people save them, and writing them so that a crash loses nothing.
+
+use crate::{Error, Result};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use ludo_env::{Rules, names};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// The largest settings or rules file read.
+pub const MAX_SETTINGS_BYTES: usize = 1 << 20;
+/// The start of the name of a file that is still being written.
+pub const UNFINISHED_PREFIX: &str = ".unfinished-";
+
+/// The whole file, refused if longer than `limit`.
+pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let file = File::open(path).map_err(Error::io("read", path))?;
+    let mut bytes = Vec::new();
+    let stated = file.metadata().map_or(0, |metadata| metadata.len());
+    if stated <= limit as u64 {
+        file.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(Error::io("read", path))?;
+    }
+    if stated.max(bytes.len() as u64) > limit as u64 {
+        return Err(Error::bad_file(
+            path,
+            format!("it is larger than the limit of {} MB; is it the right file?", limit >> 20),
+        ));
+    }
+    Ok(bytes)
+}
+
+/// `source` as UTF-8, whether it is that or UTF-16, with or without a byte order mark.
+pub fn decode(mut source: impl BufRead) -> io::Result<impl BufRead> {
+    let unmarked = match source.fill_buf()? {
+        [1..128, 0, ..] => Some(encoding_rs::UTF_16LE),
+        [0, 1..128, ..] => Some(encoding_rs::UTF_16BE),
+        _ => None,
+    };
+    Ok(BufReader::new(
+        DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(source),
+    ))
+}
+
+/// The next line without its ending, or `None` at the end. A longer line than `limit` comes back cut just
+/// past it, and the rest stays unread.
+pub fn read_line(source: &mut impl BufRead, limit: usize) -> io::Result<Option<String>> {
+    let mut line = Vec::new();
+    if source.take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+        return Ok(None);
+    }
+    let content = line.strip_suffix(b"\n").map_or(&line[..], <[u8]>::trim_ascii_end);
+    // One byte for each that is not UTF-8, so that the length still tells whether the line was cut.
+    Ok(Some(content.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()))
+}
+
+/// A TOML file's table, with keys and booleans in any letter case.
+pub fn read_toml(path: &Path) -> Result<toml::Table> {
+    let (bytes, mut decoded) = (read_bytes(path, MAX_SETTINGS_BYTES)?, Vec::new());
+    decode(&bytes[..]).and_then(|mut text| text.read_to_end(&mut decoded)).map_err(Error::io("read", path))?;
+    let text = String::from_utf8_lossy(&decoded).replace("\r\n", "\n");
+    let lines: Vec<String> = text.split(['\n', '\r']).map(tidy_line).collect();
+    let table = lines.join("\n").parse().map_err(|error: toml::de::Error| error.to_string());
+    table
+        .and_then(normalise_keys)
+        .map_err(|cause| Error::WrongCall(format!("cannot use {}: {}", path.display(), cause.trim_end())))
+}
+
+/// Lowers `True` and `FALSE`, and undoes what word processors do to spaces and quotation marks.
+fn tidy_line(line: &str) -> String {
+    let straight = !line.contains('"');
+    let line = line.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+    let line = if straight { line.replace(['“', '”'], "\"") } else { line };
+    let value = line.split_once('=').and_then(|(_, rest)| rest.split('#').next()).unwrap_or_default().trim();
+    if value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false") {
+        line.to_ascii_lowercase()
+    } else {
+        line
+    }
+}
+
+fn normalise_keys(table: toml::Table) -> std::result::Result<toml::Table, String> {
+    let mut normalised = toml::Table::new();
+    for (key, value) in table {
+        let value = if let toml::Value::Table(inner) = value { normalise_keys(inner)?.into() } else { value };
+        if normalised.insert(names::normalise(&key), value).is_some() {
+            return Err(format!("{key} is given twice"));
+        }
+    }
+    Ok(normalised)
+}
+
+/// The rules that `name` stands for: a preset, or else a TOML file of options.
+pub fn read_rules(name: &str) -> Result<Rules> {
+    let path = Path::new(name);
+    match name.parse() {
+        Ok(preset) => Ok(preset),
+        Err(unknown) if !path.exists() => {
+            Err(Error::WrongCall(format!("{unknown}, or a TOML file (there is none of that name)")))
+        }
+        Err(_) => read_toml(path)?
+            .try_into()
+            .map_err(|error| Error::WrongCall(format!("cannot use {name}: {}", one_line(&error)))),
+    }
+}
+
+/// A TOML error's message on one line.
+pub fn one_line(error: &toml::de::Error) -> String {
+    error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Replaces the file at `path` in one step: after any crash it holds the old contents or the new.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        // A link, a pipe or a device such as /dev/stdout must be written through, not replaced.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if fs::metadata(&target).is_ok_and(|metadata| !metadata.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file =
+            tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |path| File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&target)?;
+        // Not every system can sync a folder, and the file itself is safe by now.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    };
+    write().map_err(Error::io("write", path))
+}
+
+/// Where solved games and unfinished tournaments are kept: `LUDO_CACHE_DIR`, or the user's cache folder.
+pub fn cache_folder() -> PathBuf {
+    let chosen = std::env::var_os("LUDO_CACHE_DIR").filter(|folder| !folder.is_empty());
+    chosen.map_or_else(|| dirs::cache_dir().unwrap_or_else(|| ".cache".into()).join("ludo-rl"), PathBuf::from)
+}

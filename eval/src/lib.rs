@@ -1,0 +1,27 @@
+//! Measuring Ludo agents: matches with mirrored dice, and the statistics to trust them.
+//!
+//! ```
+//! use ludo_agents::Baseline;
+//! use ludo_env::{Players, Rules};
+//! use ludo_eval::{Match, Silent};
+//!
+//! let report = Match::new(Baseline::Hard.spec(), Baseline::Beginner.spec(), Rules::CLASSIC, Players::TWO)
+//!     .games(1000)?
+//!     .play(&Silent)?;
+//! assert!(report.interval[0] > 0.75);
+//! # Ok::<(), ludo_eval::Error>(())
+//! ```
+
+mod error;
+pub mod files;
+mod library;
+mod matches;
+mod monitor;
+mod sprt;
+pub mod statistics;
+
+pub use error::{Error, Result};
+pub use library::Library;
+pub use matches::{LuckReport, Match, MatchReport, RecordSink, Tally, benchmark};
+pub use monitor::{Monitor, Silent};
+pub use sprt::{Sprt, SprtReport, Verdict};

@@ -1,0 +1,125 @@
+//! Finding the agents that names refer to.
+
+use crate::{Error, Monitor, Result, files};
+use ludo_agents::network::MAX_FILE_BYTES;
+use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Source};
+use ludo_env::{Players, Rules};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+/// Resolves every form of agent name: shipped evaluators, files, run folders, `exact` and `cmd:`.
+#[derive(Clone, Copy)]
+pub struct Library<'a> {
+    monitor: &'a dyn Monitor,
+}
+
+impl<'a> Library<'a> {
+    /// The name of the evaluator in a run's folder.
+    pub const EVALUATOR_FILE: &'static str = "evaluator.safetensors";
+
+    /// A library that sends its warnings and progress to `monitor`.
+    pub fn new(monitor: &'a dyn Monitor) -> Self {
+        Self { monitor }
+    }
+
+    /// The agent called `name`, for one kind of game.
+    pub fn agent(&self, name: &str, rules: Rules, players: Players) -> Result<AgentSpec> {
+        Ok(name.parse::<AgentName>()?.resolve(self, rules, players)?)
+    }
+
+    /// The evaluator called `name` as a judge of win chances; without a name, the nearest shipped one.
+    pub fn judge(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Searcher> {
+        match name {
+            Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
+            None => Ok(Searcher::new(self.nearest_shipped(rules, players)?, Lookahead::DEFAULT)),
+        }
+    }
+
+    /// The network called `name`. The rules and players choose among the shipped ones; a file is taken as it is.
+    pub fn network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        match name.parse::<AgentName>()?.source() {
+            Source::Net => Self::shipped(rules, players),
+            Source::Path(path) => Ok(Arc::new(Self::load(Path::new(path))?)),
+            _ => {
+                Err(Error::WrongCall(format!("{name} is no network; name net, a .safetensors file or a run's folder")))
+            }
+        }
+    }
+
+    /// The shipped network for exactly this game.
+    pub fn shipped(rules: Rules, players: Players) -> Result<Arc<Network>> {
+        // With two players, playing on changes nothing.
+        let same_game = if players == Players::TWO { rules.with_play_on(false) } else { rules };
+        all_shipped()
+            .iter()
+            .find(|network| (network.rules(), network.players()) == (same_game, players))
+            .cloned()
+            .ok_or_else(|| {
+                let flag = rules.preset_name().unwrap_or("FILE.toml");
+                Error::WrongCall(format!(
+                    "no shipped evaluator plays {players} players under the rules \"{rules}\"; train one with \
+                 `ludo train --players {players} --rules {flag}` and name its folder"
+                ))
+            })
+    }
+
+    /// The shipped network that comes nearest to this game, with a warning unless it fits exactly.
+    pub fn nearest_shipped(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        Self::shipped(rules, players).or_else(|_| {
+            let has_safe_squares = rules.safe_squares().steps() != 0;
+            let preset = if has_safe_squares { Rules::STARS } else { Rules::CLASSIC };
+            let network = Self::shipped(preset, players).or_else(|_| Self::shipped(Rules::CLASSIC, players))?;
+            self.warn_of_other_rules("net", &network, rules);
+            Ok(network)
+        })
+    }
+
+    /// The evaluator in a file or a run's folder.
+    pub fn load(path: &Path) -> Result<Network> {
+        let file = if path.is_dir() { path.join(Self::EVALUATOR_FILE) } else { path.to_owned() };
+        if path.is_dir() && !file.exists() {
+            let fix = "if it is an unfinished run, finish it with `ludo train --resume --out`";
+            return Err(Error::WrongCall(format!("{0} holds no {1}; {fix} {0}", path.display(), Self::EVALUATOR_FILE)));
+        } else if !file.exists() {
+            let unknown = AgentName::unknown(&path.to_string_lossy());
+            return Err(Error::WrongCall(format!(
+                "{unknown}, cmd:PROGRAM, or a file or run folder (there is none of that name)"
+            )));
+        }
+        Network::from_bytes(&files::read_bytes(&file, MAX_FILE_BYTES)?).map_err(|cause| Error::bad_file(&file, cause))
+    }
+
+    fn warn_of_other_rules(&self, name: &str, network: &Network, rules: Rules) {
+        if network.rules() != rules {
+            let trained = network.rules();
+            self.monitor
+                .warn(&format!("{name} was trained under the rules \"{trained}\" and may judge \"{rules}\" less well"));
+        }
+    }
+}
+
+fn all_shipped() -> &'static [Arc<Network>] {
+    static NETWORKS: OnceLock<Vec<Arc<Network>>> = OnceLock::new();
+    let read =
+        |(_, bytes): &(&str, &[u8])| Arc::new(Network::from_bytes(bytes).expect("the shipped evaluators are tested"));
+    NETWORKS.get_or_init(|| ludo_checkpoints::EVALUATORS.iter().map(read).collect())
+}
+
+impl Resolver for Library<'_> {
+    fn evaluator(
+        &self,
+        source: &Source,
+        rules: Rules,
+        players: Players,
+    ) -> std::result::Result<Arc<dyn Evaluator>, AgentError> {
+        match source {
+            Source::Path(path) => {
+                let network = Self::load(Path::new(path))?;
+                network.check_players(players).map_err(|cause| Error::bad_file(Path::new(path), cause))?;
+                self.warn_of_other_rules(path, &network, rules);
+                Ok(Arc::new(network))
+            }
+            _ => Ok(Self::shipped(rules, players)?),
+        }
+    }
+}

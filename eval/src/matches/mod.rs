@@ -1,0 +1,201 @@
+//! The one match runner.
+
+mod report;
+mod table;
+mod tally;
+
+pub use report::{LuckReport, MatchReport};
+pub use tally::Tally;
+
+use crate::{Error, Monitor, Result, Sprt, SprtReport, Verdict};
+use ludo_agents::{AgentSpec, Baseline, Evaluator};
+use ludo_env::{Players, Rules, Seed};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use table::{Group, Table};
+
+/// The most groups that a thread takes at a time, unless an agent wants batches.
+const GROUPS_AT_ONCE: u64 = 16;
+
+/// Takes the record of each game, as a line without its ending.
+pub type RecordSink<'a> = &'a mut (dyn FnMut(&str) -> Result<()> + Send);
+
+/// One agent against copies of another, with mirrored dice: each series of rolls is played once with the
+/// measured agent in each seat. Runs on the current rayon pool; the result does not depend on its size.
+#[derive(Clone)]
+pub struct Match {
+    agent: AgentSpec,
+    opponent: AgentSpec,
+    rules: Rules,
+    players: Players,
+    seed: Seed,
+    series: Range<u64>,
+    sprt: Option<Sprt>,
+    luck_judge: Option<Arc<dyn Evaluator>>,
+}
+
+/// Counts groups in the order of their series, whichever thread ends first.
+struct Counter<'a> {
+    tally: Tally,
+    next: u64,
+    early: BTreeMap<u64, Vec<Group>>,
+    sink: Option<RecordSink<'a>>,
+    failure: Option<Error>,
+}
+
+impl Match {
+    /// The games in a match unless another number is asked for.
+    pub const USUAL_GAMES: u64 = 2000;
+    /// The most games in a match.
+    pub const MAX_GAMES: u64 = 10_000_000_000;
+
+    /// A match of [`USUAL_GAMES`](Self::USUAL_GAMES) on seed 0.
+    pub fn new(agent: AgentSpec, opponent: AgentSpec, rules: Rules, players: Players) -> Self {
+        let series = 0..Self::USUAL_GAMES.div_ceil(players.count() as u64);
+        Self { agent, opponent, rules, players, seed: Seed::default(), series, sprt: None, luck_judge: None }
+    }
+
+    /// Plays `games` games, rounded up to a multiple of the players.
+    pub fn games(self, games: u64) -> Result<Self> {
+        if !(1..=Self::MAX_GAMES).contains(&games) {
+            return Err(Error::WrongCall(format!("a match has 1 to {} games, not {games}", Self::MAX_GAMES)));
+        }
+        Ok(Self { series: 0..games.div_ceil(self.players.count() as u64), ..self })
+    }
+
+    /// Plays only these series of rolls. The tallies of a match's parts [add](Tally::add) up to the whole's.
+    #[must_use]
+    pub fn series(self, series: Range<u64>) -> Self {
+        Self { series: series.start..series.end.max(series.start), ..self }
+    }
+
+    /// The series of rolls that it plays.
+    pub fn planned_series(&self) -> Range<u64> {
+        self.series.clone()
+    }
+
+    /// Series `n` is the game `seed.derive(n)`.
+    #[must_use]
+    pub fn seed(self, seed: Seed) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Stops as soon as `sprt` decides; the number of games becomes a cap.
+    #[must_use]
+    pub fn sprt(self, sprt: Sprt) -> Self {
+        Self { sprt: Some(sprt), ..self }
+    }
+
+    /// Also reports the win rate less each roll's luck as `judge` sees it. A sequential test then uses that rate.
+    pub fn luck_adjusted(self, judge: Arc<dyn Evaluator>) -> Result<Self> {
+        if !judge.gives_win_chances() {
+            return Err(Error::WrongCall("luck is measured in win chances, and this evaluator has none".to_owned()));
+        }
+        Ok(Self { luck_judge: Some(judge), ..self })
+    }
+
+    /// Plays it. If `monitor` stops it, the report covers the groups played until then.
+    pub fn play(&self, monitor: &dyn Monitor) -> Result<MatchReport> {
+        self.play_recorded(monitor, None)
+    }
+
+    /// Plays it, and hands each game's record to `sink` in a fixed order.
+    pub fn play_recorded(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Result<MatchReport> {
+        let (groups, seats) = (self.series.end - self.series.start, self.players.count() as u64);
+        monitor.begin(&format!("{} v {}", self.agent.name(), self.opponent.name()), groups * seats, "games");
+        let threads = rayon::current_num_threads() as u64;
+        let (unclaimed, halted, keeps_records) =
+            (AtomicU64::new(self.series.start), AtomicBool::new(false), sink.is_some());
+        let counter = Mutex::new(Counter {
+            tally: Tally::default(),
+            next: self.series.start,
+            early: BTreeMap::new(),
+            sink,
+            failure: None,
+        });
+        let work = || {
+            let mut table = Table::new(self, keeps_records);
+            let at_once = if table.batch_size() > 1 {
+                table.batch_size() as u64
+            } else {
+                (groups / (threads * 64)).clamp(1, GROUPS_AT_ONCE)
+            };
+            let should_stop = || halted.load(Relaxed) || monitor.should_stop();
+            while !should_stop() {
+                let first = unclaimed.fetch_add(at_once, Relaxed);
+                if first >= self.series.end {
+                    break;
+                }
+                let played = table.play(first..self.series.end.min(first + at_once), &should_stop);
+                let mut counter = counter.lock().unwrap_or_else(PoisonError::into_inner);
+                if halted.load(Relaxed) {
+                    break;
+                }
+                match played.and_then(|played| counter.take(self, first, played)) {
+                    Ok(decided) => halted.store(decided, Relaxed),
+                    Err(failure) => {
+                        // Ctrl-C may also reach an outside program, whose death is then no fault of its own.
+                        counter.failure = Some(failure).filter(|_| !monitor.should_stop());
+                        halted.store(true, Relaxed);
+                    }
+                }
+                monitor.advance(counter.tally.groups() * seats);
+            }
+        };
+        rayon::scope(|scope| (0..threads.min(groups)).for_each(|_| scope.spawn(|_| work())));
+        let counter = counter.into_inner().unwrap_or_else(PoisonError::into_inner);
+        counter.failure.map_or_else(|| Ok(self.report(counter.tally)), Err)
+    }
+
+    fn test(&self, tally: &Tally) -> Option<SprtReport> {
+        self.sprt.map(|sprt| match self.luck_judge {
+            Some(_) => sprt.on_sample(tally.adjusted_sample()),
+            None => sprt.on_counts(tally.counts(self.players)),
+        })
+    }
+
+    fn is_decided(&self, tally: &Tally) -> bool {
+        self.test(tally).is_some_and(|test| test.verdict != Verdict::Undecided)
+    }
+}
+
+impl Counter<'_> {
+    /// Returns whether the match is decided.
+    fn take(&mut self, plan: &Match, first: u64, played: Vec<Group>) -> Result<bool> {
+        self.early.insert(first, played);
+        while let Some(groups) = self.early.remove(&self.next) {
+            for group in groups {
+                if let Some(sink) = &mut self.sink {
+                    group.records.iter().try_for_each(|record| sink(record))?;
+                }
+                self.tally.add(&group.tally);
+                self.next += 1;
+                if plan.is_decided(&self.tally) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// One match against each of the five levels, Beginner first, all on the dice of `seed`.
+/// If `monitor` stops it, the last report is the interrupted one.
+pub fn benchmark(
+    agent: &AgentSpec,
+    (rules, players): (Rules, Players),
+    games: u64,
+    seed: Seed,
+    monitor: &dyn Monitor,
+) -> Result<Vec<MatchReport>> {
+    let mut reports: Vec<MatchReport> = Vec::new();
+    for level in Baseline::LEVELS {
+        if reports.last().is_none_or(|report| !report.interrupted) {
+            reports
+                .push(Match::new(agent.clone(), level.spec(), rules, players).games(games)?.seed(seed).play(monitor)?);
+        }
+    }
+    Ok(reports)
+}

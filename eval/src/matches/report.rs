@@ -1,0 +1,116 @@
+//! A match's result, in the form that is printed and cited.
+
+use super::{Match, Tally};
+use crate::SprtReport;
+use crate::statistics::Sample;
+use ludo_env::{Players, Rules, Seed};
+use serde::Serialize;
+
+/// The result of a match, from the measured agent's side. Rates are fractions and intervals are 95%.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct MatchReport {
+    pub agent: String,
+    pub opponent: String,
+    pub players: Players,
+    pub games: u64,
+    pub wins: u64,
+    pub win_rate: f64,
+    pub interval: [f64; 2],
+    pub mean_rolls: f64,
+    pub mean_moves: f64,
+    /// The groups of games that share their dice, by how many of them the agent won.
+    pub groups_by_wins: Vec<u64>,
+    pub elo: Option<f64>,
+    pub elo_margin: Option<f64>,
+    /// Each seat has `games / players` games.
+    pub win_rate_by_seat: Vec<f64>,
+    /// When the agent moved first, second and so on; each in `games / players` games.
+    pub win_rate_by_start: Vec<f64>,
+    pub captures_made: f64,
+    pub captures_suffered: f64,
+    /// Under `play_on`; 1 is first.
+    pub mean_place: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub luck_adjusted: Option<LuckReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<SprtReport>,
+    pub interrupted: bool,
+    pub rules: Rules,
+    pub seed: Seed,
+    pub version: &'static str,
+    pub agent_version: String,
+    pub opponent_version: String,
+    /// The raw counts.
+    #[serde(skip)]
+    pub tally: Tally,
+}
+
+/// The win rate with each roll's luck taken out.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct LuckReport {
+    pub win_rate: f64,
+    pub interval: [f64; 2],
+    /// How many times fewer games it needs than the plain count, for the same interval.
+    pub variance_ratio: f64,
+    /// The further games that the plain count would need.
+    pub games_saved: u64,
+    pub judge_version: String,
+}
+
+impl Match {
+    /// The report on `tally`: this match's own, or the sum of its [parts](Self::series).
+    pub fn report(&self, tally: Tally) -> MatchReport {
+        let (seats, groups) = (self.players.count(), tally.groups());
+        let games = groups * seats as u64;
+        let per_game = |count: u64| count as f64 / games.max(1) as f64;
+        let per_group =
+            |counts: &[u64]| counts[..seats].iter().map(|&count| count as f64 / groups.max(1) as f64).collect();
+        let (wins, sample) = (tally.wins_by_seat.iter().sum(), Sample::from_counts(tally.counts(self.players)));
+        let (elo, elo_margin) = sample.elo(seats - 1).unzip();
+        let luck_adjusted = self.luck_judge.as_ref().map(|judge| {
+            let adjusted = tally.adjusted_sample();
+            let variance_ratio =
+                if adjusted.variance() > 1e-12 { sample.variance() / adjusted.variance() } else { 1.0 };
+            LuckReport {
+                win_rate: adjusted.mean().clamp(0.0, 1.0),
+                interval: adjusted.narrow_interval(),
+                variance_ratio,
+                games_saved: (games as f64 * (variance_ratio - 1.0)) as u64,
+                judge_version: judge.version(),
+            }
+        });
+        let sprt = self.test(&tally);
+        MatchReport {
+            agent: self.agent.name().to_owned(),
+            opponent: self.opponent.name().to_owned(),
+            players: self.players,
+            games,
+            wins,
+            win_rate: per_game(wins),
+            interval: sample.interval(),
+            mean_rolls: per_game(tally.rolls),
+            mean_moves: per_game(tally.moves),
+            groups_by_wins: tally.counts(self.players).to_vec(),
+            elo,
+            elo_margin,
+            win_rate_by_seat: per_group(&tally.wins_by_seat),
+            win_rate_by_start: per_group(&tally.wins_by_order),
+            captures_made: per_game(tally.captures_made),
+            captures_suffered: per_game(tally.captures_suffered),
+            mean_place: self.rules.play_on().then(|| per_game(tally.places)),
+            luck_adjusted,
+            sprt,
+            interrupted: groups < self.series.end - self.series.start && !self.is_decided(&tally),
+            rules: self.rules,
+            seed: self.seed,
+            version: ludo_agents::VERSION,
+            agent_version: self.agent.version().to_owned(),
+            opponent_version: self.opponent.version().to_owned(),
+            tally,
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! One thread's agents, and the games that they play.
+
+use super::{Match, Tally};
+use crate::{Error, Result};
+use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Search};
+use ludo_env::board::MAX_SEATS;
+use ludo_env::{Game, Record, Seed};
+use std::ops::Range;
+
+/// The games of one series of rolls: one with the measured agent in each seat.
+#[derive(Default)]
+pub(super) struct Group {
+    pub tally: Tally,
+    pub records: Vec<String>,
+    luck: f64,
+}
+
+struct Playing {
+    game: Game,
+    chances: [Chance; MAX_SEATS],
+    starter: usize,
+}
+
+pub(super) struct Table<'a> {
+    plan: &'a Match,
+    /// For each seat of the measured agent, an agent for each seat: none meets a series of rolls twice.
+    agents: Vec<Vec<Box<dyn Agent>>>,
+    search: Search,
+    keeps_records: bool,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(plan: &'a Match, keeps_records: bool) -> Self {
+        let seats = 0..plan.players.count();
+        let agents =
+            seats.clone().map(|own| seats.clone().map(|seat| plan.seated(own, seat).instantiate()).collect()).collect();
+        Self { plan, agents, search: Search::new(), keeps_records }
+    }
+
+    pub(super) fn batch_size(&self) -> usize {
+        self.agents[0].iter().map(|agent| agent.batch_size()).max().unwrap_or(1)
+    }
+
+    pub(super) fn play(&mut self, series: Range<u64>, should_stop: &dyn Fn() -> bool) -> Result<Vec<Group>> {
+        let plan = self.plan;
+        let mut groups: Vec<Group> = series.clone().map(|_| Group::default()).collect();
+        for own in 0..plan.players.count() {
+            let mut games: Vec<Playing> =
+                series.clone().map(|series| Playing::new(plan, plan.seed.derive(series))).collect();
+            loop {
+                for (playing, group) in games.iter_mut().zip(&mut groups) {
+                    self.play_until_batched(own, playing, group, should_stop)?;
+                }
+                let Some(waiting) = games.iter().find(|playing| !playing.game.is_over()) else { break };
+                self.answer_batch(own, waiting.game.position().turn(), &mut games, &mut groups)?;
+            }
+            for (playing, group) in games.into_iter().zip(&mut groups) {
+                self.count(own, playing, group);
+            }
+        }
+        groups.iter_mut().for_each(|group| group.tally.close_group(plan.players, group.luck));
+        Ok(groups)
+    }
+
+    /// Plays to the end, or to a choice by an agent that wants its choices in batches.
+    fn play_until_batched(
+        &mut self,
+        own: usize,
+        playing: &mut Playing,
+        group: &mut Group,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<()> {
+        while !playing.game.is_over() {
+            let (position, roll, movable) = (playing.game.position(), playing.game.roll(), playing.game.movable());
+            let agent = &mut self.agents[own][position.turn()];
+            let piece = match movable.len() {
+                0 | 1 => movable.first(),
+                _ if should_stop() => return Err(Error::Interrupted),
+                _ if agent.batch_size() > 1 => break,
+                _ => Some(agent.choose(position, roll, &mut playing.chances[position.turn()])?),
+            };
+            self.step(own, &mut playing.game, piece, group)?;
+        }
+        Ok(())
+    }
+
+    fn answer_batch(&mut self, own: usize, seat: usize, games: &mut [Playing], groups: &mut [Group]) -> Result<()> {
+        let is_waiting = |playing: &Playing| !playing.game.is_over() && playing.game.position().turn() == seat;
+        let mut waiting: Vec<_> = games.iter_mut().zip(groups).filter(|(playing, _)| is_waiting(playing)).collect();
+        let decisions: Vec<_> =
+            waiting.iter().map(|(playing, _)| (*playing.game.position(), playing.game.roll())).collect();
+        let pieces = self.agents[own][seat].choose_many(&decisions, &mut waiting[0].0.chances[seat])?;
+        if pieces.len() != decisions.len() {
+            let name = self.plan.seated(own, seat).name();
+            return Err(AgentError::Failed(format!(
+                "{name} gave {} answers for {} positions",
+                pieces.len(),
+                decisions.len()
+            ))
+            .into());
+        }
+        waiting
+            .into_iter()
+            .zip(pieces)
+            .try_for_each(|((playing, group), piece)| self.step(own, &mut playing.game, Some(piece), group))
+    }
+
+    #[inline]
+    fn step(&mut self, own: usize, game: &mut Game, piece: Option<usize>, group: &mut Group) -> Result<()> {
+        let (before, roll) = (*game.position(), game.roll());
+        if let Some(judge) = &self.plan.luck_judge
+            && !(0..before.players().count()).any(|seat| before.has_finished(seat))
+        {
+            let chances = self.search.replies(&**judge, &before, 0).map(|reply| f64::from(reply.values[own]));
+            group.luck += chances[roll.index()] - chances.iter().sum::<f64>() / 6.0;
+        }
+        let played = game.play(piece).map_err(|cause| {
+            let (name, position) = (self.plan.seated(own, before.turn()).name(), serde_json::json!(before));
+            AgentError::Failed(format!("{name} made an illegal move: {cause}. The position was {position}"))
+        })?;
+        if let Some(played) = played {
+            group.tally.moves += 1;
+            group.tally.captures_suffered += played.captured[own].len() as u64;
+            if before.turn() == own {
+                group.tally.captures_made += played.captured.iter().map(|pieces| pieces.len() as u64).sum::<u64>();
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&self, own: usize, Playing { game, starter, .. }: Playing, group: &mut Group) {
+        let (seats, tally) = (self.plan.players.count(), &mut group.tally);
+        let place = game.finishing_order().iter().position(|&seat| seat == own);
+        tally.rolls += game.rolls() as u64;
+        tally.places += place.map_or(0, |place| place as u64 + 1);
+        if place == Some(0) {
+            tally.wins_by_seat[own] += 1;
+            tally.wins_by_order[(own + seats - starter) % seats] += 1;
+        }
+        if self.keeps_records {
+            let names = (0..seats).map(|seat| self.plan.seated(own, seat).name().to_owned()).collect();
+            group.records.push(Record::new(names, game).to_line());
+        }
+    }
+}
+
+impl Playing {
+    fn new(plan: &Match, seed: Seed) -> Self {
+        let game = Game::new(plan.rules, plan.players, seed);
+        Self {
+            starter: game.position().turn(),
+            game,
+            chances: std::array::from_fn(|seat| Chance::new(seed.derive(seat as u64))),
+        }
+    }
+}
+
+impl Match {
+    fn seated(&self, own: usize, seat: usize) -> &AgentSpec {
+        if seat == own { &self.agent } else { &self.opponent }
+    }
+}

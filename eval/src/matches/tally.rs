@@ -1,0 +1,78 @@
+//! The counts of a match. They are integers, so the parts of a match add up exactly in any order.
+
+use crate::statistics::Sample;
+use ludo_env::Players;
+use serde::{Deserialize, Serialize};
+
+/// Luck-adjusted scores are counted in these parts of a win.
+const LUCK_UNIT: f64 = (1 << 14) as f64;
+
+/// Everything counted over some groups of games, from the measured agent's side.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// The groups in which it won 0, 1, 2... games.
+    pub(crate) groups_by_wins: [u64; 5],
+    pub(crate) wins_by_seat: [u64; 4],
+    /// Its wins when it moved first, second...
+    pub(crate) wins_by_order: [u64; 4],
+    pub(crate) rolls: u64,
+    pub(crate) moves: u64,
+    /// For the spread of game lengths: each group's rolls, squared.
+    pub(crate) rolls_squared: u64,
+    pub(crate) captures_made: u64,
+    pub(crate) captures_suffered: u64,
+    pub(crate) places: u64,
+    pub(crate) adjusted: i64,
+    pub(crate) adjusted_squared: u64,
+}
+
+impl Tally {
+    /// The groups counted. Each has one game for each seat.
+    pub fn groups(&self) -> u64 {
+        self.groups_by_wins.iter().sum()
+    }
+
+    /// Adds the counts of other groups.
+    pub fn add(&mut self, other: &Self) {
+        let add_each =
+            |ours: &mut [u64], theirs: &[u64]| ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += theirs);
+        add_each(&mut self.groups_by_wins, &other.groups_by_wins);
+        add_each(&mut self.wins_by_seat, &other.wins_by_seat);
+        add_each(&mut self.wins_by_order, &other.wins_by_order);
+        self.rolls += other.rolls;
+        self.moves += other.moves;
+        self.rolls_squared += other.rolls_squared;
+        self.captures_made += other.captures_made;
+        self.captures_suffered += other.captures_suffered;
+        self.places += other.places;
+        self.adjusted += other.adjusted;
+        self.adjusted_squared += other.adjusted_squared;
+    }
+
+    /// Completes the tally of one group, whose games had `luck` in all.
+    pub(super) fn close_group(&mut self, players: Players, luck: f64) {
+        let wins: u64 = self.wins_by_seat.iter().sum();
+        self.groups_by_wins[wins as usize] = 1;
+        self.rolls_squared = self.rolls.pow(2);
+        self.adjusted = ((wins as f64 - luck) / players.count() as f64 * LUCK_UNIT).round() as i64;
+        self.adjusted_squared = self.adjusted.unsigned_abs().pow(2);
+    }
+
+    pub(crate) fn counts(&self, players: Players) -> &[u64] {
+        &self.groups_by_wins[..=players.count()]
+    }
+
+    pub(crate) fn adjusted_sample(&self) -> Sample {
+        Sample::from_sums(
+            self.groups() as f64,
+            self.adjusted as f64 / LUCK_UNIT,
+            self.adjusted_squared as f64 / LUCK_UNIT.powi(2),
+        )
+    }
+
+    /// The mean length of each group's games, in rolls.
+    pub(crate) fn length_sample(&self, players: Players) -> Sample {
+        let games = players.count() as f64;
+        Sample::from_sums(self.groups() as f64, self.rolls as f64 / games, self.rolls_squared as f64 / games.powi(2))
+    }
+}

@@ -1,0 +1,27 @@
+//! How a long job reports progress and learns that it should stop.
+
+/// Watches a long job. Any thread may call it, and often: keep the calls cheap.
+pub trait Monitor: Sync {
+    /// A stage of `total` `units` (such as "games") begins.
+    fn begin(&self, _label: &str, _total: u64, _units: &'static str) {}
+
+    /// `done` units of the stage are complete.
+    fn advance(&self, _done: u64) {}
+
+    /// A few words on how the stage is going.
+    fn note(&self, _text: &str) {}
+
+    /// Something that the user should know, though the job goes on.
+    fn warn(&self, _text: &str) {}
+
+    /// Whether to wind up early and return what there is.
+    fn should_stop(&self) -> bool {
+        false
+    }
+}
+
+/// A monitor that shows nothing and never stops a job.
+#[derive(Clone, Copy, Debug)]
+pub struct Silent;
+
+impl Monitor for Silent {}

@@ -1,0 +1,89 @@
+//! Means and intervals over groups of games that share their dice.
+
+/// The normal quantile of a two-sided 95% interval.
+pub const Z_95: f64 = 1.959_963_984_540_054;
+
+/// The count, mean and spread of independent scores.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sample {
+    count: f64,
+    sum: f64,
+    sum_of_squares: f64,
+}
+
+impl Sample {
+    /// From totals over the scores.
+    pub fn from_sums(count: f64, sum: f64, sum_of_squares: f64) -> Self {
+        Self { count, sum, sum_of_squares }
+    }
+
+    /// `counts[k]` groups scored `k / (counts.len() − 1)`.
+    pub fn from_counts(counts: &[u64]) -> Self {
+        let share = |wins: usize| wins as f64 / (counts.len() - 1) as f64;
+        counts.iter().enumerate().fold(Self::default(), |sample, (wins, &count)| sample.with(share(wins), count as f64))
+    }
+
+    /// This sample and `count` more scores of `score`.
+    #[must_use]
+    pub fn with(self, score: f64, count: f64) -> Self {
+        Self::from_sums(self.count + count, self.sum + count * score, self.sum_of_squares + count * score * score)
+    }
+
+    /// The number of scores.
+    pub fn count(self) -> f64 {
+        self.count
+    }
+
+    /// Their mean; 0 if there are none.
+    pub fn mean(self) -> f64 {
+        if self.count > 0.0 { self.sum / self.count } else { 0.0 }
+    }
+
+    /// Their variance.
+    pub fn variance(self) -> f64 {
+        if self.count > 0.0 { (self.sum_of_squares / self.count - self.mean().powi(2)).max(0.0) } else { 0.0 }
+    }
+
+    /// The standard error of the mean.
+    pub fn standard_error(self) -> f64 {
+        (self.variance() / self.count.max(1.0)).sqrt()
+    }
+
+    /// With about two scores of 0 and two of 1 added, as Agresti and Coull do for a proportion.
+    /// Its mean is never 0 or 1, and its standard error never 0.
+    #[must_use]
+    pub fn cautious(self) -> Self {
+        self.with(0.0, Z_95 * Z_95 / 2.0).with(1.0, Z_95 * Z_95 / 2.0)
+    }
+
+    /// A 95% interval for the mean of scores between 0 and 1, honest for few groups and for a clean sweep.
+    pub fn interval(self) -> [f64; 2] {
+        let (mean, margin) = (self.cautious().mean(), Z_95 * self.cautious().standard_error());
+        [(mean - margin).clamp(0.0, self.mean()), (mean + margin).clamp(self.mean(), 1.0)]
+    }
+
+    /// A 95% interval for a win rate from scores that spread little, as luck-adjusted ones do.
+    /// The rule of three keeps it open for what `count` groups can have missed.
+    pub fn narrow_interval(self) -> [f64; 2] {
+        let margin = (Z_95 * self.standard_error()).hypot(3.0 / self.count.max(1.0));
+        [self.mean() - margin, self.mean() + margin].map(|bound| bound.clamp(0.0, 1.0))
+    }
+
+    /// The Elo difference and its 95% margin, as chess engine testers give them, for one agent against
+    /// `opponents` copies of another. None where the scores do not vary, or the margin reaches a sweep.
+    pub fn elo(self, opponents: usize) -> Option<(f64, f64)> {
+        let (mean, margin) = (self.mean(), Z_95 * self.standard_error());
+        let spread = elo(mean + margin, opponents) - elo(mean - margin, opponents);
+        (margin > 1e-7 && spread.is_finite()).then(|| (elo(mean, opponents), spread / 2.0))
+    }
+}
+
+/// The logistic Elo difference at which one agent wins `win_rate` against `opponents` copies of another.
+pub fn elo(win_rate: f64, opponents: usize) -> f64 {
+    400.0 * (win_rate * opponents as f64 / (1.0 - win_rate)).log10()
+}
+
+/// The inverse of [`elo`].
+pub fn win_rate(elo: f64, opponents: usize) -> f64 {
+    1.0 / (1.0 + opponents as f64 * 10f64.powf(-elo / 400.0))
+}

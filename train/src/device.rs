@@ -1,0 +1,34 @@
+//! Where burn runs.
+
+use burn::tensor::Device;
+use ludo_env::names::{self, UnknownName};
+use ludo_eval::{Error, Result};
+
+const NAMES: [&str; 3] = ["cpu", "wgpu", "cuda"];
+
+/// The GPU called `name`, or `None` for the processor.
+pub(crate) fn gpu(name: &str) -> Result<Option<Device>> {
+    match names::normalise(name).as_str() {
+        "cpu" => Ok(None),
+        #[cfg(feature = "wgpu")]
+        "wgpu" => working(name, || Device::wgpu(Default::default())),
+        #[cfg(feature = "cuda")]
+        "cuda" => working(name, || Device::cuda(0)),
+        feature if NAMES.contains(&feature) => Err(Error::WrongCall(format!(
+            "this build has no {feature} device; get one with `cargo install --path cli --features {feature}`, or use --device cpu"
+        ))),
+        _ => Err(Error::WrongCall(UnknownName::new("device", name, &NAMES).to_string())),
+    }
+}
+
+/// burn panics when it finds no driver, so one sum is tried before a run depends on the device.
+#[cfg(any(feature = "wgpu", feature = "cuda"))]
+fn working(name: &str, open: fn() -> Device) -> Result<Option<Device>> {
+    let attempt = || {
+        let device = open();
+        burn::tensor::Tensor::<1>::ones([2], &device).sum().into_data();
+        Some(device)
+    };
+    std::panic::catch_unwind(attempt)
+        .map_err(|_| Error::Stopped(format!("no {name} device answers; check its driver, or use --device cpu")))
+}

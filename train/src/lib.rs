@@ -1,0 +1,27 @@
+//! Self-play training of Ludo evaluators: TD(λ) targets, a burn model and optimiser, and run folders.
+//!
+//! ```no_run
+//! use ludo_eval::Silent;
+//! use ludo_train::{Overrides, train};
+//!
+//! let overrides = Overrides::new().with("games", 50_000).with("players", 4);
+//! let outcome = train(Some("runs/four".as_ref()), &overrides, false, &Silent)?;
+//! println!("{}", outcome.evaluator.display());
+//! # Ok::<(), ludo_eval::Error>(())
+//! ```
+
+mod checkpoint;
+mod device;
+mod events;
+mod folder;
+mod learner;
+mod metrics;
+mod model;
+mod run;
+mod self_play;
+mod settings;
+mod trainer;
+
+pub use model::burn_win_chances;
+pub use run::{Outcome, train};
+pub use settings::{Overrides, Settings};
