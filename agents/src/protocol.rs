@@ -68,7 +68,9 @@ impl<R: Resolver> Engine<R> {
             .map(Request)
             .map_err(|error| Refusal(format!("a request is one JSON object on one line: {error}")))?;
         // A misspelt "rules" or "agent" would otherwise get a confident answer to another question.
-        if let Some(key) = request.0.keys().find(|key| !KEYS.contains(&key.as_str()) && *key != "id") {
+        if let Some(key) =
+            request.0.keys().find(|key| !KEYS.contains(&key.as_str()) && !["id", "movable"].contains(&key.as_str()))
+        {
             return Err(names::UnknownName::new("key", key, &KEYS).into());
         }
         let operations: [(&str, Operation<R>); 6] = [

@@ -25,6 +25,17 @@ pub struct Reply {
     pub values: Values,
 }
 
+impl Reply {
+    /// What `roll` is worth to each seat beyond the mean of all six `replies`. It averages exactly zero,
+    /// however poor the evaluator, so taking it off a result adds no bias.
+    #[inline]
+    pub fn luck(replies: &[Self; 6], roll: Roll) -> Values {
+        std::array::from_fn(|seat| {
+            replies[roll.index()].values[seat] - replies.iter().map(|reply| reply.values[seat]).sum::<f32>() / 6.0
+        })
+    }
+}
+
 /// The search's working memory. Reuse one: after the first call it allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Search {

@@ -1,7 +1,9 @@
 //! Flags that several commands share.
 
+use crate::output::Console;
 use ludo_env::{Players, Rules, Seed};
-use ludo_eval::{Result, files};
+use ludo_eval::{Library, Result, files};
+use std::time::Duration;
 
 /// Shown under the help of every command that takes an agent.
 pub const AGENTS_HELP: &str = "\
@@ -41,4 +43,23 @@ impl GameFlags {
     pub fn seed(&self) -> Seed {
         self.seed.unwrap_or_default()
     }
+}
+
+/// How outside programs are treated.
+#[derive(clap::Args)]
+pub struct ProgramFlags {
+    /// The time that a cmd: agent has for each answer [default: 10]
+    #[arg(long, value_name = "S", value_parser = seconds, display_order = 700)]
+    move_seconds: Option<Duration>,
+}
+
+impl ProgramFlags {
+    pub fn library<'a>(&self, console: &'a Console) -> Library<'a> {
+        console.library().with_move_time(self.move_seconds.unwrap_or(Library::USUAL_MOVE_TIME))
+    }
+}
+
+pub fn seconds(text: &str) -> std::result::Result<Duration, String> {
+    let seconds = text.trim().parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 1e6);
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "give a number of seconds above 0, such as 2.5".to_owned())
 }

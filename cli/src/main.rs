@@ -4,11 +4,16 @@ mod commands;
 mod flags;
 mod output;
 mod progress;
+mod terminal;
 
 use clap::Parser;
 use ludo_eval::Error;
 use std::io::Write;
 use std::process::ExitCode;
+
+/// burn allocates a tensor for every operation, and the system allocator hands large ones back to the kernel each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Train, measure and export Ludo agents.
 #[derive(Parser)]

@@ -12,14 +12,17 @@ const PLAIN_LINE_EVERY: Duration = Duration::from_secs(5);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on Ctrl-C asks the job to wind up; a second one ends the process at once.
-pub fn catch_interrupts() -> anyhow::Result<()> {
-    let first_or_second = || {
-        if INTERRUPTED.swap(true, Relaxed) {
+/// From now on Ctrl-C ends outside programs, and then the process. If the job can `wind_up`, it gets until
+/// a second Ctrl-C to do so.
+pub fn catch_interrupts(wind_up: bool) -> anyhow::Result<()> {
+    let interrupt = move || {
+        let is_second = INTERRUPTED.swap(true, Relaxed);
+        ludo_eval::stop_programs();
+        if is_second || !wind_up {
             std::process::exit(1);
         }
     };
-    Ok(ctrlc::set_handler(first_or_second)?)
+    Ok(ctrlc::set_handler(interrupt)?)
 }
 
 #[derive(Default)]

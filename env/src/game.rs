@@ -11,6 +11,37 @@ pub(crate) struct FinishingOrder {
 }
 
 impl FinishingOrder {
+    /// `seats` as an order, if they are those that have finished in `position`.
+    pub(crate) fn of(position: &Position, seats: &[usize]) -> Option<Self> {
+        let all_placed = position.is_over() && position.rules().play_on();
+        let placed = (0..position.players().count()).filter(|&seat| all_placed || position.has_finished(seat));
+        let mut order = Self::default();
+        (placed.clone().count() == seats.len() && placed.clone().all(|seat| seats.contains(&seat))).then(|| {
+            seats.iter().for_each(|&seat| order.push(seat));
+            order
+        })
+    }
+
+    /// Plays or passes `roll` in `position`, and notes a side that finishes.
+    #[inline]
+    pub(crate) fn play(
+        &mut self,
+        position: &mut Position,
+        piece: Option<usize>,
+        roll: Roll,
+    ) -> Result<Option<Move>, IllegalMove> {
+        let (mover, options) = (position.turn(), position.options());
+        let played = piece.map(|piece| options.play(piece, roll)).transpose()?;
+        *position = match &played {
+            Some(played) => played.position,
+            None => options.pass(roll)?,
+        };
+        if played.is_some_and(|played| played.finishes) {
+            self.record(mover, position);
+        }
+        Ok(played)
+    }
+
     /// Notes that `seat` has just finished, which led to `after`.
     pub(crate) fn record(&mut self, seat: usize, after: &Position) {
         self.push(seat);
@@ -24,8 +55,16 @@ impl FinishingOrder {
         self.len += 1;
     }
 
-    fn seats(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn seats(&self) -> impl Iterator<Item = usize> {
         self.seats[..self.len.into()].iter().map(|&seat| seat.into())
+    }
+
+    pub(crate) fn rewards(&self, position: &Position) -> Vec<f32> {
+        let mut rewards = vec![0.0; position.players().count()];
+        if position.is_over() {
+            self.write_rewards(&mut rewards);
+        }
+        rewards
     }
 
     /// Fills in a reward for each seat of a game that has ended.
@@ -107,26 +146,14 @@ impl Game {
 
     /// A reward for each seat: zero until the game ends, then summing to zero with +1 for the winner.
     pub fn rewards(&self) -> Vec<f32> {
-        let mut rewards = vec![0.0; self.position.players().count()];
-        if self.is_over() {
-            self.order.write_rewards(&mut rewards);
-        }
-        rewards
+        self.order.rewards(&self.position)
     }
 
     /// Plays the roll on the board with `piece`, or passes it with `None`, and rolls again.
     /// An illegal action changes nothing.
     #[inline]
     pub fn play(&mut self, piece: Option<usize>) -> Result<Option<Move>, IllegalMove> {
-        let (mover, options) = (self.position.turn(), self.position.options());
-        let played = piece.map(|piece| options.play(piece, self.roll)).transpose()?;
-        self.position = match &played {
-            Some(played) => played.position,
-            None => options.pass(self.roll)?,
-        };
-        if played.is_some_and(|played| played.finishes) {
-            self.order.record(mover, &self.position);
-        }
+        let played = self.order.play(&mut self.position, piece, self.roll)?;
         self.history.push(piece.map(|piece| piece as u8));
         self.roll = self.die.roll();
         Ok(played)

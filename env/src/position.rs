@@ -1,7 +1,7 @@
 //! A position: where the pieces stand and who rolls next.
 
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS, TRACK_STEPS, YARD};
-use crate::{Players, Rules, Turn};
+use crate::{Players, Roll, Rules, Turn};
 
 /// A legal position under its own rules, before the side to move rolls.
 ///
@@ -82,6 +82,13 @@ impl Position {
     #[inline(always)]
     pub fn options(&self) -> Turn<'_> {
         Turn::new(self)
+    }
+
+    /// The row that [`VectorEnv::observations`](crate::VectorEnv::observations) gives, with `roll` on the board.
+    pub fn observation(&self, roll: Roll) -> impl Iterator<Item = i8> {
+        let (corners, pips) = (self.players.corners(), if self.is_over() { 0 } else { roll.get() });
+        let sides = (0..corners).flat_map(move |ahead| self.steps[(self.turn() + ahead) % corners]);
+        sides.chain([pips as i8, self.sixes as i8])
     }
 
     /// Bit sets of the track steps that `seat` holds: with any piece, and with two or more.

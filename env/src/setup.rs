@@ -1,6 +1,6 @@
 //! A position as outside data, and its validation.
 
-use crate::board::{HOME, RING, YARD};
+use crate::board::{HOME, YARD};
 use crate::{Players, PlayersError, Position, Rules};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -78,30 +78,45 @@ impl Position {
         }
         check_squares(&position)?;
         check_finished(&position)?;
-        let most_sixes = if rules.third_six_lost() && !position.is_over() { 2 } else { 0 };
-        if !(0..=most_sixes).contains(&sixes) {
-            return Err(SetupError::Sixes(sixes));
+        position.with_sixes(sixes)
+    }
+
+    /// The same pieces with another side to roll and another count of sixes, if that can arise.
+    #[inline]
+    pub fn with_turn(&self, turn: usize, sixes: u8) -> Result<Self, SetupError> {
+        if turn >= self.players.count() {
+            return Err(SetupError::Turn { turn: turn as i64, players: self.players });
         }
-        position.sixes = sixes as u8;
-        Ok(position)
+        let position = Self { turn: turn as u8, ..*self };
+        check_finished(&position)?;
+        position.with_sixes(sixes.into())
+    }
+
+    #[inline]
+    fn with_sixes(self, sixes: i64) -> Result<Self, SetupError> {
+        let most = if self.rules.third_six_lost() && !self.is_over() { 2 } else { 0 };
+        if (0..=most).contains(&sixes) {
+            Ok(Self { sixes: sixes as u8, ..self })
+        } else {
+            Err(SetupError::Sixes(sixes))
+        }
     }
 }
 
+#[inline]
 fn check_squares(position: &Position) -> Result<(), SetupError> {
-    let mut owners = [None; RING as usize];
-    for second in 0..position.players.count() {
-        for &step in position.pieces(second).iter().filter(|&&step| !position.rules.is_safe_step(step)) {
-            if let Some(square) = position.players.square(second, step)
-                && let Some(first) = owners[square as usize].replace(second)
-                && first != second
-            {
-                return Err(SetupError::SharedSquare { first, second, square });
-            }
+    let (players, safe) = (position.players, position.rules.safe_squares().steps());
+    for (first, second) in (0..players.count()).flat_map(|second| (0..second).map(move |first| (first, second))) {
+        let shared =
+            position.occupancy(first).0 & players.steps_seen_by(first, second, position.occupancy(second).0) & !safe;
+        if let Some(square) = players.square(first, shared.trailing_zeros() as i8) {
+            return Err(SetupError::SharedSquare { first, second, square });
         }
     }
     Ok(())
 }
 
+#[inline]
 fn check_finished(position: &Position) -> Result<(), SetupError> {
     let finished = position.players.count() - position.sides_playing();
     let at_end = if position.rules.play_on() { position.players.count() - 1 } else { 1 };

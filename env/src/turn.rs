@@ -16,6 +16,12 @@ impl PieceSet {
         piece < MAX_PIECES && self.0 >> piece & 1 != 0
     }
 
+    /// A bit for each piece, piece 0 lowest.
+    #[inline]
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
     /// The number of pieces.
     #[inline]
     pub const fn len(self) -> usize {

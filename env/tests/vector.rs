@@ -1,6 +1,6 @@
 //! The vector environment against the scalar rules.
 
-use ludo_env::{Die, Game, InstructionSet, Players, Rules, Seed, VectorEnv, VectorError};
+use ludo_env::{Die, Game, InstructionSet, Players, Rules, Seed, Slot, VectorEnv, VectorError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -37,6 +37,8 @@ fn compare(mut env: VectorEnv, rules: Rules, players: Players, seed: Seed, steps
         for (slot, game) in games.iter_mut().enumerate() {
             assert_eq!(env.terminals()[slot], game.is_over());
             assert_eq!(env.rewards().row(slot).to_vec(), game.rewards());
+            assert_eq!(env.final_position(slot), game.is_over().then_some(*game.position()));
+            assert_eq!(Vec::from_iter(game.position().observation(game.roll())), observation(game));
             if game.is_over() {
                 assert_eq!(env.final_observations().row(slot).to_vec(), observation(game));
                 *game = Game::new(rules, players, game.seed().successor());
@@ -121,4 +123,29 @@ fn one_slot_can_be_reset_alone() {
     env.reset_game(65, 99.into());
     assert_eq!(env.observations().row(65).to_vec(), observation(&Game::new(Rules::CLASSIC, Players::FOUR, 99.into())));
     assert_eq!(env.observations().row(64).to_vec(), neighbour);
+}
+
+#[test]
+fn a_game_taken_out_stored_and_put_back_goes_on_as_it_would_have() {
+    let rules = Rules::STARS.with_pieces(2).unwrap().with_play_on(true);
+    for seed in (0..30).map(Seed::from) {
+        let mut env = VectorEnv::new(1, rules, Players::FOUR, seed).unwrap();
+        let mut game = Game::new(rules, Players::FOUR, seed);
+        let rewards = loop {
+            let mut slot: Slot = serde_json::from_str(&serde_json::to_string(&env.slot(0)).unwrap()).unwrap();
+            slot.play(game.movable().first()).unwrap();
+            game.play(game.movable().first()).unwrap();
+            assert_eq!((slot.position(), slot.roll()), (game.position(), game.roll()));
+            if game.is_over() {
+                break slot.rewards();
+            }
+            env.set_slots([(0, slot)]);
+            env.step(&[game.movable().first().unwrap_or(0) as u8]).unwrap();
+            game.play(game.movable().first()).unwrap();
+            if game.is_over() {
+                break env.rewards().row(0).to_vec();
+            }
+        };
+        assert_eq!(rewards, game.rewards());
+    }
 }

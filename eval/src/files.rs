@@ -135,3 +135,10 @@ pub fn cache_folder() -> PathBuf {
     let chosen = std::env::var_os("LUDO_CACHE_DIR").filter(|folder| !folder.is_empty());
     chosen.map_or_else(|| dirs::cache_dir().unwrap_or_else(|| ".cache".into()).join("ludo-rl"), PathBuf::from)
 }
+
+/// The highest N among the entries of `folder` that are named `prefix`, N, `suffix`.
+pub fn highest_number(folder: &Path, prefix: &str, suffix: &str) -> Option<u32> {
+    let number =
+        |entry: fs::DirEntry| entry.file_name().to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok();
+    fs::read_dir(folder).ok()?.flatten().filter_map(number).max()
+}

@@ -12,16 +12,31 @@
 //! # Ok::<(), ludo_eval::Error>(())
 //! ```
 
+mod analysis;
 mod error;
 pub mod files;
 mod library;
 mod matches;
 mod monitor;
+mod program;
+mod ratings;
+mod records;
+mod reproduce;
+mod rollout;
+mod solve;
 mod sprt;
 pub mod statistics;
+mod tournament;
 
+pub use analysis::{Analysis, Choice, SideSummary, analyse};
 pub use error::{Error, Result};
 pub use library::Library;
 pub use matches::{LuckReport, Match, MatchReport, RecordSink, Tally, benchmark};
-pub use monitor::{Monitor, Silent};
+pub use monitor::{Monitor, Part, Silent};
+pub use program::stop_programs;
+pub use records::{RecordWriter, read_record, read_records};
+pub use reproduce::{Figure, Reproduction, reproduce};
+pub use rollout::Rollout;
+pub use solve::Solution;
 pub use sprt::{Sprt, SprtReport, Verdict};
+pub use tournament::{Standing, Tournament, TournamentReport};

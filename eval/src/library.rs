@@ -1,25 +1,36 @@
 //! Finding the agents that names refer to.
 
-use crate::{Error, Monitor, Result, files};
+use crate::{Error, Monitor, Result, Solution, files, program};
 use ludo_agents::network::MAX_FILE_BYTES;
 use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Source};
 use ludo_env::{Players, Rules};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 /// Resolves every form of agent name: shipped evaluators, files, run folders, `exact` and `cmd:`.
 #[derive(Clone, Copy)]
 pub struct Library<'a> {
     monitor: &'a dyn Monitor,
+    move_time: Duration,
 }
 
 impl<'a> Library<'a> {
     /// The name of the evaluator in a run's folder.
     pub const EVALUATOR_FILE: &'static str = "evaluator.safetensors";
 
+    /// How long a `cmd:` agent has for each answer unless told otherwise.
+    pub const USUAL_MOVE_TIME: Duration = Duration::from_secs(10);
+
     /// A library that sends its warnings and progress to `monitor`.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor }
+        Self { monitor, move_time: Self::USUAL_MOVE_TIME }
+    }
+
+    /// Gives `cmd:` agents this long for each answer, starting up included.
+    #[must_use]
+    pub fn with_move_time(self, move_time: Duration) -> Self {
+        Self { move_time, ..self }
     }
 
     /// The agent called `name`, for one kind of game.
@@ -46,6 +57,14 @@ impl<'a> Library<'a> {
         }
     }
 
+    /// The network called `name`, which must suit the player count; without a name, the nearest shipped one.
+    pub fn network_to_play(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        let Some(name) = name else { return self.nearest_shipped(rules, players) };
+        let network = self.network(name, rules, players)?;
+        network.check_players(players).map_err(|cause| Error::bad_file(name.as_ref(), cause))?;
+        Ok(network)
+    }
+
     /// The shipped network for exactly this game.
     pub fn shipped(rules: Rules, players: Players) -> Result<Arc<Network>> {
         // With two players, playing on changes nothing.
@@ -64,7 +83,7 @@ impl<'a> Library<'a> {
     }
 
     /// The shipped network that comes nearest to this game, with a warning unless it fits exactly.
-    pub fn nearest_shipped(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
+    fn nearest_shipped(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
         Self::shipped(rules, players).or_else(|_| {
             let has_safe_squares = rules.safe_squares().steps() != 0;
             let preset = if has_safe_squares { Rules::STARS } else { Rules::CLASSIC };
@@ -89,7 +108,8 @@ impl<'a> Library<'a> {
         Network::from_bytes(&files::read_bytes(&file, MAX_FILE_BYTES)?).map_err(|cause| Error::bad_file(&file, cause))
     }
 
-    fn warn_of_other_rules(&self, name: &str, network: &Network, rules: Rules) {
+    /// Warns if the network called `name` was trained under other rules than `rules`.
+    pub fn warn_of_other_rules(&self, name: &str, network: &Network, rules: Rules) {
         if network.rules() != rules {
             let trained = network.rules();
             self.monitor
@@ -119,7 +139,12 @@ impl Resolver for Library<'_> {
                 self.warn_of_other_rules(path, &network, rules);
                 Ok(Arc::new(network))
             }
+            Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
             _ => Ok(Self::shipped(rules, players)?),
         }
+    }
+
+    fn command(&self, command: &str) -> std::result::Result<AgentSpec, AgentError> {
+        Ok(program::spec(command, self.move_time)?)
     }
 }

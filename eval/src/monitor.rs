@@ -25,3 +25,28 @@ pub trait Monitor: Sync {
 pub struct Silent;
 
 impl Monitor for Silent {}
+
+/// Lets a small job run inside a larger one without taking over its progress bar.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    /// The larger job's monitor.
+    pub whole: &'a dyn Monitor,
+    /// The units that the larger job had done, if the small job's count towards them.
+    pub done_before: Option<u64>,
+}
+
+impl Monitor for Part<'_> {
+    fn advance(&self, done: u64) {
+        if let Some(before) = self.done_before {
+            self.whole.advance(before + done);
+        }
+    }
+
+    fn warn(&self, text: &str) {
+        self.whole.warn(text);
+    }
+
+    fn should_stop(&self) -> bool {
+        self.whole.should_stop()
+    }
+}

@@ -4,12 +4,13 @@ use burn::tensor::Device;
 use ludo_env::names::{self, UnknownName};
 use ludo_eval::{Error, Result};
 
-const NAMES: [&str; 3] = ["cpu", "wgpu", "cuda"];
+const NAMES: [&str; 4] = ["cpu", "flex", "wgpu", "cuda"];
 
-/// The GPU called `name`, or `None` for the processor.
-pub(crate) fn gpu(name: &str) -> Result<Option<Device>> {
+/// The burn device that does the whole backward pass, or `None` for the processor's own sparse one.
+pub(crate) fn open(name: &str) -> Result<Option<Device>> {
     match names::normalise(name).as_str() {
         "cpu" => Ok(None),
+        "flex" => Ok(Some(Device::flex())),
         #[cfg(feature = "wgpu")]
         "wgpu" => working(name, || Device::wgpu(Default::default())),
         #[cfg(feature = "cuda")]

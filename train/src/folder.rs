@@ -86,6 +86,5 @@ fn numbered(number: u64) -> PathBuf {
 }
 
 fn latest_number() -> Option<u64> {
-    let number = |entry: fs::DirEntry| entry.file_name().to_str()?.strip_prefix("run-")?.parse::<u32>().ok();
-    fs::read_dir(RUNS).ok()?.flatten().filter_map(number).max().map(u64::from)
+    files::highest_number(RUNS.as_ref(), "run-", "").map(u64::from)
 }

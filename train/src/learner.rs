@@ -1,12 +1,14 @@
 //! The optimiser's side of training: shuffled batches, gradients and Adam.
 
-use crate::model::{self, Batch, Model};
+use crate::Settings;
+use crate::gradients::{self, Gradient};
+use crate::model::Model;
 use crate::self_play::Sample;
 use burn::optim::{Adam, AdamConfig, AdamState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::{Device, Tensor};
 use ludo_agents::Chance;
 use ludo_agents::network::Weights;
-use ludo_env::{Position, Seed};
+use ludo_env::Seed;
 
 /// The weights and all that Adam remembers.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,13 +28,19 @@ impl LearnerState {
 
 pub(crate) struct Learner {
     model: Model,
+    gradient: Gradient,
     adam: Adam,
     states: Vec<AdamState<2>>,
+    batch_size: usize,
+    weight_decay: f64,
+    warm_up_steps: usize,
 }
 
 impl Learner {
-    pub(crate) fn new(state: &LearnerState, gpu: Option<Device>) -> Self {
-        let device = gpu.unwrap_or_else(Device::flex);
+    /// With a device, the backward pass is burn's on it; without, the sparse one on the processor.
+    pub(crate) fn new(state: &LearnerState, settings: &Settings, burn_only: Option<Device>) -> Self {
+        let gradient = if burn_only.is_some() { gradients::in_burn } else { gradients::sparsely };
+        let device = burn_only.unwrap_or_else(Device::flex);
         let [first, second] = state.moments.each_ref().map(|moments| Model::new(moments, &device).tensors);
         let states = first
             .into_iter()
@@ -40,8 +48,13 @@ impl Learner {
             .map(|(first, second)| AdamState::new(AdaptiveMomentumState::new(state.steps, first, second)));
         Self {
             model: Model::new(&state.weights, &device),
+            gradient,
+            // With burn's usual epsilon of 1e-5, rare inputs learn too slowly.
             adam: AdamConfig::new().with_epsilon(1e-8).build(),
             states: states.collect(),
+            batch_size: settings.batch_size,
+            weight_decay: settings.weight_decay,
+            warm_up_steps: settings.warm_up_steps,
         }
     }
 
@@ -62,7 +75,7 @@ impl Learner {
     }
 
     /// One pass over `samples` in a shuffled order. Returns the mean loss.
-    pub(crate) fn learn(&mut self, mut samples: Vec<Sample>, batch_size: usize, learning_rate: f64, seed: Seed) -> f64 {
+    pub(crate) fn learn(&mut self, mut samples: Vec<Sample>, learning_rate: f64, seed: Seed) -> f64 {
         if samples.is_empty() {
             return 0.0;
         }
@@ -71,10 +84,10 @@ impl Learner {
             samples.swap(last, chance.below(last as u32 + 1) as usize);
         }
         // Equal batches, so that no small remainder takes a full step.
-        let batches = ((samples.len() + batch_size / 2) / batch_size).max(1);
+        let batches = ((samples.len() + self.batch_size / 2) / self.batch_size).max(1);
         let mut total = 0.0;
         for batch in samples.chunks(samples.len().div_ceil(batches)) {
-            let (loss, gradients) = gradients(&self.model, batch);
+            let (loss, gradients) = (self.gradient)(&self.model, batch);
             self.step(gradients, learning_rate);
             total += f64::from(loss);
         }
@@ -82,30 +95,17 @@ impl Learner {
     }
 
     fn step(&mut self, gradients: [Tensor<2>; 6], learning_rate: f64) {
+        let rate = learning_rate * ((self.states[0].momentum.time + 1) as f64 / self.warm_up_steps as f64).min(1.0);
         for ((tensor, gradient), state) in
             self.model.tensors.iter_mut().zip(gradients).zip(std::mem::take(&mut self.states))
         {
             tensor.inplace(|tensor| {
-                let (tensor, state) = self.adam.step(learning_rate, tensor, gradient, Some(state));
+                // Decaying here and not in burn's AdamW saves a copy of every tensor at every step.
+                let decayed = tensor.mul_scalar(1.0 - rate * self.weight_decay);
+                let (tensor, state) = self.adam.step(rate, decayed, gradient, Some(state));
                 self.states.extend(state);
                 tensor
             });
         }
     }
-}
-
-/// The summed loss of `samples`, and the gradients of their mean loss.
-fn gradients(model: &Model, samples: &[Sample]) -> (f32, [Tensor<2>; 6]) {
-    let positions: Vec<Position> = samples.iter().map(|sample| sample.position).collect();
-    let targets =
-        samples.iter().flat_map(|sample| model::from_mover(&sample.position).map(|seat| sample.target[seat])).collect();
-    let tracked =
-        Model { shape: model.shape, tensors: model.tensors.clone().map(|tensor| tensor.autodiff().require_grad()) };
-    let batch = Batch::new(&positions);
-    let loss = Model::loss(tracked.logits(tracked.embed(&batch), &batch), targets);
-    let mut gradients = loss.clone().div_scalar(samples.len() as f32).backward();
-    (
-        model::numbers(loss)[0],
-        tracked.tensors.map(|tensor| tensor.grad_remove(&mut gradients).expect("every tensor takes part")),
-    )
 }

@@ -14,14 +14,18 @@ mod checkpoint;
 mod device;
 mod events;
 mod folder;
+mod gradients;
 mod learner;
 mod metrics;
 mod model;
+mod onnx;
 mod run;
 mod self_play;
 mod settings;
+pub mod speed;
 mod trainer;
 
 pub use model::burn_win_chances;
+pub use onnx::to_onnx;
 pub use run::{Outcome, train};
 pub use settings::{Overrides, Settings};

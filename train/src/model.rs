@@ -4,6 +4,7 @@ use burn::tensor::activation::{log_softmax, relu, softmax};
 use burn::tensor::{Device, IndexingUpdateOp, Int, Tensor, TensorData};
 use ludo_agents::network::{Shape, Weights, inputs};
 use ludo_agents::{Chance, Values};
+use ludo_env::board::{HOME, MAX_PIECES, YARD};
 use ludo_env::{InstructionSet, Position, Seed};
 
 /// Added to the logit of a side that has finished, which leaves it no chance.
@@ -76,21 +77,16 @@ impl Model {
         Weights::new(self.shape, self.tensors.clone().map(numbers)).expect("the tensors keep their sizes")
     }
 
-    /// The sum of the first layer's rows for the inputs that are on.
-    pub(crate) fn embed(&self, batch: &Batch) -> Tensor<2> {
-        let [table, bias, ..] = &self.tensors;
+    /// `[positions, players]`, from the mover on. The first layer sums the rows of the inputs that are on.
+    pub(crate) fn logits(&self, batch: &Batch) -> Tensor<2> {
+        let [table, bias, hidden, hidden_bias, output, output_bias] = self.tensors.clone();
         let indices =
             |list: Vec<i32>| Tensor::<1, Int>::from_data(TensorData::new(list, [batch.active.len()]), &table.device());
         let inputs = indices(batch.active.iter().map(|&input| input.into()).collect());
         let owners =
             indices(batch.rows().zip(0..).flat_map(|(row, owner)| std::iter::repeat_n(owner, row.len())).collect());
         let sums = Tensor::zeros([batch.ends.len(), table.dims()[1]], &table.device());
-        relu(sums.select_assign(0, owners, table.clone().select(0, inputs), IndexingUpdateOp::Add) + bias.clone())
-    }
-
-    /// `[positions, players]` from the first layer's outputs.
-    pub(crate) fn logits(&self, first: Tensor<2>, batch: &Batch) -> Tensor<2> {
-        let [_, _, hidden, hidden_bias, output, output_bias] = self.tensors.clone();
+        let first = relu(sums.select_assign(0, owners, table.select(0, inputs), IndexingUpdateOp::Add) + bias);
         let logits = relu(first.matmul(hidden) + hidden_bias).matmul(output) + output_bias;
         if batch.finished.is_empty() {
             logits
@@ -107,7 +103,7 @@ impl Model {
 
     pub(crate) fn win_chances(&self, positions: &[Position]) -> Vec<Values> {
         let batch = Batch::new(positions);
-        let chances = numbers(softmax(self.logits(self.embed(&batch), &batch), 1));
+        let chances = numbers(softmax(self.logits(&batch), 1));
         let by_seat = |(position, chances): (&Position, &[f32])| {
             let mut values = Values::default();
             from_mover(position).zip(chances).for_each(|(seat, &chance)| values[seat] = chance);
@@ -117,15 +113,28 @@ impl Model {
     }
 }
 
-/// Small random weights. They come from our own generator, because burn's is shared by the whole process.
+/// Random weights from our own generator, because burn's is shared by the whole process.
+///
+/// Each first-layer unit starts as a random mix of the sides' progress with next to no noise on top:
+/// noise between neighbouring steps would decide moves until it was unlearnt.
 pub(crate) fn first_weights(shape: Shape, seed: Seed) -> Weights {
-    let [_, first, second, _] = shape.layers().map(|width| width as f64);
-    let limits = [0.1, 0.0, (6.0 / first).sqrt(), 0.0, (0.1 / second).sqrt(), 0.0];
-    let mut chance = Chance::new(seed);
-    let tensors = std::array::from_fn(|index| {
-        let [rows, columns] = shape.tensors()[index];
-        (0..rows * columns).map(|_| ((2.0 * chance.fraction() - 1.0) * limits[index]) as f32).collect()
+    let ([_, width, second_width, _], mut chance) = (shape.layers(), Chance::new(seed));
+    let mut within = |limit: f64| ((2.0 * chance.fraction() - 1.0) * limit) as f32;
+    let limits = [0.005, 0.0, (6.0 / width as f64).sqrt(), 0.0, (0.1 / second_width as f64).sqrt(), 0.0];
+    let mut tensors: [Vec<f32>; 6] = std::array::from_fn(|index| {
+        (0..shape.tensors()[index].iter().product()).map(|_| within(limits[index])).collect()
     });
+    let mut progress = [0.0; inputs::PLACES];
+    for (step, earlier_here) in (YARD..=HOME).flat_map(|step| (0..MAX_PIECES).map(move |earlier| (step, earlier))) {
+        progress[inputs::place_input(step, earlier_here)] =
+            if step == YARD { -1.2 } else { 2.0 * f32::from(step) / f32::from(HOME) - 1.0 };
+    }
+    for corner in tensors[0].chunks_mut(inputs::PLACES * width).take(shape.players().corners()) {
+        let slopes: Vec<f32> = (0..width).map(|_| within(0.12)).collect();
+        for (row, progress) in corner.chunks_mut(width).zip(progress) {
+            row.iter_mut().zip(&slopes).for_each(|(weight, slope)| *weight += slope * progress);
+        }
+    }
     Weights::new(shape, tensors).expect("the tensors were made to size")
 }
 

@@ -6,7 +6,7 @@ use crate::metrics::{self, Metrics, Row};
 use crate::trainer::{self, Lesson, Trainer, stream};
 use crate::{Overrides, Settings};
 use ludo_agents::{AgentSpec, Lookahead};
-use ludo_eval::{Error, Library, Match, Monitor, Result, files};
+use ludo_eval::{Error, Library, Match, Monitor, Part, Result, files};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -46,7 +46,7 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
     let stored = existing.as_ref().map(|folder| stored_run(folder, resume)).transpose()?.flatten();
     let (settings, checkpoint) = match &stored {
         Some((stored, checkpoint)) => (stored.resumed(overrides)?, checkpoint.as_ref()),
-        None => (new_settings(overrides, monitor)?, None),
+        None => (new_settings(overrides)?, None),
     };
     let trainer = Trainer::new(&settings, checkpoint, monitor)?;
     let level = Library::new(monitor).agent(&settings.monitor_opponent, settings.rules, settings.players)?;
@@ -97,10 +97,10 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
     })
 }
 
-fn new_settings(overrides: &Overrides, monitor: &dyn Monitor) -> Result<Settings> {
+fn new_settings(overrides: &Overrides) -> Result<Settings> {
     let settings = Settings::new(overrides)?;
     let Some(name) = &settings.init else { return Ok(settings) };
-    let [_, width, second_width, _] = trainer::initial_network(name, &settings, monitor)?.weights().shape().layers();
+    let [_, width, second_width, _] = trainer::initial_network(name, &settings)?.weights().shape().layers();
     let inherited = Settings { width, second_width, ..settings.clone() };
     inherited.resumed(overrides).map_err(|_| {
         Error::WrongCall(format!(
@@ -202,7 +202,7 @@ impl Run<'_> {
             let report = plan
                 .games(self.settings.monitor_games)?
                 .seed(self.settings.seed.derive(stream::MONITOR))
-                .play(&OnlyStopping(self.monitor))?;
+                .play(&Part { whole: self.monitor, done_before: None })?;
             if !report.interrupted {
                 let ([low, high], rate) = (report.interval, report.win_rate);
                 (row.win_rate, row.win_rate_low, row.win_rate_high, row.win_rate_games) =
@@ -243,14 +243,5 @@ impl Stretch {
         self.rolls += lesson.rolls;
         self.loss += lesson.loss * lesson.games as f64;
         self.learning_rate += lesson.learning_rate * lesson.games as f64;
-    }
-}
-
-/// Lets a side match be stopped without taking over the progress bar.
-struct OnlyStopping<'a>(&'a dyn Monitor);
-
-impl Monitor for OnlyStopping<'_> {
-    fn should_stop(&self) -> bool {
-        self.0.should_stop()
     }
 }

@@ -1,6 +1,6 @@
 //! Playing games, and turning them into TD(λ) targets with the die's noise taken out.
 
-use ludo_agents::{Agent, AgentSpec, Chance, Evaluator, Search, Values};
+use ludo_agents::{Agent, AgentSpec, Chance, Evaluator, Reply, Search, Values};
 use ludo_env::{Game, Players, Position, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
@@ -72,9 +72,7 @@ impl SelfPlay {
             let (position, roll) = (*game.position(), game.roll());
             let replies = search.replies(evaluator, &position, self.depth - 1);
             let best = replies[roll.index()];
-            let luck = std::array::from_fn(|seat| {
-                best.values[seat] - replies.iter().map(|reply| reply.values[seat]).sum::<f32>() / 6.0
-            });
+            let luck = Reply::luck(&replies, roll);
             // The inputs do not say who is who, so against a fixed opponent the network learns one role only:
             // the positions that its own moves lead to, with the opponent to roll.
             let learnt = opponent.is_none() || position.turn() != own_seat;

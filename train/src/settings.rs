@@ -69,6 +69,8 @@ pub struct Settings {
     pub lambda: f64,
     pub learning_rate: f64,
     pub final_learning_rate: f64,
+    pub warm_up_steps: usize,
+    pub weight_decay: f64,
     pub batch_size: usize,
     pub round_games: u64,
     pub target_depth: usize,
@@ -164,19 +166,20 @@ impl Settings {
         }
         let mut settings: Self = table.try_into().map_err(|error| wrong(files::one_line(&error)))?;
         if settings.games.is_none() && settings.seconds.is_none() {
-            settings.games = Some([200_000, 80_000, 40_000][settings.players.count() - 2]);
+            settings.games = Some([150_000, 70_000, 40_000][settings.players.count() - 2]);
         }
         settings.check()?;
         Ok(settings)
     }
 
     fn check(&self) -> Result<()> {
-        let ranges: [(&str, f64, RangeInclusive<f64>); 10] = [
+        let ranges: [(&str, f64, RangeInclusive<f64>); 11] = [
             ("games", self.games.unwrap_or(1) as f64, 1.0..=1e12),
             ("seconds", self.seconds.unwrap_or(1.0), 0.001..=1e9),
             ("lambda", self.lambda, 0.0..=1.0),
             ("learning_rate", self.learning_rate, 0.0..=1e30),
             ("final_learning_rate", self.final_learning_rate, 0.0..=1e30),
+            ("weight_decay", self.weight_decay, 0.0..=1.0),
             ("batch_size", self.batch_size as f64, 1.0..=65_536.0),
             ("round_games", self.round_games as f64, 1.0..=4096.0),
             ("target_depth", self.target_depth as f64, 1.0..=3.0),

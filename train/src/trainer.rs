@@ -8,7 +8,7 @@ use crate::learner::{Learner, LearnerState};
 use crate::self_play::{Round, SelfPlay};
 use crate::{Settings, device, model};
 use ludo_agents::{Evaluator, Network};
-use ludo_eval::{Error, Library, Monitor, Result};
+use ludo_eval::{Error, Library, Monitor, Result, Silent};
 use std::sync::Arc;
 
 /// Labels that part the run's seed into unrelated streams, far from the numbers of a match's series.
@@ -48,7 +48,7 @@ impl Trainer {
     /// Starts from `checkpoint`, or else from the first weights.
     pub(crate) fn new(settings: &Settings, checkpoint: Option<&Checkpoint>, monitor: &dyn Monitor) -> Result<Self> {
         let (rules, players, library) = (settings.rules, settings.players, Library::new(monitor));
-        let gpu = device::gpu(&settings.device)?;
+        let burn_only = device::open(&settings.device)?;
         let agent = |name: &Option<String>| name.as_deref().map(|name| library.agent(name, rules, players)).transpose();
         let teacher = agent(&settings.teacher)?
             .map(|teacher| teacher.judge())
@@ -56,7 +56,7 @@ impl Trainer {
             .map(|judge| judge.evaluator().clone());
         let state = match (checkpoint, &settings.init) {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
-            (None, Some(name)) => LearnerState::new(initial_network(name, settings, monitor)?.weights().clone()),
+            (None, Some(name)) => LearnerState::new(initial_network(name, settings)?.weights().clone()),
             (None, None) => {
                 LearnerState::new(model::first_weights(settings.shape()?, settings.seed.derive(stream::WEIGHTS)))
             }
@@ -74,7 +74,7 @@ impl Trainer {
                 opponent: agent(&settings.opponent)?,
             },
             teacher,
-            learner: Learner::new(&state, gpu),
+            learner: Learner::new(&state, settings, burn_only),
             actor: playable(checkpoint.map_or(&state.weights, |checkpoint| &checkpoint.actor).clone())?,
             network: playable(state.weights)?,
             round: None,
@@ -86,6 +86,14 @@ impl Trainer {
             ));
         }
         Ok(trainer)
+    }
+
+    /// The same, with the whole backward pass left to burn: the benchmark's baseline.
+    pub(crate) fn all_in_burn(self) -> Self {
+        Self {
+            learner: Learner::new(&self.learner.state(), &self.settings, Some(burn::tensor::Device::flex())),
+            ..self
+        }
     }
 
     /// The games learnt from.
@@ -112,12 +120,7 @@ impl Trainer {
         let Round { games, rolls, samples } = self.round.take().map_or_else(|| play(&self.actor, self.games), Ok)?;
         let learning_rate = settings.learning_rate + (settings.final_learning_rate - settings.learning_rate) * progress;
         let learn = || {
-            let loss = learner.learn(
-                samples,
-                settings.batch_size,
-                learning_rate,
-                settings.seed.derive(stream::SHUFFLE).derive(self.games),
-            );
+            let loss = learner.learn(samples, learning_rate, settings.seed.derive(stream::SHUFFLE).derive(self.games));
             (loss, Network::new(learner.weights(), settings.rules))
         };
         let ((loss, learnt), next) = rayon::join(learn, || play(network, self.games + games));
@@ -143,11 +146,7 @@ impl Trainer {
 }
 
 /// The network that `init` names. `net` is the shipped one that comes nearest, since the point may be to change rules.
-pub(crate) fn initial_network(name: &str, settings: &Settings, monitor: &dyn Monitor) -> Result<Arc<Network>> {
-    let network = match name.trim().eq_ignore_ascii_case("net") {
-        true => Library::new(&ludo_eval::Silent).nearest_shipped(settings.rules, settings.players)?,
-        false => Library::new(monitor).network(name, settings.rules, settings.players)?,
-    };
-    network.check_players(settings.players).map_err(|cause| Error::bad_file(name.as_ref(), cause))?;
-    Ok(network)
+pub(crate) fn initial_network(name: &str, settings: &Settings) -> Result<Arc<Network>> {
+    let name = Some(name).filter(|name| !name.trim().eq_ignore_ascii_case("net"));
+    Library::new(&Silent).network_to_play(name, settings.rules, settings.players)
 }

@@ -14,10 +14,10 @@ pub const VERSION: u32 = 1;
 pub const PLACES: usize = 4 + 4 + 2 * HOME as usize;
 /// How far behind a piece an enemy is noticed.
 #[doc(hidden)]
-pub const REACH: u8 = 28;
-/// For each piece on the ring: seven stages of progress or a block, by an enemy out or in its yard, by 16 distances.
+pub const REACH: u8 = 12;
+/// For each piece on the ring: seven stages of progress or a block, by an enemy out or in its yard, by distance.
 #[doc(hidden)]
-pub const PAIRS: usize = 8 * 2 * 16;
+pub const PAIRS: usize = 8 * 2 * REACH as usize;
 const MOST_ACTIVE: usize = 16 + 16 * 12 + 1;
 
 /// The number of inputs for `players`.
@@ -35,6 +35,25 @@ pub const fn first_sixes_input(corners: usize) -> usize {
 #[doc(hidden)]
 pub const fn first_pair_input(corners: usize, victim: usize, attacker: usize) -> usize {
     corners * PLACES + (2 * victim - (attacker < victim) as usize) * PAIRS
+}
+
+/// A piece's input within its corner's, given how many lower pieces of its side share its place.
+#[doc(hidden)]
+#[inline]
+pub const fn place_input(step: i8, earlier_here: usize) -> usize {
+    match step {
+        YARD => earlier_here,
+        HOME => 4 + earlier_here,
+        _ => 8 + step as usize + if earlier_here == 0 { 0 } else { HOME as usize },
+    }
+}
+
+/// A pair's input after [`first_pair_input`]. The gap counts the squares between the two, or from the start square.
+#[doc(hidden)]
+#[inline]
+pub const fn pair_input(victim_step: i8, in_block: bool, from_yard: bool, gap: usize) -> usize {
+    let stage = if in_block { 7 } else { victim_step as usize / 8 };
+    (2 * stage + from_yard as usize) * REACH as usize + gap
 }
 
 /// The inputs that are on in one position.
@@ -120,14 +139,15 @@ pub(crate) fn encode_one<S: Simd, const CORNERS: usize>(simd: S, position: &Posi
         is_victim &= !(in_quarter.simd_eq(0)
             | in_quarter.simd_eq(if rules.safe_squares() == SafeSquares::Stars { 8 } else { 0 }));
     }
-    let mut stage = (steps & 0b11_1000) << 2;
+    // Eight steps make a stage, and a stage has 24 inputs.
+    let mut stage = (steps & 0b11_1000) * 3;
     if rules.blocks() != Blocks::None {
         is_victim &= first_here;
-        stage = stacked.select(u8x16::splat(simd, 7 << 5), stage);
+        stage = stacked.select(u8x16::splat(simd, 7 * 2 * REACH), stage);
     }
     // An absent attacker or victim is put so far away that no distance is within reach.
     let next_steps = first_here.select(steps + 1, u8x16::splat(simd, 100));
-    let yard_codes = in_yard.to_vector().cast_unsigned() & 16;
+    let yard_codes = in_yard.to_vector().cast_unsigned() & REACH;
     let mut len = 4 * CORNERS;
     for ahead in 1..CORNERS {
         let moved = steps + ((CORNERS - ahead) * RING as usize / CORNERS) as u8;
@@ -136,8 +156,7 @@ pub(crate) fn encode_one<S: Simd, const CORNERS: usize>(simd: S, position: &Posi
         let (mut codes, mut near) = ([[0; 16]; 4], 0);
         for (shift, codes) in codes.iter_mut().enumerate() {
             let gap = met_at - next_steps.swizzle_dyn_within_blocks(shuffles[ahead][shift]);
-            let distance = gap.min((gap >> 2) + 9);
-            *codes = (stage | yard_codes.swizzle_dyn_within_blocks(shuffles[ahead][shift]) | distance).to_array();
+            *codes = (stage + yard_codes.swizzle_dyn_within_blocks(shuffles[ahead][shift]) + gap).to_array();
             near |= gap.simd_lt(REACH).to_bitmask() << (16 * shift);
         }
         while near != 0 {

@@ -3,7 +3,7 @@
 use super::inputs::{self, Active};
 use super::weights::{HIDDEN_SCALE, INPUT_SCALE, Shape, Weights, to_grid};
 use crate::Values;
-use fearless_simd::{f32x4, f32x8, i16x16, i16x32, i32x4, i32x8, i32x16, prelude::*};
+use fearless_simd::{f32x4, f32x8, i16x32, i32x4, i32x16, prelude::*};
 use ludo_env::Position;
 
 /// A cache line of 16-bit numbers.
@@ -15,13 +15,19 @@ const LINE: usize = 32;
 /// The second-layer units in a line: it holds each one's weights for a pair of first-layer units.
 const UNITS: usize = LINE / 2;
 
-/// The weights as the kernel reads them, padded with zeros to whole lines.
+/// The pairs of first-layer units whose being on fits one bit set.
+const PAIRS: usize = 64;
+
+/// The weights as the kernel reads them: padded with zeros to whole lines, and cut into [`tiles`] of columns
+/// whose sums fit the registers. Each tile's rows lie together.
 #[derive(Clone, Debug)]
 pub(super) struct Layers {
     first_lines: usize,
-    /// A row for each input, then the bias.
+    /// One for each input, and the bias last.
+    first_rows: usize,
     first: Vec<Line>,
-    /// A row for each pair of first-layer units.
+    /// One for each pair of first-layer units.
+    second_rows: usize,
     second: Vec<Line>,
     second_bias: Vec<[i32; UNITS]>,
     /// For each line of the second layer, each seat's weights.
@@ -29,37 +35,57 @@ pub(super) struct Layers {
     output_bias: [f32; 4],
 }
 
+/// The first line and the width of each tile: powers of two up to `widest`.
+#[inline(always)]
+fn tiles(lines: usize, widest: usize) -> impl Iterator<Item = (usize, usize)> {
+    let tile = move |line: usize| (line < lines).then(|| (line, widest.min(1 << (lines - line).ilog2())));
+    std::iter::successors(tile(0), move |&(line, width)| tile(line + width))
+}
+
+/// Lays out `line_at(row, line)` tile by tile.
+fn tiled(rows: usize, lines: usize, widest: usize, line_at: impl Fn(usize, usize) -> Line) -> Vec<Line> {
+    let mut all = Vec::with_capacity(rows * lines);
+    for (first, width) in tiles(lines, widest) {
+        (0..rows).for_each(|row| all.extend((first..first + width).map(|line| line_at(row, line))));
+    }
+    all
+}
+
 impl Layers {
     pub(super) fn new(weights: &Weights) -> Self {
         let [inputs, first_width, second_width, seats] = weights.shape().layers();
         let [w1, b1, w2, b2, w3, b3] = weights.tensors();
         let (first_lines, second_lines) = (first_width.div_ceil(LINE), second_width.div_ceil(UNITS));
-        let mut layers = Self {
-            first_lines,
-            first: vec![Line([0; LINE]); (inputs + 1) * first_lines],
-            second: vec![Line([0; LINE]); first_lines * LINE / 2 * second_lines],
-            second_bias: vec![[0; UNITS]; second_lines],
-            output: vec![[[0.0; UNITS]; 4]; second_lines],
-            output_bias: [0.0; 4],
-        };
-        for (lines, row) in layers.first.chunks_mut(first_lines).zip(w1.chunks(first_width).chain([&b1[..]])) {
-            for (line, numbers) in lines.iter_mut().zip(row.chunks(LINE)) {
-                line.0.iter_mut().zip(numbers).for_each(|(cell, &number)| *cell = to_grid(number, INPUT_SCALE));
-            }
-        }
+        let (first_rows, second_rows) = (inputs + 1, first_width.div_ceil(2).next_multiple_of(PAIRS));
+        let first = tiled(first_rows, first_lines, 4, |row, line| {
+            let (mut cells, numbers) =
+                ([0; LINE], if row < inputs { &w1[row * first_width..][..first_width] } else { b1 });
+            cells
+                .iter_mut()
+                .zip(&numbers[line * LINE..])
+                .for_each(|(cell, &number)| *cell = to_grid(number, INPUT_SCALE));
+            Line(cells)
+        });
+        let second = tiled(second_rows, second_lines, 2, |pair, line| {
+            Line(std::array::from_fn(|cell| {
+                let (from, unit) = (2 * pair + cell % 2, line * UNITS + cell / 2);
+                if from < first_width && unit < second_width {
+                    to_grid(w2[from * second_width + unit], HIDDEN_SCALE)
+                } else {
+                    0
+                }
+            }))
+        });
+        let (mut second_bias, mut output, mut output_bias) =
+            (vec![[0; UNITS]; second_lines], vec![[[0.0; UNITS]; 4]; second_lines], [0.0; 4]);
         for unit in 0..second_width {
-            let (line, lane) = (unit / UNITS, unit % UNITS);
-            for from in 0..first_width {
-                layers.second[from / 2 * second_lines + line].0[2 * lane + from % 2] =
-                    to_grid(w2[from * second_width + unit], HIDDEN_SCALE);
-            }
-            layers.second_bias[line][lane] = i32::from(to_grid(b2[unit], HIDDEN_SCALE)) * INPUT_SCALE as i32;
+            second_bias[unit / UNITS][unit % UNITS] = i32::from(to_grid(b2[unit], HIDDEN_SCALE)) * INPUT_SCALE as i32;
             for seat in 0..seats {
-                layers.output[line][seat][lane] = w3[unit * seats + seat] / (INPUT_SCALE * HIDDEN_SCALE);
+                output[unit / UNITS][seat][unit % UNITS] = w3[unit * seats + seat] / (INPUT_SCALE * HIDDEN_SCALE);
             }
         }
-        layers.output_bias[..seats].copy_from_slice(b3);
-        layers
+        output_bias[..seats].copy_from_slice(b3);
+        Self { first_lines, first_rows, first, second_rows, second, second_bias, output, output_bias }
     }
 
     #[inline(always)]
@@ -71,23 +97,21 @@ impl Layers {
     ) {
         let mut active = Active::EMPTY;
         let mut hidden = [Line([0; LINE]); Shape::MAX_FIRST / LINE];
-        let hidden = &mut hidden[..self.first_lines];
         for (position, logits) in positions.iter().zip(values.iter_mut()) {
             inputs::encode_one::<S, CORNERS>(simd, position, &mut active);
-            let mut line = 0;
-            while line < hidden.len() {
-                line += match hidden.len() - line {
-                    4.. => self.first_layer::<S, 4>(simd, active.as_slice(), line, hidden),
-                    2.. => self.first_layer::<S, 2>(simd, active.as_slice(), line, hidden),
-                    _ => self.first_layer::<S, 1>(simd, active.as_slice(), line, hidden),
-                };
+            for (line, width) in tiles(self.first_lines, 4) {
+                match width {
+                    4 => self.first_layer::<S, 4>(simd, active.as_slice(), line, &mut hidden),
+                    2 => self.first_layer::<S, 2>(simd, active.as_slice(), line, &mut hidden),
+                    _ => self.first_layer::<S, 1>(simd, active.as_slice(), line, &mut hidden),
+                }
             }
-            let (mut sums, mut line) = ([f32x8::splat(simd, 0.0); CORNERS], 0);
-            while line < self.output.len() {
-                line += match self.output.len() - line {
-                    2.. => self.upper_layers::<S, 2, CORNERS>(simd, hidden, line, &mut sums),
-                    _ => self.upper_layers::<S, 1, CORNERS>(simd, hidden, line, &mut sums),
-                };
+            let mut sums = [f32x8::splat(simd, 0.0); CORNERS];
+            for (line, width) in tiles(self.output.len(), 2) {
+                match width {
+                    2 => self.upper_layers::<S, 2, CORNERS>(simd, &hidden, line, &mut sums),
+                    _ => self.upper_layers::<S, 1, CORNERS>(simd, &hidden, line, &mut sums),
+                }
             }
             *logits = (add_across(simd, sums) + f32x4::load_array(simd, self.output_bias)).to_array();
         }
@@ -99,28 +123,20 @@ impl Layers {
 
     /// Sums `LINES` lines of the active rows in registers. Sums stop at ±32.
     #[inline(always)]
-    fn first_layer<S: Simd, const LINES: usize>(
-        &self,
-        simd: S,
-        active: &[u16],
-        line: usize,
-        hidden: &mut [Line],
-    ) -> usize {
-        let columns = &self.first[line..];
+    fn first_layer<S: Simd, const LINES: usize>(&self, simd: S, active: &[u16], line: usize, hidden: &mut [Line]) {
+        let rows = &self.first[line * self.first_rows..].as_chunks::<LINES>().0[..self.first_rows];
         let mut sums = [i16x32::splat(simd, 0); LINES];
-        for (sum, bias) in sums.iter_mut().zip(&columns[self.first.len() - self.first_lines..][..LINES]) {
+        for (sum, bias) in sums.iter_mut().zip(&rows[self.first_rows - 1]) {
             *sum = i16x32::load_array_ref(simd, &bias.0);
         }
         for &input in active {
-            let start = usize::from(input) * self.first_lines;
-            for (sum, weights) in sums.iter_mut().zip(&columns[start..start + LINES]) {
+            for (sum, weights) in sums.iter_mut().zip(&rows[usize::from(input)]) {
                 *sum = sum.saturating_add(i16x32::load_array_ref(simd, &weights.0));
             }
         }
         for (sum, hidden) in sums.into_iter().zip(&mut hidden[line..line + LINES]) {
             sum.max(0).store_array(&mut hidden.0);
         }
-        LINES
     }
 
     /// Works out `LINES` lines of the second layer and adds their share to each seat's output.
@@ -131,27 +147,26 @@ impl Layers {
         hidden: &[Line],
         line: usize,
         outputs: &mut [f32x8<S>; SEATS],
-    ) -> usize {
-        let second_lines = self.output.len();
+    ) {
+        let rows = &self.second[line * self.second_rows..].as_chunks::<LINES>().0[..self.second_rows];
         let mut sums = [i32x16::splat(simd, 0); LINES];
         for (sum, bias) in sums.iter_mut().zip(&self.second_bias[line..line + LINES]) {
             *sum = i32x16::load_array_ref(simd, bias);
         }
-        // Most units are off, so only the pairs with one on are visited, 64 pairs to a bit set.
-        for (group, rows) in hidden.chunks(4).zip(self.second.chunks(64 * second_lines)) {
-            let (mut pairs, mut on) = ([0; 64], 0);
+        // Most units are off, so only the pairs with one on are visited.
+        for (group, rows) in hidden.as_chunks::<{ 2 * PAIRS / LINE }>().0.iter().zip(rows.as_chunks::<PAIRS>().0) {
+            let (mut pairs, mut on) = ([0; PAIRS], 0);
             for (index, units) in group.iter().enumerate() {
                 let as_pairs: i32x16<S> = i16x32::load_array_ref(simd, &units.0).bitcast();
                 as_pairs.store_slice(&mut pairs[16 * index..][..16]);
                 on |= as_pairs.simd_gt(0).to_bitmask() << (16 * index);
             }
-            let rows = &rows[line..];
             while on != 0 {
                 let pair = on.trailing_zeros() as usize;
                 on &= on - 1;
-                let half: i16x16<S> = i32x8::splat(simd, pairs[pair]).bitcast();
-                for (sum, weights) in sums.iter_mut().zip(&rows[pair * second_lines..pair * second_lines + LINES]) {
-                    *sum += half.combine(half).pairwise_dot_product(i16x32::load_array_ref(simd, &weights.0));
+                let both: i16x32<S> = i32x16::splat(simd, pairs[pair]).bitcast();
+                for (sum, weights) in sums.iter_mut().zip(&rows[pair]) {
+                    *sum += both.pairwise_dot_product(i16x32::load_array_ref(simd, &weights.0));
                 }
             }
         }
@@ -162,7 +177,6 @@ impl Layers {
                 *output += low * f32x8::from_slice(simd, &weights[..8]) + high * f32x8::from_slice(simd, &weights[8..]);
             }
         }
-        LINES
     }
 }
 

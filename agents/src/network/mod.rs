@@ -1,6 +1,8 @@
 //! The neural evaluator: its inputs, its weights, its file and its inference. No ML framework is involved.
 
 mod file;
+#[doc(hidden)]
+pub mod floats;
 pub mod inputs;
 mod layers;
 mod weights;

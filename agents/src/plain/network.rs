@@ -1,11 +1,13 @@
 //! The network's inputs piece by piece, and its forward pass in floats.
 
-use crate::network::Weights;
-use crate::network::inputs::{PLACES, REACH, first_pair_input, first_sixes_input};
+use crate::network::floats::{Term, positive, sum_rows};
+use crate::network::inputs::{PLACES, REACH, first_pair_input, first_sixes_input, pair_input, place_input};
+use crate::network::{Shape, Weights};
 use crate::{Evaluator, Values};
-use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
-use ludo_env::board::{HOME, RING, YARD, on_track};
+use fearless_simd::{Simd, dispatch};
+use ludo_env::board::{RING, on_track};
 use ludo_env::{Blocks, InstructionSet, Position};
+use std::cell::RefCell;
 
 /// Calls `on` with each input that is on.
 #[inline(always)]
@@ -16,15 +18,10 @@ pub fn inputs(position: &Position, mut on: impl FnMut(usize)) {
     let mut held = [0u64; 4];
     let mut stacked = [0u64; 4];
     for ahead in 0..corners {
-        let (mut in_yard, mut at_home) = (0..4, 4..8);
-        for step in position.steps()[seat(ahead)] {
+        let steps = position.steps()[seat(ahead)];
+        for (piece, step) in steps.into_iter().enumerate() {
             let repeated = held[ahead] & 1 << (step + 1);
-            let place = match step {
-                YARD => in_yard.next().unwrap_or_default(),
-                HOME => at_home.next().unwrap_or_default(),
-                _ => 8 + step as usize + if repeated == 0 { 0 } else { HOME as usize },
-            };
-            on(ahead * PLACES + place);
+            on(ahead * PLACES + place_input(step, steps[..piece].iter().filter(|&&other| other == step).count()));
             stacked[ahead] |= repeated;
             held[ahead] |= 1 << (step + 1);
         }
@@ -39,7 +36,6 @@ pub fn inputs(position: &Position, mut on: impl FnMut(usize)) {
                 continue;
             }
             seen |= 1 << step;
-            let stage = if in_block { 7 } else { step as usize / 8 };
             for attacker in (0..corners).filter(|&attacker| attacker != victim) {
                 let met_at = (step + players.offset(seat(attacker), seat(victim))) % RING;
                 // Bit 63 is the step just behind the victim.
@@ -47,11 +43,8 @@ pub fn inputs(position: &Position, mut on: impl FnMut(usize)) {
                     if on_track(met_at) { held[attacker] << (63 - met_at) & u64::MAX << (64 - REACH) } else { 0 };
                 while behind != 0 {
                     let gap = 63 - behind.trailing_zeros() as usize;
-                    let from_yard = usize::from(gap == met_at as usize);
                     on(first_pair_input(corners, victim, attacker)
-                        + 32 * stage
-                        + 16 * from_yard
-                        + gap.min(gap / 4 + 9));
+                        + pair_input(step, in_block, gap == met_at as usize, gap));
                     behind &= behind - 1;
                 }
             }
@@ -69,6 +62,12 @@ pub struct Network {
     instruction_set: InstructionSet,
 }
 
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = const { RefCell::new(([(0, 0.0); _], [0.0; _], [0.0; _])) };
+}
+
+type Scratch = ([Term; Shape::MAX_FIRST], [f32; Shape::MAX_FIRST], [f32; Shape::MAX_SECOND]);
+
 impl Network {
     /// The twin of `network`.
     pub fn new(network: &crate::Network) -> Self {
@@ -76,23 +75,22 @@ impl Network {
     }
 
     #[inline(always)]
-    fn forward<S: Simd>(&self, simd: S, position: &Position) -> Values {
+    fn forward<S: Simd>(&self, simd: S, position: &Position, (terms, first, second): &mut Scratch) -> Values {
         let [_, first_width, second_width, seats] = self.weights.shape().layers();
         let [w1, b1, w2, b2, w3, b3] = self.weights.tensors();
-        let (mut rows, mut len) = ([(0, 0.0); crate::network::Shape::MAX_FIRST], 0);
+        let mut len = 0;
         inputs(position, |input| {
-            rows[len] = (input as u32, 1.0);
+            terms[len].0 = input as u32;
             len += 1;
         });
-        let mut first = [0.0; crate::network::Shape::MAX_FIRST];
-        layer(simd, w1, b1, &rows[..len], &mut first[..first_width]);
-        len = 0;
-        for (unit, &value) in first[..first_width].iter().enumerate() {
-            rows[len] = (unit as u32, value);
-            len += usize::from(value > 0.0);
-        }
-        let mut second = [0.0; crate::network::Shape::MAX_SECOND];
-        layer(simd, w2, b2, &rows[..len], &mut second[..second_width]);
+        sum_rows(simd, w1, b1, terms[..len].iter().map(|&(input, _)| (input, 1.0)), &mut first[..first_width]);
+        sum_rows(
+            simd,
+            w2,
+            b2,
+            positive(simd, &first[..first_width], terms).iter().copied(),
+            &mut second[..second_width],
+        );
         let mut logits = [f32::MIN; 4];
         for ahead in 0..seats {
             let seat = (position.turn() + ahead) % seats;
@@ -109,53 +107,12 @@ impl Network {
     }
 }
 
-/// `bias` plus each of `rows` times its factor.
-#[inline(always)]
-fn layer<S: Simd>(simd: S, matrix: &[f32], bias: &[f32], rows: &[(u32, f32)], out: &mut [f32]) {
-    let width = out.len();
-    let mut column = 0;
-    while column < width {
-        column += match width - column {
-            64.. => columns::<S, 4>(simd, (&matrix[column..], width), &bias[column..], rows, &mut out[column..]),
-            32.. => columns::<S, 2>(simd, (&matrix[column..], width), &bias[column..], rows, &mut out[column..]),
-            16.. => columns::<S, 1>(simd, (&matrix[column..], width), &bias[column..], rows, &mut out[column..]),
-            _ => {
-                out[column] = rows
-                    .iter()
-                    .fold(bias[column], |sum, &(row, factor)| sum + matrix[row as usize * width + column] * factor);
-                1
-            }
-        };
-    }
-}
-
-#[inline(always)]
-fn columns<S: Simd, const VECTORS: usize>(
-    simd: S,
-    (matrix, width): (&[f32], usize),
-    bias: &[f32],
-    rows: &[(u32, f32)],
-    out: &mut [f32],
-) -> usize {
-    let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
-    for (sum, bias) in sums.iter_mut().zip(bias[..16 * VECTORS].as_chunks().0) {
-        *sum = f32x16::load_array_ref(simd, bias);
-    }
-    for &(row, factor) in rows {
-        for (sum, weights) in sums.iter_mut().zip(matrix[row as usize * width..][..16 * VECTORS].as_chunks().0) {
-            *sum = f32x16::load_array_ref(simd, weights).mul_add(factor, *sum);
-        }
-    }
-    for (sum, out) in sums.into_iter().zip(out[..16 * VECTORS].as_chunks_mut().0) {
-        sum.store_array(out);
-    }
-    16 * VECTORS
-}
-
 impl Evaluator for Network {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
-            *values = dispatch!(self.instruction_set.level(), simd => self.forward(simd, position));
+            *values = SCRATCH.with_borrow_mut(
+                |scratch| dispatch!(self.instruction_set.level(), simd => self.forward(simd, position, scratch)),
+            );
         }
     }
 

@@ -1,8 +1,8 @@
 //! The hand-written score on bit masks.
 
-use crate::score::weights::{DENIED_FACE, HIT_LATER, HIT_SOONER, IN_BLOCK, LOST_FACE, STEP, YARD_STEPS};
+use crate::score::weights::{self, DENIED_FACE, IN_BLOCK, LOST_FACE, OFF_TRACK_STEPS, STEP, YARD_STEPS};
 use crate::{Evaluator, Values};
-use ludo_env::board::{HOME, RING, YARD};
+use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD};
 use ludo_env::{Blocks, Position};
 
 const ALL_FACES: u64 = 0b11_1111;
@@ -89,7 +89,7 @@ fn score(position: &Position) -> Values {
         let enemy_blocks = others(seat).fold(0, |all, enemy| all | players.steps_seen_by(seat, enemy, blocks[enemy]));
         reaches[seat] = reach(position, seat, enemy_blocks);
         reaches[seat].anywhere &= ludo_env::board::TRACK_STEPS;
-        for victim in others(seat) {
+        for victim in others(seat).filter(|&victim| weights::hit(victim != position.turn(), seats) != 0) {
             threatened[victim] |= exposed[victim] & players.steps_seen_by(victim, seat, reaches[seat].anywhere);
         }
     }
@@ -98,7 +98,8 @@ fn score(position: &Position) -> Values {
     for seat in 0..seats {
         let mut in_block = 0;
         for step in position.steps()[seat] {
-            worth[seat] += STEP * if step == YARD { -i32::from(*YARD_STEPS) } else { step.into() };
+            worth[seat] += STEP * if step == YARD { -i32::from(YARD_STEPS) } else { step.into() };
+            worth[seat] += if step > LAST_TRACK_STEP { STEP * OFF_TRACK_STEPS } else { 0 };
             in_block += (blocks[seat] >> (step & 63) & 1) as i32;
             if threatened[seat] >> (step & 63) & 1 == 0 {
                 continue;
@@ -107,15 +108,15 @@ fn score(position: &Position) -> Values {
             for enemy in others(seat) {
                 let target = (step + players.offset(enemy, seat)) % RING;
                 if reaches[enemy].anywhere >> target & 1 != 0 {
-                    let weight = if wait(enemy) < wait(seat) { HIT_SOONER } else { *HIT_LATER };
+                    let weight = weights::hit(wait(enemy) < wait(seat), seats);
                     let chance = ways_to_hit(position.steps()[enemy], &reaches[enemy], target) * i32::from(weight);
                     hit += chance - ((((hit * chance) >> 4) * 28) >> 8);
                 }
             }
-            worth[seat] -= hit * (i32::from(step) + i32::from(*YARD_STEPS));
+            worth[seat] -= hit * (i32::from(step) + i32::from(YARD_STEPS));
         }
-        worth[seat] += (seats as i32 - 2) * (in_block * *IN_BLOCK - reaches[seat].denied_faces as i32 * *DENIED_FACE)
-            - reaches[seat].lost_faces as i32 * *LOST_FACE;
+        worth[seat] += (seats as i32 - 2) * (in_block * IN_BLOCK - reaches[seat].denied_faces as i32 * DENIED_FACE)
+            - reaches[seat].lost_faces as i32 * LOST_FACE;
     }
     let total: i32 = worth.iter().sum();
     std::array::from_fn(|seat| if seat < seats { (worth[seat] * seats as i32 - total) as f32 } else { 0.0 })

@@ -2,7 +2,7 @@
 //!
 //! Sides are taken from the mover on, so "moves sooner" is "has a lower index". Sets of faces are bits.
 
-use super::weights::{DENIED_FACE, HIT_LATER, HIT_SOONER, IN_BLOCK, LOST_FACE, STEP, YARD_STEPS};
+use super::weights::{self, DENIED_FACE, IN_BLOCK, LOST_FACE, OFF_TRACK_STEPS, STEP, YARD_STEPS};
 use crate::Values;
 use fearless_simd::prelude::*;
 use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD};
@@ -66,12 +66,12 @@ pub(super) fn score<S: Simd, const CORNERS: usize>(simd: S, positions: &[Positio
         }
         let (mut worth, mut total) = ([[0; MOST_LANES]; CORNERS], [0; MOST_LANES]);
         for (ahead, worth) in worth.iter_mut().enumerate() {
-            lanes.worth(&sides, &reaches, ahead, players as i32 - 2, &mut worth[..width]);
+            lanes.worth(&sides, &reaches, ahead, players, &mut worth[..width]);
             for lane in 0..width {
                 total[lane] += worth[lane];
             }
         }
-        let empty_corner = (CORNERS - players) as i32 * 4 * i32::from(HOME) * STEP;
+        let empty_corner = (CORNERS - players) as i32 * 4 * (i32::from(HOME) + OFF_TRACK_STEPS) * STEP;
         let mut scores = [[0.0; MOST_LANES]; CORNERS];
         for (scores, worth) in scores.iter_mut().zip(&worth) {
             for lane in 0..width {
@@ -236,42 +236,44 @@ impl<S: Simd> Lanes<S> {
         sides: &[Standing<S>; CORNERS],
         reaches: &[Reach<S>; CORNERS],
         side: usize,
-        extra_players: i32,
+        players: usize,
         worth: &mut [i32],
     ) {
         let (own, zero, width) = (&sides[side], self.splat(0), S::u8s::LEN);
-        let (mut steps, mut in_yard, mut in_block) = (zero, zero, zero);
+        let (mut steps, mut in_yard, mut in_block, mut off_track) = (zero, zero, zero, zero);
         let mut danger = [0i32; MOST_LANES];
         for (piece, step) in own.steps.into_iter().enumerate() {
             let yard = step.simd_eq(YARD as u8);
             steps += self.only(!yard, step);
+            off_track -= (step + 1).simd_gt(LAST_TRACK_STEP as u8 + 1).to_vector().cast_unsigned();
             in_yard -= yard.to_vector().cast_unsigned();
             in_block -= own.in_block[piece].to_vector().cast_unsigned();
-            if !own.exposed[piece].any_true() {
+            if weights::hit(side > 0, players) == 0 || !own.exposed[piece].any_true() {
                 continue;
             }
             let mut hit = zero;
             for ahead in 1..CORNERS {
                 let enemy = (side + ahead) % CORNERS;
                 let target = self.meeting_step::<CORNERS>(step, own.exposed[piece], CORNERS - ahead);
-                let weight = if enemy < side { HIT_SOONER } else { *HIT_LATER };
+                let weight = weights::hit(enemy < side, players);
                 let chance = self.ways_to_hit(&sides[enemy].steps, &reaches[enemy], target) * weight;
                 hit = if ahead == 1 { chance } else { self.either(hit, chance) };
             }
-            let (low, high) = hit.widening_mul(step + *YARD_STEPS);
+            let (low, high) = hit.widening_mul(step + YARD_STEPS);
             for lane in 0..width / 2 {
                 danger[lane] += i32::from(low[lane]);
                 danger[width / 2 + lane] += i32::from(high[lane]);
             }
         }
         let reach = &reaches[side];
-        let (yard, lost, inb, den) = (i32::from(*YARD_STEPS), *LOST_FACE, *IN_BLOCK, *DENIED_FACE);
         for lane in 0..width {
-            let blocks = i32::from(in_block[lane]) * inb - i32::from(reach.denied_faces[lane]) * den;
-            worth[lane] = (i32::from(steps[lane]) - i32::from(in_yard[lane]) * yard) * STEP
+            let blocks = i32::from(in_block[lane]) * IN_BLOCK - i32::from(reach.denied_faces[lane]) * DENIED_FACE;
+            worth[lane] = (i32::from(steps[lane]) + i32::from(off_track[lane]) * OFF_TRACK_STEPS
+                - i32::from(in_yard[lane]) * i32::from(YARD_STEPS))
+                * STEP
                 - danger[lane]
-                - i32::from(reach.lost_faces[lane]) * lost
-                + if CORNERS > 2 { blocks * extra_players } else { 0 };
+                - i32::from(reach.lost_faces[lane]) * LOST_FACE
+                + if CORNERS > 2 { blocks * (players as i32 - 2) } else { 0 };
         }
     }
 
@@ -279,6 +281,6 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     fn either(self, a: S::u8s, b: S::u8s) -> S::u8s {
         let (low, high) = a.widening_mul(b);
-        a + b - ((low >> 4) * 28 >> 8).narrow((high >> 4) * 28 >> 8)
+        a + b - (((low >> 4) * 28) >> 8).narrow(((high >> 4) * 28) >> 8)
     }
 }

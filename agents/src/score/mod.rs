@@ -11,19 +11,20 @@ pub(crate) mod weights {
     /// The integer units in one step, and in a certain hit.
     pub(crate) const STEP: i32 = 144;
     /// The steps that a piece in the yard counts against its side, and so loses on top when hit.
-    pub(crate) static YARD_STEPS: std::sync::LazyLock<u8> = std::sync::LazyLock::new(|| get("YARD", 16) as u8);
-    /// What one way in 36 to be hit weighs, from a side that moves before the victim's.
-    pub(crate) const HIT_SOONER: u8 = 4;
-    /// The same from a side that moves after it.
-    pub(crate) static HIT_LATER: std::sync::LazyLock<u8> = std::sync::LazyLock::new(|| get("LATER", 2) as u8);
+    pub(crate) const YARD_STEPS: u8 = 20;
+    /// The steps added for a piece in its column or at home, where it threatens nobody and takes few rolls.
+    pub(crate) const OFF_TRACK_STEPS: i32 = -4;
     /// For each face that no piece can use.
-    pub(crate) static LOST_FACE: std::sync::LazyLock<i32> = std::sync::LazyLock::new(|| get("LOST", 8) * STEP / 6);
+    pub(crate) const LOST_FACE: i32 = 8 * STEP / 6;
     /// For each piece in a block, times the players beyond two.
-    pub(crate) static IN_BLOCK: std::sync::LazyLock<i32> = std::sync::LazyLock::new(|| get("INBLOCK", 72));
+    pub(crate) const IN_BLOCK: i32 = 3 * STEP / 2;
     /// For each face that a block denies a piece, times the players beyond two.
-    pub(crate) static DENIED_FACE: std::sync::LazyLock<i32> = std::sync::LazyLock::new(|| get("DENIED", 36));
-    fn get(name: &str, default: i32) -> i32 {
-        std::env::var(name).map_or(default, |v| v.parse().unwrap())
+    pub(crate) const DENIED_FACE: i32 = 3 * STEP / 6;
+
+    /// What one way in 36 to be hit weighs, from a side that moves before the victim's or after it.
+    #[inline]
+    pub(crate) const fn hit(moves_sooner: bool, players: usize) -> u8 {
+        if moves_sooner { 4 } else { 2 * (players as u8 - 2) }
     }
 }
 

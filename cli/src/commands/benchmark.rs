@@ -1,4 +1,4 @@
-use crate::flags::{GameFlags, with_agents};
+use crate::flags::{GameFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console};
 use ludo_eval::Match;
 use serde_json::json;
@@ -16,13 +16,15 @@ pub struct Benchmark {
     #[arg(long, value_name = "G", default_value_t = Match::USUAL_GAMES)]
     games: u64,
     #[command(flatten)]
+    programs: ProgramFlags,
+    #[command(flatten)]
     flags: GameFlags,
 }
 
 impl Benchmark {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let (rules, players) = self.flags.game()?;
-        let agent = console.library().agent(&self.agent, rules, players)?;
+        let agent = self.programs.library(console).agent(&self.agent, rules, players)?;
         let reports = ludo_eval::benchmark(&agent, (rules, players), self.games, self.flags.seed(), console.progress)?;
         console.show(&json!({ "matches": reports }), || output::benchmark_table(&reports))?;
         output::unless_interrupted(reports.iter().any(|report| report.interrupted))

@@ -27,14 +27,19 @@ pub struct Export {
 #[serde(rename_all = "lowercase")]
 enum Format {
     Safetensors,
+    Onnx,
 }
 
 impl Export {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let (rules, players) = self.flags.game()?;
         let network = console.library().network(&self.agent, rules, players)?;
-        let format = self.format.unwrap_or(Format::Safetensors);
-        let bytes = network.to_bytes();
+        let named_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
+        let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });
+        let bytes = match format {
+            Format::Safetensors => network.to_bytes(),
+            Format::Onnx => ludo_train::to_onnx(&network),
+        };
         files::write_atomically(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
         let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "checksum": network.checksum()});

@@ -1,7 +1,8 @@
-use crate::flags::{GameFlags, with_agents};
+use crate::flags::{GameFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console, interval, percent};
 use ludo_eval::statistics::Sample;
-use ludo_eval::{Error, Match, MatchReport, Sprt, Verdict};
+use ludo_eval::{Error, Match, MatchReport, RecordWriter, Sprt, Verdict};
+use std::path::PathBuf;
 
 const SPRT_CAP: u64 = 200_000;
 
@@ -20,6 +21,9 @@ pub struct MatchCommand {
     /// Games, rounded up to a multiple of the players [default: 2000; with --sprt a cap of 200000]
     #[arg(long, value_name = "G")]
     games: Option<u64>,
+    /// Write every game to this new JSON Lines file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Stop as soon as it is known whether the agent is better
     #[arg(long)]
     sprt: bool,
@@ -39,12 +43,14 @@ pub struct MatchCommand {
     #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
     judge: Option<String>,
     #[command(flatten)]
+    programs: ProgramFlags,
+    #[command(flatten)]
     flags: GameFlags,
 }
 
 impl MatchCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let ((rules, players), library) = (self.flags.game()?, console.library());
+        let ((rules, players), library) = (self.flags.game()?, self.programs.library(console));
         let games = self.games.unwrap_or(if self.sprt { SPRT_CAP } else { Match::USUAL_GAMES });
         let (agent, opponent) =
             (library.agent(&self.agent, rules, players)?, library.agent(&self.opponent, rules, players)?);
@@ -58,7 +64,10 @@ impl MatchCommand {
         if self.luck_adjusted {
             plan = plan.luck_adjusted(library.judge(self.judge.as_deref(), rules, players)?.evaluator().clone())?;
         }
-        let report = plan.play(console.progress)?;
+        let report = match self.record.as_deref().map(RecordWriter::create).transpose()? {
+            Some(mut writer) => plan.play_recorded(console.progress, Some(&mut |line| writer.write(line)))?,
+            None => plan.play(console.progress)?,
+        };
         console.show(&report, || describe(&report))?;
         output::unless_interrupted(report.interrupted)
     }

@@ -66,6 +66,12 @@ struct SettingFlags {
     /// Adam's step at the end
     #[arg(long, value_name = "X")]
     final_learning_rate: Option<f64>,
+    /// The optimiser's first steps, over which its step grows from zero
+    #[arg(long, value_name = "N")]
+    warm_up_steps: Option<u32>,
+    /// The share of the learning rate by which each step shrinks the weights
+    #[arg(long, value_name = "X")]
+    weight_decay: Option<f64>,
     /// Positions in a step of the optimiser
     #[arg(long, value_name = "N")]
     batch_size: Option<u32>,
@@ -93,7 +99,7 @@ struct SettingFlags {
     /// The time between checkpoints
     #[arg(long, value_name = "S")]
     checkpoint_seconds: Option<f64>,
-    /// cpu, or wgpu or cuda in a build with that cargo feature
+    /// cpu, flex, or wgpu or cuda in a build with that cargo feature
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
 }

@@ -216,7 +216,7 @@ impl Batch<'_> {
                 *cell = piece.0[lane] as i8;
             }
         }
-        *ledger = Ledger { seed: ledger.seed.successor(), ..Ledger::default() };
+        *ledger = Ledger { seed: ledger.seed.successor(), last_ender: finisher as u8, ..Ledger::default() };
         block.start(sides, lane, rules, players, ledger.seed);
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct Block {
 pub(super) struct Ledger {
     pub seed: Seed,
     pub order: FinishingOrder,
+    /// The seat that ended the slot's game before this one.
+    pub last_ender: u8,
 }
 
 impl Bytes {

@@ -3,15 +3,17 @@
 mod batch;
 mod block;
 mod kernel;
+mod slot;
+
+pub use slot::Slot;
 
 use crate::board::MAX_PIECES;
-use crate::die::lane;
 use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Seed};
 use batch::Storage;
 use block::{LANES, Ledger};
 use fearless_simd::{Simd, dispatch};
 use kernel::Lanes;
-use ndarray::{ArrayView1, ArrayView2};
+use ndarray::{ArrayView1, ArrayView2, Axis};
 
 /// A call that a [`VectorEnv`] refused. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -89,7 +91,7 @@ impl VectorEnv {
     /// Starts a new game in every slot.
     pub fn reset(&mut self, seed: Seed) {
         for game in 0..self.storage.ledgers.len() {
-            self.start(game, seed.plus(game as u64));
+            self.put(game, Slot::new(self.rules, self.players, seed.plus(game as u64)));
         }
         self.refresh(0..self.storage.blocks.len());
     }
@@ -99,9 +101,31 @@ impl VectorEnv {
     /// # Panics
     /// If there is no such slot; so do the other methods that take one.
     pub fn reset_game(&mut self, game: usize, seed: Seed) {
-        let (index, _) = self.locate(game);
-        self.start(game, seed);
-        self.refresh(index..index + 1);
+        self.set_slots([(game, Slot::new(self.rules, self.players, seed))]);
+    }
+
+    /// A copy of the game in one slot.
+    pub fn slot(&self, game: usize) -> Slot {
+        let ((index, lane), Ledger { seed, order, .. }) = (self.locate(game), self.storage.ledgers[game]);
+        let die = self.storage.blocks[index].dice[lane];
+        Slot { seed, position: self.position(game), roll: self.roll(game), die, order }
+    }
+
+    /// Puts games into slots, and clears those slots' rewards and terminal flags. Fastest in the slots' order.
+    ///
+    /// # Panics
+    /// On a game that is over, or has other rules or players than the environment.
+    pub fn set_slots(&mut self, slots: impl IntoIterator<Item = (usize, Slot)>) {
+        let mut slots = slots.into_iter().peekable();
+        while let Some((game, slot)) = slots.next() {
+            let ((index, _), position) = (self.locate(game), slot.position);
+            let fits = (position.rules(), position.players()) == (self.rules, self.players);
+            assert!(fits && !position.is_over(), "slot {game} takes an unfinished game of the same kind");
+            self.put(game, slot);
+            if slots.peek().is_none_or(|(next, _)| next / LANES != index) {
+                self.refresh(index..index + 1);
+            }
+        }
     }
 
     /// Plays the roll on the board in every game: `actions[i]` is the piece to move in game `i`.
@@ -166,6 +190,17 @@ impl VectorEnv {
         )
     }
 
+    /// The last position of the game that the last step ended in one slot. Needs observations.
+    pub fn final_position(&self, game: usize) -> Option<Position> {
+        let row = self.final_observations().index_axis_move(Axis(0), game).to_slice()?;
+        let (sides, _) = row.as_chunks::<MAX_PIECES>();
+        let mut position = Position::start(self.rules, self.players, self.storage.ledgers[game].last_ender.into());
+        for (ahead, side) in sides.iter().enumerate() {
+            position.steps[(position.turn() + ahead) % sides.len()] = *side;
+        }
+        (self.storage.terminals[game] && !row.is_empty()).then_some(position)
+    }
+
     /// The seat to move in one slot.
     #[inline]
     pub fn turn(&self, game: usize) -> usize {
@@ -204,14 +239,13 @@ impl VectorEnv {
             .expect("the shape fits the slice")
     }
 
-    fn start(&mut self, game: usize, seed: Seed) {
+    fn put(&mut self, game: usize, Slot { seed, position, roll, die, order }: Slot) {
         let (index, lane, corners, seats) = (game / LANES, game % LANES, self.players.corners(), self.players.count());
         let storage = &mut self.storage;
         let block = &mut storage.blocks[index];
-        block.start(&mut storage.sides[index * corners..][..corners], lane, self.rules, self.players, seed);
-        block.roll.0[lane] = lane::pips(block.dice[lane]);
-        block.dice[lane] = lane::next_state(block.dice[lane]);
-        storage.ledgers[game] = Ledger { seed, ..Ledger::default() };
+        block.write(&mut storage.sides[index * corners..][..corners], lane, &position);
+        (block.roll.0[lane], block.dice[lane]) = (roll.get(), die);
+        storage.ledgers[game] = Ledger { seed, order, last_ender: 0 };
         storage.terminals[game] = false;
         storage.rewards[game * seats..][..seats].fill(0.0);
     }

@@ -76,6 +76,11 @@ impl Match {
         self.series.clone()
     }
 
+    /// The seed of its dice.
+    pub fn planned_seed(&self) -> Seed {
+        self.seed
+    }
+
     /// Series `n` is the game `seed.derive(n)`.
     #[must_use]
     pub fn seed(self, seed: Seed) -> Self {

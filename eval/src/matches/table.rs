@@ -2,7 +2,7 @@
 
 use super::{Match, Tally};
 use crate::{Error, Result};
-use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Search};
+use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Reply, Search};
 use ludo_env::board::MAX_SEATS;
 use ludo_env::{Game, Record, Seed};
 use std::ops::Range;
@@ -111,8 +111,7 @@ impl<'a> Table<'a> {
         if let Some(judge) = &self.plan.luck_judge
             && !(0..before.players().count()).any(|seat| before.has_finished(seat))
         {
-            let chances = self.search.replies(&**judge, &before, 0).map(|reply| f64::from(reply.values[own]));
-            group.luck += chances[roll.index()] - chances.iter().sum::<f64>() / 6.0;
+            group.luck += f64::from(Reply::luck(&self.search.replies(&**judge, &before, 0), roll)[own]);
         }
         let played = game.play(piece).map_err(|cause| {
             let (name, position) = (self.plan.seated(own, before.turn()).name(), serde_json::json!(before));

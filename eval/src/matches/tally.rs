@@ -1,5 +1,6 @@
 //! The counts of a match. They are integers, so the parts of a match add up exactly in any order.
 
+use super::Match;
 use crate::statistics::Sample;
 use ludo_env::Players;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ pub struct Tally {
     pub(crate) moves: u64,
     /// For the spread of game lengths: each group's rolls, squared.
     pub(crate) rolls_squared: u64,
+    /// The same for its rolls plus moves.
+    pub(crate) actions_squared: u64,
     pub(crate) captures_made: u64,
     pub(crate) captures_suffered: u64,
     pub(crate) places: u64,
@@ -42,6 +45,7 @@ impl Tally {
         self.rolls += other.rolls;
         self.moves += other.moves;
         self.rolls_squared += other.rolls_squared;
+        self.actions_squared += other.actions_squared;
         self.captures_made += other.captures_made;
         self.captures_suffered += other.captures_suffered;
         self.places += other.places;
@@ -54,6 +58,7 @@ impl Tally {
         let wins: u64 = self.wins_by_seat.iter().sum();
         self.groups_by_wins[wins as usize] = 1;
         self.rolls_squared = self.rolls.pow(2);
+        self.actions_squared = (self.rolls + self.moves).pow(2);
         self.adjusted = ((wins as f64 - luck) / players.count() as f64 * LUCK_UNIT).round() as i64;
         self.adjusted_squared = self.adjusted.unsigned_abs().pow(2);
     }
@@ -70,9 +75,27 @@ impl Tally {
         )
     }
 
-    /// The mean length of each group's games, in rolls.
-    pub(crate) fn length_sample(&self, players: Players) -> Sample {
+    /// The mean rolls of each group's games.
+    pub(crate) fn rolls_sample(&self, players: Players) -> Sample {
+        self.per_game(players, self.rolls, self.rolls_squared)
+    }
+
+    /// The mean rolls plus moves of each group's games.
+    pub(crate) fn actions_sample(&self, players: Players) -> Sample {
+        self.per_game(players, self.rolls + self.moves, self.actions_squared)
+    }
+
+    fn per_game(&self, players: Players, sum: u64, sum_of_squares: u64) -> Sample {
         let games = players.count() as f64;
-        Sample::from_sums(self.groups() as f64, self.rolls as f64 / games, self.rolls_squared as f64 / games.powi(2))
+        Sample::from_sums(self.groups() as f64, sum as f64 / games, sum_of_squares as f64 / games.powi(2))
+    }
+
+    /// Whether counts read from a file agree with each other and fit within `plan`.
+    pub(crate) fn could_be_of(&self, plan: &Match) -> bool {
+        let sum = |counts: &[u64]| counts.iter().map(|&count| u128::from(count)).sum::<u128>();
+        let wins = self.groups_by_wins.iter().zip(0..).map(|(&groups, wins)| u128::from(groups) * wins).sum();
+        sum(&self.groups_by_wins) <= plan.series.end.into()
+            && sum(self.counts(plan.players)) == sum(&self.groups_by_wins)
+            && [sum(&self.wins_by_seat), sum(&self.wins_by_order)] == [wins; 2]
     }
 }

@@ -1,0 +1,50 @@
+//! The evaluator file: its stored sample, and what is refused.
+
+use ludo_agents::network::{FileError, MAX_FILE_BYTES};
+use ludo_agents::tensor_file::TensorFile;
+use ludo_agents::{Network, Search};
+use ludo_env::{Players, Position, Rules};
+
+const VERSION_1: &[u8] = include_bytes!("fixtures/evaluator-v1.safetensors");
+
+#[test]
+fn version_1_opens_whole() {
+    let network = Network::from_bytes(VERSION_1).unwrap();
+    assert_eq!(
+        (network.rules(), network.players(), network.weights().shape().layers()),
+        (Rules::CLASSIC, Players::TWO, [626, 8, 4, 2])
+    );
+    assert_eq!(network.to_bytes(), VERSION_1);
+    let position = Position::from_steps(Rules::CLASSIC, &[[-1, 0, 17, 56], [-1, -1, 3, 3]], 1, 0).unwrap();
+    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.0, 0.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_file_cut_or_changed_anywhere_is_refused() {
+    assert!((0..VERSION_1.len()).all(|end| Network::from_bytes(&VERSION_1[..end]).unwrap_err() == FileError::Cut));
+    for index in (0..1000).chain((1000..VERSION_1.len()).step_by(97)) {
+        let mut bytes = VERSION_1.to_vec();
+        bytes[index] ^= 1;
+        assert!(
+            Network::from_bytes(&bytes).is_err_and(|error| index < 1000 || error == FileError::Altered),
+            "byte {index}"
+        );
+    }
+    assert_eq!(Network::from_bytes(&vec![0; MAX_FILE_BYTES + 1]).unwrap_err(), FileError::TooLarge);
+    assert_eq!(Network::from_bytes(b"hello, this is text").unwrap_err(), FileError::OtherFormat("ludo-rl evaluator"));
+}
+
+#[test]
+fn a_whole_file_with_wrong_contents_is_refused_with_the_cause() {
+    let refusal = |change: &dyn Fn(&mut TensorFile)| {
+        let mut file = TensorFile::from_bytes(VERSION_1, "ludo-rl evaluator", 1).unwrap();
+        change(&mut file);
+        Network::from_bytes(&file.to_bytes()).unwrap_err().to_string()
+    };
+    assert!(refusal(&|file| file.set("format_version", 2)).contains("format version 2"));
+    assert!(refusal(&|file| file.set("inputs_version", 9)).contains("inputs version 9"));
+    assert!(refusal(&|file| file.set("players", 4)).contains("its layers are"));
+    assert!(refusal(&|file| file.set("layers", "[626,999999999,4,2]")).contains("wide"));
+    assert!(refusal(&|file| file.tensors.get_mut("output.bias").unwrap().1[0] = f32::NAN).contains("not finite"));
+    assert!(refusal(&|file| drop(file.tensors.remove("hidden.bias"))).contains("lacks the tensor hidden.bias"));
+}

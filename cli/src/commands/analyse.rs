@@ -1,0 +1,159 @@
+use crate::output::{self, Console, percent, printable};
+use ludo_agents::Searcher;
+use ludo_env::{Players, Record, Rules, Seed};
+use ludo_eval::{Analysis, Choice, Monitor, Part, Rollout, SideSummary};
+use serde_json::json;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::PathBuf;
+
+/// Find the mistakes and the luck in a recorded game
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ludo match medium expert --games 10 --record games.jsonl
+  ludo analyse games.jsonl --game 3
+  ludo analyse games.jsonl --rollouts 500
+  ludo analyse games.jsonl --all")]
+pub struct Analyse {
+    /// A file of records
+    file: PathBuf,
+    /// Which game of the file, from 1
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    game: u64,
+    /// Give each agent's totals over all the games
+    #[arg(long, conflicts_with = "game")]
+    all: bool,
+    /// The evaluator that judges [default: the nearest shipped one, at @3]
+    #[arg(long, value_name = "AGENT")]
+    judge: Option<String>,
+    /// Judge close choices and mistakes again by playing each move on this many times
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    rollouts: Option<u32>,
+    /// The rolls after which a rollout is cut short
+    #[arg(long, value_name = "N", default_value_t = Rollout::USUAL_ROLLS, requires = "rollouts")]
+    rollout_rolls: u32,
+    /// Feeds the rollouts' dice
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: Seed,
+}
+
+type Judges = HashMap<(Rules, Players), Searcher>;
+
+impl Analyse {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        let (record, games) = ludo_eval::read_record(&self.file, self.game, console.progress)?;
+        if self.all {
+            return self.run_all(games, console);
+        }
+        console.progress.begin("analysing", record.game.rolls() as u64, "rolls");
+        let analysis = self.analyse(&record, &mut Judges::new(), console, console.progress)?;
+        let mut summary = json!(analysis);
+        (summary["game"], summary["games_in_file"]) = (self.game.into(), games.into());
+        let (rules, players) = (record.game.position().rules(), record.game.position().players());
+        console.show(&summary, || {
+            let heading = format!(
+                "Game {} of {games}, {rules} rules, judged by {}",
+                self.game,
+                self.judge.as_deref().unwrap_or("net@3")
+            );
+            let labels = (0..players.count()).map(|seat| format!("{} ({})", players.colour(seat), record.agents[seat]));
+            format!(
+                "{heading}\n\n{}\n{}",
+                choices_table(&analysis.choices),
+                sides_table(labels.zip(&analysis.sides).collect())
+            )
+        })?;
+        output::unless_interrupted(analysis.interrupted)
+    }
+
+    fn run_all(&self, games: u64, console: &Console) -> anyhow::Result<()> {
+        console.progress.begin("analysing", games, "games");
+        let (mut agents, mut judges, mut done) = (Vec::<SideSummary>::new(), Judges::new(), 0);
+        let read = ludo_eval::read_records(&self.file, console.progress, |record| {
+            for side in
+                self.analyse(&record, &mut judges, console, &Part { whole: console.progress, done_before: None })?.sides
+            {
+                match agents.iter_mut().find(|known| known.agent == side.agent) {
+                    Some(known) => known.add(side),
+                    None => agents.push(side),
+                }
+            }
+            done += 1;
+            console.progress.advance(done);
+            Ok(())
+        });
+        let interrupted = console.progress.should_stop();
+        if !interrupted {
+            read?;
+        }
+        let text = || {
+            format!("{done} games\n\n{}", sides_table(agents.iter().map(|side| (side.agent.clone(), side)).collect()))
+        };
+        console
+            .show(&json!({"games": done, "games_in_file": games, "sides": agents, "interrupted": interrupted}), text)?;
+        output::unless_interrupted(interrupted)
+    }
+
+    fn analyse(
+        &self,
+        record: &Record,
+        judges: &mut Judges,
+        console: &Console,
+        monitor: &dyn Monitor,
+    ) -> ludo_eval::Result<Analysis> {
+        let (rules, players) = (record.game.position().rules(), record.game.position().players());
+        let judge = match judges.entry((rules, players)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(console.library().judge(self.judge.as_deref(), rules, players)?),
+        };
+        let rollout =
+            self.rollouts.map(|trials| Rollout::new(judge.evaluator().clone(), trials, self.rollout_rolls, self.seed));
+        Ok(ludo_eval::analyse(record, judge, rollout.as_ref(), monitor))
+    }
+}
+
+fn points(chance: f64) -> String {
+    format!("{:.2}", 100.0 * chance)
+}
+
+fn piece(choice: &Choice, piece: usize) -> String {
+    let played = choice.position.options().play(piece, choice.roll);
+    played.map_or(String::new(), |played| format!("{piece}: {}→{}", played.from, played.to).replace("-1", "yard"))
+}
+
+fn choices_table(choices: &[Choice]) -> String {
+    let row = |choice: &Choice| {
+        vec![
+            format!("{} {}", choice.number, choice.position.players().colour(choice.seat)),
+            choice.roll.to_string(),
+            piece(choice, choice.played),
+            piece(choice, choice.best),
+            percent(choice.win_chances[choice.best].unwrap_or(0.0).into()),
+            if choice.lost > 0.0 { points(choice.lost.into()) } else { String::new() },
+            if choice.rolled_out { "rolled out" } else { "" }.to_owned(),
+        ]
+    };
+    output::table(&["roll", "die", "played", "best", "win chance", "points lost", ""], choices.iter().map(row))
+}
+
+fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
+    let row = |(label, side): &(String, &SideSummary)| {
+        let (rate, luck) = (format!("{:.3}", 100.0 * side.error_rate), format!("{:+.1}", 100.0 * side.luck));
+        vec![label.clone(), side.choices.to_string(), side.mistakes.to_string(), points(side.lost), rate, luck]
+    };
+    let mut text =
+        output::table(&["side", "choices", "mistakes", "points lost", "a choice", "luck"], sides.iter().map(row));
+    for (label, side) in sides.iter().filter(|(_, side)| !side.worst.is_empty()) {
+        text += &format!("\nWorst by {}:\n", printable(label));
+        for choice in &side.worst {
+            let (played, best, lost) =
+                (piece(choice, choice.played), piece(choice, choice.best), points(choice.lost.into()));
+            text += &format!(
+                "  roll {}, a {}: played {played}, better {best}, {lost} points\n",
+                choice.number, choice.roll
+            );
+        }
+    }
+    text
+}

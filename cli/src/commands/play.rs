@@ -1,0 +1,218 @@
+use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::output::{Console, percent, printable};
+use crate::terminal::{self, Prompt};
+use ludo_agents::{Agent, AgentName, Chance, Searcher, Source};
+use ludo_env::{Game, Players, Record, Seed, names, render};
+use ludo_eval::{Error, Library, files};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+const PEOPLE: [&str; 4] = ["human", "person", "you", "me"];
+const GAMES_FOLDER: &str = "runs/games";
+
+/// Play in the terminal, people and agents in any mix
+#[derive(clap::Args)]
+#[command(after_help = with_agents("\
+At the prompt: a piece's number, h for a hint, u to undo, q to quit. The game is saved after every move.
+Without --seed, each game has new dice.
+
+Examples:
+  ludo play
+  ludo play human easy human expert --rules stars
+  ludo play --resume"))]
+pub struct Play {
+    /// Who sits in each seat: human, or an agent [default: human, then net]
+    #[arg(value_name = "SEAT", num_args = 0..=4)]
+    seats: Vec<String>,
+    /// Where to save the game [default: the next runs/games/game-NNN.jsonl]
+    #[arg(long, value_name = "FILE", conflicts_with = "resume")]
+    save: Option<PathBuf>,
+    /// Pick up a saved game [default: the latest]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["players", "rules", "seed"])]
+    resume: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    programs: ProgramFlags,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+fn is_person(name: &str) -> bool {
+    PEOPLE.contains(&names::normalise(name).as_str())
+}
+
+fn numbered_game(number: usize) -> PathBuf {
+    Path::new(GAMES_FOLDER).join(format!("game-{number:03}.jsonl"))
+}
+
+impl Play {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        if console.json {
+            return Err(Error::WrongCall(
+                "play is for people and has no --json; programs use `ludo engine`".to_owned(),
+            )
+            .into());
+        }
+        let saved = files::highest_number(GAMES_FOLDER.as_ref(), "game-", ".jsonl").unwrap_or(0) as usize;
+        let (path, record) = match &self.resume {
+            Some(None) if saved == 0 => {
+                return Err(Error::WrongCall(format!("there is no game in {GAMES_FOLDER} to resume")).into());
+            }
+            Some(path) => self.saved_game(path.clone().unwrap_or_else(|| numbered_game(saved)), console)?,
+            None => self.new_game(self.save.clone().unwrap_or_else(|| numbered_game(saved + 1)))?,
+        };
+        let (library, position) = (self.programs.library(console), record.game.position());
+        let seat = |name: &String| {
+            (!is_person(name))
+                .then(|| Ok(library.agent(name, position.rules(), position.players())?.instantiate()))
+                .transpose()
+        };
+        let agents = record.agents.iter().map(seat).collect::<Result<_, Error>>()?;
+        let judge = library.judge(None, position.rules(), position.players())?;
+        console.print(&format!("{}\nSaving to {}", terminal::seating(&record), path.display()))?;
+        Sitting { record, path, agents, judge, prompt: Prompt::default(), console }.play()
+    }
+
+    fn new_game(&self, path: PathBuf) -> anyhow::Result<(PathBuf, Record)> {
+        if path.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+            return Err(Error::WrongCall(format!(
+                "{} already exists; pick it up with --resume, or save elsewhere",
+                path.display()
+            ))
+            .into());
+        }
+        let (rules, players) = self.flags.game()?;
+        let players = Players::try_from(players.count().max(self.seats.len()) as i64)?;
+        let computer = if Library::shipped(rules, players).is_ok() { "net" } else { "expert" };
+        let seats = match &self.seats[..] {
+            [] => vec!["human".to_owned(), computer.to_owned()],
+            [only] => vec![
+                if is_person(only) { only.clone() } else { "human".to_owned() },
+                if is_person(only) { computer.to_owned() } else { only.clone() },
+            ],
+            several => several.to_vec(),
+        };
+        let seats = (0..players.count()).map(|seat| seats[seat.min(seats.len() - 1)].clone()).collect();
+        let clock = Seed::default().derive(SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos() as u64);
+        Ok((path, Record::new(seats, Game::new(rules, players, self.flags.seed.unwrap_or(clock)))))
+    }
+
+    fn saved_game(&self, path: PathBuf, console: &Console) -> anyhow::Result<(PathBuf, Record)> {
+        let (mut record, games) = ludo_eval::read_record(&path, 1, console.progress)?;
+        let is_program =
+            |name: &&String| name.parse::<AgentName>().is_ok_and(|name| matches!(name.source(), Source::Command(_)));
+        let refusal = match (self.seats.len(), record.agents.iter().find(is_program)) {
+            _ if games > 1 => {
+                format!("it holds {games} games, and saving would drop the others; copy one line to a file of its own")
+            }
+            (0, Some(name)) => {
+                format!("it names the program {name:?}, which a file may not start; name the seats on the command line")
+            }
+            (0, None) => return Ok((path, record)),
+            (given, _) if given != record.agents.len() => format!("it has {} seats, not {given}", record.agents.len()),
+            _ => {
+                record.agents.clone_from(&self.seats);
+                return Ok((path, record));
+            }
+        };
+        Err(Error::WrongCall(format!("cannot resume {}: {refusal}", path.display())).into())
+    }
+}
+
+struct Sitting<'a> {
+    record: Record,
+    path: PathBuf,
+    /// `None` for a person.
+    agents: Vec<Option<Box<dyn Agent>>>,
+    judge: Searcher,
+    prompt: Prompt,
+    console: &'a Console<'a>,
+}
+
+enum Wish {
+    Move(Option<usize>),
+    Undo,
+    Quit,
+}
+
+impl Sitting<'_> {
+    fn play(mut self) -> anyhow::Result<()> {
+        loop {
+            files::write_atomically(&self.path, (self.record.to_line() + "\n").as_bytes())?;
+            let game = &self.record.game;
+            if game.is_over() {
+                let (board, outcome) = (terminal::board(game.position()), terminal::outcome(game, &self.record.agents));
+                return self
+                    .console
+                    .print(&format!("\n{board}{outcome}\nSee what was luck: ludo analyse {}", self.path.display()));
+            }
+            match self.next_wish()? {
+                Wish::Move(piece) => self.console.print(&terminal::play_aloud(&mut self.record.game, piece)?)?,
+                Wish::Undo => self.undo()?,
+                Wish::Quit => {
+                    return self
+                        .console
+                        .print(&format!("Saved. Go on with: ludo play --resume {}", self.path.display()));
+                }
+            }
+        }
+    }
+
+    fn next_wish(&mut self) -> anyhow::Result<Wish> {
+        let game = &self.record.game;
+        let (position, roll) = (*game.position(), game.roll());
+        if let Some(agent) = &mut self.agents[position.turn()] {
+            // Seeded by the roll's number, so that undoing or resuming meets the same replies.
+            let mut chance = Chance::new(game.seed().derive(game.rolls() as u64));
+            return Ok(Wish::Move(agent.act(&position, roll, &mut chance)?));
+        } else if position.options().choices(roll).len() < 2 {
+            return Ok(Wish::Move(game.movable().first()));
+        }
+        let moves: String =
+            position.options().moves(roll).map(|played| format!("  {}\n", render::describe_move(&played))).collect();
+        self.console.print(&format!(
+            "\n{}\n{} rolls {roll}:\n{moves}",
+            terminal::board(&position),
+            position.players().colour(position.turn())
+        ))?;
+        loop {
+            let reply = match self.prompt.ask("piece, h(int), u(ndo) or q(uit)")?.as_deref() {
+                None | Some("q" | "quit" | "exit") => return Ok(Wish::Quit),
+                Some("u" | "undo") => return Ok(Wish::Undo),
+                Some("h" | "hint") => {
+                    let mut chances: Vec<_> = self
+                        .judge
+                        .move_values(&position, roll)
+                        .into_iter()
+                        .zip(0..)
+                        .filter_map(|(values, piece)| Some((values?[position.turn()], piece)))
+                        .collect();
+                    chances.sort_by(|a, b| b.0.total_cmp(&a.0));
+                    chances
+                        .iter()
+                        .map(|&(chance, piece)| format!("  piece {piece}: {} to win\n", percent(chance.into())))
+                        .collect()
+                }
+                Some(typed) => match typed.parse().map(|piece| position.options().play(piece, roll)) {
+                    Ok(Ok(played)) => return Ok(Wish::Move(Some(played.piece))),
+                    Ok(Err(cause)) => cause.to_string(),
+                    Err(_) => format!("\"{}\" is not a piece's number, h, u or q.", printable(typed)),
+                },
+            };
+            self.console.print(&reply)?;
+        }
+    }
+
+    /// Goes back to a person's last real choice.
+    fn undo(&mut self) -> anyhow::Result<()> {
+        let mut earlier = self.record.game.clone();
+        while earlier.undo() {
+            if self.agents[earlier.position().turn()].is_none()
+                && earlier.position().options().choices(earlier.roll()).len() > 1
+            {
+                self.record.game = earlier;
+                return self.console.print("Taken back. The same rolls will come again.");
+            }
+        }
+        self.console.print("There is no earlier choice to take back.")
+    }
+}

@@ -1,0 +1,79 @@
+use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::output::{self, Console};
+use ludo_eval::{Error, Match, Standing, Tournament, TournamentReport};
+use std::path::PathBuf;
+
+/// Play a round robin, and rate the agents
+#[derive(clap::Args)]
+#[command(after_help = with_agents("\
+An interrupted tournament goes on where it was when the same command is run again.
+
+Examples:
+  ludo tournament easy medium hard expert net
+  ludo tournament cautious homeward mixed --players 4 --rules stars --csv > table.csv"))]
+pub struct TournamentCommand {
+    /// Two or more agents
+    #[arg(required = true, num_args = 2.., value_name = "AGENT")]
+    agents: Vec<String>,
+    /// Games in each match
+    #[arg(long, value_name = "G", default_value_t = Match::USUAL_GAMES)]
+    games: u64,
+    /// Print the table as CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Keep the counts in this file [default: in the cache folder, until the tournament ends]
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    #[command(flatten)]
+    programs: ProgramFlags,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+impl TournamentCommand {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        let ((rules, players), library) = (self.flags.game()?, self.programs.library(console));
+        let agents = self.agents.iter().map(|name| library.agent(name, rules, players)).collect::<Result<_, _>>()?;
+        let tournament = Tournament::new(agents, (rules, players), self.games, self.flags.seed())?;
+        let state = self.state.clone().unwrap_or_else(|| tournament.usual_state_file());
+        let report = tournament.play(Some(&state), console.progress)?;
+        if report.resumed_from_games > 0 {
+            console.progress.say(&format!("resumed after {} games", report.resumed_from_games));
+        }
+        let heading = format!(
+            "{players} players, {rules} rules, seed {}, {} games a match",
+            self.flags.seed(),
+            self.games.next_multiple_of(players.count() as u64)
+        );
+        console
+            .show(&report, || if self.csv { report.to_csv() } else { format!("{heading}\n\n{}", describe(&report)) })?;
+        if report.interrupted {
+            return Err(Error::Stopped("interrupted; run the same command to go on".to_owned()).into());
+        } else if self.state.is_none() {
+            // A twin of this command may have removed it already.
+            let _ = std::fs::remove_file(state);
+        }
+        Ok(())
+    }
+}
+
+fn describe(report: &TournamentReport) -> String {
+    let ranks: Vec<String> = (1..=report.standings.len()).map(|rank| format!("v {rank}")).collect();
+    let header: Vec<&str> =
+        ["agent", "Elo", "95% interval", "games"].into_iter().chain(ranks.iter().map(String::as_str)).collect();
+    let row = |(standing, rank): (&Standing, usize)| {
+        let rating = standing.rating.map_or("-".to_owned(), |elo| format!("{elo:+.0}"));
+        let interval = standing.interval.map_or("-".to_owned(), |[low, high]| format!("{low:+.0} to {high:+.0}"));
+        let rates = standing.win_rates.iter().map(|rate| rate.map_or("-".to_owned(), output::percent));
+        [format!("{rank} {}", standing.agent), rating, interval, standing.games.to_string()]
+            .into_iter()
+            .chain(rates)
+            .collect()
+    };
+    let widest =
+        report.matches.iter().map(|played| 50.0 * (played.interval[1] - played.interval[0])).fold(0.0, f64::max);
+    let table = output::table(&header, report.standings.iter().zip(1..).map(row));
+    format!(
+        "{table}\nA win rate is the row's against copies of the column, within ±{widest:.1} points at 95%. Ratings average zero."
+    )
+}

@@ -1,0 +1,61 @@
+//! Games in the terminal: the board, the commentary and the prompt.
+
+use crate::output::printable;
+use ludo_env::{Game, Position, Record, render};
+use ludo_eval::files;
+use std::io::{BufRead, IsTerminal, Write};
+
+const LONGEST_REPLY: usize = 200;
+
+pub fn board(position: &Position) -> String {
+    let in_colour =
+        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    render::text(position, in_colour)
+}
+
+pub fn seating(record: &Record) -> String {
+    let position = record.game.position();
+    let seats: Vec<String> = (0..)
+        .zip(&record.agents)
+        .map(|(seat, name)| format!("{} is {}", position.players().colour(seat), printable(name)))
+        .collect();
+    format!("{}; {} rules", seats.join(", "), position.rules())
+}
+
+/// Who finished in which place; nothing while the game goes on.
+pub fn outcome(game: &Game, agents: &[String]) -> String {
+    let line = |(seat, place): (usize, &str)| {
+        format!("{} ({}) {place}.\n", game.position().players().colour(seat), printable(&agents[seat]))
+    };
+    let places = game.finishing_order().into_iter().zip(["wins", "is second", "is third", "is fourth"]);
+    if game.is_over() { format!("\n{}", places.map(line).collect::<String>()) } else { String::new() }
+}
+
+/// Plays one roll and says what happened.
+pub fn play_aloud(game: &mut Game, piece: Option<usize>) -> anyhow::Result<String> {
+    let (before, roll, number) = (*game.position(), game.roll(), game.rolls());
+    let what = match game.play(piece)? {
+        Some(played) => render::describe_move(&played),
+        None => format!("no move: {}", render::describe_pass(&before, roll)),
+    };
+    let again = if game.position().turn() == before.turn() && !game.is_over() { "; rolls again" } else { "" };
+    Ok(format!("{number:>4} {} rolls {roll}, {what}{again}", before.players().colour(before.turn())))
+}
+
+/// Reads replies from standard input, which it opens at the first question.
+#[derive(Default)]
+pub struct Prompt(Option<Box<dyn BufRead>>);
+
+impl Prompt {
+    /// The reply in lower case, or `None` at the end of the input.
+    pub fn ask(&mut self, question: &str) -> anyhow::Result<Option<String>> {
+        let (mut stdout, is_typed) = (std::io::stdout().lock(), std::io::stdin().is_terminal());
+        write!(stdout, "{question} >{}", if is_typed { " " } else { "\n" })?;
+        stdout.flush()?;
+        let input = match &mut self.0 {
+            Some(input) => input,
+            none => none.insert(Box::new(files::decode(std::io::stdin().lock())?)),
+        };
+        Ok(files::read_line(input, LONGEST_REPLY)?.map(|reply| reply.trim().to_lowercase()))
+    }
+}

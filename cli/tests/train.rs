@@ -1,0 +1,86 @@
+//! Nothing is lost, whatever happens to `ludo train`.
+#![cfg(unix)]
+
+mod common;
+
+use common::{Sandbox, interrupt, wait_until};
+use std::time::Duration;
+
+const RUN: &str = "ludo train --games 4000 --seed 3 --no-benchmark --monitor-games 0 --json";
+
+#[test]
+fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.text("ludo train --games 200 --width 32 --second-width 16 --rules casual", "");
+    assert!(
+        ["beginner", "easy", "medium", "hard", "expert"]
+            .iter()
+            .all(|level| printed.lines().any(|line| line.starts_with(level) && line.contains("2000")))
+    );
+    assert!(sandbox.read("runs/run-001/version.txt").starts_with(b"ludo-rl "));
+    let other_rules = sandbox.run("ludo match runs/run-001@1 easy --games 10", b"");
+    assert!(
+        other_rules.status.success()
+            && String::from_utf8_lossy(&other_rules.stderr)
+                .contains("warning: runs/run-001 was trained under the rules \"casual\"")
+    );
+    sandbox.refuses("ludo match runs/run-001 easy --players 4", 1, "trained for 2 players, not 4");
+    sandbox.json("ludo export runs/run-001 --format safetensors --out a/b.safetensors");
+    assert_eq!(sandbox.read("a/b.safetensors"), sandbox.read("runs/run-001/evaluator.safetensors"));
+    assert_eq!(
+        sandbox.json("ludo train --seconds 0.2 --no-benchmark")["evaluator"],
+        "runs/run-002/evaluator.safetensors"
+    );
+}
+
+#[test]
+fn a_run_killed_again_and_again_ends_with_the_same_weights() {
+    let sandbox = Sandbox::new();
+    sandbox.text(&format!("{RUN} --out whole"), "");
+    let resume = format!("{RUN} --out broken --resume --checkpoint-seconds 0");
+    for kill in 0..12 {
+        let (before, mut child) =
+            (std::fs::read(sandbox.path("broken/checkpoint.safetensors")).ok(), sandbox.start(&resume));
+        if kill >= 4 {
+            let has_saved = || std::fs::read(sandbox.path("broken/checkpoint.safetensors")).ok() != before;
+            wait_until("a checkpoint is written", || has_saved() || child.try_wait().unwrap().is_some());
+        }
+        std::thread::sleep(Duration::from_millis(3 * kill));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let outcome = sandbox.json("ludo train --out broken --resume --no-benchmark --threads 3");
+    assert!(outcome["resumed_from_games"].as_u64().unwrap() > 0 && outcome["games"] == 4000);
+    assert!(sandbox.read("broken/evaluator.safetensors") == sandbox.read("whole/evaluator.safetensors"));
+    let games = |run: &str| {
+        let csv = String::from_utf8(sandbox.read(&format!("{run}/metrics.csv"))).unwrap();
+        Vec::from_iter(csv.lines().map(|line| line.split(',').next().unwrap().to_owned()))
+    };
+    assert_eq!(games("broken"), games("whole"));
+}
+
+#[test]
+fn ctrl_c_saves_and_a_folder_serves_one_run() {
+    let sandbox = Sandbox::new();
+    let child = sandbox.start("ludo train --games 20000 --out run --monitor-games 0 --checkpoint-seconds 1000 --json");
+    wait_until("training is under way", || {
+        std::fs::read_to_string(sandbox.path("run/metrics.csv")).is_ok_and(|csv| csv.lines().count() > 2)
+    });
+    sandbox.refuses("ludo train --out run --resume", 1, "another process is training in run");
+    let stopped = interrupt(child);
+    assert!(stopped["interrupted"] == true && stopped["games"].as_u64().unwrap() > 0);
+
+    let checkpoint = sandbox.read("run/checkpoint.safetensors");
+    sandbox.refuses("ludo train --out run", 2, "already holds a run");
+    sandbox.refuses("ludo train --out run --resume --players 3", 2, "players is 2 in the run and 3 now");
+    sandbox.refuses("ludo train --out run --resume --seconds 5", 2, "seconds is unset in the run");
+    // A limit on file size fails a write just as a full disk does.
+    sandbox.refuses(
+        "sh -c 'trap \"\" XFSZ; ulimit -f 200; exec \"$0\" train --out run --resume --checkpoint-seconds 0' ludo",
+        1,
+        "last good checkpoint is kept",
+    );
+    assert!(sandbox.read("run/checkpoint.safetensors") == checkpoint);
+    sandbox.write("run/checkpoint.safetensors", &checkpoint[..1000]);
+    sandbox.refuses("ludo train --out run --resume", 1, "cut short");
+}

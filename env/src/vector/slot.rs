@@ -1,0 +1,91 @@
+//! One game taken out of a vector environment.
+
+use crate::die::lane;
+use crate::game::FinishingOrder;
+use crate::{Die, IllegalMove, PieceSet, Players, Position, Roll, Rules, Seed, Setup};
+use serde::{Deserialize, Serialize};
+
+/// The game in one slot of a [`VectorEnv`](crate::VectorEnv), to play on alone or to store, and then to put back.
+///
+/// It is a [`Game`](crate::Game) without the history, and like one must be kept from agents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Slot {
+    pub(super) seed: Seed,
+    pub(super) position: Position,
+    pub(super) roll: Roll,
+    pub(super) die: u64,
+    pub(super) order: FinishingOrder,
+}
+
+impl Slot {
+    /// The game `seed` at its start.
+    #[inline]
+    pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
+        let (position, die) = (Position::start(rules, players, Die::starter(seed, players)), lane::first_state(seed));
+        Self { seed, position, roll: Roll(lane::pips(die)), die: lane::next_state(die), order: Default::default() }
+    }
+
+    /// The seed of its die.
+    pub fn seed(&self) -> Seed {
+        self.seed
+    }
+
+    /// The position now.
+    #[inline]
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// The roll on the board.
+    #[inline]
+    pub fn roll(&self) -> Roll {
+        self.roll
+    }
+
+    /// The pieces that can play it.
+    #[inline]
+    pub fn movable(&self) -> PieceSet {
+        self.position.options().movable(self.roll)
+    }
+
+    /// As [`Game::play`](crate::Game::play).
+    #[inline]
+    pub fn play(&mut self, piece: Option<usize>) -> Result<(), IllegalMove> {
+        self.order.play(&mut self.position, piece, self.roll)?;
+        (self.roll, self.die) = (Roll(lane::pips(self.die)), lane::next_state(self.die));
+        Ok(())
+    }
+
+    /// As [`Game::rewards`](crate::Game::rewards).
+    pub fn rewards(&self) -> Vec<f32> {
+        self.order.rewards(&self.position)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    seed: Seed,
+    rules: Rules,
+    position: Setup,
+    roll: Roll,
+    die: u64,
+    finishing_order: Vec<usize>,
+}
+
+impl From<Slot> for Stored {
+    fn from(Slot { seed, position, roll, die, order }: Slot) -> Self {
+        let finishing_order = order.seats().collect();
+        Self { seed, rules: position.rules(), position: (&position).into(), roll, die, finishing_order }
+    }
+}
+
+impl TryFrom<Stored> for Slot {
+    type Error = String;
+
+    fn try_from(Stored { seed, rules, position, roll, die, finishing_order }: Stored) -> Result<Self, String> {
+        let position = position.validate(rules).map_err(|cause| cause.to_string())?;
+        let order = FinishingOrder::of(&position, &finishing_order).ok_or("the finishing order does not fit")?;
+        Ok(Self { seed, position, roll, die, order })
+    }
+}

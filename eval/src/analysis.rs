@@ -1,0 +1,122 @@
+//! The mistakes and the luck in a recorded game.
+
+use crate::{Monitor, Rollout};
+use ludo_agents::{Lookahead, Reply, Search, Searcher};
+use ludo_env::{Game, Position, Record, Roll};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::sync::Arc;
+
+/// A choice whose two best moves lie closer than this is hard, and so is one that the search faults.
+const CLOSE: f32 = 0.002;
+const WORST_KEPT: usize = 3;
+
+/// A roll that offered two or more different moves.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct Choice {
+    /// The roll's number in the game, from 0.
+    pub number: usize,
+    pub seat: usize,
+    pub roll: Roll,
+    pub position: Position,
+    pub played: usize,
+    pub best: usize,
+    /// The mover's win chance after each piece's move.
+    pub win_chances: [Option<f32>; 4],
+    pub lost: f32,
+    pub rolled_out: bool,
+}
+
+/// One side's totals, in win chance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct SideSummary {
+    pub agent: String,
+    pub choices: u64,
+    pub mistakes: u64,
+    pub lost: f64,
+    /// The win chance lost a choice.
+    pub error_rate: f64,
+    /// What all the rolls, its own and the others', added to its win chance.
+    pub luck: f64,
+    pub worst: Vec<Choice>,
+}
+
+impl SideSummary {
+    /// Adds the totals of another game.
+    pub fn add(&mut self, other: Self) {
+        self.choices += other.choices;
+        self.mistakes += other.mistakes;
+        self.lost += other.lost;
+        self.luck += other.luck;
+        self.error_rate = self.lost / self.choices.max(1) as f64;
+        self.worst.extend(other.worst);
+        self.worst.sort_by(|a, b| b.lost.total_cmp(&a.lost));
+        self.worst.truncate(WORST_KEPT);
+    }
+}
+
+/// What a judge makes of one game.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// Every real choice, in order.
+    pub choices: Vec<Choice>,
+    /// The totals, by seat.
+    pub sides: Vec<SideSummary>,
+    /// Whether the monitor stopped it, so that some choices are missing.
+    pub interrupted: bool,
+}
+
+/// Judges every choice in `record` by `judge`'s search, and the hard ones again by `rollout` if there is one.
+/// Advances `monitor` by rolls.
+pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, monitor: &dyn Monitor) -> Analysis {
+    let mut sides: Vec<_> =
+        record.agents.iter().map(|agent| SideSummary { agent: agent.clone(), ..SideSummary::default() }).collect();
+    let (mut game, mut search, mut decisions): (Game, _, _) = (record.game.after_rolls(0), Search::new(), Vec::new());
+    for (number, piece) in record.game.history().enumerate() {
+        let (position, roll) = (*game.position(), game.roll());
+        let luck = Reply::luck(&search.replies(&**judge.evaluator(), &position, 0), roll);
+        sides.iter_mut().zip(luck).for_each(|(side, luck)| side.luck += f64::from(luck));
+        decisions.extend(
+            piece.filter(|_| position.options().choices(roll).len() > 1).map(|played| (number, position, roll, played)),
+        );
+        game.play(piece).expect("a record's moves are legal");
+    }
+    let judge_one = |&(number, position, roll, played): &(usize, Position, Roll, usize)| {
+        let weigh = |mut searcher: Searcher, rolled_out| {
+            let win_chances =
+                searcher.move_values(&position, roll).map(|values| values.map(|values| values[position.turn()]));
+            let best =
+                (0..4).fold(played, |best, piece| if win_chances[piece] > win_chances[best] { piece } else { best });
+            let lost = win_chances[best].zip(win_chances[played]).map_or(0.0, |(best, played)| best - played);
+            Choice { number, seat: position.turn(), roll, position, played, best, win_chances, lost, rolled_out }
+        };
+        let choice = weigh(judge.clone(), false);
+        let nearly_best = choice.win_chances[choice.best].map(|best| best - CLOSE);
+        let is_hard = choice.lost > 0.0
+            || position.options().choices(roll).filter(|piece| choice.win_chances[piece] > nearly_best).len() > 1;
+        rollout
+            .filter(|_| is_hard)
+            .map_or(choice, |rollout| weigh(Searcher::new(Arc::new(rollout.clone()), Lookahead::GREEDY), true))
+    };
+    let mut choices: Vec<Choice> = Vec::new();
+    for some in decisions.chunks(2 * rayon::current_num_threads()).take_while(|_| !monitor.should_stop()) {
+        choices.par_extend(some.par_iter().map(judge_one));
+        monitor.advance(some[some.len() - 1].0 as u64);
+    }
+    for choice in &choices {
+        let worst = Vec::from_iter((choice.lost > 0.0).then(|| choice.clone()));
+        sides[choice.seat].add(SideSummary {
+            choices: 1,
+            mistakes: worst.len() as u64,
+            lost: choice.lost.into(),
+            worst,
+            ..SideSummary::default()
+        });
+    }
+    Analysis { interrupted: choices.len() < decisions.len(), choices, sides }
+}

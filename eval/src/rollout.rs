@@ -1,0 +1,72 @@
+//! Judging a position by playing it on.
+
+use ludo_agents::{Evaluator, Reply, Search, Values};
+use ludo_env::{Die, Position, Seed};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// The mean of many short greedy continuations, each judged by `guide` where it stops, less its luck.
+///
+/// Every position gets the same dice, so the difference between two moves is sharper than either value.
+#[derive(Clone)]
+pub struct Rollout {
+    guide: Arc<dyn Evaluator>,
+    trials: u32,
+    rolls: u32,
+    seed: Seed,
+}
+
+impl Rollout {
+    /// Rolls after which a continuation is cut short unless another number is asked for.
+    pub const USUAL_ROLLS: u32 = 24;
+
+    /// `trials` continuations (at least one) of up to `rolls` rolls each.
+    pub fn new(guide: Arc<dyn Evaluator>, trials: u32, rolls: u32, seed: Seed) -> Self {
+        Self { guide, trials: trials.max(1), rolls, seed }
+    }
+
+    fn trial(&self, search: &mut Search, mut position: Position, trial: u32) -> Values {
+        let mut die = Die::new(self.seed.derive(trial.into()));
+        let (mut value, mut luck) = (search.evaluate(&*self.guide, &position, 0), Values::default());
+        for _ in 0..self.rolls {
+            let (mover, roll, replies) = (position.turn(), die.roll(), search.replies(&*self.guide, &position, 0));
+            let (reply, options) = (replies[roll.index()], position.options());
+            let roll_luck = Reply::luck(&replies, roll);
+            (value, luck) = (reply.values, std::array::from_fn(|seat| luck[seat] + roll_luck[seat]));
+            position = reply
+                .piece
+                .map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position))
+                .expect("a reply is legal");
+            if position.has_finished(mover) {
+                break;
+            }
+        }
+        std::array::from_fn(|seat| value[seat] - luck[seat])
+    }
+}
+
+impl Evaluator for Rollout {
+    fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
+        for (&position, values) in positions.iter().zip(values) {
+            let trials: Vec<Values> = (0..self.trials)
+                .into_par_iter()
+                .map_init(Search::new, |search, trial| self.trial(search, position, trial))
+                .collect();
+            let mean = |seat: usize| {
+                (trials.iter().map(|trial| f64::from(trial[seat])).sum::<f64>() / f64::from(self.trials)) as f32
+            };
+            *values =
+                std::array::from_fn(
+                    |seat| if self.gives_win_chances() { mean(seat).clamp(0.0, 1.0) } else { mean(seat) },
+                );
+        }
+    }
+
+    fn gives_win_chances(&self) -> bool {
+        self.guide.gives_win_chances()
+    }
+
+    fn version(&self) -> String {
+        format!("{} rollouts of {} rolls by {}", self.trials, self.rolls, self.guide.version())
+    }
+}

@@ -1,0 +1,82 @@
+//! The exact solver, and what it is the ground truth for.
+
+use ludo_agents::{AgentSpec, Baseline, Evaluator, Lookahead, Search};
+use ludo_env::{Blocks, Game, Players, Position, Rules};
+use ludo_eval::{Library, Match, Rollout, Silent, Solution};
+use std::sync::{Arc, LazyLock};
+
+static TWO_PIECES: LazyLock<Arc<Solution>> =
+    LazyLock::new(|| Arc::new(Solution::solve(pieces(2), Players::TWO, &Silent).unwrap()));
+
+fn pieces(count: i64) -> Rules {
+    Rules::CLASSIC.with_pieces(count).unwrap()
+}
+
+fn positions(rules: Rules, games: u32) -> Vec<Position> {
+    let mut all = Vec::new();
+    for seed in 0..games {
+        let mut game = Game::new(rules, Players::TWO, seed.into());
+        while !game.is_over() {
+            all.push(*game.position());
+            game.play(game.movable().iter().last()).unwrap();
+        }
+    }
+    all
+}
+
+fn assert_is_a_fixed_point(solution: &Solution, rules: Rules) {
+    let mut search = Search::new();
+    for position in positions(rules, 10) {
+        let [now, a_roll_on] = [0, 1].map(|rolls| search.evaluate(solution, &position, rolls)[0]);
+        assert!((now - a_roll_on).abs() < 1e-6, "{now} and {a_roll_on} in {position:?}");
+    }
+}
+
+#[test]
+fn the_classic_games_have_their_known_values() {
+    assert!((Solution::solve(pieces(1), Players::TWO, &Silent).unwrap().starter_wins() - 0.518_119_5).abs() < 1e-6);
+    assert!((TWO_PIECES.starter_wins() - 0.510_165_9).abs() < 1e-6 && TWO_PIECES.states() == 2_927_521);
+    assert_is_a_fixed_point(&TWO_PIECES, pieces(2));
+}
+
+#[test]
+fn other_rules_solve_to_a_fixed_point_of_the_search() {
+    let rebounding = Rules::STARS.with_blocks(Blocks::Rebound).with_free_entry(true).with_pieces(2).unwrap();
+    for rules in Rules::all().filter(|rules| rules.pieces() == 1).step_by(37).chain([rebounding]) {
+        assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
+    }
+}
+
+#[test]
+fn a_grade_is_what_a_long_match_against_perfect_play_gives() {
+    // Easy chooses by piece index half the time, at random.
+    let [starting, second] = TWO_PIECES.grade(&Baseline::Easy.spec(), &Silent).unwrap();
+    let exact = AgentSpec::searching("exact", TWO_PIECES.clone(), Lookahead::GREEDY);
+    let plan = Match::new(Baseline::Easy.spec(), exact, pieces(2), Players::TWO).games(100_000).unwrap();
+    let played = plan.luck_adjusted(TWO_PIECES.clone()).unwrap().play(&Silent).unwrap().luck_adjusted.unwrap();
+    assert!(
+        starting > second && (starting.midpoint(second) - played.win_rate).abs() < 0.001,
+        "{starting} {second} {played:?}"
+    );
+}
+
+#[test]
+fn rollouts_come_nearer_the_truth_than_their_guide() {
+    let guide = Library::shipped(Rules::CLASSIC, Players::TWO).unwrap();
+    let sample: Vec<Position> = positions(pieces(2), 8).into_iter().step_by(17).collect();
+    let error = |evaluator: &dyn Evaluator| {
+        let gap = |position| {
+            Search::new().evaluate(evaluator, position, 0)[0] - Search::new().evaluate(&**TWO_PIECES, position, 0)[0]
+        };
+        sample.iter().map(|position| gap(position).abs()).sum::<f32>() / sample.len() as f32
+    };
+    let (rolled, raw) = (error(&Rollout::new(guide.clone(), 200, 200, 0.into())), error(&*guide));
+    assert!(rolled < raw && rolled < 0.004, "{rolled} against {raw}");
+}
+
+#[test]
+fn a_game_too_large_is_refused_with_the_memory_it_needs() {
+    let refusal = |count, players| Solution::check_size(pieces(count), players).unwrap_err().to_string();
+    assert!(refusal(3, Players::TWO).contains("4.7 GB") && refusal(4, Players::TWO).contains("1089.3 GB"));
+    assert!(refusal(1, Players::FOUR).contains("only two players"));
+}

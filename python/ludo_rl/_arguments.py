@@ -1,0 +1,60 @@
+"""Checking arguments and giving them the forms that the native module takes."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ludo_rl import _native
+
+Path: TypeAlias = str | os.PathLike[str]
+Rules: TypeAlias = Path | Mapping[str, Any]
+Observation: TypeAlias = Literal["position", "network"]
+
+MAX_SEED = 2**53 - 1
+MAX_GAMES = 10**10
+
+
+def whole(value: object, name: str, lowest: int, highest: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not lowest <= value <= highest:
+        raise ValueError(f"{name} is a whole number from {lowest} to {highest}, not {value!r}")
+    return int(value)
+
+
+def integers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> NDArray[np.int64]:
+    """Takes any integer dtype, a list or a strided view."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu":
+        raise ValueError(f"{name} must be integers, not of dtype {array.dtype}")
+    if shape is not None and array.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
+    if array.dtype.kind == "u" and array.dtype.itemsize == 8:
+        # Otherwise 2**64 - 1 would pass for -1, the yard.
+        array = np.minimum(array, np.uint64(2**63 - 1))
+    return np.require(array, np.int64, "CA")
+
+
+def to_json(value: object) -> str:
+    def plain(unusual: object) -> object:
+        if isinstance(unusual, np.generic):
+            return unusual.item()
+        if isinstance(unusual, Mapping):
+            return dict(unusual)
+        if isinstance(unusual, os.PathLike):
+            return os.fspath(unusual)
+        raise ValueError(f"{unusual!r} is no number, text, path or table")
+
+    return json.dumps(value, default=plain, allow_nan=False)
+
+
+def kind_of_game(rules: Rules, players: int) -> tuple[str, int]:
+    return _native.resolve_rules(to_json(rules)), whole(players, "players", 2, 4)
+
+
+def uses_network_inputs(observation: Observation) -> bool:
+    if observation not in ("position", "network"):
+        raise ValueError(f'observation is "position" or "network", not {observation!r}')
+    return observation == "network"

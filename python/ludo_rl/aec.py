@@ -1,0 +1,106 @@
+"""The PettingZoo environment."""
+
+from typing import Any
+
+import numpy as np
+import pettingzoo
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from ludo_rl._arguments import Observation, Rules, integers
+from ludo_rl._games import PIECES, RENDER_MODES, CopiesDeeply, Games
+from ludo_rl._spaces import Piece
+from ludo_rl.position import Position
+
+
+class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
+    """Ludo for agents `player_0`, `player_1`..., one a seat.
+
+    The agent selected is the next with a real choice, or with `skip_forced=False` the next to roll; it may be the same
+    one again. Every agent observes the board from the side to move, and only that side's `action_mask` has ones.
+    """
+
+    metadata: dict[str, Any] = {  # noqa: RUF012 - PettingZoo reads it from the class
+        "name": "ludo_v0",
+        "render_modes": RENDER_MODES,
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        players: int = 2,
+        rules: Rules = "classic",
+        *,
+        skip_forced: bool = True,
+        observation: Observation = "position",
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self._games = Games(1, players, rules, None, skip_forced, observation, max_steps, render_mode)
+        self.render_mode = render_mode
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self.action_spaces = {agent: Piece(self._games) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                {"observation": self._games.observation_space(), "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)}
+            )
+            for agent in self.possible_agents
+        }
+        self._seat_agents()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._games.reset(seed)
+        self._seat_agents()
+
+    def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
+        if agent not in self.possible_agents:
+            raise ValueError(f"the agents are {self.possible_agents}, not {agent!r}")
+        observations, masks, turns = self._games.native.view()
+        is_to_move = self.possible_agents[turns[0]] == agent
+        return {"observation": observations[0], "action_mask": (masks[0] & is_to_move).astype(np.int8)}
+
+    def step(self, action: int | None) -> None:
+        if not self.agents:
+            raise ValueError("the game has ended; reset it before the next step")
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        if action is None and not self._games.native.masks().any():
+            action = 0
+        actions = integers(np.asarray(action), "the action", ()).reshape(1)
+        _, rewards, terminated, truncated, _ = self._games.native.step(actions)
+        self.rewards = dict(zip(self.agents, rewards[0].tolist(), strict=True))
+        # Only the last step pays, so there is nothing to add up.
+        self._cumulative_rewards = dict(self.rewards)
+        self.terminations = dict.fromkeys(self.agents, bool(terminated[0]))
+        self.truncations = dict.fromkeys(self.agents, bool(truncated[0]))
+        self.agent_selection = self.possible_agents[self.position().turn]
+
+    def position(self) -> Position:
+        return self._games.position(0)
+
+    def render(self) -> Any:
+        return self._games.render()[0]
+
+    def close(self) -> None:
+        """There is nothing to let go of."""
+
+    def _seat_agents(self) -> None:
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self.agent_selection = self.possible_agents[self.position().turn]
+
+
+env = AECEnv
+"""PettingZoo's usual name for what makes an environment."""

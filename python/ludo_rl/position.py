@@ -1,0 +1,124 @@
+"""Positions, singly and as arrays."""
+
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ludo_rl import _native
+from ludo_rl._arguments import Rules, integers, kind_of_game, to_json, whole
+
+__all__ = ["Position", "Positions", "Rules", "network_inputs"]
+
+
+class Positions(NamedTuple):
+    """Many positions, by seat, as an exported ONNX graph takes them."""
+
+    pieces: NDArray[np.int32]
+    """`[positions, players, pieces]`: -1 yard, 0 to 50 track, 51 to 55 column, 56 home."""
+    turn: NDArray[np.int32]
+    sixes: NDArray[np.int32]
+
+
+class Position:
+    """A legal position, before the side to move rolls. It cannot be changed, and shows as a picture in Jupyter."""
+
+    def __init__(self, pieces: ArrayLike, turn: int = 0, sixes: int = 0, rules: Rules = "classic") -> None:
+        steps = integers(pieces, "pieces")
+        if steps.ndim != 2:
+            raise ValueError(f"pieces must have shape (players, pieces), not {steps.shape}")
+        turn, sixes = whole(turn, "turn", 0, 3), whole(sixes, "sixes", 0, 2)
+        self._board = _native.Board(steps.tolist(), turn, sixes, _native.resolve_rules(to_json(rules)))
+
+    @classmethod
+    def _of(cls, board: _native.Board) -> "Position":
+        position = cls.__new__(cls)
+        position._board = board
+        return position
+
+    @property
+    def pieces(self) -> list[list[int]]:
+        """The steps of each seat's pieces."""
+        return self._board.parts()[0]
+
+    @property
+    def turn(self) -> int:
+        """The seat to roll; once the game is over, the seat that ended it."""
+        return self._board.parts()[1]
+
+    @property
+    def sixes(self) -> int:
+        """The mover's sixes in a row."""
+        return self._board.parts()[2]
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """Every rule option."""
+        return dict(json.loads(self._board.parts()[3]))
+
+    @property
+    def is_over(self) -> bool:
+        return self._board.is_over()
+
+    def movable(self, roll: int) -> list[int]:
+        """The pieces that can play `roll`."""
+        return self._board.movable(whole(roll, "a roll", 1, 6))
+
+    def play(self, roll: int, piece: int | None) -> "Position":
+        """The position after `piece` plays `roll`, or after the roll passes if `piece` is None."""
+        return self._of(self._move(roll, piece)[0])
+
+    def captures(self, roll: int, piece: int) -> list[tuple[int, int]]:
+        """The seat and index of each piece that this move sends to its yard."""
+        return self._move(roll, piece)[1]
+
+    def svg(self) -> str:
+        return self._board.svg()
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """The board as `[480, 480, 3]` RGB."""
+        return self._board.pixels()
+
+    def _move(self, roll: int, piece: int | None) -> tuple[_native.Board, list[tuple[int, int]]]:
+        return self._board.play(whole(roll, "a roll", 1, 6), None if piece is None else whole(piece, "a piece", 0, 3))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def __str__(self) -> str:
+        return self._board.text()
+
+    def __repr__(self) -> str:
+        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and self._board.parts() == other._board.parts()
+
+    def __hash__(self) -> int:
+        return hash(str(self._board.parts()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Position, (self.pieces, self.turn, self.sixes, self.rules)
+
+
+def batch_of(
+    pieces: ArrayLike, turn: ArrayLike, sixes: ArrayLike
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    steps = integers(pieces, "pieces")
+    if steps.ndim != 3:
+        raise ValueError(f"pieces must have shape (positions, players, pieces), not {steps.shape}")
+    return steps, one_each(turn, "turn", len(steps)), one_each(sixes, "sixes", len(steps))
+
+
+def one_each(values: ArrayLike, name: str, count: int) -> NDArray[np.int64]:
+    """A single number stands for all."""
+    return integers(np.full(count, values) if np.ndim(values) == 0 else values, name, (count,))
+
+
+def network_inputs(
+    pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0, rules: Rules = "classic"
+) -> NDArray[np.int8]:
+    """The network's inputs for each position, seen from the side to move."""
+    batch = batch_of(pieces, turn, sixes)
+    return _native.network_inputs(batch, kind_of_game(rules, batch[0].shape[1]))

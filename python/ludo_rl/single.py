@@ -1,0 +1,62 @@
+"""The single-agent Gymnasium environment, registered as Ludo-v0."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from ludo_rl._arguments import Observation, Rules, integers
+from ludo_rl._games import RENDER_MODES, CopiesDeeply, Games
+from ludo_rl._spaces import Piece
+from ludo_rl.agents import Agent
+from ludo_rl.position import Position
+
+
+class Env(CopiesDeeply, gymnasium.Env[NDArray[np.int8], np.int64]):
+    """One game of `VectorEnv`, with the same arguments and the same course for the same seed."""
+
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012 - read from the class
+
+    def __init__(
+        self,
+        players: int = 2,
+        rules: Rules = "classic",
+        opponent: Agent | None = "medium",
+        skip_forced: bool = True,
+        *,
+        observation: Observation = "position",
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self._games = Games(1, players, rules, opponent, skip_forced, observation, max_steps, render_mode)
+        self.render_mode = render_mode
+        self.observation_space = self._games.observation_space()
+        self.action_space = Piece(self._games)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        self._games.reset(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        return self._view(np.zeros(self._games.players, np.float32))
+
+    def step(self, action: int | np.integer[Any]) -> tuple[NDArray[np.int8], float, bool, bool, dict[str, Any]]:
+        actions = integers(action, "the action", ()).reshape(1)
+        reward, rewards, terminated, truncated, _ = self._games.native.step(actions)
+        observation, info = self._view(rewards[0])
+        return observation, float(reward[0]), bool(terminated[0]), bool(truncated[0]), info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The pieces that can play the roll on the board."""
+        return self._games.native.masks().reshape(-1)
+
+    def position(self) -> Position:
+        return self._games.position(0)
+
+    def render(self) -> Any:
+        return self._games.render()[0]
+
+    def _view(self, rewards: NDArray[np.float32]) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        observations, masks, turns = self._games.native.view()
+        return observations[0], {"action_mask": masks[0].view(np.int8), "turn": int(turns[0]), "rewards": rewards}

@@ -1,0 +1,116 @@
+"""The Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike, NDArray
+
+from ludo_rl._arguments import Observation, Rules, integers
+from ludo_rl._games import PIECES, RENDER_MODES, CopiesDeeply, Games
+from ludo_rl._spaces import Pieces
+from ludo_rl.agents import Agent
+from ludo_rl.position import Position, Positions
+
+
+class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
+    """Many games at once, against `opponent` in every other seat or, with None, in self-play.
+
+    An action is a piece index that `action_masks()` allows. A step returns at the learner's next real choice, or with
+    `skip_forced=False` at its next roll. The reward is that of the side that acted; `info["rewards"]` has every seat's
+    and `info["turn"]` the side to move. An episode is truncated after `max_steps` steps. Every array returned is new.
+    """
+
+    metadata: dict[str, Any] = {  # noqa: RUF012 - Gymnasium reads it from the class
+        "render_modes": RENDER_MODES,
+        "render_fps": 2,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        num_envs: int,
+        players: int = 2,
+        rules: Rules = "classic",
+        opponent: Agent | None = "medium",
+        skip_forced: bool = True,
+        *,
+        observation: Observation = "position",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        mode = AutoresetMode(autoreset_mode)
+        self._games = Games(
+            num_envs, players, rules, opponent, skip_forced, observation, max_steps, render_mode, mode, threads
+        )
+        self.num_envs = self._games.count
+        self.players = self._games.players
+        self.rules = self._games.rules
+        self.render_mode = render_mode
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        self.single_observation_space = self._games.observation_space()
+        self.single_action_space = gymnasium.spaces.Discrete(PIECES)
+        self.observation_space = gymnasium.vector.utils.batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = Pieces(self._games)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        """Starts new games: all, or those of the boolean array `options["reset_mask"]`."""
+        chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=np.bool_)))
+        if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} of shape {chosen.shape}")
+        self._games.reset(seed, chosen)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        observations, masks, turns = self._games.native.view()
+        return observations, _info(masks, turns, np.zeros((self.num_envs, self.players), np.float32), chosen)
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        """A wrong shape, dtype or action raises ValueError and changes nothing."""
+        native = self._games.native
+        reward, rewards, terminated, truncated, last = native.step(integers(actions, "actions", (self.num_envs,)))
+        observations, masks, turns = native.view()
+        info = _info(masks, turns, rewards, np.ones(self.num_envs, dtype=np.bool_))
+        if last is not None:
+            ended = terminated | truncated
+            final_observations = np.full(self.num_envs, None, dtype=object)
+            final_masks, final_turns = np.zeros_like(masks), np.zeros_like(turns)
+            final_masks[ended], final_turns[ended] = last[1:]
+            for game, row in zip(np.flatnonzero(ended), last[0], strict=True):
+                final_observations[game] = row
+            info["final_obs"], info["_final_obs"] = final_observations, ended.copy()
+            info["final_info"], info["_final_info"] = _info(final_masks, final_turns, rewards.copy(), ended), ended
+        return observations, reward, terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """`[num_envs, 4]`: the pieces that can play the roll on the board. A game with none ignores its action."""
+        return self._games.native.masks()
+
+    def positions(self) -> Positions:
+        """Every game's position, by seat."""
+        return Positions(*self._games.native.positions()[0])
+
+    def rolls(self) -> NDArray[np.int32]:
+        """The roll on each board; 0 where the game is over."""
+        return self._games.native.positions()[1]
+
+    def position(self, game: int) -> Position:
+        return self._games.position(game)
+
+    def render(self) -> tuple[Any, ...] | None:
+        return None if self.render_mode is None else tuple(self._games.render())
+
+
+def _info(
+    masks: NDArray[np.bool_], turns: NDArray[np.int64], rewards: NDArray[np.float32], present: NDArray[np.bool_]
+) -> dict[str, Any]:
+    """Gymnasium's layout: beside each key, one with an underscore that says which games have it."""
+    info = {"action_mask": masks.view(np.int8), "turn": turns, "rewards": rewards}
+    return info | {f"_{key}": present.copy() for key in info}

@@ -1,0 +1,80 @@
+//! The command line's other jobs.
+
+use crate::agents::Agent;
+use crate::convert::{self, Kind, from_json, invalid, raise};
+use crate::job::Job;
+use ludo_eval::{Solution, files};
+use ludo_train::{Overrides, Settings};
+use pyo3::prelude::*;
+use serde_json::{Map, Value, json};
+use std::path::PathBuf;
+
+fn overrides(config: Option<PathBuf>, settings: &str) -> PyResult<Overrides> {
+    let from_file = config.as_deref().map(Overrides::from_file).transpose().map_err(raise)?.unwrap_or_default();
+    let settings: Map<String, Value> = from_json(settings)?;
+    if settings.contains_key("games") && settings.contains_key("seconds") {
+        return Err(invalid("give games or seconds, not both"));
+    }
+    settings.into_iter().try_fold(from_file, |overrides, (key, value)| {
+        let value = toml::Value::try_from(value).map_err(|cause| invalid(format!("bad settings: {key}: {cause}")))?;
+        Ok(overrides.with(&key, value))
+    })
+}
+
+#[pyfunction]
+pub fn train(
+    out: Option<PathBuf>,
+    config: Option<PathBuf>,
+    settings: &str,
+    resume: bool,
+    job: Job,
+) -> PyResult<String> {
+    let overrides = overrides(config, settings)?;
+    let outcome = job.run(|caller| ludo_train::train(out.as_deref(), &overrides, resume, caller))?;
+    let summary = json!({
+        "evaluator": outcome.evaluator.to_string_lossy(),
+        "folder": outcome.folder.to_string_lossy(),
+        "games": outcome.games,
+        "resumed_from_games": outcome.resumed_from_games,
+        "seconds": outcome.seconds,
+    });
+    Ok(summary.to_string())
+}
+
+/// The defaults with `settings` on top, checked.
+#[pyfunction]
+pub fn resolve_settings(settings: &str) -> PyResult<String> {
+    Ok(json!(Settings::new(&overrides(None, settings)?).map_err(raise)?).to_string())
+}
+
+/// A TOML file, read as forgivingly as the command line reads one.
+#[pyfunction]
+pub fn read_toml(path: PathBuf) -> PyResult<String> {
+    Ok(json!(files::read_toml(&path).map_err(raise)?).to_string())
+}
+
+#[pyfunction]
+pub fn benchmark(agent: Agent, kind: Kind, games: u64, seed: u64, job: Job) -> PyResult<String> {
+    let (kind, seed) = (kind.read()?, convert::seed(seed)?);
+    job.run(
+        |caller| Ok(json!(ludo_eval::benchmark(&agent.spec(kind, caller)?, kind, games, seed, caller)?).to_string()),
+    )
+}
+
+#[pyfunction]
+pub fn reproduce(games: u64, seed: u64, job: Job) -> PyResult<String> {
+    let seed = convert::seed(seed)?;
+    job.run(|caller| Ok(json!(ludo_eval::reproduce(games, seed, caller)?).to_string()))
+}
+
+/// An agent's exact chance against perfect play: when it starts, and when it does not.
+#[pyfunction]
+pub fn grade(agent: Agent, kind: Kind, job: Job) -> PyResult<[f64; 2]> {
+    let kind = kind.read()?;
+    job.run(|caller| Solution::cached(kind.0, kind.1, caller)?.grade(&agent.spec(kind, caller)?, caller))
+}
+
+#[pyfunction]
+pub fn write_atomically(path: PathBuf, contents: &[u8]) -> PyResult<()> {
+    files::write_atomically(&path, contents).map_err(raise)
+}

@@ -1,0 +1,122 @@
+//! Errors, arguments and arrays on their way between the two languages.
+
+use ludo_agents::network::inputs;
+use ludo_env::{InstructionSet, Players, Position, Roll, Rules, Seed};
+use ludo_eval::{Error, files};
+use numpy::ndarray::{Array1, Array2, Array3};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray3};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub fn raise(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
+    match &error {
+        Error::Io { cause, .. } => std::io::Error::new(cause.kind(), error.to_string()).into(),
+        Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        Error::BadFile { .. } => invalid(error),
+        _ if error.is_wrong_call() => invalid(error),
+        _ => PyRuntimeError::new_err(error.to_string()),
+    }
+}
+
+pub fn invalid(cause: impl ToString) -> PyErr {
+    PyValueError::new_err(cause.to_string())
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
+    // Through a value, so that the message names no column of a text that the user never saw.
+    serde_json::from_str::<Value>(text).and_then(serde_json::from_value).map_err(invalid)
+}
+
+/// Every option of a preset, a file's name, or some options.
+#[pyfunction]
+pub fn resolve_rules(rules: &str) -> PyResult<String> {
+    let rules: Rules = match from_json(rules)? {
+        Value::String(name) => files::read_rules(&name).map_err(raise)?,
+        options => serde_json::from_value(options).map_err(invalid)?,
+    };
+    Ok(json!(rules).to_string())
+}
+
+/// The rules as JSON, and the player count.
+#[derive(FromPyObject)]
+pub struct Kind(String, i64);
+
+impl Kind {
+    pub fn read(&self) -> PyResult<(Rules, Players)> {
+        Ok((from_json(&self.0)?, self.1.try_into().map_err(invalid)?))
+    }
+}
+
+pub fn seed(number: u64) -> PyResult<Seed> {
+    number.try_into().map_err(invalid)
+}
+
+pub fn roll(pips: i64) -> PyResult<Roll> {
+    pips.try_into().map_err(invalid)
+}
+
+/// `pieces`, `turn` and `sixes`, as given. The Python side has checked that they are equally long.
+#[derive(FromPyObject)]
+pub struct Batch<'py>(PyReadonlyArray3<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>);
+
+impl Batch<'_> {
+    pub fn read(&self, rules: Rules) -> PyResult<Vec<Position>> {
+        let (pieces, turns, sixes) = (self.0.as_array(), self.1.as_array(), self.2.as_array());
+        let (pieces, mut positions) = (pieces.as_standard_layout(), Vec::with_capacity(turns.len()));
+        for ((sides, &turn), &sixes) in pieces.outer_iter().zip(turns).zip(sixes) {
+            let sides: Vec<&[i64]> = sides.into_outer_iter().map(|side| side.to_slice().unwrap_or(&[])).collect();
+            let position = Position::from_steps(rules, &sides, turn, sixes);
+            positions.push(position.map_err(|cause| invalid(format!("position {}: {cause}", positions.len())))?);
+        }
+        Ok(positions)
+    }
+}
+
+pub type Arrays<'py> = (Bound<'py, PyArray3<i32>>, Bound<'py, PyArray1<i32>>, Bound<'py, PyArray1<i32>>);
+
+/// One or more positions of one kind of game, as the ONNX graph takes them.
+pub fn arrays<'py>(py: Python<'py>, positions: &[Position]) -> Arrays<'py> {
+    let shape = (positions.len(), positions[0].players().count(), positions[0].rules().pieces());
+    let pieces = Array3::from_shape_fn(shape, |(index, seat, piece)| positions[index].steps()[seat][piece].into());
+    let each = |number: fn(&Position) -> i32| Array1::from_iter(positions.iter().map(number)).into_pyarray(py);
+    (pieces.into_pyarray(py), each(|position| position.turn() as i32), each(|position| position.sixes().into()))
+}
+
+/// How often each of the network's inputs is on, and then `spare` columns of zeros.
+fn input_counts(positions: &[Position], players: Players, spare: usize) -> Array2<i8> {
+    let mut counts = Array2::zeros((positions.len(), inputs::count(players) + spare));
+    let mut rows = counts.outer_iter_mut();
+    inputs::encode(InstructionSet::best(), positions, &mut |on| {
+        let mut row = rows.next().expect("a row for each position");
+        on.iter().for_each(|&input| row[usize::from(input)] += 1);
+    });
+    counts
+}
+
+#[pyfunction]
+pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResult<Bound<'py, PyArray2<i8>>> {
+    let (rules, players) = kind.read()?;
+    Ok(input_counts(&batch.read(rules)?, players, 0).into_pyarray(py))
+}
+
+/// What a learner sees of one or more positions, each with its roll on the board.
+pub fn observations(moments: &[(Position, Roll)], as_inputs: bool) -> Array2<i8> {
+    if !as_inputs {
+        let cells: Vec<i8> = moments.iter().flat_map(|(position, roll)| position.observation(*roll)).collect();
+        return Array2::from_shape_vec((moments.len(), cells.len() / moments.len()), cells).expect("equal rows");
+    }
+    let (positions, players): (Vec<_>, _) = (moments.iter().map(|moment| moment.0).collect(), moments[0].0.players());
+    let mut rows = input_counts(&positions, players, Roll::ALL.len());
+    for (mut row, (position, roll)) in rows.outer_iter_mut().zip(moments) {
+        row[inputs::count(players) + roll.index()] = i8::from(!position.is_over());
+    }
+    rows
+}
+
+pub fn mask((position, roll): &(Position, Roll)) -> [bool; 4] {
+    let movable = position.options().movable(*roll);
+    std::array::from_fn(|piece| movable.contains(piece))
+}

@@ -1,0 +1,57 @@
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ludo_rl
+
+ROOT = Path(__file__).parents[2]
+
+
+def pytest_collection_modifyitems(items):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        for item in items:
+            if item.get_closest_marker("ray"):
+                item.add_marker(pytest.mark.skip(reason="Ray is started only under scripts/loopback-only"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["LUDO_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def ludo():
+    """Runs the command that `cargo build --release` made."""
+    binary = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "ludo"
+
+    def run(*arguments, input=None):
+        words = [binary, *map(str, arguments)]
+        return subprocess.run(words, input=input, capture_output=True, text=True, check=True).stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def played_positions():
+    """Positions from random play, finished games included."""
+
+    def play(players, rules="classic", games=24, steps=1500):
+        envs = ludo_rl.VectorEnv(games, players, rules, opponent=None, skip_forced=False)
+        envs.reset(seed=1)
+        envs.action_space.seed(1)
+        kept = []
+        for step in range(steps):
+            ended = envs.step(envs.action_space.sample())[2]
+            kept.append([array[ended | (step % 10 == 0)] for array in envs.positions()])
+        return ludo_rl.Positions(*map(np.concatenate, zip(*kept, strict=True)))
+
+    return play

@@ -1,0 +1,53 @@
+# Set-up shared by the scripts, which source it from the repository's root. Each step does nothing once done.
+
+TARGET="${CARGO_TARGET_DIR:-$PWD/target}"
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# need_program PROGRAM DEBIAN_PACKAGE...
+need_program() {
+  local program=$1 as_root=
+  shift
+  command -v "$program" >/dev/null && return
+  command -v apt-get >/dev/null || fail "$program is missing; install it (on Debian: $*)"
+  [ "$(id -u)" = 0 ] || as_root=sudo
+  $as_root apt-get update -qq
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
+need_rust() {
+  command -v cargo >/dev/null || fail "cargo is missing; install Rust 1.95 or later from https://rustup.rs"
+  need_program cc build-essential
+}
+
+# May put another Rust toolchain on the PATH, so call it in a subshell.
+need_wasm_target() {
+  local target=wasm32-unknown-unknown tools="$TARGET/wasm-toolchain"
+  [ -d "$(rustc --print sysroot)/lib/rustlib/$target" ] && return
+  if [ ! -d "$tools/lib/rustlib/$target" ]; then
+    rustup target add $target && return
+    command -v micromamba >/dev/null || fail "Rust's $target target is missing; add it with rustup, or install micromamba"
+    micromamba create -y -q -p "$tools" -c conda-forge "rust=1.96" "rust-std-$target=1.96"
+  fi
+  export PATH="$tools/bin:$PATH"
+}
+
+need_node_packages() {
+  need_program npm nodejs npm
+  cmp -s web/package-lock.json web/node_modules/.installed && return
+  (cd web && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed)
+}
+
+# Activates .venv, with the packages of a requirements file in it.
+need_python_packages() {
+  local installed=".venv/.installed-${1##*/}"
+  need_program python3 python3 python3-venv
+  [ -f .venv/bin/activate ] || python3 -m venv .venv
+  . .venv/bin/activate
+  cmp -s "$1" "$installed" && return
+  pip install --quiet --requirement "$1"
+  cp "$1" "$installed"
+}

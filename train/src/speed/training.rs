@@ -1,0 +1,52 @@
+//! Self-play games a second, learning included.
+
+use super::{Bench, Comparison, check};
+use crate::learner::LearnerState;
+use crate::trainer::Trainer;
+use crate::{Overrides, Settings};
+use ludo_agents::Network;
+use ludo_eval::{Result, Silent};
+use serde::Serialize;
+
+/// Training's throughput, on all threads of the current pool.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TrainingSpeed {
+    /// Games a second. The baseline does the whole backward pass in burn.
+    pub training: Comparison,
+    /// The loss of the last round.
+    pub training_loss: f64,
+}
+
+/// Measures training on default settings from `network`'s weights, so that games have their usual length.
+pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
+    let mut settings = Settings::new(&Overrides::new().with("seconds", 1e9))?;
+    let [_, width, second_width, _] = network.weights().shape().layers();
+    (settings.rules, settings.players, settings.seed, settings.width, settings.second_width) =
+        (bench.rules, bench.players, bench.seed, width, second_width);
+    let start = Trainer::new(&settings, None, &Silent)?.checkpoint(0.0);
+    let start = crate::checkpoint::Checkpoint {
+        learner: LearnerState::new(network.weights().clone()),
+        actor: network.weights().clone(),
+        ..start
+    };
+    let mut trainers = [
+        Trainer::new(&settings, Some(&start), &Silent)?,
+        Trainer::new(&settings, Some(&start), &Silent)?.all_in_burn(),
+    ];
+    let mut losses = [f64::NAN; 2];
+    let [ours, baseline] = rayon::scope(|_| {
+        let ([ours, baseline], [our_loss, baseline_loss]) = (&mut trainers, &mut losses);
+        let round = |trainer: &mut Trainer, loss: &mut f64| {
+            *loss = trainer.advance(0.9, &Silent).map_or(f64::NAN, |lesson| lesson.loss);
+            settings.round_games as usize
+        };
+        bench.race([&mut || round(ours, our_loss), &mut || round(baseline, baseline_loss)])
+    })?;
+    let guessing = (bench.players.count() as f64).ln();
+    check(
+        losses.iter().all(|&loss| loss > 0.0 && loss < 1.5 * guessing),
+        "the loss is not that of a network that learns",
+    )?;
+    Ok(TrainingSpeed { training: Comparison::new(ours, baseline), training_loss: losses[0] })
+}

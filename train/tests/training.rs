@@ -1,0 +1,154 @@
+//! Real training runs, at a small size.
+
+use ludo_agents::{AgentSpec, Baseline, Lookahead, Network, Search};
+use ludo_env::{Game, Players, Position, Rules};
+use ludo_eval::{Library, Match, Silent};
+use ludo_train::{Outcome, Overrides, Settings, burn_win_chances, train};
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+fn short(games: i64) -> Overrides {
+    Overrides::new().with("games", games).with("monitor_games", 0)
+}
+
+fn run(folder: &Path, overrides: &Overrides) -> Outcome {
+    train(Some(folder), overrides, false, &Silent).unwrap()
+}
+
+/// The win rate at `@1` against `opponent`, over 6,000 games.
+fn strength(folder: &Path, opponent: Baseline) -> f64 {
+    let network = Library::load(folder).unwrap();
+    let (rules, players) = (network.rules(), network.players());
+    let agent = AgentSpec::searching("trained", Arc::new(network), Lookahead::GREEDY);
+    Match::new(agent, opponent.spec(), rules, players).games(6000).unwrap().play(&Silent).unwrap().win_rate
+}
+
+#[test]
+fn a_short_run_improves_on_its_start_and_logs_it() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), &Overrides::new().with("games", 8000));
+    let mut reader = csv::Reader::from_path(folder.path().join("metrics.csv")).unwrap();
+    let rows: Vec<std::collections::HashMap<String, Option<f64>>> = reader.deserialize().map(Result::unwrap).collect();
+    let column = |name: &str| Vec::from_iter(rows.iter().filter_map(|row| row[name]));
+    let (rates, losses) = (column("win_rate"), column("loss"));
+    assert!(rates[0] < 0.4 && rates[rates.len() - 1] > 0.52, "{rates:?}");
+    assert!(losses[losses.len() - 1] < losses[0] - 0.05 && column("games").last() == Some(&8000.0));
+    let stored = Settings::new(&Overrides::from_file(&folder.path().join("settings.toml")).unwrap()).unwrap();
+    assert_eq!(stored, Settings::new(&Overrides::new().with("games", 8000)).unwrap());
+}
+
+#[test]
+fn the_seed_alone_decides_the_weights() {
+    let weights = |threads, seed: i64| {
+        let (folder, pool) =
+            (tempfile::tempdir().unwrap(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        let overrides = short(300).with("seed", seed).with("players", 3).with("rules", "stars");
+        fs::read(pool.install(|| run(folder.path(), &overrides)).evaluator).unwrap()
+    };
+    assert!(weights(1, 5) == weights(4, 5) && weights(2, 5) != weights(2, 6));
+}
+
+#[test]
+fn every_way_of_learning_learns() {
+    let folder = tempfile::tempdir().unwrap();
+    let quick = toml::Value::try_from(Rules::CLASSIC.with_pieces(2).unwrap()).unwrap();
+    let from_scratch = short(3000).with("rules", quick).with("batch_size", 256);
+    let untrained =
+        strength(&run(&folder.path().join("start"), &from_scratch.clone().with("games", 1)).folder, Baseline::Medium);
+    for (name, overrides) in [
+        ("deeper", from_scratch.clone().with("target_depth", 2)),
+        ("teacher", from_scratch.clone().with("teacher", "../checkpoints/classic-2.safetensors").with("lambda", 0)),
+        ("opponent", from_scratch.clone().with("opponent", "medium").with("games", 8000)),
+        ("burn", from_scratch.clone().with("device", "flex")),
+        ("init", from_scratch.clone().with("init", "net").with("games", 200)),
+    ] {
+        let trained = strength(&run(&folder.path().join(name), &overrides).folder, Baseline::Medium);
+        assert!(trained > 0.51 && trained > untrained + 0.03, "{name}: {untrained} to {trained}");
+    }
+}
+
+#[test]
+fn inference_agrees_with_burn_on_every_shipped_network() {
+    let games = [(Rules::CLASSIC, &Players::ALL[..]), (Rules::STARS, &[Players::TWO, Players::FOUR])];
+    for (rules, players) in games.into_iter().flat_map(|(rules, all)| all.iter().map(move |&players| (rules, players)))
+    {
+        let (network, mut positions): (Arc<Network>, Vec<Position>) =
+            (Library::shipped(rules, players).unwrap(), Vec::new());
+        for seed in 0..12 {
+            let mut game = Game::new(rules.with_play_on(seed % 2 == 0), players, seed.into());
+            while !game.is_over() {
+                positions.push(*game.position());
+                game.play(game.movable().iter().nth(game.rolls() % game.movable().len().max(1))).unwrap();
+            }
+        }
+        for (position, expected) in positions.iter().zip(burn_win_chances(network.weights(), &positions)) {
+            let found = Search::new().evaluate(&*network, position, 0);
+            assert!(
+                found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4),
+                "{found:?} is not {expected:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_run_of_version_1_resumes() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["settings.toml", "checkpoint.safetensors", "metrics.csv"] {
+        fs::copy(Path::new("tests/fixtures/run-v1").join(name), folder.path().join(name)).unwrap();
+    }
+    let outcome = train(Some(folder.path()), &Overrides::new(), true, &Silent).unwrap();
+    assert!(
+        (1..outcome.games).contains(&outcome.resumed_from_games)
+            && outcome.games == 4000
+            && outcome.settings.width == 4
+    );
+    let earlier = include_str!("fixtures/run-v1/metrics.csv").lines().take(3).collect::<Vec<_>>().join("\n");
+    assert!(fs::read_to_string(folder.path().join("metrics.csv")).unwrap().starts_with(&earlier));
+}
+
+#[test]
+fn a_diverged_run_stops_and_writes_no_evaluator() {
+    let folder = tempfile::tempdir().unwrap();
+    let error = train(Some(folder.path()), &short(5000).with("learning_rate", 1e12), false, &Silent).unwrap_err();
+    assert!(error.to_string().contains("diverged") && !folder.path().join(Library::EVALUATOR_FILE).exists(), "{error}");
+}
+
+#[test]
+fn wrong_settings_are_refused_before_anything_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    for (overrides, cause) in [
+        (short(10).with("lamda", 0.5), "did you mean \"lambda\""),
+        (short(10).with("lambda", f64::NAN), "lambda is NaN"),
+        (short(10).with("width", 100_000), "1 to 1024"),
+        (short(10).with("players", 5), "2, 3 or 4 players"),
+        (short(10).with("batch_size", "many"), "batch_size"),
+        (short(0), "games is 0"),
+        (short(10).with("format_version", 2), "upgrade"),
+        (short(10).with("teacher", "expert"), "no win chances"),
+        (short(10).with("init", "net").with("width", 7), "init keeps that"),
+        (short(10).with("device", "tpu"), "unknown device"),
+    ] {
+        let error = train(Some(&folder.path().join("run")), &overrides, false, &Silent).unwrap_err();
+        assert!(
+            error.is_wrong_call() && error.to_string().contains(cause) && !folder.path().join("run").exists(),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_settings_file_reads_the_same_however_it_was_saved() {
+    let (folder, clean) = (tempfile::tempdir().unwrap(), "games = 1e6\nrules = \"mine.toml\"\nlambda = 1\n");
+    fs::write(folder.path().join("mine.toml"), "Play_On = TRUE # places\rBlocks = “Rebound”").unwrap();
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n").replace("games", "GAMES"));
+    for bytes in
+        [clean.into(), windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_be_bytes).collect()]
+    {
+        fs::write(folder.path().join("run.toml"), bytes).unwrap();
+        let settings = Settings::new(&Overrides::from_file(&folder.path().join("run.toml")).unwrap()).unwrap();
+        assert_eq!((settings.games, settings.lambda), (Some(1_000_000), 1.0));
+        assert_eq!(settings.rules, Rules::CLASSIC.with_play_on(true).with_blocks(ludo_env::Blocks::Rebound));
+    }
+}

@@ -1,0 +1,201 @@
+// The 15×15 board in SVG, one unit a cell.
+
+import type { Cell, Layout, Position } from "../index.js";
+import { svg } from "./dom.js";
+import { COLOURS, cornerOf } from "./game.js";
+
+type Point = [x: number, y: number];
+
+/** A click this near a movable piece picks it, so that a fingertip need not be exact. */
+const PICKING_REACH = 1.6;
+const PIPS: Point[][] = [
+  [[0, 0]],
+  [
+    [-1, 1],
+    [1, -1],
+  ],
+  [
+    [-1, 1],
+    [0, 0],
+    [1, -1],
+  ],
+  [
+    [-1, -1],
+    [-1, 1],
+    [1, -1],
+    [1, 1],
+  ],
+  [
+    [-1, -1],
+    [-1, 1],
+    [0, 0],
+    [1, -1],
+    [1, 1],
+  ],
+  [
+    [-1, -1],
+    [-1, 0],
+    [-1, 1],
+    [1, -1],
+    [1, 0],
+    [1, 1],
+  ],
+];
+
+function centre([row, column]: Cell): Point {
+  return [column + 0.5, row + 0.5];
+}
+
+function placed([x, y]: Point, scale = 1): string {
+  return `translate(${x}px, ${y}px) scale(${scale})`;
+}
+
+/** A piece as it is drawn anywhere: red carries a dot, green a stripe, white a ring, blue a cross. */
+export function token(corner: number): SVGElement[] {
+  const marks = [
+    svg("circle", { class: "mark", r: 0.13 }),
+    svg("path", { class: "mark line", d: "M-.22 0h.44" }),
+    svg("circle", { class: "mark line", r: 0.17 }),
+    svg("path", { class: "mark line", d: "M-.19 0h.38M0-.19v.38" }),
+  ];
+  return [svg("circle", { class: "body", r: 0.4 }), marks[corner]];
+}
+
+export class BoardView {
+  private readonly pieces: SVGGElement[][];
+  private readonly die = svg("g", { id: "die", class: "die" });
+  private readonly spots: Point[][] = [];
+  private movable: number[] = [];
+  private turn = 0;
+
+  constructor(
+    root: SVGSVGElement,
+    private readonly layout: Layout,
+    private readonly players: number,
+    count: number,
+    onPick: (piece: number) => void,
+    onRoll: () => void,
+  ) {
+    const piece = (seat: number, index: number): SVGGElement => {
+      const number = svg(
+        "g",
+        { class: "number" },
+        svg("circle", { cx: 0.36, cy: -0.36, r: 0.22 }),
+        svg("text", { x: 0.36, y: -0.25 }, String(index + 1)),
+      );
+      const attributes = { class: `piece ${COLOURS[cornerOf(players, seat)]}`, "data-seat": seat, "data-piece": index };
+      return svg("g", attributes, svg("circle", { class: "ring", r: 0.53 }), ...token(cornerOf(players, seat)), number);
+    };
+    this.pieces = Array.from({ length: players }, (_, seat) =>
+      Array.from({ length: count }, (_, index) => piece(seat, index)),
+    );
+    root.replaceChildren(...COLOURS.map((_, corner) => this.quarter(corner)), this.die, ...this.pieces.flat());
+    root.onclick = (event): void => {
+      const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(root.getScreenCTM()?.inverse());
+      const gap = (piece: number): number =>
+        Math.hypot(this.spots[this.turn][piece][0] - x, this.spots[this.turn][piece][1] - y);
+      const [nearest] = this.movable.filter((piece) => gap(piece) < PICKING_REACH).sort((a, b) => gap(a) - gap(b));
+      if (nearest === undefined) onRoll();
+      else onPick(nearest);
+    };
+  }
+
+  /** Draws a position. A `roll` of 0 shows a die that waits to be thrown. */
+  show(position: Position, roll: number, movable: number[]): void {
+    const cells = position.pieces.map((side, seat) => side.map((step, piece) => this.cell(seat, piece, step)));
+    const standing = cells.flatMap((side, seat) => side.map((cell, piece) => ({ place: String(cell), seat, piece })));
+    [this.movable, this.turn] = [movable, position.turn];
+    for (const entry of standing) {
+      const { place, seat, piece } = entry;
+      const here = standing.filter((other) => other.place === place);
+      const [angle, spread] = [2 * Math.PI * (here.indexOf(entry) / here.length + 0.625), here.length > 1 ? 0.24 : 0];
+      const [x, y] = centre(cells[seat][piece]);
+      this.spots[seat] ??= [];
+      this.spots[seat][piece] = [x + spread * Math.cos(angle), y + spread * Math.sin(angle)];
+      const element = this.pieces[seat][piece];
+      const canMove = seat === position.turn && movable.includes(piece);
+      element.style.transform = placed(this.spots[seat][piece], here.length > 1 ? 0.72 : 1);
+      element.classList.toggle("movable", canMove);
+      if (canMove) element.parentNode?.append(element);
+    }
+    this.showDie(position.turn, roll);
+  }
+
+  /** Walks each piece that differs from `before` to `after`: the mover square by square, then its victims home. */
+  async animate(before: Position, after: Position, stepTime: number): Promise<void> {
+    const changed = before.pieces
+      .flatMap((side, seat) => side.map((from, piece) => ({ seat, piece, from, to: after.pieces[seat][piece] })))
+      .filter(({ from, to }) => from !== to);
+    const walks: Animation[] = [];
+    for (const { seat, piece, from, to } of changed.sort((a, b) => b.to - a.to)) {
+      const steps = to < from ? [to] : Array.from({ length: to - from }, (_, index) => from + 1 + index);
+      const points = [this.spots[seat][piece], ...steps.map((step) => centre(this.cell(seat, piece, step)))];
+      const element = this.pieces[seat][piece];
+      element.parentNode?.append(element);
+      const duration = stepTime * (from < 0 || to < 0 ? 3 : steps.length);
+      walks.push(
+        element.animate(
+          points.map((point) => ({ transform: placed(point), easing: "ease-in-out" })),
+          { duration, fill: "forwards" },
+        ),
+      );
+      // A timer and not the animation's end, which never comes in a hidden tab.
+      await new Promise((resolve) => setTimeout(resolve, duration));
+    }
+    for (const walk of walks) walk.cancel();
+  }
+
+  private cell(seat: number, piece: number, step: number): Cell {
+    const corner = cornerOf(this.players, seat);
+    return step < 0 ? this.layout.yards[corner][piece] : this.layout.paths[corner][step];
+  }
+
+  private yardCentre(corner: number): Point {
+    const [first, last] = [centre(this.layout.yards[corner][0]), centre(this.layout.yards[corner][3])];
+    return [(first[0] + last[0]) / 2, (first[1] + last[1]) / 2];
+  }
+
+  private showDie(seat: number, roll: number): void {
+    const corner = cornerOf(this.players, seat);
+    const [x, y] = this.yardCentre(corner).map((middle) => middle + (middle < 7.5 ? 2.05 : -2.05));
+    const face =
+      roll === 0
+        ? [svg("text", { y: 0.28 }, "?")]
+        : PIPS[roll - 1].map(([cx, cy]) => svg("circle", { cx: cx * 0.33, cy: cy * 0.33, r: 0.115 }));
+    this.die.style.transform = placed([x, y]);
+    this.die.classList.toggle("waiting", roll === 0);
+    this.die.replaceChildren(svg("rect", { x: -0.65, y: -0.65, width: 1.3, height: 1.3, rx: 0.24 }), ...face);
+  }
+
+  /** One corner's yard, its quarter of the ring, its column and its part of the centre. */
+  private quarter(corner: number): SVGGElement {
+    const { paths, yards, safeSteps } = this.layout;
+    const [x, y] = this.yardCentre(corner);
+    const square = (step: number): SVGElement => {
+      const [row, column] = paths[corner][step];
+      return svg("rect", {
+        class: step === 0 || step > 50 ? "square own" : "square",
+        x: column + 0.04,
+        y: row + 0.04,
+        width: 0.92,
+        height: 0.92,
+        rx: 0.14,
+      });
+    };
+    const sign = (step: number, name: string, d: string): SVGElement =>
+      svg("path", { class: name, d, transform: `translate(${centre(paths[corner][step])}) rotate(${90 * corner})` });
+    const star = "M0-.32L.09-.1.32-.1.14.05.2.28 0 .15-.2.28-.14.05-.32-.1-.09-.1z";
+    const isSeated = corner % (this.players === 2 ? 2 : 1) === 0 && corner < (this.players === 3 ? 3 : 4);
+    return svg(
+      "g",
+      { class: `${COLOURS[corner]}${isSeated ? "" : " empty"}` },
+      svg("rect", { class: "yard", x: x - 2.94, y: y - 2.94, width: 5.88, height: 5.88, rx: 0.45 }),
+      svg("circle", { class: "square", cx: x, cy: y, r: 1.55 }),
+      ...yards[corner].map(centre).map(([cx, cy]) => svg("circle", { class: "own", cx, cy, r: 0.3 })),
+      svg("path", { class: "yard", d: "M6.06 8.96h2.88L7.5 7.52z", transform: `rotate(${90 * corner} 7.5 7.5)` }),
+      ...[...Array(13).keys(), 51, 52, 53, 54, 55].map(square),
+      ...safeSteps.filter((step) => step < 13).map((step) => sign(step, "star", star)),
+      ...(safeSteps.includes(0) ? [] : [sign(0, "arrow", "M-.2.12L0-.12.2.12")]),
+    );
+  }
+}

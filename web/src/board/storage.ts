@@ -1,0 +1,41 @@
+// What survives a reload: the game and the tally in localStorage.
+
+import { messageOf, notify } from "./dom.js";
+
+const FORMAT_VERSION = 1;
+
+/** Reads `key` through `parse`. What does not parse is set aside under another key, never dropped. */
+export function restore<T>(key: string, what: string, parse: (stored: Record<string, unknown>) => T): T | undefined {
+  let text: string | null = null;
+  try {
+    text = localStorage.getItem(key);
+    if (text === null) return undefined;
+    const stored = JSON.parse(text);
+    if (stored?.format_version !== FORMAT_VERSION) throw new Error("it is of an unknown version");
+    return parse(stored);
+  } catch (error) {
+    if (text === null) return undefined;
+    const aside = `${key}.damaged.${Date.now()}`;
+    if (write(aside, text)) {
+      localStorage.removeItem(key);
+      notify(
+        `The saved ${what} is damaged (${messageOf(error)}). It was set aside in this browser's storage as ${aside}.`,
+      );
+    }
+    return undefined;
+  }
+}
+
+export function store(key: string, value: object): void {
+  write(key, JSON.stringify({ format_version: FORMAT_VERSION, ...value }));
+}
+
+function write(key: string, text: string): boolean {
+  try {
+    localStorage.setItem(key, text);
+    return true;
+  } catch (error) {
+    notify(`This browser will not keep the game (${messageOf(error)}). Download it to keep it.`);
+    return false;
+  }
+}

@@ -1,0 +1,141 @@
+// The boundary to WebAssembly: the C library's structs as bytes. Values are checked here only as far as
+// bytes could not hold them; the rules are checked on the other side.
+
+import { LudoError, type Moves, type Position, type Rules } from "./types.js";
+
+type Export = (...numbers: (number | bigint)[]) => number;
+
+const RULES_BYTES = 16;
+const POSITION_BYTES = 20;
+const MOVE_BYTES = POSITION_BYTES + 5;
+const MAX_INPUT_BYTES = 64 << 20;
+
+export function whole(value: unknown, name: string, lowest: number, highest: number): number {
+  if (typeof value === "number" && Number.isInteger(value) && value >= lowest && value <= highest) return value;
+  const shown = typeof value === "number" ? value : typeof value;
+  throw new LudoError(`${name} is a whole number from ${lowest} to ${highest}, not ${shown}`);
+}
+
+export function large(value: unknown, name: string): bigint {
+  return BigInt(whole(value, name, 0, Number.MAX_SAFE_INTEGER));
+}
+
+export function toJson(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? "null";
+  } catch (cause) {
+    throw new LudoError(`expected plain data: ${cause}`);
+  }
+}
+
+export class Runtime {
+  readonly exports: Record<string, Export>;
+  /** Where a call writes its result. */
+  readonly out: number;
+  private readonly memory: WebAssembly.Memory;
+  private readonly rulesAt: number;
+  private readonly positionAt: number;
+  private rulesText = "";
+  private bytesView = new Int8Array();
+
+  constructor(instance: WebAssembly.Instance) {
+    this.exports = instance.exports as Record<string, Export>;
+    this.memory = instance.exports.memory as WebAssembly.Memory;
+    this.out = this.exports.ludo_scratch(256);
+    this.rulesAt = this.exports.ludo_scratch(RULES_BYTES);
+    this.positionAt = this.exports.ludo_scratch(POSITION_BYTES);
+  }
+
+  /** Growing the memory empties old views of it. */
+  get bytes(): Int8Array {
+    if (this.bytesView.length === 0) this.bytesView = new Int8Array(this.memory.buffer);
+    return this.bytesView;
+  }
+
+  check(status: number): void {
+    if (status !== 0) throw new LudoError(this.text(this.exports.ludo_last_error()));
+  }
+
+  text(at: number): string {
+    return new TextDecoder().decode(this.bytes.subarray(at, this.bytes.indexOf(0, at)));
+  }
+
+  integer(): number {
+    const { bytes, out } = this;
+    return (bytes[out] & 255) | ((bytes[out + 1] & 255) << 8) | ((bytes[out + 2] & 255) << 16) | (bytes[out + 3] << 24);
+  }
+
+  floats(): number[] {
+    return Array.from(new Float32Array(this.memory.buffer, this.out, 4));
+  }
+
+  /** The result of a call that answers in JSON. */
+  json<T>(status: number): T {
+    this.check(status);
+    return JSON.parse(this.text(this.integer()));
+  }
+
+  /** Copies a file or a text in, with a zero byte after it. */
+  send(data: Uint8Array | string): number {
+    if (data.length > MAX_INPUT_BYTES) throw new LudoError("the input is larger than the limit of 64 MB");
+    const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
+    const at = this.exports.ludo_buffer(bytes.length + 1);
+    new Uint8Array(this.memory.buffer).set(bytes, at);
+    return at;
+  }
+
+  /** `rules` may also be JSON text, which an agent keeps to spare each move the writing of it. */
+  rules(rules: Rules | string): number {
+    if (typeof rules !== "string" && (typeof rules !== "object" || rules === null || Array.isArray(rules))) {
+      throw new LudoError("rules are a preset's name or an object of options");
+    }
+    const text = typeof rules === "string" ? rules : toJson(rules);
+    if (text !== this.rulesText || text === "")
+      this.check(this.exports.ludo_rules_parse(this.send(text), this.rulesAt));
+    this.rulesText = text;
+    return this.rulesAt;
+  }
+
+  /** Copies a position in, under the rules last sent. */
+  position(position: Position): number {
+    if (!Array.isArray(position?.pieces)) throw new LudoError("a position is { pieces: [[...], [...]], turn, sixes }");
+    const { bytes, positionAt: at } = this;
+    const count = bytes[this.rulesAt];
+    bytes[at + 16] = whole(position.pieces.length, "the number of seats", 2, 4);
+    bytes[at + 17] = whole(position.turn, "turn", 0, 3);
+    bytes[at + 18] = whole(position.sixes ?? 0, "sixes", 0, 2);
+    for (let seat = 0; seat < position.pieces.length; seat++) {
+      const side = position.pieces[seat];
+      if (!Array.isArray(side) || side.length !== count) {
+        throw new LudoError(`seat ${seat} needs a list of ${count} steps under these rules`);
+      }
+      for (let piece = 0; piece < count; piece++) bytes[at + 4 * seat + piece] = whole(side[piece], "a step", -1, 56);
+    }
+    return at;
+  }
+
+  readPosition(at: number): Position {
+    const { bytes } = this;
+    const side = (seat: number): number[] =>
+      Array.from(bytes.subarray(at + 4 * seat, at + 4 * seat + bytes[this.rulesAt]));
+    return { pieces: [0, 1, 2, 3].slice(0, bytes[at + 16]).map(side), turn: bytes[at + 17], sixes: bytes[at + 18] };
+  }
+
+  readMoves(): Moves {
+    const { bytes, out } = this;
+    const moves = Array.from({ length: bytes[out] }, (_, index) => {
+      const at = out + 1 + index * MOVE_BYTES;
+      const victims = (seat: number): number[] =>
+        [0, 1, 2, 3].filter((piece) => (bytes[at + POSITION_BYTES + 1 + seat] >> piece) & 1);
+      const captured = [0, 1, 2, 3].flatMap((seat) => victims(seat).map((piece) => ({ seat, piece })));
+      return {
+        piece: bytes[at + POSITION_BYTES],
+        position: this.readPosition(at),
+        captured,
+        game_over: bytes[at + 19] === 1,
+      };
+    });
+    const passAt = out + 1 + 4 * MOVE_BYTES;
+    return { moves, pass: moves.length > 0 || bytes[passAt + 19] === 1 ? null : this.readPosition(passAt) };
+  }
+}

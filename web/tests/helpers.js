@@ -1,0 +1,25 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+const LUDO = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release", "ludo");
+
+/** Runs the native command. */
+export function ludo(words, input = "") {
+  return execFileSync(LUDO, words, { input, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" });
+}
+
+/** The native engine's answer to each request. */
+export function engine(requests) {
+  const lines = ludo(["engine"], requests.map((request) => JSON.stringify(request)).join("\n"));
+  return lines.trim().split("\n").map(JSON.parse);
+}
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "ludo-web-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}

@@ -1,0 +1,137 @@
+// The package as a user gets it: packed, installed in another folder, and compared with the native engine.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { gzipSync } from "node:zlib";
+import { engine, ROOT, scratchFolder } from "./helpers.js";
+
+const folder = scratchFolder();
+const run = (program, words, cwd = folder) => execFileSync(program, words, { cwd, encoding: "utf8", stdio: "pipe" });
+const packed = run("npm", ["pack", "--pack-destination", folder], join(ROOT, "web")).trim();
+writeFileSync(join(folder, "package.json"), '{"type": "module"}');
+writeFileSync(join(folder, "entry.js"), 'export * from "ludo-rl";');
+run("npm", ["install", "--offline", "--no-audit", "--no-fund", `./${packed}`]);
+
+const { Ludo, LudoError, LEVELS } = await import(pathToFileURL(join(folder, "entry.js")));
+const ludo = await Ludo.load();
+const shipped = (name) => readFileSync(join(ROOT, "checkpoints", `${name}.safetensors`));
+const BUSY = {
+  pieces: [
+    [-1, 8, 30, 47],
+    [40, 2, -1, -1],
+  ],
+  turn: 0,
+};
+
+function moments(players, rules, seed) {
+  const [all, random] = [[], ludo.level("random")];
+  for (let position = ludo.start(players, seed, rules); ; ) {
+    const roll = ludo.roll(seed, all.length);
+    all.push({ rules, position, roll });
+    if (ludo.isOver(position, rules)) return all;
+    position = ludo.play(position, roll, random.choose(position, roll, { rules, seed: all.length }), rules);
+  }
+}
+
+test("it is under 150 KB gzipped", () => {
+  const dist = join(folder, "node_modules/ludo-rl/dist");
+  const files = readdirSync(dist).filter((name) => !name.endsWith(".d.ts"));
+  assert.ok(files.includes("ludo.wasm"));
+  assert.ok(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(dist, name))).length, 0) < 150_000);
+});
+
+test("the die and the roll-off are the native ones", () => {
+  const seeds = [0, 1, 42, 2 ** 32 + 5, Number.MAX_SAFE_INTEGER];
+  const rolls = seeds.flatMap((seed) => [0, 1, 2, 3, 99, 2 ** 40].map((number) => ({ op: "roll", seed, number })));
+  const starts = seeds.flatMap((seed) => [2, 3, 4].map((players) => ({ op: "start", seed, players })));
+  assert.deepEqual(engine([...rolls, ...starts]), [
+    ...rolls.map(({ seed, number }) => ({ roll: ludo.roll(seed, number) })),
+    ...starts.map(({ seed, players }) => ({ position: ludo.start(players, seed) })),
+  ]);
+});
+
+test("legal moves and every level's choices are the native ones", () => {
+  const unusual = { pieces: 3, blocks: "rebound", free_entry: true, home_bonus: true, play_on: true };
+  const all = ["classic", "stars", "casual", unusual].flatMap((rules) =>
+    [2, 3, 4].flatMap((players) => moments(players, rules, players)),
+  );
+  assert.deepEqual(
+    all.map(({ rules, position, roll }) => ludo.moves(position, roll, rules)),
+    engine(all.map((moment) => ({ op: "moves", ...moment }))),
+  );
+  for (const agent of [...LEVELS, "hint", "cautious", "minimax"]) {
+    const [level, some] = [ludo.level(agent), all.filter((_, index) => index % 7 === 0)];
+    assert.deepEqual(
+      some.map(({ rules, position, roll }, seed) => ({ piece: level.choose(position, roll, { rules, seed }) })),
+      engine(some.map((moment, seed) => ({ op: "choose", agent, seed, ...moment }))),
+    );
+  }
+});
+
+test("each shipped evaluator gives the native values and moves", () => {
+  for (const name of ["classic-2", "classic-3", "classic-4", "stars-2", "stars-4"]) {
+    const net = ludo.evaluator(shipped(name));
+    for (const depth of [1, 3]) {
+      const [all, agent] = [moments(net.players, net.rules, depth), `net@${depth}`];
+      const native = engine(all.map(({ rules, position }) => ({ op: "evaluate", agent, rules, position })));
+      const found = all.flatMap(({ position }) => net.evaluate(position, { depth }));
+      assert.equal(found.length, all.length * net.players);
+      assert.ok(native.flatMap(({ win }) => win).every((value, index) => Math.abs(value - found[index]) < 1e-4));
+      assert.deepEqual(
+        all.map(({ position, roll }) => ({ piece: net.choose(position, roll, { depth }) })),
+        engine(all.map((moment) => ({ op: "choose", agent, ...moment }))),
+      );
+    }
+  }
+});
+
+test("bad input throws and leaves the engine usable", () => {
+  const [file, net] = [shipped("classic-2"), ludo.evaluator(shipped("classic-2"))];
+  const [before, freed] = [net.evaluate(BUSY), ludo.level("easy")];
+  freed.free();
+  const cases = [
+    [() => ludo.evaluator(file.subarray(0, 5000)), /cut short/],
+    [() => ludo.evaluator(file.map((byte, index) => (index === 5000 ? byte ^ 1 : byte))), /checksum/],
+    [() => ludo.evaluator("net"), /bytes/],
+    [() => ludo.level("exprt"), /did you mean "expert"/],
+    [() => ludo.rules({ blocks: "wal" }), /did you mean "wall"/],
+    [() => ludo.roll(2 ** 53, 0), /seed/],
+    [() => ludo.moves(BUSY, 7), /roll/],
+    [() => ludo.moves(null, 1), /position/],
+    [() => ludo.moves({ pieces: [[26], [0]], turn: 0 }, 1, { pieces: 1 }), /both stand on square 26/],
+    [() => ludo.moves({ pieces: [[256], [0]], turn: 0 }, 1, { pieces: 1 }), /step/],
+    [() => ludo.play(BUSY, 1, 0), /no legal action/],
+    [() => ludo.readRecord("[".repeat(100_000)), /not a game record/],
+    [() => net.evaluate(ludo.start(4, 0)), /trained for 2 players/],
+    [() => net.choose(BUSY, 6, { depth: 99 }), /depth/],
+    [() => ludo.level("hard").evaluate(BUSY), /no win chances/],
+    [() => freed.choose(BUSY, 6), /freed/],
+  ];
+  for (const [call, cause] of cases) {
+    assert.throws(call, (error) => error instanceof LudoError && cause.test(error.message), String(call));
+    assert.deepEqual(net.evaluate(BUSY), before);
+  }
+});
+
+test("it runs in a worker", async () => {
+  const source = `import { parentPort } from "node:worker_threads"; import { Ludo } from "ludo-rl";
+    parentPort.postMessage((await Ludo.load()).level("expert").choose(${JSON.stringify(BUSY)}, 6));`;
+  writeFileSync(join(folder, "worker.js"), source);
+  assert.deepEqual(await once(new Worker(join(folder, "worker.js")), "message"), [1]);
+});
+
+test("its types accept right calls and refuse wrong ones", () => {
+  const source = `import { Ludo } from "ludo-rl"; const ludo = await Ludo.load();
+    export const piece: number | null = ludo.level("hard").choose(ludo.start(2, 0, "stars"), 6);
+    // @ts-expect-error
+    ludo.start(2, 0, { blocks: "fence" });`;
+  writeFileSync(join(folder, "typed.ts"), source);
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts"];
+  assert.equal(run(join(ROOT, "web/node_modules/.bin/tsc"), flags), "");
+});
