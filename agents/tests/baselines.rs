@@ -66,12 +66,15 @@ fn agents_choose_as_their_policies_say() {
 fn no_baseline_has_changed_its_play() {
     let fingerprint = |baseline: Baseline| {
         let (mut agent, mut chance, mut moves) = (baseline.spec().instantiate(), Chance::new(1.into()), Vec::new());
+        let mut random = Baseline::Random.spec().instantiate();
         for (index, rules) in
             Rules::PRESETS.map(|(_, rules)| rules).into_iter().chain(Rules::all().step_by(500)).enumerate()
         {
             let mut game = Game::new(rules, Players::ALL[(index + 2) % 3], (index as u32).into());
             while !game.is_over() {
-                game.play(agent.act(game.position(), game.roll(), &mut chance).unwrap()).unwrap();
+                // Left to itself, a bot that runs one piece at a time would hardly meet a choice.
+                let mover = if game.rolls().is_multiple_of(3) { &mut random } else { &mut agent };
+                game.play(mover.act(game.position(), game.roll(), &mut chance).unwrap()).unwrap();
             }
             moves.extend(game.history().map(|piece| piece.map_or(4, |piece| piece as u8)));
         }

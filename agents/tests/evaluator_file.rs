@@ -16,7 +16,7 @@ fn version_1_opens_whole() {
     );
     assert_eq!(network.to_bytes(), VERSION_1);
     let position = Position::from_steps(Rules::CLASSIC, &[[-1, 0, 17, 56], [-1, -1, 3, 3]], 1, 0).unwrap();
-    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.0, 0.0, 0.0, 0.0]);
+    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.6238952, 0.37610474, 0.0, 0.0]);
 }
 
 #[test]

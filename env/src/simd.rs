@@ -2,6 +2,9 @@
 
 use fearless_simd::Level;
 use std::fmt;
+use std::sync::OnceLock;
+
+static BEST: OnceLock<InstructionSet> = OnceLock::new();
 
 /// An instruction set that this processor has. All of them give the same results.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +16,13 @@ pub struct InstructionSet {
 impl InstructionSet {
     /// The fastest one.
     pub fn best() -> Self {
-        Self::available()[0]
+        *BEST.get_or_init(|| Self::available()[0])
+    }
+
+    /// Makes this what [`best`](Self::best) gives, for benchmarks. False if `best` has been asked already.
+    #[doc(hidden)]
+    pub fn pass_for_best(self) -> bool {
+        BEST.set(self).is_ok()
     }
 
     /// All that this processor has, fastest first. The last is `portable`.

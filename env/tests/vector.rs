@@ -149,3 +149,16 @@ fn a_game_taken_out_stored_and_put_back_goes_on_as_it_would_have() {
         assert_eq!(rewards, game.rewards());
     }
 }
+
+#[test]
+fn threads_name_the_first_illegal_game() {
+    const GAMES: usize = 70_001;
+    let mut env = VectorEnv::without_observations(GAMES, Rules::CLASSIC, Players::TWO, 3.into()).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    for from in [5, 20_000, 69_950] {
+        let first = (from..GAMES).find(|&game| !env.movable(game).is_empty()).unwrap();
+        let actions: Vec<u8> = (0..GAMES).map(|game| if game < from { 0 } else { 9 }).collect();
+        let refusal = pool.install(|| env.step(&actions));
+        assert!(matches!(refusal, Err(VectorError::IllegalAction { game, .. }) if game == first), "{refusal:?}");
+    }
+}

@@ -30,6 +30,9 @@ pub struct Speed {
     /// The network to measure [default: the nearest shipped one]
     #[arg(long, value_name = "AGENT")]
     network: Option<String>,
+    /// Use a slower instruction set that this processor has, such as AVX2
+    #[arg(long, value_name = "NAME", value_parser = instruction_set)]
+    instruction_set: Option<InstructionSet>,
     #[command(flatten)]
     flags: GameFlags,
 }
@@ -44,6 +47,7 @@ enum Part {
 
 impl Speed {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        anyhow::ensure!(self.instruction_set.is_none_or(InstructionSet::pass_for_best), "an instruction set is in use");
         let ((rules, players), threads, set) =
             (self.flags.game()?, rayon::current_num_threads(), InstructionSet::best());
         let bench = Bench { rules, players, seed: self.flags.seed(), time: self.seconds, monitor: console.progress };
@@ -119,6 +123,13 @@ impl Speed {
             }
         })
     }
+}
+
+fn instruction_set(typed: &str) -> Result<InstructionSet, String> {
+    let (available, plain) = (InstructionSet::available(), |name: &str| name.to_lowercase().replace(['-', '_'], ""));
+    let names: Vec<_> = available.iter().map(|set| set.name()).collect();
+    let found = available.into_iter().find(|set| plain(set.name()) == plain(typed));
+    found.ok_or_else(|| format!("this processor has {}", names.join(", ")))
 }
 
 fn rate(per_second: f64) -> String {

@@ -65,6 +65,22 @@ impl Storage {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        let Self { blocks, sides, legal, ended, ledgers, masks, terminals, rewards, observations, final_observations } =
+            self;
+        let games = size_of_val(&blocks[..])
+            + size_of_val(&sides[..])
+            + size_of_val(&legal[..])
+            + size_of_val(&ended[..])
+            + size_of_val(&ledgers[..]);
+        games
+            + size_of_val(&masks[..])
+            + terminals.len()
+            + size_of_val(&rewards[..])
+            + observations.len()
+            + final_observations.len()
+    }
+
     pub(super) fn batch(&mut self, rules: Rules, players: Players) -> Batch<'_> {
         let Self { blocks, sides, legal, ended, ledgers, masks, terminals, rewards, observations, final_observations } =
             self;
@@ -87,12 +103,7 @@ impl Storage {
 
 /// The actions of block `index`. Lanes past the last game play their first legal piece, unseen.
 #[inline(always)]
-pub(super) fn block_actions<'a>(
-    actions: &'a [u8],
-    index: usize,
-    legal: &Bytes,
-    spare: &'a mut [u8; LANES],
-) -> &'a [u8; LANES] {
+fn block_actions<'a>(actions: &'a [u8], index: usize, legal: &Bytes, spare: &'a mut [u8; LANES]) -> &'a [u8; LANES] {
     let rest = &actions[index * LANES..];
     rest.first_chunk().unwrap_or_else(|| {
         *spare = legal.0.map(|bits| bits.trailing_zeros() as u8);
@@ -101,11 +112,39 @@ pub(super) fn block_actions<'a>(
     })
 }
 
+/// The first game whose action is not among its `legal` pieces. Threads share the blocks as they do in a step,
+/// so that each reads what is in its own cache.
+pub(super) fn first_illegal(set: InstructionSet, legal: &[Bytes], actions: &[u8]) -> Option<usize> {
+    #[cfg(feature = "threads")]
+    if is_worth_splitting(legal.len()) {
+        let (front_legal, legal) = legal.split_at(legal.len() / 2);
+        let (front_actions, actions) = actions.split_at(front_legal.len() * LANES);
+        let (front, back) =
+            rayon::join(|| first_illegal(set, front_legal, front_actions), || first_illegal(set, legal, actions));
+        return front.or(back.map(|game| front_actions.len() + game));
+    }
+    dispatch!(set.level(), simd => {
+        let mut spare = [0; LANES];
+        for (index, legal) in legal.iter().enumerate() {
+            let illegal = kernel::illegal(simd, legal, block_actions(actions, index, legal, &mut spare));
+            if illegal != 0 {
+                return Some(index * LANES + illegal.trailing_zeros() as usize);
+            }
+        }
+        None
+    })
+}
+
+#[cfg(feature = "threads")]
+fn is_worth_splitting(blocks: usize) -> bool {
+    blocks >= FEWEST_BLOCKS_TO_SPLIT && rayon::current_num_threads() > 1
+}
+
 impl Batch<'_> {
     /// Plays `actions`, which must be legal.
     pub(super) fn step(mut self, set: InstructionSet, actions: &[u8]) {
         #[cfg(feature = "threads")]
-        if self.blocks.len() >= FEWEST_BLOCKS_TO_SPLIT && rayon::current_num_threads() > 1 {
+        if is_worth_splitting(self.blocks.len()) {
             let front = self.split_off_front();
             let (front_actions, actions) = actions.split_at(front.blocks.len() * LANES);
             rayon::join(|| front.step(set, front_actions), || self.step(set, actions));

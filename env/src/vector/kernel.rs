@@ -71,15 +71,6 @@ impl<S: Simd> Lanes<S> {
         lanes & !(in_quarter.simd_eq(0) | in_quarter.simd_eq(star))
     }
 
-    /// A bit for each game whose action is not among its `legal` pieces, though it has some.
-    #[inline(always)]
-    pub(super) fn illegal(self, legal: &Bytes, actions: &[u8; LANES]) -> u64 {
-        let (legal, action) = (self.load(&legal.0), self.load(actions));
-        let bits = [1, 2, 4, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-        let chosen = S::u8s::block_splat(bits.simd_into(self.simd)).swizzle_dyn_within_blocks(action.min(4));
-        ((legal & chosen).simd_eq(0) & !legal.simd_eq(0)).to_bitmask() << self.first
-    }
-
     /// Plays each game's action and hands on the turn.
     /// Returns a bit for each game whose mover has finished; those keep their turn.
     #[inline(always)]
@@ -238,6 +229,20 @@ impl<S: Simd> Lanes<S> {
         }
         self.store(bits, legal);
     }
+}
+
+/// A bit for each game whose action is not among its `legal` pieces, though it has some.
+#[inline(always)]
+pub(super) fn illegal<S: Simd>(simd: S, legal: &Bytes, actions: &[u8; LANES]) -> u64 {
+    let bits = S::u8s::block_splat([1, 2, 4, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0].simd_into(simd));
+    let mut illegal = 0;
+    for first in (0..LANES).step_by(S::u8s::LEN) {
+        let lanes = first..first + S::u8s::LEN;
+        let legal = S::u8s::from_slice(simd, &legal.0[lanes.clone()]);
+        let chosen = bits.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, &actions[lanes]).min(4));
+        illegal |= ((legal & chosen).simd_eq(0) & !legal.simd_eq(0)).to_bitmask() << first;
+    }
+    illegal
 }
 
 /// The squares between two starts that are `corners_ahead` apart.

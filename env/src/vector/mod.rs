@@ -11,8 +11,6 @@ use crate::board::MAX_PIECES;
 use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Seed};
 use batch::Storage;
 use block::{LANES, Ledger};
-use fearless_simd::{Simd, dispatch};
-use kernel::Lanes;
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
 /// A call that a [`VectorEnv`] refused. Nothing has changed.
@@ -134,7 +132,7 @@ impl VectorEnv {
         if actions.len() != self.games {
             return Err(VectorError::ActionCount { games: self.games, actions: actions.len() });
         }
-        if let Some(game) = dispatch!(self.instruction_set.level(), simd => self.first_illegal(simd, actions)) {
+        if let Some(game) = batch::first_illegal(self.instruction_set, &self.storage.legal, actions) {
             let cause = IllegalMove::CannotMove {
                 piece: actions[game].into(),
                 roll: self.roll(game),
@@ -149,6 +147,11 @@ impl VectorEnv {
     /// The number of games.
     pub fn games(&self) -> usize {
         self.games
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.storage.bytes()
     }
 
     /// `[games, 4 × corners + 2]`, seen from the side to move: the steps of four pieces for each
@@ -252,22 +255,6 @@ impl VectorEnv {
 
     fn refresh(&mut self, blocks: std::ops::Range<usize>) {
         self.storage.batch(self.rules, self.players).refresh(self.instruction_set, blocks);
-    }
-
-    #[inline(always)]
-    fn first_illegal<S: Simd>(&self, simd: S, actions: &[u8]) -> Option<usize> {
-        let mut spare = [0; LANES];
-        for (index, legal) in self.storage.legal.iter().enumerate() {
-            let actions = batch::block_actions(actions, index, legal, &mut spare);
-            let mut illegal = 0;
-            for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-                illegal |= Lanes { simd, first, rules: self.rules, players: self.players }.illegal(legal, actions);
-            }
-            if illegal != 0 {
-                return Some(index * LANES + illegal.trailing_zeros() as usize);
-            }
-        }
-        None
     }
 }
 

@@ -26,6 +26,8 @@ pub struct EnvSpeed {
     pub env_games: usize,
     /// Timed rolls over the games that ended among them.
     pub env_mean_rolls: f64,
+    /// The memory that a game takes, without observations.
+    pub env_bytes_a_game: f64,
 }
 
 struct RandomPlay {
@@ -41,14 +43,16 @@ struct RandomPlay {
 pub fn environment(bench: &Bench, games: usize) -> Result<EnvSpeed> {
     let wrong_size = |cause: ludo_env::VectorError| Error::WrongCall(cause.to_string());
     let measure = |env| rayon::scope(|_| RandomPlay::new(env, bench).measure(bench));
-    let (plain, env_mean_rolls) =
-        measure(VectorEnv::without_observations(games, bench.rules, bench.players, bench.seed).map_err(wrong_size)?)?;
+    let env = VectorEnv::without_observations(games, bench.rules, bench.players, bench.seed).map_err(wrong_size)?;
+    let env_bytes_a_game = env.bytes() as f64 / games as f64;
+    let (plain, env_mean_rolls) = measure(env)?;
     let (observed, _) = measure(VectorEnv::new(games, bench.rules, bench.players, bench.seed).map_err(wrong_size)?)?;
     Ok(EnvSpeed {
         env_steps_per_second: plain,
         env_steps_per_second_with_observations: observed,
         env_games: games,
         env_mean_rolls,
+        env_bytes_a_game,
     })
 }
 

@@ -1,0 +1,165 @@
+"""Prints the tables of docs/performance.md. Run it through scripts/speed."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import peers
+from timing import beside, ludo, medians, one_core, print_table, rate, run, train
+
+PLAYERS = (2, 4)
+COLUMNS = [f"{players} players" for players in PLAYERS]
+STEPS = "env_steps_per_second"
+EVERY_OPTION = """
+safe_squares = "stars"
+blocks = "rebound"
+enter_on_one = true
+free_entry = true
+third_six_lost = true
+capture_bonus = true
+home_bonus = true
+play_on = true
+"""
+# The shortest games, and so the most resets.
+SHORTEST = "pieces = 1\nfree_entry = true"
+
+
+def steps(players: int, *flags: object, key: str = STEPS, threads: int = 1) -> float:
+    return float(ludo("speed", "--only", "env", "--players", players, *flags, threads=threads).report[key])
+
+
+def instruction_sets() -> list[str]:
+    best = ludo("speed", "--only", "env", "--seconds", 0.01).report["instruction_set"]
+    return [best, "AVX2"] if best == "AVX-512" else [best]
+
+
+def against_first(title: str, jobs: dict[str, Callable[[int], float]]) -> None:
+    with one_core():
+        columns = [medians([partial(job, players) for job in jobs.values()]) for players in PLAYERS]
+    rows = [[name, *(beside(column[index], column[0]) for column in columns)] for index, name in enumerate(jobs)]
+    print_table([title, *COLUMNS], rows)
+
+
+def environment(_: Path) -> None:
+    def ours(name: str, key: str) -> Callable[[int], float]:
+        return lambda players: steps(players, "--instruction-set", name, key=key)
+
+    jobs: dict[str, Callable[[int], float]] = {"OpenSpiel `maedn`, native loop": peers.open_spiel_native}
+    for name in instruction_sets():
+        jobs[f"vector step, {name}"] = ours(name, STEPS)
+        jobs[f"vector step, {name}, with observations"] = ours(name, f"{STEPS}_with_observations")
+    against_first("rolls a second", jobs)
+
+
+def rules(folder: Path) -> None:
+    def under(name: object) -> Callable[[int], float]:
+        return lambda players: steps(players, "--rules", name, "--seconds", 0.5)
+
+    jobs = {name: under(name) for name in ("classic", "stars", "casual")}
+    for name, text in [("every option on", EVERY_OPTION), ("two pieces", "pieces = 2"), ("one piece, free entry", SHORTEST)]:
+        (folder / f"{name}.toml").write_text(text)
+        jobs[name] = under(folder / f"{name}.toml")
+    against_first("rolls a second, by rules", jobs)
+
+
+def python(_: Path) -> None:
+    jobs: dict[str, Callable[[int], float]] = {
+        "OpenSpiel `maedn`, with observations": peers.open_spiel_python,
+        "LUDOpy": peers.ludopy_loop,
+        "`ludo_rl.VectorEnv`, 4,096 games": peers.ludo_rl_python,
+    }
+    against_first("rolls a second, from Python", jobs)
+
+
+def evaluation(folder: Path) -> None:
+    figures = {
+        "inference_single": "positions, one a call (against burn)",
+        "inference_batch": "positions, 1,024 a call (against burn)",
+        "search_expert": "Expert's choices (against the plain search)",
+        "search_network": "the network's choices at `@3` (against the plain search)",
+        "search_network_same_kernel": "the same, with our kernel in the plain search",
+    }
+    cases = [(players, name) for players in PLAYERS for name in instruction_sets()]
+    with one_core():
+        reports = [
+            ludo("speed", "--only", "inference", *flags).report | ludo("speed", "--only", "search", *flags).report
+            for flags in (["--players", players, "--instruction-set", name] for players, name in cases)
+        ]
+        rows = [
+            [label, *(beside(report[key]["per_second"], report[key]["baseline_per_second"]) for report in reports)]
+            for key, label in figures.items()
+        ]
+        for batch in (1, 1024):
+            found = {players: rate(peers.onnx_runtime(players, batch, folder)) for players in PLAYERS}
+            cells = [found.pop(players, "") for players, _ in cases]
+            rows.append([f"ONNX Runtime's positions, {batch:,} a call", *cells])
+    print_table(["a second", *(f"{players} players, {name}" for players, name in cases)], rows)
+
+
+def threads(_: Path) -> None:
+    def match(players: int, count: int) -> float:
+        ran = ludo("match", "expert", "hard", "--games", 32_000 // players**2, "--players", players, threads=count)
+        return float(ran.report["games"] / ran.seconds)
+
+    jobs: dict[str, Callable[[int, int], float]] = {
+        "vector steps, 16,384 games": lambda players, count: steps(players, "--games", 1 << 14, threads=count),
+        "vector steps, 262,144 games": lambda players, count: steps(players, "--games", 1 << 18, threads=count),
+        "match games, Expert v Hard": match,
+        "training games": lambda players, count: 32_000 / players**2 / train(32_000 // players**2, players, count).seconds,
+    }
+
+    def cell(job: Callable[[int, int], float], players: int) -> str:
+        one, two = medians([partial(job, players, count) for count in (1, 2)])
+        return f"{rate(one)} → {beside(two, one)}"
+
+    rows = [[name, *(cell(job, players) for players in PLAYERS)] for name, job in jobs.items()]
+    print_table(["a second, one thread → two", *COLUMNS], rows)
+
+
+def growth(_: Path) -> None:
+    def cells(players: int) -> list[str]:
+        sizes = [ludo("speed", "--only", "env", "--players", players, "--games", games) for games in (10**5, 10**6)]
+        matches = [ludo("match", "medium", "easy", "--players", players, "--games", games) for games in (10**5, 10**6)]
+        runs = [train(games // players**2, players) for games in (20_000, 200_000)]
+        return [
+            " → ".join(f"{1e9 / ran.report[STEPS]:.2f} ns" for ran in sizes),
+            f"{sizes[1].report['env_bytes_a_game']:.0f} bytes",
+            *(" → ".join(f"{ran.seconds:.1f} s, {ran.peak_bytes / 1e6:.0f} MB" for ran in pair) for pair in (matches, runs)),
+        ]
+
+    labels = [
+        "a game's step, 100,000 → 1,000,000 games",
+        "a game's memory, without observations",
+        "a match, 100,000 → 1,000,000 games",
+        "a training run, and one ten times as long",
+    ]
+    with one_core():
+        print_table(["", *COLUMNS], list(zip(labels, *map(cells, PLAYERS), strict=True)))
+
+
+def wasm(_: Path) -> None:
+    def cells(players: int) -> list[str]:
+        times = run("node", Path(__file__).parents[2] / "web/tools/speed.js", players).report
+        return [f"{one['native']:.1f} → {one['wasm']:.1f} ({one['wasm'] / one['native']:.1f}×)" for one in times]
+
+    with one_core():
+        rows = list(zip(["Expert", "`net@3`"], *map(cells, PLAYERS), strict=True))
+    print_table(["µs a choice, native → WebAssembly", *COLUMNS], rows)
+
+
+def main() -> None:
+    sections = {job.__name__: job for job in (environment, rules, python, evaluation, threads, growth, wasm)}
+    parser = argparse.ArgumentParser(prog="scripts/speed", description="Measures this toolkit beside its peers.")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(sections)} [default: all]")
+    wanted = parser.parse_args().sections or list(sections)
+    if unknown := set(wanted) - set(sections):
+        parser.error(f"unknown section {unknown.pop()!r}; the choices are {', '.join(sections)}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in wanted:
+            sections[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
