@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
+static CRC_32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
 /// The contents of a file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,7 +48,7 @@ impl TensorFile {
 
     /// CRC-32 of `key=value\n` for the metadata, then of `name\n` and the bytes of each tensor, both by name.
     pub fn checksum(&self) -> String {
-        let mut hasher = crc32fast::Hasher::new();
+        let mut hasher = CRC_32.digest();
         for (key, value) in &self.metadata {
             hasher.update(format!("{key}={value}\n").as_bytes());
         }
@@ -75,6 +76,7 @@ impl TensorFile {
     }
 
     /// Reads a file of `format`, up to version `newest`, and checks its checksum.
+    #[cold]
     pub fn from_bytes(bytes: &[u8], format: &'static str, newest: u32) -> Result<Self, FileError> {
         let header_bytes = bytes.first_chunk().map(|length| u64::from_le_bytes(*length));
         if header_bytes.is_some_and(|length| length > MAX_HEADER_BYTES) {

@@ -8,7 +8,10 @@ def choose(pieces: list[list[int]], turn: int, roll: int, movable: list[int]) ->
     """Capture if it can, else enter, else move the piece that has come furthest."""
     spacing = 26 if len(pieces) == 2 else 13
     enemies = {
-        (seat * spacing + step) % 52 for seat, side in enumerate(pieces) for step in side if seat != turn and 0 <= step <= 50
+        (seat * spacing + step) % 52
+        for seat, side in enumerate(pieces)
+        for step in side
+        if seat != turn and 0 <= step <= 50
     }
 
     def worth(piece: int) -> tuple[bool, bool, int]:

@@ -65,17 +65,22 @@ pub fn read_toml(path: &Path) -> Result<toml::Table> {
         .map_err(|cause| Error::WrongCall(format!("cannot use {}: {}", path.display(), cause.trim_end())))
 }
 
-/// Lowers `True` and `FALSE`, and undoes what word processors do to spaces and quotation marks.
+/// Lowers what is outside quotation marks, such as `True`, and undoes what word processors do to spaces and quotation marks.
 fn tidy_line(line: &str) -> String {
     let straight = !line.contains('"');
     let line = line.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
     let line = if straight { line.replace(['“', '”'], "\"") } else { line };
-    let value = line.split_once('=').and_then(|(_, rest)| rest.split('#').next()).unwrap_or_default().trim();
-    if value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false") {
-        line.to_ascii_lowercase()
-    } else {
-        line
-    }
+    let (mut quote, mut escaped) = (None, false);
+    let lower = |letter: char| {
+        match quote {
+            None if matches!(letter, '"' | '\'') => quote = Some(letter),
+            None => return letter.to_ascii_lowercase(),
+            Some(mark) if mark == letter && !escaped => quote = None,
+            Some(mark) => escaped = mark == '"' && letter == '\\' && !escaped,
+        }
+        letter
+    };
+    line.chars().map(lower).collect()
 }
 
 fn normalise_keys(table: toml::Table) -> std::result::Result<toml::Table, String> {

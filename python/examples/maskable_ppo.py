@@ -48,7 +48,9 @@ def main() -> None:
     policy = ludo_rl.Policy(lambda rows, masks: model.predict(encode(rows), action_masks=masks, deterministic=True)[0])
     for report in ludo_rl.benchmark(policy, arguments.games, seed=2027):
         low, high = report["interval"]
-        print(f"v {report['opponent']:<8} {report['win_rate']:.1%} ({low:.1%} to {high:.1%}) of {report['games']} games")
+        print(
+            f"v {report['opponent']:<8} {report['win_rate']:.1%} ({low:.1%} to {high:.1%}) of {report['games']} games"
+        )
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def integers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None)
     if array.dtype.kind == "u" and array.dtype.itemsize == 8:
         # Otherwise 2**64 - 1 would pass for -1, the yard.
         array = np.minimum(array, np.uint64(2**63 - 1))
-    return np.require(array, np.int64, "CA")
+    return np.require(array, np.int64, ["C", "A"])
 
 
 def to_json(value: object) -> str:

@@ -17,7 +17,7 @@ from ludo_rl._job import Job
 from ludo_rl.agents import Agent, native_agent, pinned
 from ludo_rl.position import Position
 
-RENDER_MODES = ["ansi", "rgb_array"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 PIECES = 4
 MAX_ENVS = 2**24
 PICKLE_VERSION = 1
@@ -80,7 +80,7 @@ class Games:
             raise ValueError(f"give one seed, or one for each of {self.count} games, not {len(seed)}")
         self.native.reset(seeds, np.ones(self.count, dtype=np.bool_) if chosen is None else chosen)
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         length = self.native.view()[0].shape[1]
         if self._recipe["as_inputs"]:
             return spaces.Box(0, MOST_OF_ONE_INPUT, (length,), np.int8)
@@ -91,14 +91,22 @@ class Games:
         return Position._of(self.native.board(whole(game, "game", 0, self.count - 1)))
 
     def render(self) -> list[Any]:
-        """A frame for each game, or None for each without a render mode."""
-        positions = (self.position(game) for game in range(self.count))
-        if self._recipe["render_mode"] == "rgb_array":
+        """A frame for each game. The mode "human" prints them, and like no mode at all gives None for each."""
+        mode, positions = self._recipe["render_mode"], (self.position(game) for game in range(self.count))
+        if mode == "rgb_array":
             return [position.pixels() for position in positions]
-        if self._recipe["render_mode"] == "ansi":
+        if mode is not None:
             rolls = self.native.positions()[1]
-            return [f"{position}\nroll: {roll or '-'}\n" for position, roll in zip(positions, rolls, strict=True)]
+            frames = [f"{position}\nroll: {roll or '-'}\n" for position, roll in zip(positions, rolls, strict=True)]
+            if mode == "ansi":
+                return frames
+            print(*frames, sep="\n")
         return [None] * self.count
+
+    def show(self) -> None:
+        """The mode "human" draws after every reset and step without being asked."""
+        if self._recipe["render_mode"] == "human":
+            self.render()
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format_version": PICKLE_VERSION, "recipe": self._recipe, "games": self.native.store()}

@@ -40,8 +40,8 @@ class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], i
         self._games = Games(1, players, rules, None, skip_forced, observation, max_steps, render_mode)
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
-        self.action_spaces = {agent: Piece(self._games) for agent in self.possible_agents}
-        self.observation_spaces = {
+        self.action_spaces: dict[str, spaces.Space[Any]] = {agent: Piece(self._games) for agent in self.possible_agents}
+        self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 {"observation": self._games.observation_space(), "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)}
             )
@@ -58,6 +58,7 @@ class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], i
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._games.reset(seed)
         self._seat_agents()
+        self._games.show()
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         if agent not in self.possible_agents:
@@ -82,6 +83,7 @@ class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], i
         self.terminations = dict.fromkeys(self.agents, bool(terminated[0]))
         self.truncations = dict.fromkeys(self.agents, bool(truncated[0]))
         self.agent_selection = self.possible_agents[self.position().turn]
+        self._games.show()
 
     def position(self) -> Position:
         return self._games.position(0)

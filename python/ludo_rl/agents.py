@@ -128,7 +128,7 @@ class ValueFunction:
     name: str = "value function"
 
     def _checked(self, pieces: NDArray[np.int32], turn: NDArray[np.int32], sixes: NDArray[np.int32]) -> Any:
-        values = np.require(self.function(pieces, turn, sixes), np.float32, "CA")
+        values = np.require(self.function(pieces, turn, sixes), np.float32, ["C", "A"])
         if values.shape != pieces.shape[:2]:
             raise ValueError(f"{self.name} must return shape {pieces.shape[:2]}, a value a seat, not {values.shape}")
         if not (np.abs(values) < MAX_VALUE).all():

@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
 from ludo_rl.measuring import USUAL_GAMES
@@ -64,12 +65,20 @@ def _exit_status(command: Callable[[argparse.Namespace], int], arguments: argpar
     return 1
 
 
+def _ray_aside() -> AbstractContextManager[object]:
+    """Ray prints news of lost nodes to standard output, which is kept for the result."""
+    return redirect_stdout(sys.stderr)
+
+
 def _sweep(arguments: argparse.Namespace) -> int:
     from ludo_rl.cluster import summary, sweep
 
-    result = sweep(arguments.file, arguments.out, address=arguments.address, cpus=arguments.cpus)
+    with _ray_aside():
+        result = sweep(arguments.file, arguments.out, address=arguments.address, cpus=arguments.cpus)
     closing = f"Trained {result['trained']} runs, reused {result['reused']}. See {arguments.out}/summary.csv and .png"
-    print(json.dumps(result) if arguments.json else f"{summary.table(result['rows'], result['benchmark'])}\n\n{closing}")
+    print(
+        json.dumps(result) if arguments.json else f"{summary.table(result['rows'], result['benchmark'])}\n\n{closing}"
+    )
     for folder, cause in result["failures"].items():
         print(f"error: {folder} failed: {cause}", file=sys.stderr)
     return 1 if result["failures"] else 0
@@ -79,7 +88,8 @@ def _play(arguments: argparse.Namespace) -> int:
     from ludo_rl.cluster.matches import play
 
     options = {key: value for key, value in vars(arguments).items() if key not in ("job", "json")}
-    report = play(is_tournament=arguments.job == "tournament", **options)
+    with _ray_aside():
+        report = play(is_tournament=arguments.job == "tournament", **options)
     print(json.dumps(report) if arguments.json else _describe(report))
     return 0
 
@@ -94,4 +104,4 @@ def _describe(report: dict[str, Any]) -> str:
         f"{one['rating']:+6.0f} Elo ({one['interval'][0]:+.0f} to {one['interval'][1]:+.0f})  {one['agent']}"
         for one in report.get("standings", [])
     ]
-    return "\n".join(lines + ([""] + ratings if ratings else []))
+    return "\n".join(lines + (["", *ratings] if ratings else []))

@@ -62,7 +62,9 @@ def benchmark(
 ) -> list[Report]:
     """One match against each of the five levels, Beginner first."""
     with Job(threads, progress) as job:
-        reports = _native.benchmark(native_agent(agent), kind_of_game(rules, players), *_games_and_seed(games, seed), job)
+        reports = _native.benchmark(
+            native_agent(agent), kind_of_game(rules, players), *_games_and_seed(games, seed), job
+        )
     return list(json.loads(reports))
 
 

@@ -58,5 +58,6 @@ class Env(CopiesDeeply, gymnasium.Env[NDArray[np.int8], np.int64]):
         return self._games.render()[0]
 
     def _view(self, rewards: NDArray[np.float32]) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        self._games.show()
         observations, masks, turns = self._games.native.view()
         return observations[0], {"action_mask": masks[0].view(np.int8), "turn": int(turns[0]), "rewards": rewards}

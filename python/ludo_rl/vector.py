@@ -67,6 +67,7 @@ class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], Array
         self._games.reset(seed, chosen)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
+        self._games.show()
         observations, masks, turns = self._games.native.view()
         return observations, _info(masks, turns, np.zeros((self.num_envs, self.players), np.float32), chosen)
 
@@ -76,6 +77,7 @@ class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], Array
         """A wrong shape, dtype or action raises ValueError and changes nothing."""
         native = self._games.native
         reward, rewards, terminated, truncated, last = native.step(integers(actions, "actions", (self.num_envs,)))
+        self._games.show()
         observations, masks, turns = native.view()
         info = _info(masks, turns, rewards, np.ones(self.num_envs, dtype=np.bool_))
         if last is not None:
@@ -105,7 +107,8 @@ class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], Array
         return self._games.position(game)
 
     def render(self) -> tuple[Any, ...] | None:
-        return None if self.render_mode is None else tuple(self._games.render())
+        frames = tuple(self._games.render())
+        return None if self.render_mode in (None, "human") else frames
 
 
 def _info(

@@ -1,4 +1,5 @@
 import os
+import secrets
 import socket
 import subprocess
 from pathlib import Path
@@ -19,7 +20,8 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def own_cache_and_token(tmp_path_factory):
+    os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
     os.environ["LUDO_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -32,7 +32,7 @@ games = 200
 
 
 def wait_until(holds):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 90
     while not (found := holds()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -185,7 +185,10 @@ def test_a_tournament_has_one_machines_counts(cluster, tmp_path):
         ("random.lambda = {low = 0, high = 1}", "samples = N"),
         ("samples = 3\nrandom.lambda = {low = 0, high = 1, log = true}", "above 0"),
         ("samples = 1e12\nrandom.width = [1, 2]", "1,000,000,000,000 runs"),
-        ("".join(f"grid.{key} = {list(range(1, 200))}\n" for key in ["width", "games", "batch_size"]), "7,880,599 runs"),
+        (
+            "".join(f"grid.{key} = {list(range(1, 200))}\n" for key in ["width", "games", "batch_size"]),
+            "7,880,599 runs",
+        ),
         ('benchmark.opponent = "exprt"', 'did you mean "expert"'),
         ('settings.teacher = "gone.safetensors"', "none of that name"),
         ("format_version = 2", "upgrade"),

@@ -290,7 +290,7 @@ def test_any_integers_will_do():
         ({"opponent": "exprt"}, 'did you mean "expert"'),
         ({"opponent": ludo_rl.Policy(print)}, "opponent=None"),
         ({"observation": "pixels"}, "observation"),
-        ({"render_mode": "human"}, "render_mode"),
+        ({"render_mode": "window"}, "render_mode"),
     ],
 )
 def test_wrong_arguments_name_their_cause(options, cause):

@@ -17,7 +17,9 @@ OTHER_RULES = {"pieces": 3, "safe_squares": "starts", "blocks": "none", "play_on
 def test_onnx_runtime_agrees_with_the_native_evaluator(players, rules, ludo, played_positions, tmp_path):
     name = "net"
     if isinstance(rules, dict):
-        name = ludo_rl.train(tmp_path / "run", players=players, rules=rules, init="net", games=64, monitor_games=0)["folder"]
+        name = ludo_rl.train(tmp_path / "run", players=players, rules=rules, init="net", games=64, monitor_games=0)[
+            "folder"
+        ]
     net, file = ludo_rl.load(name, players, rules), tmp_path / "net.onnx"
     preset = rules if isinstance(rules, str) else "classic"
     ludo("export", name, "--players", players, "--rules", preset, "--format", "onnx", "--out", file)

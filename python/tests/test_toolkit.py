@@ -34,7 +34,13 @@ def test_training_gives_the_command_lines_weights_and_logs_that_tensorboard_read
     run = ludo_rl.train(tmp_path / "python", games=1500, width=np.int64(32), lambda_=0.5, monitor_games=100)
     assert ludo_rl.load(run["evaluator"]).version == ludo_rl.load(tmp_path / "command").version
     metrics, events = ludo_rl.read_metrics(run["folder"]), EventAccumulator(run["folder"]).Reload()
-    for tag in ["train/loss", "train/learning_rate", "self_play/mean_rolls", "self_play/games_per_second", "monitor/win_rate"]:
+    for tag in [
+        "train/loss",
+        "train/learning_rate",
+        "self_play/mean_rolls",
+        "self_play/games_per_second",
+        "monitor/win_rate",
+    ]:
         column = metrics[tag.split("/")[1]]
         assert [event.value for event in events.Scalars(tag)] == pytest.approx(column[~np.isnan(column)], rel=1e-6)
         assert events.Scalars(tag)[-1].step == 1500

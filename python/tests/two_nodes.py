@@ -7,7 +7,7 @@ from ray.cluster_utils import Cluster
 from ludo_rl.cluster.local import private_start
 
 with private_start():
-    cluster = Cluster(initialize_head=True, head_node_args={"include_dashboard": False}, enable_token_auth=False)
+    cluster = Cluster(initialize_head=True, head_node_args={"include_dashboard": False})
     second = cluster.add_node()
     print(cluster.address, flush=True)
     for _ in sys.stdin:

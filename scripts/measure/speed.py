@@ -58,7 +58,11 @@ def rules(folder: Path) -> None:
         return lambda players: steps(players, "--rules", name, "--seconds", 0.5)
 
     jobs = {name: under(name) for name in ("classic", "stars", "casual")}
-    for name, text in [("every option on", EVERY_OPTION), ("two pieces", "pieces = 2"), ("one piece, free entry", SHORTEST)]:
+    for name, text in [
+        ("every option on", EVERY_OPTION),
+        ("two pieces", "pieces = 2"),
+        ("one piece, free entry", SHORTEST),
+    ]:
         (folder / f"{name}.toml").write_text(text)
         jobs[name] = under(folder / f"{name}.toml")
     against_first("rolls a second, by rules", jobs)
@@ -107,7 +111,9 @@ def threads(_: Path) -> None:
         "vector steps, 16,384 games": lambda players, count: steps(players, "--games", 1 << 14, threads=count),
         "vector steps, 262,144 games": lambda players, count: steps(players, "--games", 1 << 18, threads=count),
         "match games, Expert v Hard": match,
-        "training games": lambda players, count: 32_000 / players**2 / train(32_000 // players**2, players, count).seconds,
+        "training games": lambda players, count: (
+            32_000 / players**2 / train(32_000 // players**2, players, count).seconds
+        ),
     }
 
     def cell(job: Callable[[int, int], float], players: int) -> str:
@@ -126,7 +132,10 @@ def growth(_: Path) -> None:
         return [
             " → ".join(f"{1e9 / ran.report[STEPS]:.2f} ns" for ran in sizes),
             f"{sizes[1].report['env_bytes_a_game']:.0f} bytes",
-            *(" → ".join(f"{ran.seconds:.1f} s, {ran.peak_bytes / 1e6:.0f} MB" for ran in pair) for pair in (matches, runs)),
+            *(
+                " → ".join(f"{ran.seconds:.1f} s, {ran.peak_bytes / 1e6:.0f} MB" for ran in pair)
+                for pair in (matches, runs)
+            ),
         ]
 
     labels = [

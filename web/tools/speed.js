@@ -15,7 +15,8 @@ const choices = [];
 for (let seed = 0; choices.length < 3 * DECISIONS; seed = Number(BigInt.asUintN(53, BigInt(seed) + SUCCESSOR))) {
   for (let [position, number] = [ludo.start(players, seed), 0]; !ludo.isOver(position); number++) {
     const [roll, own] = [ludo.roll(seed, number), position.pieces[position.turn]];
-    if (new Set(ludo.moves(position, roll).moves.map(({ piece }) => own[piece])).size > 1) choices.push([position, roll]);
+    if (new Set(ludo.moves(position, roll).moves.map(({ piece }) => own[piece])).size > 1)
+      choices.push([position, roll]);
     position = ludo.play(position, roll, expert.choose(position, roll));
   }
 }

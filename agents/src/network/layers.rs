@@ -15,6 +15,8 @@ const LINE: usize = 32;
 /// The second-layer units in a line: it holds each one's weights for a pair of first-layer units.
 const UNITS: usize = LINE / 2;
 
+/// The lines in a tile of the first layer. WebAssembly's registers are a quarter as wide, and often only sixteen.
+const FIRST_TILE: usize = if cfg!(target_family = "wasm") { 2 } else { 4 };
 /// The pairs of first-layer units whose being on fits one bit set.
 const PAIRS: usize = 64;
 
@@ -57,7 +59,7 @@ impl Layers {
         let [w1, b1, w2, b2, w3, b3] = weights.tensors();
         let (first_lines, second_lines) = (first_width.div_ceil(LINE), second_width.div_ceil(UNITS));
         let (first_rows, second_rows) = (inputs + 1, first_width.div_ceil(2).next_multiple_of(PAIRS));
-        let first = tiled(first_rows, first_lines, 4, |row, line| {
+        let first = tiled(first_rows, first_lines, FIRST_TILE, |row, line| {
             let (mut cells, numbers) =
                 ([0; LINE], if row < inputs { &w1[row * first_width..][..first_width] } else { b1 });
             cells
@@ -99,7 +101,7 @@ impl Layers {
         let mut hidden = [Line([0; LINE]); Shape::MAX_FIRST / LINE];
         for (position, logits) in positions.iter().zip(values.iter_mut()) {
             inputs::encode_one::<S, CORNERS>(simd, position, &mut active);
-            for (line, width) in tiles(self.first_lines, 4) {
+            for (line, width) in tiles(self.first_lines, FIRST_TILE) {
                 match width {
                     4 => self.first_layer::<S, 4>(simd, active.as_slice(), line, &mut hidden),
                     2 => self.first_layer::<S, 2>(simd, active.as_slice(), line, &mut hidden),

@@ -82,7 +82,9 @@ def play(
     return {**report, "resumed_from_games": resumed}
 
 
-def _play_part(agent: Agent, opponent: Agent, kind: tuple[str, int], seed: int, first: int, end: int, threads: int) -> Any:
+def _play_part(
+    agent: Agent, opponent: Agent, kind: tuple[str, int], seed: int, first: int, end: int, threads: int
+) -> Any:
     with Job(threads, progress=False) as job:
         return json.loads(plan([agent, opponent], kind, 1, seed, is_tournament=False).play_part(first, end, job))
 

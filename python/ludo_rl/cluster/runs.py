@@ -58,7 +58,9 @@ def train_and_measure(
                 settings = settings | {key: f"{key}.safetensors{depth}"}
             outcome = train("run", threads=threads, progress=False, **settings)
             learnt = load("run").at(benchmark["depth"])
-            files = {path.name: path.read_bytes() for path in pathlib.Path("run").iterdir() if path.name not in LEFT_BEHIND}
+            files = {
+                path.name: path.read_bytes() for path in pathlib.Path("run").iterdir() if path.name not in LEFT_BEHIND
+            }
         finally:
             os.chdir(started_in)
     game = {"players": learnt.players, "rules": learnt.rules, "seed": benchmark["seed"]}

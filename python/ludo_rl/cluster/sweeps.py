@@ -45,7 +45,9 @@ def sweep(
                         run.store(*result)
                     job.advance(done)
         rows = [
-            summary.row(setting.varied, of_setting[0][0].folder.parent.name, [run.stored_match() for run, _ in of_setting])
+            summary.row(
+                setting.varied, of_setting[0][0].folder.parent.name, [run.stored_match() for run, _ in of_setting]
+            )
             for setting, of_setting in zip(wanted.settings, prepared, strict=True)
         ]
         summary.write(out, rows, wanted.benchmark)
@@ -53,7 +55,9 @@ def sweep(
     return {"rows": rows, "benchmark": wanted.benchmark, "failures": failures} | counts
 
 
-def _prepare(setting: sweep_file.Setting, wanted: sweep_file.SweepFile, out: pathlib.Path, known: dict[Any, Agent]) -> list[tuple[Run, Any]]:
+def _prepare(
+    setting: sweep_file.Setting, wanted: sweep_file.SweepFile, out: pathlib.Path, known: dict[Any, Agent]
+) -> list[tuple[Run, Any]]:
     """A setting's runs, each with its task's arguments. Workers share no files with us, so evaluators are sent."""
     resolved = setting.resolved
     kind = kind_of_game(resolved["rules"], resolved["players"])
@@ -62,13 +66,18 @@ def _prepare(setting: sweep_file.Setting, wanted: sweep_file.SweepFile, out: pat
     names = {key: resolved[key] for key in sweep_file.AGENT_KEYS if resolved.get(key, "net").lower() != "net"}
     named = {key: _agent(sweep_file.beside(wanted.folder, name), kind, known) for key, name in names.items()}
     sent = {key: agent for key, agent in named.items() if isinstance(agent, Evaluator) and agent._is_network}
-    versions = {key: agent.version for key, agent in (named | {"benchmark": opponent}).items() if isinstance(agent, Evaluator)}
+    versions = {
+        key: agent.version for key, agent in (named | {"benchmark": opponent}).items() if isinstance(agent, Evaluator)
+    }
     identity = {"settings": resolved, "benchmark": wanted.benchmark, "versions": versions}
     label = ",".join(f"{key}={summary.shown(value)}" for key, value in setting.varied.items()) or "defaults"
     digest = hashlib.sha256(to_json(identity).encode()).hexdigest()[:8]
     folder = out / "runs" / f"{re.sub(r'[^A-Za-z0-9_.,=-]', '_', label)[:LONGEST_LABEL]}-{digest}"
     return [
-        (Run(folder / f"seed-{seed}", identity | {"seed": seed}), (resolved | {"seed": seed}, wanted.benchmark, opponent, sent))
+        (
+            Run(folder / f"seed-{seed}", identity | {"seed": seed}),
+            (resolved | {"seed": seed}, wanted.benchmark, opponent, sent),
+        )
         for seed in wanted.seeds
     ]
 
