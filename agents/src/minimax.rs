@@ -4,7 +4,6 @@ use crate::agent::certain;
 use crate::{Agent, AgentError, Chance, Policy};
 use ludo_env::board::{HOME, YARD};
 use ludo_env::{Move, Position, Roll, Rules};
-use std::cmp::Reverse;
 
 /// A point of worth, in the integer units that make 50 points over 56 steps exact.
 pub(crate) const POINT: i32 = 28;
@@ -76,11 +75,14 @@ impl Star1 {
     }
 }
 
-fn furthest_first(position: &Position, roll: Roll) -> Vec<Move> {
-    let mut moves: Vec<Move> = position.options().moves(roll).collect();
-    moves.sort_by_key(|played| Reverse(played.from));
-    moves.dedup_by_key(|played| played.from);
-    moves
+fn furthest_first(position: &Position, roll: Roll) -> impl Iterator<Item = Move> {
+    let (options, steps) = (position.options(), position.steps()[position.turn()]);
+    let mut left = options.choices(roll);
+    std::iter::from_fn(move || {
+        let furthest = left.iter().max_by_key(|&piece| steps[piece])?;
+        left = left.filter(|piece| piece != furthest);
+        options.play(furthest, roll).ok()
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -141,7 +143,7 @@ mod tests {
             while !game.is_over() {
                 let (position, roll) = (*game.position(), game.roll());
                 let seat = position.turn();
-                let moves = furthest_first(&position, roll);
+                let moves: Vec<Move> = furthest_first(&position, roll).collect();
                 let best = moves.iter().min_by_key(|played| -unpruned_move(seat, seat, played, ROLLS_AFTER_OWN));
                 if let Some(best) = best {
                     assert_eq!(Minimax::best_piece(&position, roll), best.piece, "{position:?} {roll}");

@@ -37,10 +37,10 @@ impl TensorFile {
         serde_json::from_str(text).map_err(|error| FileError::Malformed(format!("its {key} is wrong: {error}")))
     }
 
-    /// Takes out the tensor `name`, which must have `shape`.
+    /// Takes out the numbers of the tensor `name`, which must have `shape`.
     pub fn take(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>, FileError> {
-        match self.tensors.remove(name) {
-            Some((found, numbers)) if found == shape => Ok(numbers),
+        match self.tensors.get_mut(name) {
+            Some((found, numbers)) if found == shape => Ok(std::mem::take(numbers)),
             Some((found, _)) => Err(FileError::Malformed(format!("{name} has shape {found:?}, not {shape:?}"))),
             None => Err(FileError::Malformed(format!("it lacks the tensor {name}"))),
         }
@@ -76,7 +76,6 @@ impl TensorFile {
     }
 
     /// Reads a file of `format`, up to version `newest`, and checks its checksum.
-    #[cold]
     pub fn from_bytes(bytes: &[u8], format: &'static str, newest: u32) -> Result<Self, FileError> {
         let header_bytes = bytes.first_chunk().map(|length| u64::from_le_bytes(*length));
         if header_bytes.is_some_and(|length| length > MAX_HEADER_BYTES) {
@@ -89,8 +88,10 @@ impl TensorFile {
             other => FileError::Malformed(format!("its header is damaged: {other}")),
         };
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
-        let mut file =
-            Self { metadata: header.metadata().clone().unwrap_or_default().into_iter().collect(), ..Self::default() };
+        let (mut file, mut stated_checksum) = (Self::default(), None);
+        for (key, value) in header.metadata().iter().flatten() {
+            if key == "checksum" { stated_checksum = Some(value) } else { file.set(key, value) }
+        }
         if file.metadata.get("format").is_none_or(|name| name != format) {
             return Err(FileError::OtherFormat(format));
         }
@@ -105,7 +106,7 @@ impl TensorFile {
             let numbers = view.data().as_chunks().0.iter().map(|&number| f32::from_le_bytes(number)).collect();
             file.tensors.insert(name.to_owned(), (view.shape().to_vec(), numbers));
         }
-        if file.metadata.remove("checksum") == Some(file.checksum()) { Ok(file) } else { Err(FileError::Altered) }
+        if stated_checksum == Some(&file.checksum()) { Ok(file) } else { Err(FileError::Altered) }
     }
 }
 

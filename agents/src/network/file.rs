@@ -66,7 +66,6 @@ impl Weights {
 
 impl Network {
     /// Reads an evaluator file.
-    #[cold]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(FileError::TooLarge);
@@ -94,7 +93,6 @@ impl Network {
         self.to_file().checksum()
     }
 
-    #[cold]
     fn to_file(&self) -> TensorFile {
         let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
         file.set("inputs_version", inputs::VERSION);
