@@ -155,25 +155,30 @@ impl Layers {
         for (sum, bias) in sums.iter_mut().zip(&self.second_bias[line..line + LINES]) {
             *sum = i32x16::load_array_ref(simd, bias);
         }
+        // Two sets of sums take turns, so that a multiply-add need not wait for the one before.
+        let mut other_sums = [i32x16::splat(simd, 0); LINES];
         // Most units are off, so only the pairs with one on are visited.
         for (group, rows) in hidden.as_chunks::<{ 2 * PAIRS / LINE }>().0.iter().zip(rows.as_chunks::<PAIRS>().0) {
-            let (mut pairs, mut on) = ([0; PAIRS], 0);
+            // The spare pair stays zero, and is read when an odd number are on.
+            let (mut pairs, mut on) = ([0; PAIRS + 1], 0u64);
             for (index, units) in group.iter().enumerate() {
                 let as_pairs: i32x16<S> = i16x32::load_array_ref(simd, &units.0).bitcast();
                 as_pairs.store_slice(&mut pairs[16 * index..][..16]);
                 on |= as_pairs.simd_gt(0).to_bitmask() << (16 * index);
             }
             while on != 0 {
-                let pair = on.trailing_zeros() as usize;
-                on &= on - 1;
-                let both: i16x32<S> = i32x16::splat(simd, pairs[pair]).bitcast();
-                for (sum, weights) in sums.iter_mut().zip(&rows[pair]) {
-                    *sum += both.pairwise_dot_product(i16x32::load_array_ref(simd, &weights.0));
+                for sums in [&mut sums, &mut other_sums] {
+                    let pair = on.trailing_zeros() as usize;
+                    on &= on.wrapping_sub(1);
+                    let both: i16x32<S> = i32x16::splat(simd, pairs[pair]).bitcast();
+                    for (sum, weights) in sums.iter_mut().zip(&rows[pair % PAIRS]) {
+                        *sum += both.pairwise_dot_product(i16x32::load_array_ref(simd, &weights.0));
+                    }
                 }
             }
         }
-        for (sum, weights) in sums.into_iter().zip(&self.output[line..line + LINES]) {
-            let (low, high) = sum.max(0).split();
+        for ((sum, other), weights) in sums.into_iter().zip(other_sums).zip(&self.output[line..line + LINES]) {
+            let (low, high) = (sum + other).max(0).split();
             let (low, high): (f32x8<S>, f32x8<S>) = (low.to_float(), high.to_float());
             for (output, weights) in outputs.iter_mut().zip(weights) {
                 *output += low * f32x8::from_slice(simd, &weights[..8]) + high * f32x8::from_slice(simd, &weights[8..]);

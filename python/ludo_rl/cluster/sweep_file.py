@@ -49,7 +49,7 @@ def read(path: Path) -> SweepFile:
 def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
     _refuse_unknown(table, KEYS, "key")
     if table.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise ValueError(f"it has format version {table['format_version']} and this release reads 1; upgrade ludo-rl")
+        raise ValueError(f"it has format version {table['format_version']!r} and this release reads 1; upgrade ludo-rl")
     fixed, grid, drawn = (_section(table, name) for name in ("settings", "grid", "random"))
     named = [*fixed, *grid, *drawn]
     if "seed" in named:
