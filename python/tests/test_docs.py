@@ -16,7 +16,9 @@ def test_the_dies_formula_gives_its_test_vectors(root):
 
 @pytest.mark.parametrize("pattern", ["README.md", "*/README.md", "docs/*.md"])
 def test_links_lead_somewhere(pattern, root):
-    links = [(page, link) for page in root.glob(pattern) for link in re.findall(r"\]\((?!http)(.+?)\)", page.read_text())]
+    links = [
+        (page, link) for page in root.glob(pattern) for link in re.findall(r"\]\((?!http)(.+?)\)", page.read_text())
+    ]
     assert links
     for page, link in links:
         name, _, anchor = link.partition("#")
@@ -24,4 +26,6 @@ def test_links_lead_somewhere(pattern, root):
         assert target.exists(), f"{page}: {link}"
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], f"{page}: {link}"
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], (
+                f"{page}: {link}"
+            )

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import peers
+import ray_cost
 from timing import beside, ludo, medians, one_core, print_table, rate, run, train
 
 PLAYERS = (2, 4)
@@ -84,6 +85,7 @@ def evaluation(folder: Path) -> None:
         "search_expert": "Expert's choices (against the plain search)",
         "search_network": "the network's choices at `@3` (against the plain search)",
         "search_network_same_kernel": "the same, with our kernel in the plain search",
+        "search_network_greedy": "the network's choices at `@1` (against Expert's)",
     }
     cases = [(players, name) for players in PLAYERS for name in instruction_sets()]
     with one_core():
@@ -158,8 +160,18 @@ def wasm(_: Path) -> None:
     print_table(["µs a choice, native → WebAssembly", *COLUMNS], rows)
 
 
+def ray(folder: Path) -> None:
+    direct, on_ray = ray_cost.seconds(folder)
+    cells = [
+        f"{ray_cost.RUNS} runs on {ray_cost.CORES} cores",
+        f"{direct:.1f} s",
+        f"{on_ray:.1f} s ({on_ray / direct - 1:+.1%})",
+    ]
+    print_table(["", "a process pool", "`ludo-sweep`, start-up included"], [cells])
+
+
 def main() -> None:
-    sections = {job.__name__: job for job in (environment, rules, python, evaluation, threads, growth, wasm)}
+    sections = {job.__name__: job for job in (environment, rules, python, evaluation, threads, growth, wasm, ray)}
     parser = argparse.ArgumentParser(prog="scripts/speed", description="Measures this toolkit beside its peers.")
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(sections)} [default: all]")
     wanted = parser.parse_args().sections or list(sections)

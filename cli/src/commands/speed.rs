@@ -114,6 +114,7 @@ impl Speed {
                     beside("Expert's choices", "plain search", found.search_expert),
                     beside("the network's choices at @3", "plain search", found.search_network),
                     beside("", "plain search, our kernel", found.search_network_same_kernel),
+                    beside("the network's choices at @1", "Expert", found.search_network_greedy),
                 ];
                 (json!(found), rows)
             }

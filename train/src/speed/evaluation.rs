@@ -37,6 +37,8 @@ pub struct SearchSpeed {
     pub search_network: Comparison,
     /// The network, when the baseline too has the 16-bit kernel: what the search alone gains.
     pub search_network_same_kernel: Comparison,
+    /// The network at one roll. The baseline is Expert.
+    pub search_network_greedy: Comparison,
 }
 
 /// The moments of Expert's games against itself.
@@ -86,7 +88,22 @@ pub fn search(bench: &Bench, network: &Arc<Network>) -> Result<SearchSpeed> {
     let is_choice =
         |(position, roll): &(Position, Roll)| position.options().choices(*roll).len() > 1 || bench.rules.pieces() == 1;
     let decisions: Vec<_> = moments(bench).filter(is_choice).step_by(3).take(DECISIONS).collect();
+    let choosing = |evaluator: Arc<dyn Evaluator>, lookahead| {
+        let (mut searcher, decisions) = (Searcher::new(evaluator, lookahead), &decisions);
+        move || {
+            decisions
+                .iter()
+                .filter(|(position, roll)| black_box(searcher.best_piece(position, *roll)).is_some())
+                .count()
+                .max(1)
+        }
+    };
+    let [greedy, expert] = bench.race([
+        &mut choosing(network.clone(), Lookahead::GREEDY),
+        &mut choosing(Arc::new(Score::new()), Lookahead::DEFAULT),
+    ])?;
     Ok(SearchSpeed {
+        search_network_greedy: Comparison::new(greedy, expert),
         search_expert: compare_search(bench, &decisions, Arc::new(Score::new()), &plain::Score, 0.0)?,
         search_network: compare_search(bench, &decisions, network.clone(), &plain::Network::new(network), ROUNDING)?,
         search_network_same_kernel: compare_search(bench, &decisions, network.clone(), &**network, 0.0)?,
