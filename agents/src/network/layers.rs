@@ -15,8 +15,12 @@ const LINE: usize = 32;
 /// The second-layer units in a line: it holds each one's weights for a pair of first-layer units.
 const UNITS: usize = LINE / 2;
 
-/// The lines in a tile of the first layer. WebAssembly's registers are a quarter as wide, and often only sixteen.
-const FIRST_TILE: usize = if cfg!(target_family = "wasm") { 2 } else { 4 };
+/// WebAssembly's registers are a quarter as wide, and often only sixteen.
+const FEW_REGISTERS: bool = cfg!(target_family = "wasm");
+/// The lines in a tile of the first layer.
+const FIRST_TILE: usize = if FEW_REGISTERS { 2 } else { 4 };
+/// Sets of second-layer sums take turns, so that a multiply-add need not wait for the one before.
+const SETS_OF_SUMS: usize = if FEW_REGISTERS { 1 } else { 2 };
 /// The pairs of first-layer units whose being on fits one bit set.
 const PAIRS: usize = 64;
 
@@ -155,7 +159,6 @@ impl Layers {
         for (sum, bias) in sums.iter_mut().zip(&self.second_bias[line..line + LINES]) {
             *sum = i32x16::load_array_ref(simd, bias);
         }
-        // Two sets of sums take turns, so that a multiply-add need not wait for the one before.
         let mut other_sums = [i32x16::splat(simd, 0); LINES];
         // Most units are off, so only the pairs with one on are visited.
         for (group, rows) in hidden.as_chunks::<{ 2 * PAIRS / LINE }>().0.iter().zip(rows.as_chunks::<PAIRS>().0) {
@@ -167,7 +170,7 @@ impl Layers {
                 on |= as_pairs.simd_gt(0).to_bitmask() << (16 * index);
             }
             while on != 0 {
-                for sums in [&mut sums, &mut other_sums] {
+                for sums in [&mut sums, &mut other_sums].into_iter().take(SETS_OF_SUMS) {
                     let pair = on.trailing_zeros() as usize;
                     on &= on.wrapping_sub(1);
                     let both: i16x32<S> = i32x16::splat(simd, pairs[pair]).bitcast();
