@@ -13,7 +13,8 @@ Agents:
   net                                       the shipped evaluator for the game
   exact                                     perfect play: two players with 1 or 2 pieces
   FILE.safetensors or a run's folder        a trained evaluator
-  EVALUATOR@N                               searched N rolls ahead (default 3); also @5:top=1, @5:ms=200
+  EVALUATOR@N                               searched N rolls ahead (default 3)
+  EVALUATOR@5:top=1, EVALUATOR@5:ms=200     the same, with fewer moves or a time limit
   \"cmd:PROGRAM ARGS\"                        a program that speaks the engine protocol";
 
 /// The closing part of a command's help.

@@ -83,6 +83,9 @@ pub fn benchmark_table(reports: &[MatchReport]) -> String {
         first.rules,
         first.seed,
         percent(1.0 / first.players.count() as f64),
-        table(&["opponent", "games", "wins", "win rate", "95% interval"], reports.iter().map(row))
+        table(
+            &["opponent", "games", "wins", "win rate", "95% interval"],
+            reports.iter().filter(|report| report.games > 0).map(row)
+        )
     )
 }

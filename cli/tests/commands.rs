@@ -48,6 +48,7 @@ fn wrong_calls_exit_with_2_and_other_failures_with_1() {
         ("ludo match easy easy --sprt --sprt-rates 0.6,0.5", 2, "two rising win rates"),
         ("ludo match easy easy --record bad.toml", 2, "already exists"),
         ("ludo match net easy --rules casual", 2, "ludo train --players 2 --rules casual"),
+        ("ludo match runs/gone easy", 2, "no file or run folder runs/gone"),
         ("ludo match exact easy", 2, "GB of memory"),
         ("ludo tournament easy Easy", 2, "named twice"),
         ("ludo export expert --out x.onnx", 2, "no network"),
@@ -211,4 +212,16 @@ fn a_damaged_solution_is_solved_again() {
     std::fs::write(&table, &bytes).unwrap();
     assert!(warning().contains("damaged") && warning().is_empty());
     assert_eq!(sandbox.json("ludo solve --pieces 1")["starter_wins"], first["starter_wins"]);
+}
+
+#[test]
+fn no_command_writes_over_a_run_or_its_own_input() {
+    let sandbox = Sandbox::new();
+    sandbox.json("ludo train --games 10 --monitor-games 0 --no-benchmark --out run");
+    sandbox.json("ludo match easy hard --games 2 --record games.jsonl");
+    let files = || ["run/evaluator.safetensors", "games.jsonl"].map(|name| sandbox.read(name));
+    let before = files();
+    sandbox.refuses("ludo export net --out run/evaluator.safetensors", 2, "belongs to a run");
+    sandbox.refuses("ludo replay games.jsonl --svg ./games.jsonl", 2, "the record itself");
+    assert!(files() == before);
 }

@@ -1,11 +1,11 @@
 //! The mistakes and the luck in a recorded game.
 
+use crate::rollout::Watched;
 use crate::{Monitor, Rollout};
-use ludo_agents::{Lookahead, Reply, Search, Searcher};
+use ludo_agents::{Reply, Search, Searcher, Values};
 use ludo_env::{Game, Position, Record, Roll};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::sync::Arc;
 
 /// A choice whose two best moves lie closer than this is hard, and so is one that the search faults.
 const CLOSE: f32 = 0.002;
@@ -16,6 +16,9 @@ const WORST_KEPT: usize = 3;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the manual describes the JSON keys")]
 pub struct Choice {
+    /// The game's number in its file, where a summary covers several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<u64>,
     /// The roll's number in the game, from 0.
     pub number: usize,
     pub seat: usize,
@@ -87,25 +90,40 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
         game.play(piece).expect("a record's moves are legal");
     }
     let judge_one = |&(number, position, roll, played): &(usize, Position, Roll, usize)| {
-        let weigh = |mut searcher: Searcher, rolled_out| {
-            let win_chances =
-                searcher.move_values(&position, roll).map(|values| values.map(|values| values[position.turn()]));
+        let weigh = |values: [Option<Values>; 4], rolled_out| {
+            let win_chances = values.map(|values| values.map(|values| values[position.turn()]));
             let best =
                 (0..4).fold(played, |best, piece| if win_chances[piece] > win_chances[best] { piece } else { best });
             let lost = win_chances[best].zip(win_chances[played]).map_or(0.0, |(best, played)| best - played);
-            Choice { number, seat: position.turn(), roll, position, played, best, win_chances, lost, rolled_out }
+            Choice {
+                game: None,
+                number,
+                seat: position.turn(),
+                roll,
+                position,
+                played,
+                best,
+                win_chances,
+                lost,
+                rolled_out,
+            }
         };
-        let choice = weigh(judge.clone(), false);
+        let choice = weigh(judge.clone().move_values(&position, roll), false);
         let nearly_best = choice.win_chances[choice.best].map(|best| best - CLOSE);
         let is_hard = choice.lost > 0.0
             || position.options().choices(roll).filter(|piece| choice.win_chances[piece] > nearly_best).len() > 1;
-        rollout
-            .filter(|_| is_hard)
-            .map_or(choice, |rollout| weigh(Searcher::new(Arc::new(rollout.clone()), Lookahead::GREEDY), true))
+        rollout.filter(|_| is_hard).map_or(choice, |rollout| {
+            let moves = (roll, position.options().movable(roll));
+            weigh(Search::new().move_values(&Watched(rollout, monitor), &position, moves, 0), true)
+        })
     };
     let mut choices: Vec<Choice> = Vec::new();
-    for some in decisions.chunks(2 * rayon::current_num_threads()).take_while(|_| !monitor.should_stop()) {
-        choices.par_extend(some.par_iter().map(judge_one));
+    for some in decisions.chunks(2 * rayon::current_num_threads()) {
+        let judged: Vec<Choice> = some.par_iter().map(judge_one).collect();
+        if monitor.should_stop() {
+            break;
+        }
+        choices.extend(judged);
         monitor.advance(some[some.len() - 1].0 as u64);
     }
     for choice in &choices {

@@ -97,8 +97,14 @@ impl<'a> Library<'a> {
     pub fn load(path: &Path) -> Result<Network> {
         let file = if path.is_dir() { path.join(Self::EVALUATOR_FILE) } else { path.to_owned() };
         if path.is_dir() && !file.exists() {
-            let fix = "if it is an unfinished run, finish it with `ludo train --resume --out`";
-            return Err(Error::WrongCall(format!("{0} holds no {1}; {fix} {0}", path.display(), Self::EVALUATOR_FILE)));
+            let fix = "if it is an unfinished run, finish it with `ludo train --resume --out";
+            return Err(Error::WrongCall(format!(
+                "{0} holds no {1}; {fix} {0}`",
+                path.display(),
+                Self::EVALUATOR_FILE
+            )));
+        } else if !file.exists() && (path.extension().is_some() || path.components().count() > 1) {
+            return Err(Error::WrongCall(format!("there is no file or run folder {}; check the path", path.display())));
         } else if !file.exists() {
             let unknown = AgentName::unknown(&path.to_string_lossy());
             return Err(Error::WrongCall(format!(
@@ -106,6 +112,15 @@ impl<'a> Library<'a> {
             )));
         }
         Network::from_bytes(&files::read_bytes(&file, MAX_FILE_BYTES)?).map_err(|cause| Error::bad_file(&file, cause))
+    }
+
+    /// Writes an exported evaluator. It replaces an earlier export, but nothing that a run needs.
+    pub fn export(path: &Path, bytes: &[u8]) -> Result<()> {
+        let is_a_runs = path.ends_with(Self::EVALUATOR_FILE) || path.ends_with("checkpoint.safetensors");
+        if is_a_runs && path.exists() && path.with_file_name("settings.toml").exists() {
+            return Err(Error::WrongCall(format!("{} belongs to a run; export to another file", path.display())));
+        }
+        files::write_atomically(path, bytes)
     }
 
     /// Warns if the network called `name` was trained under other rules than `rules`.

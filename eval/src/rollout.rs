@@ -1,5 +1,6 @@
 //! Judging a position by playing it on.
 
+use crate::{Monitor, Silent};
 use ludo_agents::{Evaluator, Reply, Search, Values};
 use ludo_env::{Die, Position, Seed};
 use rayon::prelude::*;
@@ -25,10 +26,10 @@ impl Rollout {
         Self { guide, trials: trials.max(1), rolls, seed }
     }
 
-    fn trial(&self, search: &mut Search, mut position: Position, trial: u32) -> Values {
+    fn trial(&self, search: &mut Search, mut position: Position, trial: u32, monitor: &dyn Monitor) -> Values {
         let mut die = Die::new(self.seed.derive(trial.into()));
         let (mut value, mut luck) = (search.evaluate(&*self.guide, &position, 0), Values::default());
-        for _ in 0..self.rolls {
+        for _ in (0..self.rolls).take_while(|_| !monitor.should_stop()) {
             let (mover, roll, replies) = (position.turn(), die.roll(), search.replies(&*self.guide, &position, 0));
             let (reply, options) = (replies[roll.index()], position.options());
             let roll_luck = Reply::luck(&replies, roll);
@@ -45,21 +46,33 @@ impl Rollout {
     }
 }
 
-impl Evaluator for Rollout {
+/// A rollout that a monitor can cut short, after which its values mean nothing.
+pub(crate) struct Watched<'a>(pub &'a Rollout, pub &'a dyn Monitor);
+
+impl Evaluator for Watched<'_> {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
+        let Self(rollout, monitor) = self;
         for (&position, values) in positions.iter().zip(values) {
-            let trials: Vec<Values> = (0..self.trials)
-                .into_par_iter()
-                .map_init(Search::new, |search, trial| self.trial(search, position, trial))
-                .collect();
+            let play = |search: &mut Search, trial| rollout.trial(search, position, trial, *monitor);
+            let trials: Vec<Values> = (0..rollout.trials).into_par_iter().map_init(Search::new, play).collect();
             let mean = |seat: usize| {
-                (trials.iter().map(|trial| f64::from(trial[seat])).sum::<f64>() / f64::from(self.trials)) as f32
+                (trials.iter().map(|trial| f64::from(trial[seat])).sum::<f64>() / f64::from(rollout.trials)) as f32
             };
             *values =
                 std::array::from_fn(
                     |seat| if self.gives_win_chances() { mean(seat).clamp(0.0, 1.0) } else { mean(seat) },
                 );
         }
+    }
+
+    fn gives_win_chances(&self) -> bool {
+        self.0.gives_win_chances()
+    }
+}
+
+impl Evaluator for Rollout {
+    fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
+        Watched(self, &Silent).evaluate(positions, values);
     }
 
     fn gives_win_chances(&self) -> bool {

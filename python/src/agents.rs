@@ -6,7 +6,7 @@ use crate::job::{Caller, Job};
 use crate::position::Board;
 use ludo_agents::{AgentError, AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Source};
 use ludo_env::{Players, Position, Rules};
-use ludo_eval::{Error, Library, Monitor, Result, files};
+use ludo_eval::{Error, Library, Monitor, Result};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -161,7 +161,7 @@ impl Agent {
 
     fn save(&self, path: PathBuf, as_onnx: bool) -> PyResult<()> {
         let bytes = if as_onnx { ludo_train::to_onnx(self.network()?) } else { self.file_bytes()? };
-        files::write_atomically(&path, &bytes).map_err(raise)
+        Library::export(&path, &bytes).map_err(raise)
     }
 
     fn evaluate<'py>(

@@ -190,7 +190,7 @@ def test_a_tournament_has_one_machines_counts(cluster, tmp_path):
             "7,880,599 runs",
         ),
         ('benchmark.opponent = "exprt"', 'did you mean "expert"'),
-        ('settings.teacher = "gone.safetensors"', "none of that name"),
+        ('settings.teacher = "gone.safetensors"', "no file or run folder"),
         ("format_version = 2", "upgrade"),
     ],
 )

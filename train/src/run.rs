@@ -57,6 +57,9 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
     };
     if stored.is_none() {
         stored_run(&folder, false)?;
+        if resume {
+            monitor.warn(&format!("{} holds no run to resume; starting a new one", folder.path().display()));
+        }
         files::write_atomically(&folder.file(SETTINGS), settings.to_toml().as_bytes())?;
     }
     if !folder.file(VERSION).exists() {

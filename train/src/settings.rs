@@ -148,7 +148,13 @@ impl Settings {
         let defaults = defaults();
         let known: Vec<&str> = defaults.keys().map(String::as_str).chain(OPTIONAL_KEYS).collect();
         for (key, value) in changes {
-            if !known.contains(&key.as_str()) {
+            if !known.contains(&key.as_str())
+                && Table::try_from(Rules::CLASSIC).is_ok_and(|rules| rules.contains_key(key))
+            {
+                return Err(wrong(format!(
+                    "{key} is a rule option; put it under [rules], or pass its file with --rules"
+                )));
+            } else if !known.contains(&key.as_str()) {
                 return Err(wrong(UnknownName::new("setting", key, &known).to_string()));
             }
             let value = match (key.as_str(), value) {

@@ -21,7 +21,9 @@ pub enum FileError {
     Cut,
     #[error("its checksum does not match, so it was altered or damaged; copy it again")]
     Altered,
-    #[error("it is not a {0} file; those come from `ludo train`")]
+    #[error(
+        "it is not a {0} file; a run's folder holds evaluator.safetensors to play with, and checkpoint.safetensors to resume from"
+    )]
     OtherFormat(&'static str),
     #[error("it has {what} version {found} and this release reads up to {newest}; upgrade ludo")]
     Version { what: &'static str, found: u32, newest: u32 },

@@ -71,9 +71,10 @@ impl Analyse {
         console.progress.begin("analysing", games, "games");
         let (mut agents, mut judges, mut done) = (Vec::<SideSummary>::new(), Judges::new(), 0);
         let read = ludo_eval::read_records(&self.file, console.progress, |record| {
-            for side in
+            for mut side in
                 self.analyse(&record, &mut judges, console, &Part { whole: console.progress, done_before: None })?.sides
             {
+                side.worst.iter_mut().for_each(|choice| choice.game = Some(done + 1));
                 match agents.iter_mut().find(|known| known.agent == side.agent) {
                     Some(known) => known.add(side),
                     None => agents.push(side),
@@ -149,8 +150,9 @@ fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
         for choice in &side.worst {
             let (played, best, lost) =
                 (piece(choice, choice.played), piece(choice, choice.best), points(choice.lost.into()));
+            let game = choice.game.map_or(String::new(), |game| format!("game {game}, "));
             text += &format!(
-                "  roll {}, a {}: played {played}, better {best}, {lost} points\n",
+                "  {game}roll {}, a {}: played {played}, better {best}, {lost} points\n",
                 choice.number, choice.roll
             );
         }

@@ -10,7 +10,8 @@ use std::path::Path;
 #[derive(clap::Args)]
 #[command(after_help = with_agents(r#"Examples:
   echo '{"op": "about"}' | ludo engine
-  echo '{"op": "choose", "position": {"pieces": [[-1,0,17,56], [-1,-1,3,3]], "turn": 0}, "roll": 6}' | ludo engine net"#))]
+  echo '{"op": "choose", "position": {"pieces": [[-1,0,9,9], [-1,-1,3,3]], "turn": 0}, "roll": 6}' |
+    ludo engine net"#))]
 pub struct EngineCommand {
     /// The agent for requests that name none
     #[arg(default_value = "net")]

@@ -1,6 +1,6 @@
 use crate::flags::GameFlags;
 use crate::output::Console;
-use ludo_eval::files;
+use ludo_eval::Library;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -40,7 +40,7 @@ impl Export {
             Format::Safetensors => network.to_bytes(),
             Format::Onnx => ludo_train::to_onnx(&network),
         };
-        files::write_atomically(&self.out, &bytes)?;
+        Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
         let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "checksum": network.checksum()});
         console.show(&summary, || format!("Wrote {out}: {players} players, {rules} rules, {} KB", bytes.len() / 1000))

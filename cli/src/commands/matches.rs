@@ -74,6 +74,9 @@ impl MatchCommand {
 }
 
 fn describe(report: &MatchReport) -> String {
+    if report.games == 0 {
+        return "No game was finished.".to_owned();
+    }
     let (players, each) = (report.players, report.games / report.players.count() as u64);
     let split = |rates: &[f64], label: &dyn Fn(usize) -> &'static str| {
         let one = |(index, &rate): (usize, &f64)| {

@@ -46,6 +46,9 @@ impl Replay {
         }
         let moment = record.game.after_rolls(number);
         if let Some(path) = &self.svg {
+            if path.canonicalize().is_ok_and(|path| self.file.canonicalize().is_ok_and(|file| file == path)) {
+                return Err(Error::WrongCall("--svg names the record itself; draw to another file".to_owned()).into());
+            }
             files::write_atomically(path, render::svg(moment.position()).as_bytes())?;
         }
         let (position, next_roll) = (moment.position(), (number < rolls).then(|| moment.roll()));

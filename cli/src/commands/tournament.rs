@@ -70,8 +70,12 @@ fn describe(report: &TournamentReport) -> String {
             .chain(rates)
             .collect()
     };
-    let widest =
-        report.matches.iter().map(|played| 50.0 * (played.interval[1] - played.interval[0])).fold(0.0, f64::max);
+    let widest = report
+        .matches
+        .iter()
+        .filter(|played| played.games > 0)
+        .map(|played| 50.0 * (played.interval[1] - played.interval[0]))
+        .fold(0.0, f64::max);
     let table = output::table(&header, report.standings.iter().zip(1..).map(row));
     format!(
         "{table}\nA win rate is the row's against copies of the column, within ±{widest:.1} points at 95%. Ratings average zero."
