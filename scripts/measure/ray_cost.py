@@ -19,7 +19,8 @@ benchmark = {{ opponent = "hard", games = 2000 }}
 """
 
 
-def seconds(folder: Path) -> tuple[float, float]:
+def seconds(folder: Path) -> tuple[float, float, float]:
+    """The pool's time, Ray's, and Ray's for a sweep with next to nothing to do."""
     file = folder / "sweep.toml"
     file.write_text(SWEEP)
     wanted, began = sweep_file.read(file), time.perf_counter()
@@ -31,4 +32,5 @@ def seconds(folder: Path) -> tuple[float, float]:
     on_ray = run("ludo-sweep", file, "--out", folder / "sweep", "--cpus", CORES, "--json")
     if on_ray.report["rows"][0]["by_seed"] != rates:
         raise RuntimeError("the benchmark failed its own check: Ray's runs differ from the pool's")
-    return direct, on_ray.seconds
+    file.write_text("seeds = [1, 2]\nsettings = { games = 1, monitor_games = 0 }\nbenchmark.games = 2")
+    return direct, on_ray.seconds, run("ludo-sweep", file, "--out", folder / "empty", "--cpus", CORES, "--json").seconds

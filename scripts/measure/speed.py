@@ -161,13 +161,14 @@ def wasm(_: Path) -> None:
 
 
 def ray(folder: Path) -> None:
-    direct, on_ray = ray_cost.seconds(folder)
-    cells = [
-        f"{ray_cost.RUNS} runs on {ray_cost.CORES} cores",
-        f"{direct:.1f} s",
-        f"{on_ray:.1f} s ({on_ray / direct - 1:+.1%})",
-    ]
-    print_table(["", "a process pool", "`ludo-sweep`, start-up included"], [cells])
+    direct, on_ray, fixed = ray_cost.seconds(folder)
+    times = {
+        "a process pool": direct,
+        "`ludo-sweep`": on_ray,
+        "`ludo-sweep`, less an empty sweep's time": on_ray - fixed,
+    }
+    rows = [[name, f"{seconds:.1f}", f"{seconds / direct - 1:+.1%}"] for name, seconds in times.items()]
+    print_table([f"{ray_cost.RUNS} runs on {ray_cost.CORES} cores", "seconds", "cost"], rows)
 
 
 def main() -> None:

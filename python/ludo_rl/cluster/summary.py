@@ -1,4 +1,7 @@
-"""Each setting's mean win rate across seeds, as a table, CSV and a plot."""
+"""Each setting's mean win rate across seeds, as a table, CSV and a plot.
+
+SciPy and Matplotlib are imported where they are used, so that workers start without them.
+"""
 
 import csv
 import io
@@ -6,9 +9,6 @@ import pathlib
 import statistics
 from collections.abc import Sequence
 from typing import Any
-
-from matplotlib.figure import Figure
-from scipy import stats
 
 from ludo_rl import _native
 from ludo_rl._arguments import to_json
@@ -28,7 +28,9 @@ def row(varied: dict[str, Any], folder: str, reports: Sequence[dict[str, Any] | 
     mean = statistics.fmean(rates) if rates else None
     low, high = played[0]["interval"] if played else (None, None)
     if mean is not None and len(set(rates)) > 1:
-        margin = float(stats.t.ppf(0.975, len(rates) - 1)) * statistics.stdev(rates) / len(rates) ** 0.5
+        from scipy.special import stdtrit
+
+        margin = float(stdtrit(len(rates) - 1, 0.975)) * statistics.stdev(rates) / len(rates) ** 0.5
         low, high = max(mean - margin, 0.0), min(mean + margin, 1.0)
     return {
         "setting": varied,
@@ -84,6 +86,8 @@ def _csv(rows: Sequence[dict[str, Any]]) -> str:
 
 
 def _plot(rows: Sequence[dict[str, Any]], benchmark: dict[str, Any]) -> bytes:
+    from matplotlib.figure import Figure
+
     plotted = [one for one in best_first(rows) if one["seeds"]][:MOST_PLOTTED][::-1]
     figure = Figure(figsize=(8, 1.6 + 0.3 * len(plotted)), layout="constrained")
     axes = figure.subplots()
