@@ -23,9 +23,9 @@ need_rust() {
   need_program cc build-essential
 }
 
-# May put another Rust toolchain on the PATH, so call it in a subshell.
-need_wasm_target() {
-  local target=wasm32-unknown-unknown tools="$TARGET/wasm-toolchain"
+# need_target TRIPLE. It may put another Rust toolchain on the PATH, so call it in a subshell.
+need_target() {
+  local target=$1 tools="$TARGET/toolchain-$1"
   [ -d "$(rustc --print sysroot)/lib/rustlib/$target" ] && return
   if [ ! -d "$tools/lib/rustlib/$target" ]; then
     rustup target add $target && return

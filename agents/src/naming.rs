@@ -15,6 +15,8 @@ pub enum Source {
     Score,
     /// The shipped evaluator for the game being played.
     Net,
+    /// The evaluator that the first release shipped for it.
+    NetV1,
     /// Perfect play.
     Exact,
     /// Anything else: an evaluator file or a run's folder, if the resolver finds one.
@@ -25,7 +27,7 @@ pub enum Source {
 
 /// Supplies the agents that this crate cannot make itself, because they need files, processes or a solver.
 pub trait Resolver {
-    /// The evaluator for [`Source::Net`], [`Source::Exact`] or [`Source::Path`].
+    /// The evaluator for [`Source::Net`], [`Source::NetV1`], [`Source::Exact`] or [`Source::Path`].
     fn evaluator(&self, source: &Source, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>, AgentError>;
 
     /// The agent for `cmd:COMMAND`.
@@ -45,7 +47,7 @@ pub struct AgentName {
 impl AgentName {
     /// The names that need no file or program.
     pub fn built_in() -> Vec<&'static str> {
-        Baseline::NAMES.iter().map(|(name, _)| *name).chain(["score", "net", "exact"]).collect()
+        Baseline::NAMES.iter().map(|(name, _)| *name).chain(["score", "net", "net-v1", "exact"]).collect()
     }
 
     /// The error for a name that is neither built in nor a file. It suggests the nearest.
@@ -116,6 +118,7 @@ fn built_in_source(name: &str) -> Option<Source> {
     match names::normalise(name).as_str() {
         "score" => Some(Source::Score),
         "net" => Some(Source::Net),
+        "net_v1" => Some(Source::NetV1),
         "exact" => Some(Source::Exact),
         name => {
             Baseline::NAMES.iter().find(|(known, _)| *known == name).map(|&(_, baseline)| Source::Baseline(baseline))

@@ -1,36 +1,17 @@
 //! The SIMD score, the network and the batched search against their plain twins, over random rules.
 
-use ludo_agents::network::{Shape, Weights, inputs};
-use ludo_agents::{Baseline, Chance, Evaluator, Lookahead, Network, Score, Search, Searcher, Values, plain};
-use ludo_env::{Game, InstructionSet, Players, Position, Roll, Rules};
+mod common;
+
+use common::{any_game, positions_of, random_game, random_weights, values};
+use ludo_agents::network::{Shape, inputs};
+use ludo_agents::{Evaluator, Lookahead, Network, Score, Search, Searcher, Values, plain};
+use ludo_env::{InstructionSet, Players, Position, Roll, Rules};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::Arc;
 
-/// Every position of one game of random play, with its roll.
-fn random_game(rules: Rules, players: Players, seed: u32) -> Vec<(Position, Roll)> {
-    let (mut game, mut agent, mut chance) =
-        (Game::new(rules, players, seed.into()), Baseline::Random.spec().instantiate(), Chance::new(seed.into()));
-    let mut moments = Vec::new();
-    while !game.is_over() {
-        moments.push((*game.position(), game.roll()));
-        game.play(agent.act(game.position(), game.roll(), &mut chance).unwrap()).unwrap();
-    }
-    moments
-}
-
 fn random_network(players: Players, first: usize, second: usize, seed: u32) -> Network {
-    let (shape, mut chance) = (Shape::new(players, first, second).unwrap(), Chance::new(seed.into()));
-    let tensors = shape
-        .tensors()
-        .map(|[rows, columns]| (0..rows * columns).map(|_| 0.6 * chance.fraction() as f32 - 0.3).collect());
-    Network::new(Weights::new(shape, tensors).unwrap(), Rules::CLASSIC).unwrap()
-}
-
-fn values(evaluator: &dyn Evaluator, positions: &[Position]) -> Vec<Values> {
-    let mut values = vec![[f32::NAN; 4]; positions.len()];
-    evaluator.evaluate(positions, &mut values);
-    values
+    Network::new(random_weights(Shape::new(players, first, second).unwrap(), seed, [0.3, 0.3]), Rules::CLASSIC).unwrap()
 }
 
 /// Expectimax as the definition reads: every movable piece, and a mean at each roll.
@@ -51,17 +32,12 @@ fn naive(evaluator: &dyn Evaluator, position: &Position, rolls: usize) -> [f64; 
     mean
 }
 
-fn any_game() -> impl Strategy<Value = (Rules, Players, u32)> {
-    let rules = prop_oneof![3 => prop::sample::select(Vec::from_iter(Rules::all())), 1 => Just(Rules::CLASSIC)];
-    (rules, prop::sample::select(&Players::ALL[..]), any::<u32>())
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_score_is_the_plain_score_on_every_instruction_set((rules, players, seed) in any_game()) {
-        let positions: Vec<Position> = random_game(rules, players, seed).into_iter().map(|(position, _)| position).collect();
+        let positions = positions_of(rules, players, seed);
         let expected = values(&plain::Score, &positions);
         for set in InstructionSet::available() {
             for ((found, expected), position) in values(&Score::on(set), &positions).iter().zip(&expected).zip(&positions) {

@@ -11,6 +11,7 @@ Agents:
   beginner easy medium hard expert hint     the reference game's levels
   random cautious homeward fast aggressive defensive mixed weighted minimax
   net                                       the shipped evaluator for the game
+  net-v1                                    those of the first release, which never change
   exact                                     perfect play: two players with 1 or 2 pieces
   FILE.safetensors or a run's folder        a trained evaluator
   EVALUATOR@N                               searched N rolls ahead (default 3)

@@ -11,6 +11,7 @@ fn every_help_has_an_example() {
     let sandbox = Sandbox::new();
     let commands = [
         "train",
+        "self-play",
         "benchmark",
         "match",
         "tournament",
@@ -224,4 +225,22 @@ fn no_command_writes_over_a_run_or_its_own_input() {
     sandbox.refuses("ludo export net --out run/evaluator.safetensors", 2, "belongs to a run");
     sandbox.refuses("ludo replay games.jsonl --svg ./games.jsonl", 2, "the record itself");
     assert!(files() == before);
+}
+
+/// The figures are the first release's. A luck-adjusted rate adds up thousands of the network's values.
+#[test]
+fn net_v1_repeats_the_first_releases_results() {
+    let sandbox = Sandbox::new();
+    for (players, rules, checksum, rate) in [
+        (2, "classic", "crc32:daf763d2", 0.5225626627604166),
+        (3, "classic", "crc32:237a97e5", 0.4364471435546875),
+        (4, "classic", "crc32:bf00ad91", 0.3041890462239583),
+        (2, "stars", "crc32:485e5c99", 0.4951833089192708),
+        (4, "stars", "crc32:bd4caf3a", 0.23504638671875),
+    ] {
+        let report = sandbox.json(&format!(
+            "ludo match net-v1@2 NET-V1@1 --players {players} --rules {rules} --games 24 --luck-adjusted --judge net-v1"
+        ));
+        assert_eq!((&report["agent_version"], &report["luck_adjusted"]["win_rate"]), (&json!(checksum), &json!(rate)));
+    }
 }

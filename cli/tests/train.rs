@@ -6,7 +6,7 @@ mod common;
 use common::{Sandbox, interrupt, wait_until};
 use std::time::Duration;
 
-const RUN: &str = "ludo train --games 4000 --seed 3 --no-benchmark --monitor-games 0 --json";
+const RUN: &str = "ludo train --games 1500 --seed 3 --no-benchmark --monitor-games 0 --json";
 
 #[test]
 fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
@@ -35,9 +35,17 @@ fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
 
 #[test]
 fn a_run_killed_again_and_again_ends_with_the_same_weights() {
+    for settings in ["--reuse 2 --replay-size 30000 --explore 0.1", "--data games.safetensors", "--config v1.toml"] {
+        kill_again_and_again(settings);
+    }
+}
+
+fn kill_again_and_again(settings: &str) {
     let sandbox = Sandbox::new();
-    sandbox.text(&format!("{RUN} --out whole"), "");
-    let resume = format!("{RUN} --out broken --resume --checkpoint-seconds 0");
+    sandbox.write("v1.toml", "format_version = 1");
+    sandbox.json("ludo self-play --games 200 --out games.safetensors");
+    sandbox.text(&format!("{RUN} {settings} --out whole"), "");
+    let resume = format!("{RUN} {settings} --out broken --resume --checkpoint-seconds 0");
     for kill in 0..12 {
         let (before, mut child) =
             (std::fs::read(sandbox.path("broken/checkpoint.safetensors")).ok(), sandbox.start(&resume));
@@ -50,7 +58,7 @@ fn a_run_killed_again_and_again_ends_with_the_same_weights() {
         child.wait().unwrap();
     }
     let outcome = sandbox.json("ludo train --out broken --resume --no-benchmark --threads 3");
-    assert!(outcome["resumed_from_games"].as_u64().unwrap() > 0 && outcome["games"] == 4000);
+    assert!(outcome["resumed_from_games"].as_u64().unwrap() > 0 && outcome["games"] == 1500);
     assert!(sandbox.read("broken/evaluator.safetensors") == sandbox.read("whole/evaluator.safetensors"));
     let games = |run: &str| {
         let csv = String::from_utf8(sandbox.read(&format!("{run}/metrics.csv"))).unwrap();

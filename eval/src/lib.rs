@@ -23,6 +23,7 @@ mod ratings;
 mod records;
 mod reproduce;
 mod rollout;
+mod shipped;
 mod solve;
 mod sprt;
 pub mod statistics;

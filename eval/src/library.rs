@@ -1,11 +1,12 @@
 //! Finding the agents that names refer to.
 
+use crate::shipped::{NET, NET_V1, Shipped};
 use crate::{Error, Monitor, Result, Solution, files, program};
 use ludo_agents::network::MAX_FILE_BYTES;
 use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Source};
 use ludo_env::{Players, Rules};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Resolves every form of agent name: shipped evaluators, files, run folders, `exact` and `cmd:`.
@@ -42,14 +43,15 @@ impl<'a> Library<'a> {
     pub fn judge(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Searcher> {
         match name {
             Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
-            None => Ok(Searcher::new(self.nearest_shipped(rules, players)?, Lookahead::DEFAULT)),
+            None => Ok(Searcher::new(self.nearest_shipped(&NET, rules, players)?, Lookahead::DEFAULT)),
         }
     }
 
     /// The network called `name`. The rules and players choose among the shipped ones; a file is taken as it is.
     pub fn network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
         match name.parse::<AgentName>()?.source() {
-            Source::Net => Self::shipped(rules, players),
+            Source::Net => NET.for_game(rules, players),
+            Source::NetV1 => NET_V1.for_game(rules, players),
             Source::Path(path) => Ok(Arc::new(Self::load(Path::new(path))?)),
             _ => {
                 Err(Error::WrongCall(format!("{name} is no network; name net, a .safetensors file or a run's folder")))
@@ -59,36 +61,33 @@ impl<'a> Library<'a> {
 
     /// The network called `name`, which must suit the player count; without a name, the nearest shipped one.
     pub fn network_to_play(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        let Some(name) = name else { return self.nearest_shipped(rules, players) };
+        let Some(name) = name else { return self.nearest_shipped(&NET, rules, players) };
         let network = self.network(name, rules, players)?;
         network.check_players(players).map_err(|cause| Error::bad_file(name.as_ref(), cause))?;
         Ok(network)
     }
 
+    /// As [`network_to_play`](Self::network_to_play), but `net` and `net-v1` too stand for the nearest that they have.
+    pub fn nearest_network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        match name.parse::<AgentName>()?.source() {
+            Source::Net => self.nearest_shipped(&NET, rules, players),
+            Source::NetV1 => self.nearest_shipped(&NET_V1, rules, players),
+            _ => self.network_to_play(Some(name), rules, players),
+        }
+    }
+
     /// The shipped network for exactly this game.
     pub fn shipped(rules: Rules, players: Players) -> Result<Arc<Network>> {
-        // With two players, playing on changes nothing.
-        let same_game = if players == Players::TWO { rules.with_play_on(false) } else { rules };
-        all_shipped()
-            .iter()
-            .find(|network| (network.rules(), network.players()) == (same_game, players))
-            .cloned()
-            .ok_or_else(|| {
-                let flag = rules.preset_name().unwrap_or("FILE.toml");
-                Error::WrongCall(format!(
-                    "no shipped evaluator plays {players} players under the rules \"{rules}\"; train one with \
-                 `ludo train --players {players} --rules {flag}` and name its folder"
-                ))
-            })
+        NET.for_game(rules, players)
     }
 
     /// The shipped network that comes nearest to this game, with a warning unless it fits exactly.
-    fn nearest_shipped(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        Self::shipped(rules, players).or_else(|_| {
+    fn nearest_shipped(&self, shipped: &Shipped, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        shipped.for_game(rules, players).or_else(|_| {
             let has_safe_squares = rules.safe_squares().steps() != 0;
             let preset = if has_safe_squares { Rules::STARS } else { Rules::CLASSIC };
-            let network = Self::shipped(preset, players).or_else(|_| Self::shipped(Rules::CLASSIC, players))?;
-            self.warn_of_other_rules("net", &network, rules);
+            let network = shipped.for_game(preset, players).or_else(|_| shipped.for_game(Rules::CLASSIC, players))?;
+            self.warn_of_other_rules(shipped.name, &network, rules);
             Ok(network)
         })
     }
@@ -133,13 +132,6 @@ impl<'a> Library<'a> {
     }
 }
 
-fn all_shipped() -> &'static [Arc<Network>] {
-    static NETWORKS: OnceLock<Vec<Arc<Network>>> = OnceLock::new();
-    let read =
-        |(_, bytes): &(&str, &[u8])| Arc::new(Network::from_bytes(bytes).expect("the shipped evaluators are tested"));
-    NETWORKS.get_or_init(|| ludo_checkpoints::EVALUATORS.iter().map(read).collect())
-}
-
 impl Resolver for Library<'_> {
     fn evaluator(
         &self,
@@ -155,7 +147,8 @@ impl Resolver for Library<'_> {
                 Ok(Arc::new(network))
             }
             Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
-            _ => Ok(Self::shipped(rules, players)?),
+            Source::NetV1 => Ok(NET_V1.for_game(rules, players)?),
+            _ => Ok(NET.for_game(rules, players)?),
         }
     }
 

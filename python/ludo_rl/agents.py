@@ -84,7 +84,7 @@ def _from_bytes(name: str, file: bytes) -> Evaluator:
 
 
 def load(name: Path = "net", players: int = 2, rules: Rules = "classic") -> Evaluator:
-    """Loads "net" or "exact" for a kind of game, or a .safetensors file or run's folder, which knows its own."""
+    """Loads "net", "net-v1" or "exact" for a kind of game, or a file or run's folder, which knows its own."""
     agent = pinned(name, kind_of_game(rules, players))
     if not isinstance(agent, Evaluator):
         raise ValueError(f"{name} has no win chances; load net, exact, a .safetensors file or a run's folder")

@@ -127,7 +127,7 @@ impl Agent {
                     job.run(|caller| Library::new(caller).judge(Some(&name), rules, players))?.evaluator().clone();
                 (Loaded { evaluator, network: None, rules, players }, Lookahead::GREEDY)
             }
-            Source::Net | Source::Path(_) => {
+            Source::Net | Source::NetV1 | Source::Path(_) => {
                 (Loaded::of(job.run(|caller| Library::new(caller).network(&name, rules, players))?), Lookahead::DEFAULT)
             }
             _ => return Ok(None),
@@ -160,7 +160,7 @@ impl Agent {
     }
 
     fn save(&self, path: PathBuf, as_onnx: bool) -> PyResult<()> {
-        let bytes = if as_onnx { ludo_train::to_onnx(self.network()?) } else { self.file_bytes()? };
+        let bytes = if as_onnx { ludo_train::try_to_onnx(self.network()?).map_err(raise)? } else { self.file_bytes()? };
         Library::export(&path, &bytes).map_err(raise)
     }
 

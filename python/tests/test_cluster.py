@@ -191,7 +191,8 @@ def test_a_tournament_has_one_machines_counts(cluster, tmp_path):
         ),
         ('benchmark.opponent = "exprt"', 'did you mean "expert"'),
         ('settings.teacher = "gone.safetensors"', "no file or run folder"),
-        ("format_version = 2", "upgrade"),
+        ("format_version = 3", "upgrade"),
+        ('settings.data = "games.safetensors"', "cannot use data"),
     ],
 )
 def test_a_wrong_sweep_is_refused_before_anything_starts(text, cause, tmp_path):

@@ -4,34 +4,69 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import tract
 
 import ludo_rl
 
 OTHER_RULES = {"pieces": 3, "safe_squares": "starts", "blocks": "none", "play_on": True, "third_six_lost": True}
+EASY_ENTRY = {"blocks": "rebound", "free_entry": True, "enter_on_one": True, "third_six_lost": True}
+EVERY_GROUP = "places,stacks,exposure,pairs,threats,attackers,faces,openings,turn,rules"
+SHIPPED = [(2, "classic"), (3, "classic"), (4, "classic"), (2, "stars"), (4, "stars")]
 
 
-@pytest.mark.parametrize(
-    ("players", "rules"),
-    [(2, "classic"), (3, "classic"), (4, "classic"), (2, "stars"), (4, "stars"), (3, OTHER_RULES), (2, {"pieces": 1})],
-)
-def test_onnx_runtime_agrees_with_the_native_evaluator(players, rules, ludo, played_positions, tmp_path):
-    name = "net"
-    if isinstance(rules, dict):
-        name = ludo_rl.train(tmp_path / "run", players=players, rules=rules, init="net", games=64, monitor_games=0)[
-            "folder"
-        ]
-    net, file = ludo_rl.load(name, players, rules), tmp_path / "net.onnx"
-    preset = rules if isinstance(rules, str) else "classic"
-    ludo("export", name, "--players", players, "--rules", preset, "--format", "onnx", "--out", file)
+def in_onnx_runtime(file, inputs):
+    return onnxruntime.InferenceSession(file).run(["win"], inputs)[0]
 
+
+def in_tract(file, inputs):
+    model = tract.onnx().load(file)
+    for index, array in enumerate(inputs.values()):
+        model.set_input_fact(index, ",".join([*map(str, array.shape), "i32"]))
+    return model.into_model().into_runnable().run(list(inputs.values()))[0].to_numpy()
+
+
+def check_export(net, file, positions):
     model = onnx.load(file)
     onnx.checker.check_model(model, full_check=True)
     metadata = {entry.key: entry.value for entry in model.metadata_props}
     assert (json.loads(metadata["rules"]), metadata["checksum"]) == (net.rules, net.version)
-    assert {node.domain for node in model.graph.node} == {""}
+    assert [(opset.domain, opset.version) for opset in model.opset_import] == [("", 15)]
+    assert not [node.op_type for node in model.graph.node if node.domain or "Scatter" in node.op_type]
 
-    positions = played_positions(players, rules)
     expected = net.evaluate(*positions)
     assert len(expected) > 3000 and (expected == 1).any()
-    (found,) = onnxruntime.InferenceSession(file).run(["win"], positions._asdict())
-    assert np.abs(found - expected).max() < 1e-4
+    assert np.abs(in_onnx_runtime(file, positions._asdict()) - expected).max() < 1e-4
+    some = {name: np.ascontiguousarray(array[::8]) for name, array in positions._asdict().items()}
+    assert np.abs(in_tract(file, some) - expected[::8]).max() < 1e-4
+
+
+@pytest.mark.parametrize("name", ["net", "net-v1"])
+@pytest.mark.parametrize(("players", "rules"), SHIPPED)
+def test_a_shipped_network_gives_its_native_values(name, players, rules, ludo, played_positions, tmp_path):
+    file = tmp_path / "net.onnx"
+    ludo("export", name, "--players", players, "--rules", rules, "--format", "onnx", "--out", file)
+    check_export(ludo_rl.load(name, players, rules), file, played_positions(players, rules))
+
+
+@pytest.mark.parametrize(
+    ("players", "rules", "settings"),
+    [
+        (3, OTHER_RULES, {"init": "net"}),
+        (3, OTHER_RULES, {"init": "net-v1"}),
+        (2, {"pieces": 1}, {"init": "net"}),
+        (2, {"pieces": 1}, {"init": "net-v1"}),
+        (4, EASY_ENTRY, {"inputs": EVERY_GROUP, "widths": [40, 20, 20, 7], "activation": "silu,tanh,clipped_relu"}),
+        (3, "stars", {"inputs": EVERY_GROUP, "widths": [24], "views": "mover"}),
+        (2, EASY_ENTRY, {"inputs": "v1", "views": "mover", "widths": [16, 8, 8]}),
+    ],
+)
+def test_any_description_under_any_rules_gives_its_native_values(players, rules, settings, played_positions, tmp_path):
+    # A hasty run with a teacher leaves every input with weights large enough to show.
+    ludo_rl.load("net", players).export(teacher := tmp_path / "teacher.safetensors")
+    hasty = {} if "init" in settings else {"teacher": str(teacher), "learning_rate": 0.02}
+    run = ludo_rl.train(
+        tmp_path / "run", players=players, rules=rules, games=64, warm_up_steps=0, monitor_games=0, **settings | hasty
+    )
+    net = ludo_rl.load(run["folder"])
+    net.export(tmp_path / "net.onnx")
+    check_export(net, tmp_path / "net.onnx", played_positions(players, rules))

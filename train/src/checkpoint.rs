@@ -1,13 +1,17 @@
 //! All that a run needs to go on exactly where it was, in one file.
 
+use crate::Settings;
 use crate::learner::LearnerState;
-use ludo_agents::network::{FileError, Shape, Weights};
+use crate::samples::{self, Sample};
+use crate::self_play::GameInProgress;
+use ludo_agents::network::{Description, FileError, Weights};
 use ludo_agents::tensor_file::TensorFile;
 use ludo_eval::{Error, Result, files};
+use serde_json::json;
 use std::path::Path;
 
 const FORMAT: &str = "ludo-rl checkpoint";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,38 +23,71 @@ pub(crate) struct Checkpoint {
     pub seconds: f64,
     /// The versions of the teacher and the opponent.
     pub partners: [Option<String>; 2],
+    /// The checksum of the data set.
+    pub data: Option<String>,
+    pub unfinished: Vec<GameInProgress>,
+    /// The replay buffer, oldest first.
+    pub replay: Vec<Sample>,
 }
 
 impl Checkpoint {
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
+    /// A run of version 1 keeps its format, which has only the weights.
+    pub(crate) fn write(&self, path: &Path, settings: &Settings) -> Result<()> {
+        let mut file = TensorFile::new(FORMAT, if settings.is_version_1() { 1 } else { FORMAT_VERSION });
         file.set("games", self.games);
         file.set("seconds", self.seconds);
         file.set("steps", self.learner.steps);
-        file.set("partners", serde_json::json!(self.partners));
+        file.set("partners", json!(self.partners));
         self.learner.weights.store(&mut file, "model.");
         self.learner.moments[0].store(&mut file, "adam.first.");
         self.learner.moments[1].store(&mut file, "adam.second.");
         self.actor.store(&mut file, "actor.");
+        if !settings.is_version_1() {
+            let game = (settings.rules, settings.players);
+            file.set("description", self.actor.description().to_json());
+            file.set("data", json!(self.data));
+            file.set("unfinished", json!(Vec::from_iter(self.unfinished.iter().map(|game| [game.number, game.rolls]))));
+            samples::store_positions(self.unfinished.iter().map(|game| &game.position), game, &mut file, "unfinished.");
+            samples::store(&self.replay, game, &mut file, "replay.");
+        }
         files::write_atomically(path, &file.to_bytes())
     }
 
-    pub(crate) fn read(path: &Path, shape: Shape) -> Result<Self> {
-        let parse = |bytes: &[u8]| -> std::result::Result<Self, FileError> {
-            let mut file = TensorFile::from_bytes(bytes, FORMAT, FORMAT_VERSION)?;
-            let mut load = |prefix| Weights::load(&mut file, prefix, shape);
-            let (weights, moments, actor) =
-                (load("model.")?, [load("adam.first.")?, load("adam.second.")?], load("actor.")?);
-            let learner = LearnerState { weights, moments, steps: file.get("steps")? };
-            Ok(Self {
-                learner,
-                actor,
-                games: file.get("games")?,
-                seconds: file.get("seconds")?,
-                partners: file.get("partners")?,
-            })
-        };
-        parse(&files::read_bytes(path, MAX_BYTES)?)
+    pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Self> {
+        Self::from_bytes(&files::read_bytes(path, MAX_BYTES)?, settings, settings.description()?)
             .map_err(|cause| Error::bad_file(path, format!("{cause} (or delete it, and the run starts over)")))
+    }
+
+    fn from_bytes(bytes: &[u8], settings: &Settings, description: Description) -> std::result::Result<Self, FileError> {
+        let mut file = TensorFile::from_bytes(bytes, FORMAT, FORMAT_VERSION)?;
+        let expected = (!settings.is_version_1()).then(|| description.to_json());
+        if file.metadata.get("description") != expected.as_ref() {
+            return Err(FileError::Malformed("it is of another network than the run's settings".to_owned()));
+        }
+        let mut load = |prefix| Weights::load(&mut file, prefix, description);
+        let weights = load("model.")?;
+        let moments = [load("adam.first.")?, load("adam.second.")?];
+        let mut checkpoint = Self {
+            actor: load("actor.")?,
+            learner: LearnerState { weights, moments, steps: file.get("steps")? },
+            games: file.get("games")?,
+            seconds: file.get("seconds")?,
+            partners: file.get("partners")?,
+            data: None,
+            unfinished: Vec::new(),
+            replay: Vec::new(),
+        };
+        if !settings.is_version_1() {
+            let game = (settings.rules, settings.players);
+            checkpoint.data = file.get("data")?;
+            checkpoint.replay = samples::load(&mut file, "replay.", game)?;
+            let counts: Vec<[u64; 2]> = file.get("unfinished")?;
+            for ([number, rolls], position) in
+                counts.into_iter().zip(samples::load_positions(&mut file, "unfinished.", game)?)
+            {
+                checkpoint.unfinished.push(GameInProgress { number, rolls, position: position? });
+            }
+        }
+        Ok(checkpoint)
     }
 }

@@ -11,21 +11,25 @@
 //! ```
 
 mod checkpoint;
+mod data_set;
 mod device;
 mod events;
+mod first_weights;
 mod folder;
-mod gradients;
 mod learner;
 mod metrics;
 mod model;
 mod onnx;
+mod replay;
 mod run;
+mod samples;
 mod self_play;
 mod settings;
 pub mod speed;
 mod trainer;
 
-pub use model::burn_win_chances;
-pub use onnx::to_onnx;
+pub use data_set::DataSet;
+pub use model::{Model, burn_win_chances};
+pub use onnx::{to_onnx, try_to_onnx};
 pub use run::{Outcome, train};
 pub use settings::{Overrides, Settings};

@@ -1,60 +1,72 @@
-//! The network in burn.
+//! The network as a burn module: the reference for any description, on any device.
 
-use burn::tensor::activation::{log_softmax, relu, softmax};
+use burn::module::{Module, Param};
+use burn::nn::Linear;
+use burn::tensor::activation::{log_softmax, relu, silu, softmax};
 use burn::tensor::{Device, IndexingUpdateOp, Int, Tensor, TensorData};
-use ludo_agents::network::{Shape, Weights, inputs};
-use ludo_agents::{Chance, Values};
-use ludo_env::board::{HOME, MAX_PIECES, YARD};
-use ludo_env::{InstructionSet, Position, Seed};
+use fearless_simd::dispatch;
+use ludo_agents::Values;
+use ludo_agents::network::kernel::encoder::{self, Encoder, Lists};
+use ludo_agents::network::kernel::seats_from_mover;
+use ludo_agents::network::{Activation, Description, Weights, inputs};
+use ludo_env::{InstructionSet, Position};
+use std::sync::Arc;
 
 /// Added to the logit of a side that has finished, which leaves it no chance.
 const FINISHED_LOGIT: f32 = -1e4;
 
-/// The six tensors of [`Weights::NAMES`], or something shaped like them: gradients, or Adam's moments.
-#[derive(Clone, Debug)]
-pub(crate) struct Model {
-    pub shape: Shape,
-    pub tensors: [Tensor<2>; 6],
+/// A network's layers, under the names that its file gives them.
+///
+/// ```
+/// use burn::tensor::Device;
+/// use ludo_env::{Players, Position, Rules};
+///
+/// let network = ludo_eval::Library::shipped(Rules::CLASSIC, Players::TWO)?;
+/// let model = ludo_train::Model::new(network.weights(), &Device::flex());
+/// let [chances] = model.win_chances(&[Position::start(Rules::CLASSIC, Players::TWO, 0)])[..] else { panic!() };
+/// assert!(chances[0] > chances[1], "it pays to begin");
+/// # Ok::<(), ludo_eval::Error>(())
+/// ```
+#[derive(Module, Debug)]
+pub struct Model {
+    /// The first layer, which all views share.
+    pub input: Linear,
+    /// The other hidden layers.
+    pub hidden: Vec<Linear>,
+    /// A logit for each seat, from the mover's on.
+    pub output: Linear,
+    #[module(skip)]
+    description: Description,
+    #[module(skip)]
+    encoder: Arc<Encoder>,
 }
 
-/// Positions as the model takes them.
-pub(crate) struct Batch {
-    /// The inputs that are on, position after position.
-    pub active: Vec<u16>,
-    /// Where each position's inputs end.
-    pub ends: Vec<usize>,
-    /// `[positions, players]` from the mover on; empty unless some side has finished.
-    finished: Vec<f32>,
+/// The rows of the first matrix that some positions add up.
+pub(crate) struct Rows {
+    /// View after view, position after position.
+    pub all: Vec<u16>,
+    /// Where each view's rows end.
+    ends: Vec<usize>,
 }
 
-impl Batch {
-    pub(crate) fn new(positions: &[Position]) -> Self {
-        let (mut active, mut ends) = (Vec::with_capacity(32 * positions.len()), Vec::with_capacity(positions.len()));
+impl Rows {
+    /// In the order on which the sums of version 1 runs depend.
+    pub(crate) fn of_format_1(positions: &[Position]) -> Self {
+        let mut rows =
+            Self { all: Vec::with_capacity(32 * positions.len()), ends: Vec::with_capacity(positions.len()) };
         inputs::encode(InstructionSet::best(), positions, &mut |on| {
-            active.extend_from_slice(on);
-            ends.push(active.len());
+            rows.all.extend_from_slice(on);
+            rows.ends.push(rows.all.len());
         });
-        let mut finished = Vec::new();
-        if positions.iter().any(|position| position.rules().play_on()) {
-            let logit = |position: &Position, seat| if position.has_finished(seat) { FINISHED_LOGIT } else { 0.0 };
-            finished.extend(
-                positions.iter().flat_map(|position| from_mover(position).map(move |seat| logit(position, seat))),
-            );
-        }
-        Self { active, ends, finished }
+        rows
     }
 
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &[u16]> {
-        std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.active[start..end])
+    pub(crate) fn views(&self) -> impl Iterator<Item = &[u16]> {
+        std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.all[start..end])
     }
 }
 
-/// The seats in the order of the network's outputs.
-pub(crate) fn from_mover(position: &Position) -> impl Iterator<Item = usize> + use<> {
-    (position.turn()..position.players().count()).chain(0..position.turn())
-}
-
-pub(crate) fn matrix(numbers: Vec<f32>, size: [usize; 2], device: &Device) -> Tensor<2> {
+pub(crate) fn tensor<const D: usize>(numbers: Vec<f32>, size: [usize; D], device: &Device) -> Tensor<D> {
     Tensor::from_data(TensorData::new(numbers, size), device)
 }
 
@@ -62,83 +74,161 @@ pub(crate) fn numbers<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.into_data().try_into_vec().expect("the model is of 32-bit floats")
 }
 
-impl Model {
-    pub(crate) fn new(weights: &Weights, device: &Device) -> Self {
-        let shape = weights.shape();
-        Self {
-            shape,
-            tensors: std::array::from_fn(|index| {
-                matrix(weights.tensors()[index].clone(), shape.tensors()[index], device)
-            }),
-        }
-    }
-
-    pub(crate) fn weights(&self) -> Weights {
-        Weights::new(self.shape, self.tensors.clone().map(numbers)).expect("the tensors keep their sizes")
-    }
-
-    /// `[positions, players]`, from the mover on. The first layer sums the rows of the inputs that are on.
-    pub(crate) fn logits(&self, batch: &Batch) -> Tensor<2> {
-        let [table, bias, hidden, hidden_bias, output, output_bias] = self.tensors.clone();
-        let indices =
-            |list: Vec<i32>| Tensor::<1, Int>::from_data(TensorData::new(list, [batch.active.len()]), &table.device());
-        let inputs = indices(batch.active.iter().map(|&input| input.into()).collect());
-        let owners =
-            indices(batch.rows().zip(0..).flat_map(|(row, owner)| std::iter::repeat_n(owner, row.len())).collect());
-        let sums = Tensor::zeros([batch.ends.len(), table.dims()[1]], &table.device());
-        let first = relu(sums.select_assign(0, owners, table.select(0, inputs), IndexingUpdateOp::Add) + bias);
-        let logits = relu(first.matmul(hidden) + hidden_bias).matmul(output) + output_bias;
-        if batch.finished.is_empty() {
-            logits
-        } else {
-            matrix(batch.finished.clone(), logits.dims(), &logits.device()) + logits
-        }
-    }
-
-    /// The cross-entropy with `targets` (laid out like the logits), summed over the batch.
-    pub(crate) fn loss(logits: Tensor<2>, targets: Vec<f32>) -> Tensor<1> {
-        let targets = matrix(targets, logits.dims(), &logits.device());
-        -(log_softmax(logits, 1) * targets).sum()
-    }
-
-    pub(crate) fn win_chances(&self, positions: &[Position]) -> Vec<Values> {
-        let batch = Batch::new(positions);
-        let chances = numbers(softmax(self.logits(&batch), 1));
-        let by_seat = |(position, chances): (&Position, &[f32])| {
-            let mut values = Values::default();
-            from_mover(position).zip(chances).for_each(|(seat, &chance)| values[seat] = chance);
-            values
-        };
-        positions.iter().zip(chances.chunks(self.shape.players().count())).map(by_seat).collect()
+fn activate(activation: Activation, sums: Tensor<2>) -> Tensor<2> {
+    match activation {
+        Activation::Relu => relu(sums),
+        Activation::SquaredRelu => relu(sums).square(),
+        Activation::ClippedRelu => sums.clamp(0.0, 1.0),
+        Activation::Silu => silu(sums),
+        Activation::Tanh => sums.tanh(),
     }
 }
 
-/// Random weights from our own generator, because burn's is shared by the whole process.
-///
-/// Each first-layer unit starts as a random mix of the sides' progress with next to no noise on top:
-/// noise between neighbouring steps would decide moves until it was unlearnt.
-pub(crate) fn first_weights(shape: Shape, seed: Seed) -> Weights {
-    let ([_, width, second_width, _], mut chance) = (shape.layers(), Chance::new(seed));
-    let mut within = |limit: f64| ((2.0 * chance.fraction() - 1.0) * limit) as f32;
-    let limits = [0.005, 0.0, (6.0 / width as f64).sqrt(), 0.0, (0.1 / second_width as f64).sqrt(), 0.0];
-    let mut tensors: [Vec<f32>; 6] = std::array::from_fn(|index| {
-        (0..shape.tensors()[index].iter().product()).map(|_| within(limits[index])).collect()
+/// A layer's matrix, and its bias as one row.
+pub(crate) type LayerTensors = [Tensor<2>; 2];
+
+pub(crate) fn layer_tensors(weights: &Weights, device: &Device) -> Vec<LayerTensors> {
+    let layers = weights.layers().map(|layer| {
+        let weight = tensor(layer.weight.to_vec(), [layer.matrix.rows, layer.matrix.columns], device);
+        [weight, tensor(layer.bias.to_vec(), [1, layer.matrix.columns], device)]
     });
-    let mut progress = [0.0; inputs::PLACES];
-    for (step, earlier_here) in (YARD..=HOME).flat_map(|step| (0..MAX_PIECES).map(move |earlier| (step, earlier))) {
-        progress[inputs::place_input(step, earlier_here)] =
-            if step == YARD { -1.2 } else { 2.0 * f32::from(step) / f32::from(HOME) - 1.0 };
+    layers.collect()
+}
+
+pub(crate) fn weights_of(description: Description, layers: impl Iterator<Item = LayerTensors>) -> Weights {
+    let layers = layers.map(|[weight, bias]| (numbers(weight), numbers(bias)));
+    Weights::from_layers(description, layers.collect()).expect("the tensors keep their sizes")
+}
+
+impl Model {
+    /// The module with `weights`, on `device`.
+    ///
+    /// # Panics
+    /// If one of its groups of inputs gives an input beyond its size.
+    pub fn new(weights: &Weights, device: &Device) -> Self {
+        let description = *weights.description();
+        let encoder = Encoder::new(&description).expect("the groups keep within their sizes");
+        Self::of_tensors(description, encoder.into(), layer_tensors(weights, device))
     }
-    for corner in tensors[0].chunks_mut(inputs::PLACES * width).take(shape.players().corners()) {
-        let slopes: Vec<f32> = (0..width).map(|_| within(0.12)).collect();
-        for (row, progress) in corner.chunks_mut(width).zip(progress) {
-            row.iter_mut().zip(&slopes).for_each(|(weight, slope)| *weight += slope * progress);
+
+    pub(crate) fn of_tensors(description: Description, encoder: Arc<Encoder>, layers: Vec<LayerTensors>) -> Self {
+        let linear = |[weight, bias]: LayerTensors| Linear {
+            weight: Param::from_tensor(weight),
+            bias: Some(Param::from_tensor(bias.squeeze_dim(0))),
+        };
+        let mut hidden: Vec<Linear> = layers.into_iter().map(linear).collect();
+        let output = hidden.pop().expect("there is an output layer");
+        Self { input: hidden.remove(0), hidden, output, description, encoder }
+    }
+
+    /// Its weights, from which [`Network::new`](ludo_agents::Network::new) makes an evaluator.
+    pub fn weights(&self) -> Weights {
+        weights_of(self.description, self.layers().map(|layer| [layer.weight.val(), bias(layer).unsqueeze()]))
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Linear> {
+        std::iter::once(&self.input).chain(&self.hidden).chain([&self.output])
+    }
+
+    pub(crate) fn rows(&self, positions: &[Position]) -> Rows {
+        if self.description.has_v1_inputs() {
+            return Rows::of_format_1(positions);
         }
+        let corners = self.description.corners();
+        let mut rows = Rows { all: Vec::new(), ends: Vec::new() };
+        let mut lists = Lists::new();
+        dispatch!(InstructionSet::best().level(), simd => self.encoder.list(simd, positions, &mut lists));
+        for (position, listed) in positions.iter().zip(lists.iter()) {
+            for seat in seats_from_mover(position).take(self.description.view_count()) {
+                rows.all.extend(listed.entries.iter().map(|&entry| encoder::row(entry, seat, corners) as u16));
+                rows.ends.push(rows.all.len());
+            }
+        }
+        rows
     }
-    Weights::new(shape, tensors).expect("the tensors were made to size")
+
+    /// The logits of games in progress: `[positions, players]`, from the mover on.
+    pub fn forward(&self, positions: &[Position]) -> Tensor<2> {
+        let layers = self.description.hidden();
+        let views = activate(layers[0].activation, self.sum_rows(&self.rows(positions)));
+        let mut units = views.reshape([positions.len(), self.description.view_count() * layers[0].width]);
+        for (layer, linear) in layers[1..].iter().zip(&self.hidden) {
+            let own = activate(layer.activation, linear.forward(units.clone()));
+            units = if layer.residual { own + units } else { own };
+        }
+        without_finished(self.output.forward(units), positions)
+    }
+
+    /// The first layer. Few inputs are on, so it adds their rows and multiplies nothing.
+    fn sum_rows(&self, rows: &Rows) -> Tensor<2> {
+        let table = self.input.weight.val();
+        let device = table.device();
+        let mut sums = Tensor::zeros([rows.ends.len(), table.dims()[1]], &device);
+        if !rows.all.is_empty() {
+            let indices =
+                |list: Vec<i32>| Tensor::<1, Int>::from_data(TensorData::new(list, [rows.all.len()]), &device);
+            let views = rows.views().zip(0..).flat_map(|(rows, view)| std::iter::repeat_n(view, rows.len()));
+            let selected = table.select(0, indices(rows.all.iter().map(|&row| row.into()).collect()));
+            sums = sums.select_assign(0, indices(views.collect()), selected, IndexingUpdateOp::Add);
+        }
+        sums + bias(&self.input).unsqueeze()
+    }
+
+    /// The cross-entropy with `targets`, which are by seat, summed over the positions.
+    pub fn loss(&self, positions: &[Position], targets: &[Values]) -> Tensor<1> {
+        let logits = self.forward(positions);
+        let targets = positions
+            .iter()
+            .zip(targets)
+            .flat_map(|(position, target)| seats_from_mover(position).map(|seat| target[seat]));
+        let targets = tensor(targets.collect(), logits.dims(), &logits.device());
+        -(log_softmax(logits, 1) * targets).sum()
+    }
+
+    /// The summed loss, and each layer's gradients of the mean loss. The tensors must take part in autodiff.
+    pub(crate) fn gradients(&self, positions: &[Position], targets: &[Values]) -> (f32, Vec<LayerTensors>) {
+        let loss = self.loss(positions, targets);
+        let mut gradients = loss.clone().div_scalar(positions.len() as f32).backward();
+        let of_layer = |layer: &Linear| {
+            let weight = layer.weight.val();
+            // The first matrix takes no part if no input is on.
+            let unused = || weight.clone().inner().zeros_like();
+            let bias = bias(layer).grad_remove(&mut gradients).expect("every bias takes part");
+            [weight.grad_remove(&mut gradients).unwrap_or_else(unused), bias.unsqueeze()]
+        };
+        (numbers(loss)[0], self.layers().map(of_layer).collect())
+    }
+
+    /// Each seat's win chance in each of `positions`.
+    pub fn win_chances(&self, positions: &[Position]) -> Vec<Values> {
+        if positions.is_empty() {
+            return Vec::new();
+        }
+        let chances = numbers(softmax(self.forward(positions), 1));
+        let by_seat = |(position, chances): (&Position, &[f32])| {
+            let mut values = Values::default();
+            seats_from_mover(position).zip(chances).for_each(|(seat, &chance)| values[seat] = chance);
+            values
+        };
+        positions.iter().zip(chances.chunks(self.description.players().count())).map(by_seat).collect()
+    }
+}
+
+fn bias(layer: &Linear) -> Tensor<1> {
+    layer.bias.as_ref().expect("every layer has a bias").val()
+}
+
+fn without_finished(logits: Tensor<2>, positions: &[Position]) -> Tensor<2> {
+    if !positions.iter().any(|position| position.rules().play_on()) {
+        return logits;
+    }
+    let shifts = positions.iter().flat_map(|position| {
+        seats_from_mover(position).map(|seat| if position.has_finished(seat) { FINISHED_LOGIT } else { 0.0 })
+    });
+    tensor(shifts.collect(), logits.dims(), &logits.device()) + logits
 }
 
 /// Each seat's win chance by burn's forward pass: the reference for [`ludo_agents::Network`].
 pub fn burn_win_chances(weights: &Weights, positions: &[Position]) -> Vec<Values> {
-    if positions.is_empty() { Vec::new() } else { Model::new(weights, &Device::flex()).win_chances(positions) }
+    Model::new(weights, &Device::flex()).win_chances(positions)
 }

@@ -4,7 +4,7 @@ use crate::checkpoint::Checkpoint;
 use crate::folder::{CHECKPOINT, RunFolder, SETTINGS, VERSION};
 use crate::metrics::{self, Metrics, Row};
 use crate::trainer::{self, Lesson, Trainer, stream};
-use crate::{Overrides, Settings};
+use crate::{DataSet, Overrides, Settings};
 use ludo_agents::{AgentSpec, Lookahead};
 use ludo_eval::{Error, Library, Match, Monitor, Part, Result, files};
 use std::path::{Path, PathBuf};
@@ -68,6 +68,7 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
 
     let (resumed_from_games, seconds) =
         checkpoint.map_or((0, 0.0), |checkpoint| (checkpoint.games, checkpoint.seconds));
+    drop(stored);
     let metrics = Metrics::open(&folder, resumed_from_games)?;
     let mut run = Run {
         settings: &settings,
@@ -101,15 +102,13 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
 }
 
 fn new_settings(overrides: &Overrides) -> Result<Settings> {
-    let settings = Settings::new(overrides)?;
+    let mut settings = Settings::new(overrides)?;
+    if let Some(path) = &settings.data {
+        settings = Settings::new(&DataSet::defaults_for(path.as_ref(), overrides)?)?;
+    }
     let Some(name) = &settings.init else { return Ok(settings) };
-    let [_, width, second_width, _] = trainer::initial_network(name, &settings)?.weights().shape().layers();
-    let inherited = Settings { width, second_width, ..settings.clone() };
-    inherited.resumed(overrides).map_err(|_| {
-        Error::WrongCall(format!(
-            "{name} is {width} and {second_width} wide, and init keeps that; to change widths, make it the teacher"
-        ))
-    })
+    let network = trainer::initial_network(name, &settings)?;
+    settings.inheriting(name, network.description(), overrides)
 }
 
 /// The run in `folder`, if there is one and it may be resumed.
@@ -121,13 +120,14 @@ fn stored_run(folder: &RunFolder, resume: bool) -> Result<Option<(Settings, Opti
         )));
     }
     let settings = Settings::new(&Overrides::from_file(&folder.file(SETTINGS))?)?;
-    let (file, shape) = (folder.file(CHECKPOINT), settings.shape()?);
+    let file = folder.file(CHECKPOINT);
     if !file.exists() && folder.file(Library::EVALUATOR_FILE).exists() {
         return Err(Error::WrongCall(format!(
             "the run in {path} is finished and has no checkpoint; to train on, use --init {path}"
         )));
     }
-    Ok(Some((settings, file.exists().then(|| Checkpoint::read(&file, shape)).transpose()?)))
+    let checkpoint = file.exists().then(|| Checkpoint::read(&file, &settings)).transpose()?;
+    Ok(Some((settings, checkpoint)))
 }
 
 struct Run<'a> {
@@ -184,16 +184,17 @@ impl Run<'_> {
     }
 
     fn save(&self) -> Result<()> {
-        self.trainer.checkpoint(self.seconds).write(&self.folder.file(CHECKPOINT))
+        self.trainer.checkpoint(self.seconds).write(&self.folder.file(CHECKPOINT), self.settings)
     }
 
     fn log(&mut self, stretch: &Stretch, measures: bool) -> Result<()> {
         let per_game = |total: f64| (stretch.games > 0).then(|| total / stretch.games as f64);
+        let per_roll = |total: f64| (stretch.rolls > 0).then(|| total / stretch.rolls as f64);
         let mut row = Row {
             games: self.trainer.games(),
             seconds: self.seconds,
-            loss: per_game(stretch.loss),
-            learning_rate: per_game(stretch.learning_rate),
+            loss: per_roll(stretch.loss),
+            learning_rate: per_roll(stretch.learning_rate),
             mean_rolls: per_game(stretch.rolls as f64),
             games_per_second: per_game(stretch.began.elapsed().as_secs_f64()).map(f64::recip),
             unix_time: metrics::unix_time(),
@@ -244,7 +245,7 @@ impl Stretch {
     fn add(&mut self, lesson: Lesson) {
         self.games += lesson.games;
         self.rolls += lesson.rolls;
-        self.loss += lesson.loss * lesson.games as f64;
-        self.learning_rate += lesson.learning_rate * lesson.games as f64;
+        self.loss += lesson.loss * lesson.rolls as f64;
+        self.learning_rate += lesson.learning_rate * lesson.rolls as f64;
     }
 }

@@ -1,32 +1,49 @@
 //! Playing games, and turning them into TD(λ) targets with the die's noise taken out.
 
+use crate::Settings;
+use crate::samples::Sample;
+use crate::trainer::stream;
 use ludo_agents::{Agent, AgentSpec, Chance, Evaluator, Reply, Search, Values};
-use ludo_env::{Game, Players, Position, Rules, Seed};
+use ludo_env::{Die, Players, Position, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// A position, and the win chances by seat that the network should give it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Sample {
+/// The games that a run begins with side by side.
+const FIRST_GAMES: u64 = 16;
+/// One more joins them for each so many that have ended. Starting all at once would leave them in step with each other,
+/// and would put off the first results, which are all that a new network can learn from.
+const GAMES_ENDED_FOR_ONE_MORE: u64 = 4;
+
+/// One of a run's games, between two rounds. Its number gives its dice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GameInProgress {
+    pub number: u64,
+    pub rolls: u64,
     pub position: Position,
-    pub target: Values,
 }
 
-/// What some games gave.
+/// What some play gave.
 #[derive(Default)]
 pub(crate) struct Round {
+    /// The games that ended.
     pub games: u64,
     pub rolls: u64,
     pub samples: Vec<Sample>,
+    /// The games that go on in the next round.
+    pub unfinished: Vec<GameInProgress>,
 }
 
+#[derive(Clone)]
 pub(crate) struct SelfPlay {
-    pub rules: Rules,
-    pub players: Players,
-    pub seed: Seed,
-    pub lambda: f32,
-    pub depth: usize,
+    rules: Rules,
+    players: Players,
+    seed: Seed,
+    lambda: f32,
+    explore: f64,
+    depth: usize,
+    round_games: u64,
+    round_rolls: u64,
     pub opponent: Option<AgentSpec>,
 }
 
@@ -35,74 +52,154 @@ struct Step {
     position: Position,
     /// The value of the best reply to the roll that came, less the mean over all six. It averages zero.
     luck: Values,
+    /// The value of the move that the side should be expected to make: the best one, also when it explored.
+    intended: Values,
     /// The value of the position reached.
     reached: Values,
     finishes: bool,
     learnt: bool,
 }
 
+/// What one thread plays with.
+struct Player {
+    search: Search,
+    opponent: Option<Box<dyn Agent>>,
+}
+
 impl SelfPlay {
-    /// Plays the numbered `games` of the run on all threads. Their order in the result is fixed.
-    pub(crate) fn play(&self, evaluator: &dyn Evaluator, games: Range<u64>, monitor: &dyn Monitor) -> Result<Round> {
-        let numbers: Vec<u64> = games.collect();
-        let tools = || (Search::new(), self.opponent.as_ref().map(AgentSpec::instantiate));
-        let played = numbers.par_iter().with_max_len(2).map_init(tools, |(search, opponent), &number| {
-            let steps = self.play_game(evaluator, search, opponent, number, monitor)?;
+    pub(crate) fn new(settings: &Settings, opponent: Option<AgentSpec>) -> Self {
+        Self {
+            rules: settings.rules,
+            players: settings.players,
+            seed: settings.seed.derive(stream::DICE),
+            lambda: settings.lambda as f32,
+            explore: settings.explore,
+            depth: settings.target_depth,
+            round_games: settings.round_games,
+            round_rolls: settings.round_rolls,
+            opponent,
+        }
+    }
+
+    pub(crate) fn with_lambda(&self, lambda: f64) -> Self {
+        Self { lambda: lambda as f32, ..self.clone() }
+    }
+
+    /// Plays the numbered `games` of the run to their ends.
+    pub(crate) fn play_whole(
+        &self,
+        evaluator: &dyn Evaluator,
+        games: Range<u64>,
+        monitor: &dyn Monitor,
+    ) -> Result<Round> {
+        self.play(evaluator, games.map(|number| self.start(number)).collect(), u64::MAX, monitor)
+    }
+
+    /// Plays a stretch of each `unfinished` game, and of new ones that follow them and the `ended` others.
+    ///
+    /// A game's positions are so alike that a network fits a few whole games at the expense of all others.
+    /// Short stretches of many games vary far more, and unlike a replay buffer they have up-to-date targets.
+    pub(crate) fn play_on(
+        &self,
+        evaluator: &dyn Evaluator,
+        unfinished: &[GameInProgress],
+        ended: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<Round> {
+        let wanted = self.round_games.min(FIRST_GAMES + ended / GAMES_ENDED_FOR_ONE_MORE);
+        let new_games = (ended + unfinished.len() as u64..ended + wanted).map(|number| self.start(number));
+        self.play(evaluator, unfinished.iter().copied().chain(new_games).collect(), self.round_rolls, monitor)
+    }
+
+    fn start(&self, number: u64) -> GameInProgress {
+        let starter = Die::starter(self.seed.derive(number), self.players);
+        GameInProgress { number, rolls: 0, position: Position::start(self.rules, self.players, starter) }
+    }
+
+    /// Runs on all threads. The order of the result is fixed.
+    fn play(
+        &self,
+        evaluator: &dyn Evaluator,
+        mut games: Vec<GameInProgress>,
+        rolls: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<Round> {
+        let player = || Player { search: Search::new(), opponent: self.opponent.as_ref().map(AgentSpec::instantiate) };
+        let games_a_task = (512 / rolls).max(2) as usize;
+        let played = games.par_iter_mut().with_max_len(games_a_task).map_init(player, |player, game| {
+            let steps = self.play_game(evaluator, player, game, rolls, monitor)?;
             Ok((steps.len() as u64, self.targets(&steps)))
         });
         let (rolls, samples): (Vec<u64>, Vec<Vec<Sample>>) = played.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        Ok(Round { games: numbers.len() as u64, rolls: rolls.iter().sum(), samples: samples.concat() })
+        games.retain(|game| !game.position.is_over());
+        let ended = (rolls.len() - games.len()) as u64;
+        Ok(Round { games: ended, rolls: rolls.iter().sum(), samples: samples.concat(), unfinished: games })
+    }
+
+    /// The inputs do not say who is who, so against a fixed opponent the network learns one role only: the positions
+    /// that its own moves lead to, with the opponent to roll.
+    fn is_learnt(&self, game: &GameInProgress) -> bool {
+        self.opponent.is_none() || game.position.turn() != game.number as usize % self.players.count()
     }
 
     fn play_game(
         &self,
         evaluator: &dyn Evaluator,
-        search: &mut Search,
-        opponent: &mut Option<Box<dyn Agent>>,
-        number: u64,
+        Player { search, opponent }: &mut Player,
+        game: &mut GameInProgress,
+        rolls: u64,
         monitor: &dyn Monitor,
     ) -> Result<Vec<Step>> {
-        let mut game = Game::new(self.rules, self.players, self.seed.derive(number));
-        let (own_seat, mut chance) = (number as usize % self.players.count(), Chance::new(game.seed()));
-        let mut steps = Vec::with_capacity(256 * self.players.count());
-        while !game.is_over() {
+        let seed = self.seed.derive(game.number);
+        let mut die = Die::at(seed, game.rolls);
+        let mut chance = Chance::new(if game.rolls == 0 { seed } else { seed.derive(game.rolls) });
+        let mut steps = Vec::with_capacity(rolls.min(1024) as usize);
+        // The last target leans on the value of the position reached, which must be one that is learnt.
+        while !game.position.is_over() && ((steps.len() as u64) < rolls || !self.is_learnt(game)) {
             if monitor.should_stop() {
                 return Err(Error::Interrupted);
             }
-            let (position, roll) = (*game.position(), game.roll());
+            let position = game.position;
+            let roll = die.roll();
             let replies = search.replies(evaluator, &position, self.depth - 1);
             let best = replies[roll.index()];
-            let luck = Reply::luck(&replies, roll);
-            // The inputs do not say who is who, so against a fixed opponent the network learns one role only:
-            // the positions that its own moves lead to, with the opponent to roll.
-            let learnt = opponent.is_none() || position.turn() != own_seat;
+            let learnt = self.is_learnt(game);
+            let is_opponents = opponent.is_some() && learnt;
+            let options = position.options();
             let piece = match opponent {
-                Some(opponent) if learnt => opponent.act(&position, roll, &mut chance)?,
+                Some(opponent) if is_opponents => opponent.act(&position, roll, &mut chance)?,
+                _ if self.explore > 0.0 && chance.fraction() < self.explore => {
+                    let choices = options.choices(roll);
+                    choices.iter().nth(chance.below(choices.len() as u32) as usize)
+                }
                 _ => best.piece,
             };
-            let played = game
-                .play(piece)
-                .map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))?;
-            let reached = if piece == best.piece {
-                best.values
-            } else {
-                search.evaluate(evaluator, game.position(), self.depth - 1)
+            let moved = piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
+            game.position =
+                moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))?;
+            game.rolls += 1;
+            let reached = match piece == best.piece {
+                true => best.values,
+                false => search.evaluate(evaluator, &game.position, self.depth - 1),
             };
             steps.push(Step {
                 position,
-                luck,
+                luck: Reply::luck(&replies, roll),
+                intended: if is_opponents { reached } else { best.values },
                 reached,
-                finishes: played.is_some_and(|played| played.finishes),
+                finishes: game.position.has_finished(position.turn()),
                 learnt,
             });
         }
         Ok(steps)
     }
 
-    /// `G(t) = V(t+1) + λ·(G(t+1) − V(t+1)) − luck(t)`, from the last roll back.
+    /// `G(t) = E(t) + λ·(G(t+1) − V(t+1))`, from the last roll back. `E(t)` is the intended value less the luck.
+    /// `V(t+1)` is of the position really reached, so an exploring move passes on only its surprise.
     fn targets(&self, steps: &[Step]) -> Vec<Sample> {
         let mut samples = Vec::with_capacity(steps.len());
-        let (mut target, mut next_is_learnt) = (Values::default(), true);
+        let mut target = steps.last().map_or_else(Values::default, |last| last.reached);
+        let mut next_is_learnt = true;
         for step in steps.iter().rev() {
             // A finish is a fact, and the value of a position that is never learnt is not to be leant on.
             let lambda = match (step.finishes, next_is_learnt) {
@@ -111,7 +208,7 @@ impl SelfPlay {
                 (_, false) => 1.0,
             };
             target = std::array::from_fn(|seat| {
-                step.reached[seat] + lambda * (target[seat] - step.reached[seat]) - step.luck[seat]
+                step.intended[seat] + lambda * (target[seat] - step.reached[seat]) - step.luck[seat]
             });
             next_is_learnt = step.learnt;
             if step.learnt {
@@ -119,5 +216,49 @@ impl SelfPlay {
             }
         }
         samples
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Overrides;
+    use ludo_eval::{Library, Silent};
+
+    /// With exact values every surprise is zero, so each target must be its position's value, however wildly the games
+    /// explore and wherever their stretches end.
+    #[test]
+    fn exact_values_are_their_own_targets() {
+        let rules = Rules::CLASSIC.with_pieces(2).unwrap();
+        let exact = ludo_eval::Solution::solve(rules, Players::TWO, &Silent).unwrap();
+        let overrides = Overrides::new()
+            .with("rules", toml::Value::try_from(rules).unwrap())
+            .with("lambda", 0.9)
+            .with("round_rolls", 100);
+        let play = |explore: f64| {
+            let settings = Settings::new(&overrides.clone().with("explore", explore)).unwrap();
+            SelfPlay::new(&settings, None).play_on(&exact, &[], 1000, &Silent).unwrap()
+        };
+        let round = play(0.5);
+        assert!(round.games > 0 && !round.unfinished.is_empty() && round.samples != play(0.0).samples);
+        for Sample { position, target } in round.samples {
+            assert!((target[0] - Search::new().evaluate(&exact, &position, 0)[0]).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn a_game_played_in_stretches_is_the_game_played_whole() {
+        let one_game = Overrides::new().with("round_games", 1);
+        let settings = Settings::new(&one_game.with("explore", 0).with("round_rolls", 7)).unwrap();
+        let self_play = SelfPlay::new(&settings, None);
+        let network = Library::shipped(settings.rules, settings.players).unwrap();
+        let mut round = Round::default();
+        let mut positions = Vec::new();
+        while round.games == 0 {
+            round = self_play.play_on(&*network, &round.unfinished, 0, &Silent).unwrap();
+            positions.extend(round.samples.iter().rev().map(|sample| sample.position));
+        }
+        let whole = self_play.play_whole(&*network, 0..1, &Silent).unwrap();
+        assert!(whole.samples.iter().rev().map(|sample| sample.position).eq(positions));
     }
 }

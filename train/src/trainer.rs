@@ -5,8 +5,9 @@
 
 use crate::checkpoint::Checkpoint;
 use crate::learner::{Learner, LearnerState};
-use crate::self_play::{Round, SelfPlay};
-use crate::{Settings, device, model};
+use crate::replay::ReplayBuffer;
+use crate::self_play::{GameInProgress, Round, SelfPlay};
+use crate::{DataSet, Settings, device, first_weights};
 use ludo_agents::{Evaluator, Network};
 use ludo_eval::{Error, Library, Monitor, Result, Silent};
 use std::sync::Arc;
@@ -17,8 +18,12 @@ pub(crate) mod stream {
     pub(crate) const DICE: u64 = u64::MAX - 1;
     pub(crate) const SHUFFLE: u64 = u64::MAX - 2;
     pub(crate) const MONITOR: u64 = u64::MAX - 3;
+    pub(crate) const REPLAY: u64 = u64::MAX - 4;
+    pub(crate) const DATA: u64 = u64::MAX - 5;
 }
 
+/// The games' worth of a data set in a round.
+const DATA_ROUND_GAMES: u64 = 64;
 /// Chance guessing loses 1.4 at most; far beyond that nothing comes back.
 const DIVERGED_LOSS: f64 = 50.0;
 
@@ -35,13 +40,18 @@ pub(crate) struct Trainer {
     settings: Settings,
     self_play: SelfPlay,
     teacher: Option<Arc<dyn Evaluator>>,
+    /// The samples that stand in for self-play, and their file's checksum.
+    data: Option<(DataSet, String)>,
+    replay: ReplayBuffer,
     learner: Learner,
     /// The learner's weights, ready to play.
     network: Arc<Network>,
     /// The network that plays the round after the games learnt, and that round once it is played.
     actor: Arc<Network>,
     round: Option<Round>,
+    /// The games that have ended, and those in progress before that round.
     games: u64,
+    unfinished: Vec<GameInProgress>,
 }
 
 impl Trainer {
@@ -49,7 +59,9 @@ impl Trainer {
     pub(crate) fn new(settings: &Settings, checkpoint: Option<&Checkpoint>, monitor: &dyn Monitor) -> Result<Self> {
         let (rules, players, library) = (settings.rules, settings.players, Library::new(monitor));
         let burn_only = device::open(&settings.device)?;
-        let agent = |name: &Option<String>| name.as_deref().map(|name| library.agent(name, rules, players)).transpose();
+        let agent = |name: &Option<String>| {
+            name.as_deref().map(|name| library.agent(&settings.meant_by(name), rules, players)).transpose()
+        };
         let teacher = agent(&settings.teacher)?
             .map(|teacher| teacher.judge())
             .transpose()?
@@ -58,31 +70,35 @@ impl Trainer {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
             (None, Some(name)) => LearnerState::new(initial_network(name, settings)?.weights().clone()),
             (None, None) => {
-                LearnerState::new(model::first_weights(settings.shape()?, settings.seed.derive(stream::WEIGHTS)))
+                LearnerState::new(first_weights::draw(settings.description()?, settings.seed.derive(stream::WEIGHTS)))
             }
         };
         let playable =
             |weights| Network::new(weights, rules).map(Arc::new).map_err(|cause| Error::Stopped(cause.to_string()));
         let trainer = Self {
             settings: settings.clone(),
-            self_play: SelfPlay {
-                rules,
-                players,
-                seed: settings.seed.derive(stream::DICE),
-                lambda: settings.lambda as f32,
-                depth: settings.target_depth,
-                opponent: agent(&settings.opponent)?,
-            },
+            self_play: SelfPlay::new(settings, agent(&settings.opponent)?),
             teacher,
-            learner: Learner::new(&state, settings, burn_only),
+            data: settings.data.as_deref().map(|path| shuffled_data(path, settings)).transpose()?,
+            replay: ReplayBuffer::new(
+                checkpoint.map_or(Vec::new(), |checkpoint| checkpoint.replay.clone()),
+                if settings.reuse > 1.0 { settings.replay_size } else { 0 },
+            ),
             actor: playable(checkpoint.map_or(&state.weights, |checkpoint| &checkpoint.actor).clone())?,
+            learner: Learner::new(&state, settings, burn_only),
             network: playable(state.weights)?,
             round: None,
             games: checkpoint.map_or(0, |checkpoint| checkpoint.games),
+            unfinished: checkpoint.map_or(Vec::new(), |checkpoint| checkpoint.unfinished.clone()),
         };
         if checkpoint.is_some_and(|checkpoint| checkpoint.partners != trainer.partners()) {
             return Err(Error::WrongCall(
                 "cannot resume: the teacher or the opponent has changed since the checkpoint; put it back".to_owned(),
+            ));
+        }
+        if checkpoint.is_some_and(|checkpoint| checkpoint.data != trainer.data_checksum()) {
+            return Err(Error::WrongCall(
+                "cannot resume: the data set has changed since the checkpoint; put it back".to_owned(),
             ));
         }
         Ok(trainer)
@@ -106,24 +122,49 @@ impl Trainer {
     }
 
     pub(crate) fn checkpoint(&self, seconds: f64) -> Checkpoint {
-        let (learner, actor) = (self.learner.state(), self.actor.weights().clone());
-        Checkpoint { learner, actor, games: self.games, seconds, partners: self.partners() }
+        Checkpoint {
+            learner: self.learner.state(),
+            actor: self.actor.weights().clone(),
+            games: self.games,
+            seconds,
+            partners: self.partners(),
+            data: self.data_checksum(),
+            unfinished: self.unfinished.clone(),
+            replay: self.replay.samples(),
+        }
     }
 
     /// Learns from one round, `progress` of the way through the run. After an interruption the state is still whole.
     pub(crate) fn advance(&mut self, progress: f64, monitor: &dyn Monitor) -> Result<Lesson> {
-        let Self { settings, self_play, teacher, learner, network, .. } = self;
-        let play = |actor: &Network, first: u64| {
-            let end = settings.games.unwrap_or(u64::MAX).min(first + settings.round_games);
-            self_play.play(teacher.as_deref().unwrap_or(actor), first..end, monitor)
+        let Self { settings, self_play, teacher, data, replay, learner, network, .. } = self;
+        let last_game = settings.games.unwrap_or(u64::MAX);
+        let play = |actor: &Network, ended: u64, unfinished: &[GameInProgress]| {
+            let evaluator = teacher.as_deref().unwrap_or(actor);
+            // By the games that have ended where it can be, so that a round played again on resuming is the same.
+            let share = settings.games.map_or(progress, |games| ended as f64 / games as f64);
+            let self_play = self_play.with_lambda(settings.lambda_at(share));
+            let next = |games: u64| ended..last_game.min(ended + games);
+            match (&*data, settings.round_rolls) {
+                _ if ended == last_game => Ok(Round::default()),
+                (Some((data, _)), _) => Ok(data.round(next(DATA_ROUND_GAMES))),
+                (None, 0) => self_play.play_whole(evaluator, next(settings.round_games), monitor),
+                (None, _) => self_play.play_on(evaluator, unfinished, ended, monitor),
+            }
         };
-        let Round { games, rolls, samples } = self.round.take().map_or_else(|| play(&self.actor, self.games), Ok)?;
+        let Round { games, rolls, samples, unfinished } =
+            self.round.take().map_or_else(|| play(&self.actor, self.games, &self.unfinished), Ok)?;
+        // Games that end together may overshoot the run's length.
+        let games = games.min(last_game - self.games);
         let learning_rate = settings.learning_rate + (settings.final_learning_rate - settings.learning_rate) * progress;
         let learn = || {
-            let loss = learner.learn(samples, learning_rate, settings.seed.derive(stream::SHUFFLE).derive(self.games));
-            (loss, Network::new(learner.weights(), settings.rules))
+            let round = if settings.is_version_1() { self.games } else { learner.steps() as u64 };
+            let seed = |stream: u64| settings.seed.derive(stream).derive(round);
+            let samples = replay.mix(samples, settings.reuse, seed(stream::REPLAY));
+            let pass = learner.learn(samples, learning_rate, seed(stream::SHUFFLE));
+            (pass, network.with_weights(learner.weights()))
         };
-        let ((loss, learnt), next) = rayon::join(learn, || play(network, self.games + games));
+        let ((pass, learnt), next) = rayon::join(learn, || play(network, self.games + games, &unfinished));
+        let loss = pass.mean_loss;
         let learnt = learnt.ok().filter(|_| loss.abs() < DIVERGED_LOSS).ok_or_else(|| {
             Error::Stopped(format!(
                 "training diverged after {} games (loss {loss:.3e}); start again with a lower learning_rate",
@@ -132,8 +173,13 @@ impl Trainer {
         })?;
         self.actor = std::mem::replace(network, Arc::new(learnt));
         self.games += games;
+        self.unfinished = unfinished;
         self.round = if monitor.should_stop() { None } else { Some(next?) };
-        Ok(Lesson { games, rolls, loss, learning_rate })
+        Ok(Lesson { games, rolls, loss, learning_rate: pass.mean_rate })
+    }
+
+    fn data_checksum(&self) -> Option<String> {
+        self.data.as_ref().map(|(_, checksum)| checksum.clone())
     }
 
     /// Identifies the teacher and the opponent, whose files could change between a run and its resumption.
@@ -145,8 +191,20 @@ impl Trainer {
     }
 }
 
-/// The network that `init` names. `net` is the shipped one that comes nearest, since the point may be to change rules.
+fn shuffled_data(path: &str, settings: &Settings) -> Result<(DataSet, String)> {
+    let (mut data, checksum) = DataSet::read_with_checksum(path.as_ref())?;
+    if (data.players(), data.rules()) != (settings.players, settings.rules) {
+        return Err(Error::WrongCall(format!(
+            "{path} has games of {} players under the rules \"{}\"; set players and rules to those",
+            data.players(),
+            data.rules()
+        )));
+    }
+    data.shuffle(settings.seed.derive(stream::DATA));
+    Ok((data, checksum))
+}
+
+/// The network that `init` names. A shipped one is that which comes nearest, since the point may be to change rules.
 pub(crate) fn initial_network(name: &str, settings: &Settings) -> Result<Arc<Network>> {
-    let name = Some(name).filter(|name| !name.trim().eq_ignore_ascii_case("net"));
-    Library::new(&Silent).network_to_play(name, settings.rules, settings.players)
+    Library::new(&Silent).nearest_network(&settings.meant_by(name), settings.rules, settings.players)
 }

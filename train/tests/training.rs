@@ -1,9 +1,9 @@
 //! Real training runs, at a small size.
 
-use ludo_agents::{AgentSpec, Baseline, Lookahead, Network, Search};
+use ludo_agents::{AgentSpec, Baseline, Lookahead, Search};
 use ludo_env::{Game, Players, Position, Rules};
 use ludo_eval::{Library, Match, Silent};
-use ludo_train::{Outcome, Overrides, Settings, burn_win_chances, train};
+use ludo_train::{DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ fn the_seed_alone_decides_the_weights() {
     let weights = |threads, seed: i64| {
         let (folder, pool) =
             (tempfile::tempdir().unwrap(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-        let overrides = short(300).with("seed", seed).with("players", 3).with("rules", "stars");
+        let overrides = short(300).with("seed", seed).with("players", 3).with("rules", "stars").with("reuse", 1.5);
         fs::read(pool.install(|| run(folder.path(), &overrides)).evaluator).unwrap()
     };
     assert!(weights(1, 5) == weights(4, 5) && weights(2, 5) != weights(2, 6));
@@ -54,12 +54,19 @@ fn every_way_of_learning_learns() {
     let folder = tempfile::tempdir().unwrap();
     let quick = toml::Value::try_from(Rules::CLASSIC.with_pieces(2).unwrap()).unwrap();
     let from_scratch = short(3000).with("rules", quick).with("batch_size", 256);
+    let data = folder.path().join("games.safetensors");
+    fs::write(&data, DataSet::play("../checkpoints/classic-2.safetensors", &from_scratch, &Silent).unwrap().to_bytes())
+        .unwrap();
     let untrained =
         strength(&run(&folder.path().join("start"), &from_scratch.clone().with("games", 1)).folder, Baseline::Medium);
     for (name, overrides) in [
         ("deeper", from_scratch.clone().with("target_depth", 2)),
         ("teacher", from_scratch.clone().with("teacher", "../checkpoints/classic-2.safetensors").with("lambda", 0)),
         ("opponent", from_scratch.clone().with("opponent", "medium").with("games", 8000)),
+        ("replay", from_scratch.clone().with("reuse", 3).with("replay_size", 20_000).with("explore", 0.3)),
+        ("whole games", from_scratch.clone().with("round_rolls", 0).with("round_games", 64)),
+        ("data", from_scratch.clone().with("data", data.to_str().unwrap())),
+        ("version 1", from_scratch.clone().with("format_version", 1)),
         ("burn", from_scratch.clone().with("device", "flex")),
         ("init", from_scratch.clone().with("init", "net").with("games", 200)),
     ] {
@@ -73,8 +80,7 @@ fn inference_agrees_with_burn_on_every_shipped_network() {
     let games = [(Rules::CLASSIC, &Players::ALL[..]), (Rules::STARS, &[Players::TWO, Players::FOUR])];
     for (rules, players) in games.into_iter().flat_map(|(rules, all)| all.iter().map(move |&players| (rules, players)))
     {
-        let (network, mut positions): (Arc<Network>, Vec<Position>) =
-            (Library::shipped(rules, players).unwrap(), Vec::new());
+        let mut positions: Vec<Position> = Vec::new();
         for seed in 0..12 {
             let mut game = Game::new(rules.with_play_on(seed % 2 == 0), players, seed.into());
             while !game.is_over() {
@@ -82,30 +88,48 @@ fn inference_agrees_with_burn_on_every_shipped_network() {
                 game.play(game.movable().iter().nth(game.rolls() % game.movable().len().max(1))).unwrap();
             }
         }
-        for (position, expected) in positions.iter().zip(burn_win_chances(network.weights(), &positions)) {
-            let found = Search::new().evaluate(&*network, position, 0);
-            assert!(
-                found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4),
-                "{found:?} is not {expected:?}"
-            );
+        for name in ["net", "net-v1"] {
+            let network = Library::new(&Silent).network(name, rules, players).unwrap();
+            assert_eq!((network.rules(), network.players()), (rules, players));
+            for (position, expected) in positions.iter().zip(burn_win_chances(network.weights(), &positions)) {
+                let found = Search::new().evaluate(&*network, position, 0);
+                assert!(
+                    found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4),
+                    "{found:?} is not {expected:?}"
+                );
+            }
         }
     }
 }
 
 #[test]
-fn a_run_of_version_1_resumes() {
+fn the_settings_describe_the_network_and_init_keeps_it() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["settings.toml", "checkpoint.safetensors", "metrics.csv"] {
-        fs::copy(Path::new("tests/fixtures/run-v1").join(name), folder.path().join(name)).unwrap();
+    let design =
+        short(20).with("inputs", "Places, turn").with("widths", "48,8,8").with("activation", "Clipped-ReLU,tanh");
+    let first = run(&folder.path().join("first"), &design.with("width", 24));
+    let expected =
+        r#"{"board":"ludo","inputs":[{"group":"places","size":64},{"group":"turn","size":3}],"views":"seats","#
+            .to_owned()
+            + r#""layers":[{"width":24,"activation":"clipped_relu","residual":false},"#
+            + r#"{"width":8,"activation":"tanh","residual":false},{"width":8,"activation":"relu","residual":true}]}"#;
+    let second = run(&folder.path().join("second"), &short(20).with("init", first.folder.to_str().unwrap()));
+    for outcome in [first, second] {
+        assert_eq!(Library::load(&outcome.evaluator).unwrap().description().to_json(), expected);
     }
-    let outcome = train(Some(folder.path()), &Overrides::new(), true, &Silent).unwrap();
-    assert!(
-        (1..outcome.games).contains(&outcome.resumed_from_games)
-            && outcome.games == 4000
-            && outcome.settings.width == 4
-    );
-    let earlier = include_str!("fixtures/run-v1/metrics.csv").lines().take(3).collect::<Vec<_>>().join("\n");
-    assert!(fs::read_to_string(folder.path().join("metrics.csv")).unwrap().starts_with(&earlier));
+    let from_v1 = run(&folder.path().join("third"), &short(20).with("init", "net-v1"));
+    assert!(Library::load(&from_v1.evaluator).unwrap().description().is_format_1());
+}
+
+#[test]
+fn a_layer_whose_rate_is_zero_keeps_its_weights() {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = run(folder.path(), &short(20).with("init", "net").with("layer_rates", "0,1,0"));
+    let before = Library::shipped(Rules::CLASSIC, Players::TWO).unwrap();
+    let after = Library::load(&outcome.evaluator).unwrap();
+    let kept =
+        Vec::from_iter(before.weights().layers().zip(after.weights().layers()).map(|(before, after)| before == after));
+    assert_eq!(kept, [true, false, false, true]);
 }
 
 #[test]
@@ -125,9 +149,26 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("players", 5), "2, 3 or 4 players"),
         (short(10).with("batch_size", "many"), "batch_size"),
         (short(0), "games is 0"),
-        (short(10).with("format_version", 2), "upgrade"),
+        (short(10).with("format_version", 3), "upgrade"),
         (short(10).with("teacher", "expert"), "no win chances"),
         (short(10).with("init", "net").with("width", 7), "init keeps that"),
+        (short(10).with("init", "net").with("activation", "relu"), "init keeps that"),
+        (
+            short(10).with("init", "../checkpoints/classic-2.safetensors").with("format_version", 1),
+            "format_version = 2",
+        ),
+        (short(10).with("format_version", 1).with("explore", 0.1), "version 1 has no explore"),
+        (short(10).with("inputs", "places,thraets"), "did you mean \"threats\""),
+        (short(10).with("inputs", "places,places"), "places twice"),
+        (short(10).with("inputs", "v1"), "set views to mover"),
+        (short(10).with("widths", "8,8,8,8,8,8,8"), "1 to 6 hidden layers"),
+        (short(10).with("widths", "64,32,300"), "1 to 256"),
+        (short(10).with("widths", "64,wide"), "widths"),
+        (short(10).with("activation", "gelu"), "unknown activation"),
+        (short(10).with("widths", 64).with("activation", "relu,relu"), "names 2 for 1 layers"),
+        (short(10).with("layer_rates", "1,1,1,1,1"), "5 numbers for 4 layers"),
+        (short(10).with("explore", 1.5), "explore is 1.5"),
+        (short(10).with("reuse", 2).with("replay_size", 0), "replay_size is 0"),
         (short(10).with("device", "tpu"), "unknown device"),
     ] {
         let error = train(Some(&folder.path().join("run")), &overrides, false, &Silent).unwrap_err();

@@ -1,13 +1,15 @@
 //! The evaluator file. `docs/formats.md` gives its layout.
 
-use super::{Network, Shape, Weights, WeightsError, inputs};
+use super::{Description, Group, Layer, Matrix, Network, Weights, WeightsError, inputs};
 use crate::tensor_file::TensorFile;
 use ludo_env::Players;
-use serde_json::json;
+use ludo_env::names::UnknownName;
+use serde_json::{Map, Value, json};
 
 const FORMAT: &str = "ludo-rl evaluator";
-const FORMAT_VERSION: u32 = 1;
-/// The largest evaluator file read, several times what the widest network needs.
+const FORMAT_VERSION: u32 = 2;
+const BOARD: &str = "ludo";
+/// The largest evaluator file read, twice what the largest network needs.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 
 /// Why a file was refused. Each message continues "cannot use FILE: ".
@@ -41,48 +43,140 @@ impl From<WeightsError> for FileError {
     }
 }
 
-/// A bias is stored as a vector.
-fn stored_shape(name: &str, [rows, columns]: [usize; 2]) -> Vec<usize> {
-    if name.ends_with("bias") { vec![columns] } else { vec![rows, columns] }
-}
+/// A JSON object in a description. Derived readers would add several kilobytes to the WebAssembly module.
+struct Fields<'a>(&'a Value);
 
-impl Weights {
-    /// Puts the tensors into `file`, each name after `prefix`.
-    #[doc(hidden)]
-    pub fn store(&self, file: &mut TensorFile, prefix: &str) {
-        for ((name, numbers), shape) in Self::NAMES.iter().zip(self.tensors()).zip(self.shape().tensors()) {
-            file.tensors.insert(format!("{prefix}{name}"), (stored_shape(name, shape), numbers.clone()));
+impl<'a> Fields<'a> {
+    /// Refuses other keys than `known`, which might change what the network computes.
+    fn new(object: &'a Value, known: &[&str]) -> Result<Self, FileError> {
+        match object.as_object().into_iter().flat_map(Map::keys).find(|key| !known.contains(&key.as_str())) {
+            Some(key) => Err(from_later_release(UnknownName::new("key", key, known))),
+            None => Ok(Self(object)),
         }
     }
 
-    /// Takes what [`store`](Self::store) put there.
-    #[doc(hidden)]
-    pub fn load(file: &mut TensorFile, prefix: &str, shape: Shape) -> Result<Self, FileError> {
-        let mut tensors = [const { Vec::new() }; 6];
-        for ((tensor, name), size) in tensors.iter_mut().zip(Self::NAMES).zip(shape.tensors()) {
-            *tensor = file.take(&format!("{prefix}{name}"), &stored_shape(name, size))?;
-        }
-        Ok(Self::new(shape, tensors)?)
+    fn get<T>(&self, key: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<T, FileError> {
+        read(&self.0[key]).ok_or_else(|| wrong_field(key))
+    }
+
+    fn count(&self, key: &str) -> Result<usize, FileError> {
+        self.get(key, |count| count.as_u64()?.try_into().ok())
     }
 }
 
-impl Network {
-    /// Reads an evaluator file.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(FileError::TooLarge);
+fn wrong_field(key: &str) -> FileError {
+    FileError::Malformed(format!("in its description, {key} is missing or of the wrong type"))
+}
+
+fn from_later_release(unknown: UnknownName) -> FileError {
+    FileError::Malformed(format!("it has an {unknown}; if a later release wrote it, upgrade ludo"))
+}
+
+impl Description {
+    /// The JSON text in a file's `description`.
+    #[inline]
+    pub fn to_json(&self) -> String {
+        let mut inputs = Vec::new();
+        for (group, numbers) in self.groups() {
+            inputs.push(format!(r#"{{"group":{},"size":{}}}"#, Value::from(group.name), numbers.len()));
         }
-        let mut file = TensorFile::from_bytes(bytes, FORMAT, FORMAT_VERSION)?;
+        let mut layers = Vec::new();
+        for Layer { width, activation, residual } in self.hidden() {
+            layers.push(format!(r#"{{"width":{width},"activation":"{}","residual":{residual}}}"#, activation.name()));
+        }
+        let (inputs, views, layers) = (inputs.join(","), self.views().name(), layers.join(","));
+        format!(r#"{{"board":"{BOARD}","inputs":[{inputs}],"views":"{views}","layers":[{layers}]}}"#)
+    }
+
+    #[inline]
+    fn read(file: &TensorFile) -> Result<Self, FileError> {
+        let players = file.get("players")?;
+        let stored = file.get("description")?;
+        let stored = Fields::new(&stored, &["board", "inputs", "views", "layers"])?;
+        let board = stored.get("board", Value::as_str)?;
+        if board != BOARD {
+            return Err(from_later_release(UnknownName::new("board", board, &[BOARD])));
+        }
+        let mut groups = Vec::new();
+        for stored in stored.get("inputs", Value::as_array)? {
+            let stored = Fields::new(stored, &["group", "size"])?;
+            let group = Group::named(stored.get("group", Value::as_str)?).map_err(from_later_release)?;
+            let (size, expected) = (stored.count("size")?, (group.size)(players));
+            if size != expected {
+                return Err(FileError::Malformed(format!(
+                    "its group {} has {size} inputs, not {expected}",
+                    group.name
+                )));
+            }
+            groups.push(group);
+        }
+        let mut layers = Vec::new();
+        for stored in stored.get("layers", Value::as_array)? {
+            let stored = Fields::new(stored, &["width", "activation", "residual"])?;
+            layers.push(Layer {
+                width: stored.count("width")?,
+                activation: stored.get("activation", Value::as_str)?.parse().map_err(from_later_release)?,
+                residual: stored.get("residual", Value::as_bool)?,
+            });
+        }
+        let views = stored.get("views", Value::as_str)?.parse().map_err(from_later_release)?;
+        Ok(Self::of(players, &groups, views, &layers)?)
+    }
+
+    #[inline]
+    fn read_format_1(file: &TensorFile) -> Result<Self, FileError> {
         let found = file.get("inputs_version")?;
         if found != inputs::VERSION {
             return Err(FileError::Version { what: "inputs", found, newest: inputs::VERSION });
         }
         let layers: [usize; 4] = file.get("layers")?;
-        let shape = Shape::new(file.get("players")?, layers[1], layers[2])?;
-        if layers != shape.layers() {
-            return Err(FileError::Malformed(format!("its layers are {layers:?}, not {:?}", shape.layers())));
+        let description = Self::new(file.get("players")?, layers[1], layers[2])?;
+        if layers != description.layers() {
+            return Err(FileError::Malformed(format!("its layers are {layers:?}, not {:?}", description.layers())));
         }
-        Ok(Self::new(Weights::load(&mut file, "", shape)?, file.get("rules")?)?)
+        Ok(description)
+    }
+}
+
+impl Weights {
+    /// Puts the tensors into `file`, each name after `prefix`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn store(&self, file: &mut TensorFile, prefix: &str) {
+        for layer in self.layers() {
+            let Matrix { name, rows, columns } = layer.matrix;
+            file.tensors.insert(format!("{prefix}{name}.weight"), (vec![rows, columns], layer.weight.to_vec()));
+            file.tensors.insert(format!("{prefix}{name}.bias"), (vec![columns], layer.bias.to_vec()));
+        }
+    }
+
+    /// Takes what [`store`](Self::store) put there.
+    #[doc(hidden)]
+    #[inline]
+    pub fn load(file: &mut TensorFile, prefix: &str, description: Description) -> Result<Self, FileError> {
+        let mut layers = Vec::new();
+        for Matrix { name, rows, columns } in description.matrices() {
+            let weight = file.take(&format!("{prefix}{name}.weight"), &[rows, columns])?;
+            layers.push((weight, file.take(&format!("{prefix}{name}.bias"), &[columns])?));
+        }
+        Ok(Self::from_layers(description, layers)?)
+    }
+}
+
+impl Network {
+    /// Reads an evaluator file of any format version.
+    #[inline]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(FileError::TooLarge);
+        }
+        let (mut file, checksum) = TensorFile::read(bytes, FORMAT, FORMAT_VERSION)?;
+        let description = match file.get("format_version")? {
+            1u32 => Description::read_format_1(&file)?,
+            _ => Description::read(&file)?,
+        };
+        let network = Self::unrounded(Weights::load(&mut file, "", description)?, file.get("rules")?)?;
+        Ok(Self { origin: Some(file), checksum: checksum.into(), ..network })
     }
 
     /// The evaluator file. The same network always gives the same bytes.
@@ -91,17 +185,31 @@ impl Network {
     }
 
     /// The checksum in its file.
+    #[inline]
     pub fn checksum(&self) -> String {
-        self.to_file().checksum()
+        self.checksum.get_or_init(|| self.to_file().checksum()).clone()
     }
 
+    #[inline]
     fn to_file(&self) -> TensorFile {
-        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
-        file.set("inputs_version", inputs::VERSION);
-        file.set("layers", json!(self.weights.shape().layers()));
+        let mut file = self.origin.clone().unwrap_or_else(|| self.metadata());
+        self.weights.store(&mut file, "");
+        file
+    }
+
+    /// The design of format 1 is written in that format, which every release reads.
+    #[inline]
+    fn metadata(&self) -> TensorFile {
+        let description = self.description();
+        let mut file = TensorFile::new(FORMAT, if description.is_format_1() { 1 } else { FORMAT_VERSION });
+        if description.is_format_1() {
+            file.set("inputs_version", inputs::VERSION);
+            file.set("layers", json!(description.layers()));
+        } else {
+            file.set("description", description.to_json());
+        }
         file.set("players", self.players());
         file.set("rules", json!(self.rules));
-        self.weights.store(&mut file, "");
         file
     }
 }

@@ -1,36 +1,100 @@
-//! The neural evaluator: its inputs, its weights, its file and its inference. No ML framework is involved.
+//! The neural evaluator: its description, its inputs, its weights, its file and its inference.
+//! No ML framework is involved.
 
+// Code that only loads a network is `#[inline]`, which has it compiled with its caller. In the WebAssembly module that
+// means for size, while the rest of this crate is compiled for speed.
+
+mod activation;
+#[doc(hidden)]
+pub mod codes;
+mod description;
+pub mod facts;
 mod file;
 #[doc(hidden)]
 pub mod floats;
+mod forward;
+mod groups;
 pub mod inputs;
-mod layers;
+#[doc(hidden)]
+pub mod kernel;
 mod weights;
 
+pub use activation::Activation;
+pub use description::{Description, Layer, Matrix, Shape, Views};
 pub use file::{FileError, MAX_FILE_BYTES};
-pub use weights::{Shape, Weights, WeightsError};
+pub use groups::{Group, On, Reads};
+pub use weights::{LayerWeights, Weights, WeightsError};
 
+use crate::tensor_file::TensorFile;
 use crate::{Evaluator, Values};
 use fearless_simd::dispatch;
-use layers::Layers;
+use kernel::encoder::Encoder;
+use kernel::{Kernel, released};
 use ludo_env::{InstructionSet, Players, Position, Rules};
+use std::sync::{Arc, OnceLock};
 
-/// A trained network: sparse inputs, two hidden layers, and a softmax over the seats.
+/// A trained network: sparse inputs, the hidden layers of its [`Description`], and a softmax over the seats.
 ///
-/// The hidden layers run in integers, so every instruction set gives the same values to the bit.
+/// Every instruction set gives the same values to the bit, whatever else is in the batch.
 #[derive(Clone, Debug)]
 pub struct Network {
     rules: Rules,
     weights: Weights,
-    layers: Layers,
+    inference: Inference,
     instruction_set: InstructionSet,
+    /// The file that it was read from, less the weights, so that it keeps that file's identity.
+    origin: Option<TensorFile>,
+    checksum: OnceLock<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Inference {
+    Any(Kernel),
+    Format1(released::Layers),
 }
 
 impl Network {
-    /// The network with `weights` [rounded](Weights::round) to the values that inference holds exactly.
+    /// The network with `weights` [rounded](Weights::round) to the values that the fastest inference holds exactly.
     pub fn new(mut weights: Weights, rules: Rules) -> Result<Self, WeightsError> {
         weights.round()?;
-        Ok(Self { rules, layers: Layers::new(&weights), weights, instruction_set: InstructionSet::best() })
+        Self::unrounded(weights, rules)
+    }
+
+    /// The network with just these weights. Unless they are rounded already, its first layer runs in floats.
+    #[inline]
+    pub fn unrounded(weights: Weights, rules: Rules) -> Result<Self, WeightsError> {
+        weights.check_finite()?;
+        Self::with_encoder(weights, rules, None)
+    }
+
+    /// As [`new`](Self::new) under the same rules, and quicker if `weights` have this network's description.
+    pub fn with_weights(&self, mut weights: Weights) -> Result<Self, WeightsError> {
+        weights.round()?;
+        let encoder = match &self.inference {
+            Inference::Any(kernel) if weights.description() == self.description() => Some(kernel.encoder.clone()),
+            _ => None,
+        };
+        Self::with_encoder(weights, self.rules, encoder)
+    }
+
+    #[inline]
+    fn with_encoder(weights: Weights, rules: Rules, encoder: Option<Arc<Encoder>>) -> Result<Self, WeightsError> {
+        let is_on_grid = weights.are_on_grid();
+        let inference = if is_on_grid && weights.description().is_format_1() {
+            Inference::Format1(released::Layers::new(&weights))
+        } else {
+            let encoder = encoder.map_or_else(|| Encoder::new(weights.description()).map(Arc::new), Ok)?;
+            Inference::Any(Kernel::new(&weights, encoder, is_on_grid))
+        };
+        let instruction_set = InstructionSet::best();
+        Ok(Self { rules, weights, inference, instruction_set, origin: None, checksum: OnceLock::new() })
+    }
+
+    /// The same network with its first layer in floats, summed afresh for each position: a benchmark's baseline.
+    #[doc(hidden)]
+    pub fn in_floats(&self) -> Self {
+        let encoder = Encoder::new(self.description()).expect("its groups were checked when it was made");
+        Self { inference: Inference::Any(Kernel::new(&self.weights, encoder.into(), false)), ..self.clone() }
     }
 
     /// Uses another instruction set than the best, for tests and benchmarks.
@@ -46,7 +110,12 @@ impl Network {
 
     /// The only player count that it plays.
     pub fn players(&self) -> Players {
-        self.weights.shape().players()
+        self.description().players()
+    }
+
+    /// What it is made of.
+    pub fn description(&self) -> &Description {
+        self.weights.description()
     }
 
     /// Its weights.
@@ -70,9 +139,15 @@ impl Evaluator for Network {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         let players = self.players();
         assert!(positions.iter().all(|position| position.players() == players), "this network plays {players} players");
-        match players.corners() {
-            2 => dispatch!(self.instruction_set.level(), simd => self.layers.evaluate::<_, 2>(simd, positions, values)),
-            _ => dispatch!(self.instruction_set.level(), simd => self.layers.evaluate::<_, 4>(simd, positions, values)),
+        let level = self.instruction_set.level();
+        match (&self.inference, players.corners()) {
+            (Inference::Any(kernel), _) => kernel.evaluate(level, &self.weights, positions, values),
+            (Inference::Format1(layers), 2) => {
+                dispatch!(level, simd => layers.evaluate::<_, 2>(simd, &self.weights, positions, values));
+            }
+            (Inference::Format1(layers), _) => {
+                dispatch!(level, simd => layers.evaluate::<_, 4>(simd, &self.weights, positions, values));
+            }
         }
     }
 
@@ -80,6 +155,7 @@ impl Evaluator for Network {
         true
     }
 
+    #[inline]
     fn version(&self) -> String {
         self.checksum()
     }

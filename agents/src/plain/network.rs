@@ -1,4 +1,4 @@
-//! The network's inputs piece by piece, and its forward pass in floats.
+//! The inputs of format 1 piece by piece, and that design's forward pass in floats.
 
 use crate::network::floats::{Term, positive, sum_rows};
 use crate::network::inputs::{PLACES, REACH, first_pair_input, first_sixes_input, pair_input, place_input};
@@ -69,8 +69,9 @@ thread_local! {
 type Scratch = ([Term; Shape::MAX_FIRST], [f32; Shape::MAX_FIRST], [f32; Shape::MAX_SECOND]);
 
 impl Network {
-    /// The twin of `network`.
+    /// The twin of `network`, which has the design of format 1.
     pub fn new(network: &crate::Network) -> Self {
+        assert!(network.description().is_format_1(), "other designs have `Network::in_floats`");
         Self { weights: network.weights().clone(), instruction_set: InstructionSet::best() }
     }
 

@@ -38,7 +38,7 @@ impl Export {
         let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });
         let bytes = match format {
             Format::Safetensors => network.to_bytes(),
-            Format::Onnx => ludo_train::to_onnx(&network),
+            Format::Onnx => ludo_train::try_to_onnx(&network)?,
         };
         Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());

@@ -8,6 +8,7 @@ mod matches;
 mod play;
 mod replay;
 mod reproduce;
+mod self_play;
 mod solve;
 mod speed;
 mod tournament;
@@ -19,6 +20,7 @@ use crate::progress::catch_interrupts;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Train(Box<train::Train>),
+    SelfPlay(self_play::SelfPlay),
     Benchmark(benchmark::Benchmark),
     Match(matches::MatchCommand),
     Tournament(tournament::TournamentCommand),
@@ -38,6 +40,7 @@ impl Command {
         catch_interrupts(!matches!(self, Self::Play(_) | Self::Replay(_) | Self::Engine(_)))?;
         match self {
             Self::Train(command) => command.run(console),
+            Self::SelfPlay(command) => command.run(console),
             Self::Benchmark(command) => command.run(console),
             Self::Match(command) => command.run(console),
             Self::Tournament(command) => command.run(console),

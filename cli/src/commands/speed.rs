@@ -105,6 +105,8 @@ impl Speed {
                     vec![
                         beside("positions, one a call", "burn", found.inference_single),
                         beside("  1,024 a call", "burn", found.inference_batch),
+                        beside("  one position's moves a call", "net-v1", found.inference_siblings),
+                        beside("  1,024 unrelated a call", "net-v1", found.inference_unrelated),
                     ],
                 )
             }
@@ -114,6 +116,7 @@ impl Speed {
                     beside("Expert's choices", "plain search", found.search_expert),
                     beside("the network's choices at @3", "plain search", found.search_network),
                     beside("", "plain search, our kernel", found.search_network_same_kernel),
+                    beside("", "net-v1", found.search_network_beside_v1),
                     beside("the network's choices at @1", "Expert", found.search_network_greedy),
                 ];
                 (json!(found), rows)

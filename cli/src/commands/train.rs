@@ -13,6 +13,7 @@ Examples:
   ludo train
   ludo train --players 4 --rules stars --seconds 600 --out runs/stars
   ludo train --resume --out runs/stars
+  ludo train --widths 128,32,32 --activation relu --inputs places,stacks,threats,turn --explore 0.1
   ludo train --print-config > mine.toml && ludo train --config mine.toml")]
 pub struct Train {
     /// The run's folder [default: the next runs/run-NNN, or with --resume the latest]
@@ -51,21 +52,51 @@ struct SettingFlags {
     /// Feeds the first weights, the dice and the shuffling
     #[arg(long, value_name = "N")]
     seed: Option<Seed>,
+    /// The groups of inputs, such as places,stacks,threats,turn
+    #[arg(long, value_name = "GROUP,GROUP")]
+    inputs: Option<String>,
+    /// The first layer looks from all seats, or only from the mover's: seats or mover
+    #[arg(long, value_name = "NAME")]
+    views: Option<String>,
+    /// The hidden layers' widths, such as 128,32,32; the first is that of each view
+    #[arg(long, value_name = "N,N", conflicts_with_all = ["width", "second_width"])]
+    widths: Option<String>,
     /// The first hidden layer's width
     #[arg(long, value_name = "N")]
     width: Option<u32>,
     /// The second hidden layer's width
     #[arg(long, value_name = "N")]
     second_width: Option<u32>,
+    /// relu, squared_relu, clipped_relu, silu or tanh: the first layer's, or a list from the first on
+    #[arg(long, value_name = "NAME")]
+    activation: Option<String>,
+    /// Whether a third or later layer that is as wide as the one before is added to it
+    #[arg(long, value_name = "true|false", ignore_case = true, hide_possible_values = true, value_parser = clap::builder::BoolishValueParser::new())]
+    residual: Option<bool>,
     /// The λ of TD(λ), from 0 to 1
     #[arg(long, value_name = "X")]
     lambda: Option<f64>,
+    /// The λ that the run starts with, on its way to --lambda
+    #[arg(long, value_name = "X")]
+    first_lambda: Option<f64>,
+    /// The share of choices made at random
+    #[arg(long, value_name = "P")]
+    explore: Option<f64>,
+    /// How often a position is learnt from; above 1, the rest are drawn from the replay buffer
+    #[arg(long, value_name = "X")]
+    reuse: Option<f64>,
+    /// The positions that the replay buffer keeps
+    #[arg(long, value_name = "N")]
+    replay_size: Option<u32>,
     /// Adam's step at the start
     #[arg(long, value_name = "X")]
     learning_rate: Option<f64>,
     /// Adam's step at the end
     #[arg(long, value_name = "X")]
     final_learning_rate: Option<f64>,
+    /// Each layer's share of the learning rate; the last number is the output's
+    #[arg(long, value_name = "X,X")]
+    layer_rates: Option<String>,
     /// The optimiser's first steps, over which its step grows from zero
     #[arg(long, value_name = "N")]
     warm_up_steps: Option<u32>,
@@ -75,9 +106,12 @@ struct SettingFlags {
     /// Positions in a step of the optimiser
     #[arg(long, value_name = "N")]
     batch_size: Option<u32>,
-    /// Games between updates of the players' weights
+    /// Games that go on between updates of the players' weights
     #[arg(long, value_name = "G")]
     round_games: Option<u32>,
+    /// The rolls that each goes on by; 0 plays them whole
+    #[arg(long, value_name = "N")]
+    round_rolls: Option<u32>,
     /// Rolls searched for each move and target, 1 to 3
     #[arg(long, value_name = "N")]
     target_depth: Option<u32>,
@@ -90,6 +124,9 @@ struct SettingFlags {
     /// Learn a best response to this agent
     #[arg(long, value_name = "AGENT")]
     opponent: Option<String>,
+    /// Learn from a file that `ludo self-play` wrote, and play no games
+    #[arg(long, value_name = "FILE")]
+    data: Option<String>,
     /// The opponent for the win rate logged as training goes
     #[arg(long, value_name = "AGENT")]
     monitor_opponent: Option<String>,

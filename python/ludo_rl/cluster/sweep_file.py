@@ -14,12 +14,14 @@ from ludo_rl import _native
 from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, to_json, whole
 from ludo_rl.agents import MAX_DEPTH
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_RUNS = 50_000
 KEYS = ("format_version", "seeds", "threads", "samples", "search_seed", "settings", "grid", "random", "benchmark")
 # Far from the seeds that people try models on, so that the dice are fresh.
 USUAL_BENCHMARK = {"opponent": "expert", "games": 4000, "depth": 1, "seed": 1_000_003}
 AGENT_KEYS = ("init", "teacher", "opponent", "monitor_opponent")
+# What a network to start from brings with it.
+DESIGN_KEYS = {"width", "second_width", "widths", "activation", "residual", "inputs", "views"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,9 @@ def read(path: Path) -> SweepFile:
 
 def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
     _refuse_unknown(table, KEYS, "key")
-    if table.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise ValueError(f"it has format version {table['format_version']!r} and this release reads 1; upgrade ludo-rl")
+    version = table.get("format_version", FORMAT_VERSION)
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise ValueError(f"it has format version {version!r} and this release reads up to 2; upgrade ludo-rl")
     fixed, grid, drawn = (_section(table, name) for name in ("settings", "grid", "random"))
     named = [*fixed, *grid, *drawn]
     if "seed" in named:
@@ -70,7 +73,7 @@ def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
     settings: dict[str, Setting] = {}
     for point, draw in itertools.product(itertools.product(*axes), draws):
         varied = dict(zip(grid, point, strict=True)) | draw
-        resolved = _resolve(fixed | varied, folder)
+        resolved = _resolve({"format_version": version} | fixed | varied, folder)
         settings.setdefault(to_json(resolved), Setting(varied, resolved))
     threads = _count(table.get("threads", 1), "threads", 1, 1024)
     return SweepFile(folder, list(settings.values()), seeds, threads, _benchmark(_section(table, "benchmark")))
@@ -83,11 +86,15 @@ def beside(folder: pathlib.Path, name: str) -> str:
 
 
 def _resolve(given: dict[str, Any], folder: pathlib.Path) -> dict[str, Any]:
+    if "data" in given:
+        raise ValueError("a sweep's workers share no files, so it cannot use data; name a teacher instead")
     if isinstance(given.get("rules"), str):
         given = given | {"rules": beside(folder, given["rules"])}
     resolved = json.loads(_native.resolve_settings(to_json(given)))
-    # A network to start from brings its own widths.
-    inherited = {"width", "second_width"} - given.keys() if "init" in given else set()
+    inherited = DESIGN_KEYS - given.keys() if "init" in given else set()
+    if "init" in given:
+        # These change one of the inherited widths, and must not turn into a whole list of the default ones.
+        resolved |= {key: given[key] for key in ("width", "second_width") if key in given}
     return {key: value for key, value in resolved.items() if value is not None and key not in {"seed", *inherited}}
 
 

@@ -18,6 +18,7 @@ from ludo_rl.cluster.runs import Run, train_and_measure
 from ludo_rl.measuring import plan
 
 LONGEST_LABEL = 80
+SHIPPED = ("net", "net-v1")
 
 
 def sweep(
@@ -61,9 +62,10 @@ def _prepare(
     """A setting's runs, each with its task's arguments. Workers share no files with us, so evaluators are sent."""
     resolved = setting.resolved
     kind = kind_of_game(resolved["rules"], resolved["players"])
-    opponent = _agent(sweep_file.beside(wanted.folder, wanted.benchmark["opponent"]), kind, known)
+    opponent = _agent(sweep_file.beside(wanted.folder, _meant_by(wanted.benchmark["opponent"], resolved)), kind, known)
     # `init = "net"` means the nearest shipped network, which need not be one that plays this very game.
-    names = {key: resolved[key] for key in sweep_file.AGENT_KEYS if resolved.get(key, "net").lower() != "net"}
+    names = {key: resolved[key] for key in sweep_file.AGENT_KEYS if resolved.get(key, "net").lower() not in SHIPPED}
+    names = {key: _meant_by(name, resolved) for key, name in names.items()}
     named = {key: _agent(sweep_file.beside(wanted.folder, name), kind, known) for key, name in names.items()}
     sent = {key: agent for key, agent in named.items() if isinstance(agent, Evaluator) and agent._is_network}
     versions = {
@@ -80,6 +82,11 @@ def _prepare(
         )
         for seed in wanted.seeds
     ]
+
+
+def _meant_by(name: str, settings: dict[str, Any]) -> str:
+    """To version 1, `net` is what it was then, so that a stored sweep's runs are still its own."""
+    return re.sub(r"(?i)^\s*net(?=@|\s*$)", "net-v1", name) if settings["format_version"] == 1 else name
 
 
 def _agent(name: str, kind: tuple[str, int], known: dict[Any, Agent]) -> Agent:

@@ -70,19 +70,19 @@ pub(super) struct Attribute {
     pub name: String,
     #[prost(int64, optional, tag = "3")]
     pub integer: Option<i64>,
-    #[prost(string, optional, tag = "4")]
-    pub text: Option<String>,
+    #[prost(int64, repeated, packed = "false", tag = "8")]
+    pub integers: Vec<i64>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
 }
 
 impl Attribute {
     pub(super) fn of_integer(name: &str, value: i64) -> Self {
-        Self { name: name.to_owned(), integer: Some(value), text: None, kind: 2 }
+        Self { name: name.to_owned(), integer: Some(value), integers: Vec::new(), kind: 2 }
     }
 
-    pub(super) fn of_text(name: &str, value: &str) -> Self {
-        Self { name: name.to_owned(), integer: None, text: Some(value.to_owned()), kind: 3 }
+    pub(super) fn of_integers(name: &str, values: &[i64]) -> Self {
+        Self { name: name.to_owned(), integer: None, integers: values.to_vec(), kind: 7 }
     }
 }
 

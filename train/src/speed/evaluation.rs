@@ -5,7 +5,7 @@ use crate::model::Model;
 use burn::tensor::Device;
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Searcher, Values, plain};
 use ludo_env::{Game, Position, Roll};
-use ludo_eval::Result;
+use ludo_eval::{Library, Result, Silent};
 use serde::Serialize;
 use std::hint::black_box;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ const DECISIONS: usize = 400;
 /// Win chances this close are a tie between a float sum and an integer one.
 const ROUNDING: f32 = 1e-5;
 
-/// Positions a second, inputs included, beside burn's forward pass.
+/// Positions a second, inputs included, beside burn's forward pass unless stated.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct InferenceSpeed {
@@ -23,7 +23,11 @@ pub struct InferenceSpeed {
     pub inference_single: Comparison,
     /// 1,024 positions a call.
     pub inference_batch: Comparison,
-    /// The largest gap between the two in any win chance.
+    /// Every move from one position in each call, as a search asks. The baseline is `net-v1`.
+    pub inference_siblings: Comparison,
+    /// 1,024 unrelated positions a call. The baseline is `net-v1`.
+    pub inference_unrelated: Comparison,
+    /// The largest gap between ours and burn's in any win chance.
     pub inference_largest_gap: f32,
 }
 
@@ -33,12 +37,14 @@ pub struct InferenceSpeed {
 pub struct SearchSpeed {
     /// Expert. The baseline scores with scalar bit masks.
     pub search_expert: Comparison,
-    /// The network. The baseline has scalar inputs and SIMD float layers.
+    /// The network. The baseline sums its first layer afresh for each leaf, in SIMD floats.
     pub search_network: Comparison,
     /// The network, when the baseline too has the 16-bit kernel: what the search alone gains.
     pub search_network_same_kernel: Comparison,
     /// The network at one roll. The baseline is Expert.
     pub search_network_greedy: Comparison,
+    /// The network. The baseline is `net-v1` in the same search.
+    pub search_network_beside_v1: Comparison,
 }
 
 /// The moments of Expert's games against itself.
@@ -53,6 +59,30 @@ fn moments(bench: &Bench) -> impl Iterator<Item = (Position, Roll)> {
         }
         (position, roll)
     })
+}
+
+fn net_v1(bench: &Bench) -> Result<Arc<Network>> {
+    Library::new(&Silent).nearest_network("net-v1", bench.rules, bench.players)
+}
+
+/// What each move for each face leads to, unless it ends the game.
+fn successors(position: &Position) -> Vec<Position> {
+    let options = position.options();
+    let moves = options.distinct().iter().flat_map(|piece| Roll::ALL.map(|roll| options.play(piece, roll)));
+    moves.flatten().map(|played| played.position).filter(|after| !after.is_over()).collect()
+}
+
+/// Races `network` and `net-v1` through the same calls.
+fn beside_v1(bench: &Bench, network: &Network, calls: &[Vec<Position>]) -> Result<Comparison> {
+    let job = |network: Network| {
+        let mut values = vec![Values::default(); BATCH];
+        move || {
+            calls.iter().for_each(|positions| network.evaluate(positions, black_box(&mut values[..positions.len()])));
+            calls.iter().map(Vec::len).sum()
+        }
+    };
+    let [ours, v1] = bench.race([&mut job(network.clone()), &mut job(Network::clone(&*net_v1(bench)?))])?;
+    Ok(Comparison::new(ours, v1))
 }
 
 /// Measures `network`'s forward pass.
@@ -79,7 +109,16 @@ pub fn inference(bench: &Bench, network: &Network) -> Result<InferenceSpeed> {
         .map(|(burn, ours)| (burn - ours).abs());
     let inference_largest_gap = gaps.fold(0.0, f32::max);
     check(inference_largest_gap < 1e-4, "inference differs from burn's")?;
-    Ok(InferenceSpeed { inference_single, inference_batch, inference_largest_gap })
+    let siblings = Vec::from_iter(moments(bench).take(BATCH).map(|(position, _)| successors(&position)));
+    // A stride through the games leaves no two neighbours alike.
+    let unrelated = Vec::from_iter((0..BATCH).map(|index| positions[index * 389 % BATCH]));
+    Ok(InferenceSpeed {
+        inference_single,
+        inference_batch,
+        inference_siblings: beside_v1(bench, network, &siblings)?,
+        inference_unrelated: beside_v1(bench, network, &[unrelated])?,
+        inference_largest_gap,
+    })
 }
 
 /// Measures Expert's search and `network`'s.
@@ -102,10 +141,19 @@ pub fn search(bench: &Bench, network: &Arc<Network>) -> Result<SearchSpeed> {
         &mut choosing(network.clone(), Lookahead::GREEDY),
         &mut choosing(Arc::new(Score::new()), Lookahead::DEFAULT),
     ])?;
+    let [ours, v1] = bench.race([
+        &mut choosing(network.clone(), Lookahead::DEFAULT),
+        &mut choosing(net_v1(bench)?, Lookahead::DEFAULT),
+    ])?;
+    let in_floats: Box<dyn Evaluator> = match network.description().is_format_1() {
+        true => Box::new(plain::Network::new(network)),
+        false => Box::new(network.in_floats()),
+    };
     Ok(SearchSpeed {
+        search_network_beside_v1: Comparison::new(ours, v1),
         search_network_greedy: Comparison::new(greedy, expert),
         search_expert: compare_search(bench, &decisions, Arc::new(Score::new()), &plain::Score, 0.0)?,
-        search_network: compare_search(bench, &decisions, network.clone(), &plain::Network::new(network), ROUNDING)?,
+        search_network: compare_search(bench, &decisions, network.clone(), &*in_floats, ROUNDING)?,
         search_network_same_kernel: compare_search(bench, &decisions, network.clone(), &**network, 0.0)?,
     })
 }
@@ -114,7 +162,7 @@ fn compare_search(
     bench: &Bench,
     decisions: &[(Position, Roll)],
     evaluator: Arc<dyn Evaluator>,
-    twin: &impl Evaluator,
+    twin: &(impl Evaluator + ?Sized),
     tie: f32,
 ) -> Result<Comparison> {
     let mut searcher = Searcher::new(evaluator, Lookahead::DEFAULT);

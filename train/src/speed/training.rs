@@ -2,11 +2,15 @@
 
 use super::{Bench, Comparison, check};
 use crate::learner::LearnerState;
+use crate::self_play::SelfPlay;
 use crate::trainer::Trainer;
 use crate::{Overrides, Settings};
 use ludo_agents::Network;
 use ludo_eval::{Result, Silent};
 use serde::Serialize;
+
+/// The games that tell how many rolls make a game.
+const GAMES_FOR_LENGTH: u64 = 128;
 
 /// Training's throughput, on all threads of the current pool.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,14 +24,14 @@ pub struct TrainingSpeed {
 
 /// Measures training on default settings from `network`'s weights, so that games have their usual length.
 pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
-    let mut settings = Settings::new(&Overrides::new().with("seconds", 1e9))?;
-    let [_, width, second_width, _] = network.weights().shape().layers();
-    (settings.rules, settings.players, settings.seed, settings.width, settings.second_width) =
-        (bench.rules, bench.players, bench.seed, width, second_width);
+    let mut settings = Settings::new(&Overrides::new().with("seconds", 1e9))?.describing(network.description());
+    (settings.rules, settings.players, settings.seed) = (bench.rules, bench.players, bench.seed);
     let start = Trainer::new(&settings, None, &Silent)?.checkpoint(0.0);
     let start = crate::checkpoint::Checkpoint {
         learner: LearnerState::new(network.weights().clone()),
         actor: network.weights().clone(),
+        // As late in a run, when the full number of games goes on side by side.
+        games: 1_000_000,
         ..start
     };
     let mut trainers = [
@@ -35,11 +39,13 @@ pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
         Trainer::new(&settings, Some(&start), &Silent)?.all_in_burn(),
     ];
     let mut losses = [f64::NAN; 2];
+    // Few games end in a round, so the race is in rolls.
     let [ours, baseline] = rayon::scope(|_| {
         let ([ours, baseline], [our_loss, baseline_loss]) = (&mut trainers, &mut losses);
         let round = |trainer: &mut Trainer, loss: &mut f64| {
-            *loss = trainer.advance(0.9, &Silent).map_or(f64::NAN, |lesson| lesson.loss);
-            settings.round_games as usize
+            let lesson = trainer.advance(0.9, &Silent);
+            *loss = lesson.as_ref().map_or(f64::NAN, |lesson| lesson.loss);
+            lesson.map_or(1, |lesson| lesson.rolls as usize)
         };
         bench.race([&mut || round(ours, our_loss), &mut || round(baseline, baseline_loss)])
     })?;
@@ -48,5 +54,7 @@ pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
         losses.iter().all(|&loss| loss > 0.0 && loss < 1.5 * guessing),
         "the loss is not that of a network that learns",
     )?;
-    Ok(TrainingSpeed { training: Comparison::new(ours, baseline), training_loss: losses[0] })
+    let games = SelfPlay::new(&settings, None).play_whole(network, 0..GAMES_FOR_LENGTH, bench.monitor)?;
+    let mean_rolls = games.rolls as f64 / games.games as f64;
+    Ok(TrainingSpeed { training: Comparison::new(ours / mean_rolls, baseline / mean_rolls), training_loss: losses[0] })
 }

@@ -1,9 +1,12 @@
-//! The forward pass: two layers in 16-bit integers, then floats summed in one fixed order.
+//! The forward pass of format 1, whose values must stay the same to the bit: two layers in 16-bit integers, then
+//! floats summed in one fixed order.
 
-use super::inputs::{self, Active};
-use super::weights::{HIDDEN_SCALE, INPUT_SCALE, Shape, Weights, to_grid};
+use super::output::{self, add_across};
 use crate::Values;
-use fearless_simd::{f32x4, f32x8, i16x32, i32x4, i32x16, prelude::*};
+use crate::network::inputs::{self, Active};
+use crate::network::weights::{HIDDEN_SCALE, INPUT_SCALE, to_grid};
+use crate::network::{Shape, Weights};
+use fearless_simd::{f32x4, f32x8, i16x32, i32x16, prelude::*};
 use ludo_env::Position;
 
 /// A cache line of 16-bit numbers.
@@ -27,7 +30,7 @@ const PAIRS: usize = 64;
 /// The weights as the kernel reads them: padded with zeros to whole lines, and cut into [`tiles`] of columns
 /// whose sums fit the registers. Each tile's rows lie together.
 #[derive(Clone, Debug)]
-pub(super) struct Layers {
+pub(in crate::network) struct Layers {
     first_lines: usize,
     /// One for each input, and the bias last.
     first_rows: usize,
@@ -39,6 +42,11 @@ pub(super) struct Layers {
     /// For each line of the second layer, each seat's weights.
     output: Vec<[[f32; UNITS]; 4]>,
     output_bias: [f32; 4],
+    /// For each row of the first layer, the most that it adds to each lane of any line. If those add up to less than 32,
+    /// no sum saturates upwards, and one that does so downwards cannot climb back above zero.
+    first_bounds: Vec<Line>,
+    /// While the first layer's units add up to no more than this, no sum of the second wraps.
+    largest_total: i32,
 }
 
 /// The first line and the width of each tile: powers of two up to `widest`.
@@ -57,8 +65,48 @@ fn tiled(rows: usize, lines: usize, widest: usize, line_at: impl Fn(usize, usize
     all
 }
 
+fn largest(numbers: &[f32], scale: f32) -> u16 {
+    numbers.iter().fold(0, |largest, &number| to_grid(number, scale).unsigned_abs().max(largest))
+}
+
+fn largest_by_lane(row: &[f32]) -> Line {
+    let mut largest = [0; LINE];
+    for numbers in row.chunks(LINE) {
+        for (largest, &number) in largest.iter_mut().zip(numbers) {
+            *largest = to_grid(number, INPUT_SCALE).max(*largest);
+        }
+    }
+    Line(largest)
+}
+
+/// Whether the integers give both hidden layers their true outputs. Quick bounds settle nearly all positions.
+#[cold]
+fn sums_fit(weights: &Weights, active: &[u16]) -> bool {
+    let [_, first_width, second_width, _] = weights.shape().layers();
+    let [w1, b1, w2, b2, ..] = weights.tensors();
+    let limit = f32::from(i16::MAX) / INPUT_SCALE;
+    let (mut first, mut saturated) = (b1.clone(), b1.clone());
+    for &input in active {
+        for ((sum, saturated), weight) in
+            first.iter_mut().zip(&mut saturated).zip(&w1[usize::from(input) * first_width..])
+        {
+            *sum += weight;
+            *saturated = (*saturated + weight).clamp(-32.0, limit);
+        }
+    }
+    let fit = first.iter().zip(saturated).all(|(sum, saturated)| sum.max(0.0) == saturated.max(0.0));
+    // These sums wrap, so only their end matters.
+    let mut second = Vec::from_iter(b2.iter().copied().map(f64::from));
+    for (&unit, row) in first.iter().zip(w2.chunks(second_width)).filter(|(unit, _)| **unit > 0.0) {
+        second.iter_mut().zip(row).for_each(|(sum, &weight)| *sum += f64::from(unit) * f64::from(weight));
+    }
+    fit && second.iter().all(|sum| sum.abs() * f64::from(INPUT_SCALE * HIDDEN_SCALE) <= f64::from(i32::MAX))
+}
+
 impl Layers {
-    pub(super) fn new(weights: &Weights) -> Self {
+    /// `weights` must be on the grid.
+    #[inline]
+    pub(in crate::network) fn new(weights: &Weights) -> Self {
         let [inputs, first_width, second_width, seats] = weights.shape().layers();
         let [w1, b1, w2, b2, w3, b3] = weights.tensors();
         let (first_lines, second_lines) = (first_width.div_ceil(LINE), second_width.div_ceil(UNITS));
@@ -91,13 +139,27 @@ impl Layers {
             }
         }
         output_bias[..seats].copy_from_slice(b3);
-        Self { first_lines, first_rows, first, second_rows, second, second_bias, output, output_bias }
+        let first_bounds = w1.chunks(first_width).chain([&b1[..]]).map(largest_by_lane).collect();
+        let room = i32::MAX - i32::from(largest(b2, HIDDEN_SCALE)) * INPUT_SCALE as i32;
+        Self {
+            first_lines,
+            first_rows,
+            first,
+            second_rows,
+            second,
+            second_bias,
+            output,
+            output_bias,
+            first_bounds,
+            largest_total: room / i32::from(largest(w2, HIDDEN_SCALE).max(1)),
+        }
     }
 
     #[inline(always)]
-    pub(super) fn evaluate<S: Simd, const CORNERS: usize>(
+    pub(in crate::network) fn evaluate<S: Simd, const CORNERS: usize>(
         &self,
         simd: S,
+        weights: &Weights,
         positions: &[Position],
         values: &mut [Values],
     ) {
@@ -120,14 +182,31 @@ impl Layers {
                 }
             }
             *logits = (add_across(simd, sums) + f32x4::load_array(simd, self.output_bias)).to_array();
+            let fits = self.is_within_bounds(simd, active.as_slice(), &hidden) || sums_fit(weights, active.as_slice());
+            if !fits {
+                logits[0] = f32::NAN;
+            }
         }
         // A pass of its own lets the long chains of neighbouring softmaxes overlap.
         for (position, values) in positions.iter().zip(values) {
-            *values = softmax_by_seat(simd, position, *values);
+            *values = output::chances(simd, weights, position, *values);
         }
     }
 
-    /// Sums `LINES` lines of the active rows in registers. Sums stop at ±32.
+    #[inline(always)]
+    fn is_within_bounds<S: Simd>(&self, simd: S, active: &[u16], hidden: &[Line]) -> bool {
+        let mut first = i16x32::load_array_ref(simd, &self.first_bounds[self.first_rows - 1].0);
+        for &input in active {
+            first = first.saturating_add(i16x32::load_array_ref(simd, &self.first_bounds[usize::from(input)].0));
+        }
+        let mut totals = i32x16::splat(simd, 0);
+        for units in &hidden[..self.first_lines] {
+            totals += i16x32::load_array_ref(simd, &units.0).pairwise_dot_product(i16x32::splat(simd, 1));
+        }
+        first.simd_lt(i16::MAX).all_true() && totals.reduce_sum() <= self.largest_total
+    }
+
+    /// Sums `LINES` lines of the active rows in registers.
     #[inline(always)]
     fn first_layer<S: Simd, const LINES: usize>(&self, simd: S, active: &[u16], line: usize, hidden: &mut [Line]) {
         let rows = &self.first[line * self.first_rows..].as_chunks::<LINES>().0[..self.first_rows];
@@ -188,52 +267,4 @@ impl Layers {
             }
         }
     }
-}
-
-/// The total of each vector's lanes.
-#[inline(always)]
-fn add_across<S: Simd, const SEATS: usize>(simd: S, sums: [f32x8<S>; SEATS]) -> f32x4<S> {
-    let mut halves = [f32x4::splat(simd, 0.0); 4];
-    for (half, sum) in halves.iter_mut().zip(sums) {
-        let (low, high) = sum.split();
-        *half = low + high;
-    }
-    let [a, b, c, d] = halves;
-    let (ab, cd) = (a.unzip_low(b) + a.unzip_high(b), c.unzip_low(d) + c.unzip_high(d));
-    ab.unzip_low(cd) + ab.unzip_high(cd)
-}
-
-/// Turns logits, counted from the mover, into chances by seat. Finished and absent sides get none.
-#[inline(always)]
-fn softmax_by_seat<S: Simd>(simd: S, position: &Position, logits: Values) -> Values {
-    /// For each player count and turn, the bytes of each seat's logit.
-    const BY_SEAT: [[[u8; 16]; 4]; 5] = {
-        let (mut table, mut index) = ([[[0; 16]; 4]; 5], 2 * 64);
-        while index < 5 * 64 {
-            let (players, turn, byte) = (index / 64, index / 16 % 4, index % 16);
-            table[players][turn][byte] = ((byte / 4 + 4 * players - turn) % players * 4 + byte % 4) as u8;
-            index += 1;
-        }
-        table
-    };
-    let logits =
-        f32x4::load_array(simd, logits).swizzle_dyn_within_blocks(BY_SEAT[position.players().count()][position.turn()]);
-    let all_home = i32::from_ne_bytes([ludo_env::board::HOME as u8; 4]);
-    let out = i32x4::load_array(simd, bytemuck::cast(*position.steps())).simd_eq(all_home);
-    let logits = out.select(f32x4::splat(simd, f32::MIN), logits);
-    let powers = out.select(f32x4::splat(simd, 0.0), exp(simd, (logits - logits.reduce_max()).max(-80.0)));
-    (powers / ((powers[0] + powers[1]) + (powers[2] + powers[3]))).to_array()
-}
-
-/// e^x for x in −80..=0, to about 1e-7. The platform's own `exp` may differ between machines.
-#[inline(always)]
-fn exp<S: Simd>(simd: S, x: f32x4<S>) -> f32x4<S> {
-    let twos = (x * std::f32::consts::LOG2_E).round_ties_even();
-    let rest = x - twos * std::f32::consts::LN_2;
-    let mut series = f32x4::splat(simd, 1.0 / 720.0);
-    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series * rest + coefficient;
-    }
-    let exponent: i32x4<S> = twos.to_int();
-    series * ((exponent + 127) << 23).bitcast::<f32x4<S>>()
 }

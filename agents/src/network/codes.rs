@@ -1,0 +1,112 @@
+//! Every fact as a small number, so that a table can stand for a group's function.
+//!
+//! A code has a low byte under [`LOWS`] and a high byte under [`HIGHS`]. Code 0 is no fact. The SIMD encoder and the
+//! ONNX graph both work out these codes; the functions here read them back.
+
+use super::facts::{Pair, REACH, Side, Stack, Threat};
+use super::{Group, Reads};
+use ludo_env::Players;
+use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD, on_track};
+
+/// The values of the low byte.
+pub const LOWS: usize = 128;
+/// The values of the high byte.
+pub const HIGHS: usize = 64;
+/// The codes of one [`Kind`], each at `high × LOWS + low`.
+pub const CODES: usize = LOWS * HIGHS;
+
+/// In the low byte of a pair or a threat: the stack in front is a block.
+pub const IS_BLOCK: u8 = 64;
+/// In the high byte of a threat.
+pub const IS_CUT_OFF: u8 = 16;
+/// In the high byte of a threat.
+pub const ATTACKER_IS_BLOCK: u8 = 32;
+
+/// What a code stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Low: `step + 2`. High: `pieces − 1 + 4 × hitting_faces`.
+    Stack,
+    /// Low: `1 + playable_faces + 8 × forced_faces`. High: `opening_faces + 8 × (1 + sixes if it is to roll)`.
+    Side,
+    /// Low: `step + 1`, and [`IS_BLOCK`]. High: `distance − 1`.
+    Pair,
+    /// As for a pair, with two more flags in the high byte. The victim is this many corners on from the attacker.
+    Threat(usize),
+}
+
+impl Kind {
+    /// Every kind that a game of `players` has.
+    pub fn all(players: Players) -> impl Iterator<Item = Self> {
+        [Self::Stack, Self::Side, Self::Pair].into_iter().chain((1..players.corners()).map(Self::Threat))
+    }
+
+    /// Whether `group` reads facts of this kind.
+    pub fn is_read_by(self, group: &Group) -> bool {
+        matches!(
+            (self, &group.reads),
+            (Self::Stack, Reads::Stack(_))
+                | (Self::Side, Reads::Side(_))
+                | (Self::Pair, Reads::Pair(_))
+                | (Self::Threat(_), Reads::Threat(_))
+        )
+    }
+
+    /// The input of `group` that `code` turns on, if the code is a fact that can arise.
+    pub fn input(self, group: &Group, players: Players, code: usize) -> Option<usize> {
+        let (low, high) = bytes(code);
+        match (self, &group.reads) {
+            (Self::Stack, Reads::Stack(input)) => input(stack_of(code)?),
+            (Self::Side, Reads::Side(input)) => input(side(low, high)?),
+            (Self::Pair, Reads::Pair(input)) => input(pair(low, high)?),
+            (Self::Threat(ahead), Reads::Threat(input)) => input(threat(low, high, players, ahead)?),
+            _ => None,
+        }
+    }
+}
+
+fn bytes(code: usize) -> (u8, u8) {
+    ((code % LOWS) as u8, (code / LOWS) as u8)
+}
+
+/// The stack that `code` stands for.
+pub fn stack_of(code: usize) -> Option<Stack> {
+    let (low, high) = bytes(code);
+    let stack = Stack { step: low as i8 - 2, pieces: usize::from(high % 4) + 1, hitting_faces: usize::from(high / 4) };
+    let most_faces = if on_track(stack.step) { 6 } else { 0 };
+    ((YARD..=HOME).contains(&stack.step) && stack.hitting_faces <= most_faces).then_some(stack)
+}
+
+fn side(low: u8, high: u8) -> Option<Side> {
+    let faces = usize::from(low.checked_sub(1)?);
+    let side = Side {
+        to_roll: (high / 8).checked_sub(1),
+        playable_faces: faces % 8,
+        forced_faces: faces / 8,
+        opening_faces: usize::from(high % 8),
+    };
+    let faces_fit = (side.forced_faces.max(side.opening_faces)..=6).contains(&side.playable_faces);
+    (faces_fit && side.to_roll <= Some(2)).then_some(side)
+}
+
+fn pair(low: u8, high: u8) -> Option<Pair> {
+    let pair = Pair { step: (low % IS_BLOCK) as i8 - 1, is_block: low >= IS_BLOCK, distance: usize::from(high) + 1 };
+    (pair.distance <= REACH && (pair.distance as i8..HOME).contains(&pair.step)).then_some(pair)
+}
+
+fn threat(low: u8, high: u8, players: Players, ahead: usize) -> Option<Threat> {
+    let step = (low % IS_BLOCK) as i8 - 1;
+    let distance = usize::from(high % IS_CUT_OFF) + 1;
+    let met_at = (step + players.offset(0, ahead)) % RING;
+    let threat = Threat {
+        step,
+        is_block: low >= IS_BLOCK,
+        distance,
+        enemy: players.corners() - 1 - ahead,
+        attacker_step: met_at - distance as i8,
+        attacker_is_block: high & ATTACKER_IS_BLOCK != 0,
+        is_cut_off: high & IS_CUT_OFF != 0,
+    };
+    let are_placed = on_track(step) && met_at <= LAST_TRACK_STEP && threat.attacker_step >= YARD;
+    (are_placed && distance <= REACH).then_some(threat)
+}

@@ -1,0 +1,291 @@
+//! What a network is made of. Training, inference and every export read this one description.
+
+use super::{Activation, Group, WeightsError};
+use ludo_env::names::{self, UnknownName};
+use ludo_env::{Players, Position};
+use std::ops::Range;
+use std::str::FromStr;
+
+/// From which seats the first layer looks at the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Views {
+    /// From each seat, with the same weights. The second layer gets the results joined, from the mover's on.
+    Seats,
+    /// From the mover's alone.
+    Mover,
+}
+
+impl Views {
+    /// Each choice beside its name in files.
+    pub const NAMES: [(&str, Self); 2] = [("seats", Self::Seats), ("mover", Self::Mover)];
+
+    /// Its name in files.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
+impl FromStr for Views {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        names::lookup("views setting", name, &Self::NAMES)
+    }
+}
+
+/// A hidden layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// Its units; for the first layer, in each view.
+    pub width: usize,
+    /// What they do with their sums.
+    pub activation: Activation,
+    /// Whether the output of the layer before is added to its own.
+    pub residual: bool,
+}
+
+impl Layer {
+    /// A layer that is not residual.
+    pub const fn new(width: usize, activation: Activation) -> Self {
+        Self { width, activation, residual: false }
+    }
+
+    /// This layer with [`residual`](Self::residual) set.
+    #[must_use]
+    pub const fn with_residual(self, residual: bool) -> Self {
+        Self { residual, ..self }
+    }
+}
+
+/// A weight matrix, stored row by row, and its bias.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Matrix {
+    /// What its tensors' names start with.
+    pub name: &'static str,
+    /// One for each number that goes in.
+    pub rows: usize,
+    /// One for each number that comes out, and the length of the bias.
+    pub columns: usize,
+}
+
+/// A network's groups of inputs, its views and its hidden layers. A softmax over the seats follows them.
+///
+/// ```
+/// use ludo_agents::network::{Activation, Description, Group, Layer, Views};
+/// use ludo_env::Players;
+///
+/// let groups = [Group::named("places")?, Group::named("turn")?];
+/// let layers = [Layer::new(64, Activation::SquaredRelu), Layer::new(32, Activation::Relu)];
+/// let description = Description::of(Players::FOUR, &groups, Views::Seats, &layers)?;
+/// let rows: Vec<usize> = description.matrices().map(|matrix| matrix.rows).collect();
+/// assert_eq!(rows, [4 * (64 + 3), 4 * 64, 32]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Description {
+    players: Players,
+    // Arrays, because `Shape` was released as `Copy`.
+    groups: [Option<&'static Group>; Self::MAX_GROUPS],
+    views: Views,
+    hidden: [Layer; Self::MAX_LAYERS],
+    depth: usize,
+}
+
+/// The name under which [`Description`] was first released.
+pub type Shape = Description;
+
+impl Group {
+    /// The group of [`ALL`](Self::ALL) that is called `name`.
+    #[inline]
+    pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
+        let table: Vec<_> = Self::ALL.iter().map(|group| (group.name, group)).collect();
+        names::lookup("group of inputs", name, &table)
+    }
+}
+
+impl Description {
+    /// The widest first hidden layer.
+    pub const MAX_FIRST: usize = 1024;
+    /// The widest of the other hidden layers.
+    pub const MAX_SECOND: usize = 256;
+    /// The most hidden layers.
+    pub const MAX_LAYERS: usize = 6;
+    /// The most groups of inputs.
+    pub const MAX_GROUPS: usize = 24;
+    /// The most inputs for a side, over all groups.
+    pub const MAX_INPUTS: usize = 8000;
+    /// The most weights, so that the evaluator and a checkpoint stay within their files' limits.
+    pub const MAX_WEIGHTS: usize = 8_000_000;
+
+    /// The network for `players` with these parts.
+    #[inline]
+    pub fn of(
+        players: Players,
+        groups: &[&'static Group],
+        views: Views,
+        hidden: &[Layer],
+    ) -> Result<Self, WeightsError> {
+        check_groups(groups, views)?;
+        check_layers(hidden)?;
+        let description = Self {
+            players,
+            groups: std::array::from_fn(|index| groups.get(index).copied()),
+            views,
+            hidden: std::array::from_fn(|index| hidden.get(index).copied().unwrap_or(hidden[0])),
+            depth: hidden.len(),
+        };
+        let inputs = description.inputs();
+        let weights: usize = description.matrices().map(|matrix| matrix.rows.saturating_mul(matrix.columns)).sum();
+        require(inputs <= Self::MAX_INPUTS, || format!("{inputs} inputs are over the limit of {}", Self::MAX_INPUTS))?;
+        require(weights <= Self::MAX_WEIGHTS, || {
+            format!("{weights} weights are over the limit of {}; narrow the first layer", Self::MAX_WEIGHTS)
+        })?;
+        Ok(description)
+    }
+
+    /// The design of format 1, with hidden layers of these widths.
+    pub fn new(players: Players, first: usize, second: usize) -> Result<Self, WeightsError> {
+        let hidden = [first, second].map(|width| Layer::new(width, Activation::Relu));
+        Self::of(players, &[&Group::V1], Views::Mover, &hidden)
+    }
+
+    /// Whether this is the design of format 1.
+    pub fn is_format_1(&self) -> bool {
+        let is_relu = |layer: &Layer| layer.activation == Activation::Relu;
+        self.has_v1_inputs() && self.depth == 2 && self.hidden().iter().all(is_relu)
+    }
+
+    /// Whether its only group is [`Group::V1`].
+    pub fn has_v1_inputs(&self) -> bool {
+        self.groups[0] == Some(&Group::V1)
+    }
+
+    /// The player count.
+    pub fn players(self) -> Players {
+        self.players
+    }
+
+    /// Each group, with the numbers of its inputs among a side's.
+    pub fn groups(&self) -> impl Iterator<Item = (&'static Group, Range<usize>)> {
+        self.groups.iter().flatten().scan(0, |end, &group| {
+            let start = *end;
+            *end += (group.size)(self.players);
+            Some((group, start..*end))
+        })
+    }
+
+    /// The number of inputs for each side.
+    pub fn inputs(&self) -> usize {
+        self.groups().last().map_or(0, |(_, inputs)| inputs.end)
+    }
+
+    /// The sides that have inputs of their own: one at each corner of the board, or just one for [`Group::V1`].
+    pub fn corners(&self) -> usize {
+        if self.has_v1_inputs() { 1 } else { self.players.corners() }
+    }
+
+    /// From which seats it looks.
+    pub fn views(&self) -> Views {
+        self.views
+    }
+
+    /// The number of views.
+    pub fn view_count(&self) -> usize {
+        match self.views {
+            Views::Seats => self.players.count(),
+            Views::Mover => 1,
+        }
+    }
+
+    /// The hidden layers.
+    pub fn hidden(&self) -> &[Layer] {
+        &self.hidden[..self.depth]
+    }
+
+    /// The matrix of each hidden layer, and then the output's.
+    pub fn matrices(&self) -> impl Iterator<Item = Matrix> + use<> {
+        const NAMES: [&str; Description::MAX_LAYERS] = ["input", "hidden", "hidden2", "hidden3", "hidden4", "hidden5"];
+        let own = *self;
+        (0..=own.depth).map(move |index| {
+            let rows = match index {
+                0 => own.corners() * own.inputs(),
+                1 => own.view_count() * own.hidden[0].width,
+                _ => own.hidden[index - 1].width,
+            };
+            match own.hidden().get(index) {
+                Some(layer) => Matrix { name: NAMES[index], rows, columns: layer.width },
+                None => Matrix { name: "output", rows, columns: own.players.count() },
+            }
+        })
+    }
+
+    /// Calls `on` with each row of the first matrix that `seat`'s view adds up. A row may come twice.
+    ///
+    /// An input has a row for each corner, counted from the viewer's: `input × corners + corners ahead`.
+    pub fn each_row(&self, position: &Position, seat: usize, on: &mut dyn FnMut(usize)) {
+        let corners = self.corners();
+        for (group, inputs) in self.groups() {
+            for ahead in 0..corners {
+                let corner = (seat + ahead) % corners;
+                group.each_input(position, corner, &mut |input| on((inputs.start + input) * corners + ahead));
+            }
+        }
+    }
+
+    /// The first matrix's rows, the first and the last hidden width, and the outputs.
+    pub fn layers(self) -> [usize; 4] {
+        let last = self.hidden[self.depth - 1];
+        [self.corners() * self.inputs(), self.hidden[0].width, last.width, self.players.count()]
+    }
+
+    /// The rows and columns of each of [`Weights::NAMES`](super::Weights::NAMES). A bias has one row, and so have
+    /// the weights of all layers between the first and the output, unless there is just one.
+    pub fn tensors(self) -> [[usize; 2]; 6] {
+        let matrices: Vec<Matrix> = self.matrices().collect();
+        let [input, between @ .., output] = &matrices[..] else { unreachable!("there is a hidden layer") };
+        let hidden = match between {
+            [only] => [only.rows, only.columns],
+            _ => [1, between.iter().map(|matrix| matrix.rows * matrix.columns).sum()],
+        };
+        let hidden_bias = [1, between.iter().map(|matrix| matrix.columns).sum()];
+        let whole = |matrix: &Matrix| [matrix.rows, matrix.columns];
+        [whole(input), [1, input.columns], hidden, hidden_bias, whole(output), [1, output.columns]]
+    }
+}
+
+fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<(), WeightsError> {
+    if holds { Ok(()) } else { Err(WeightsError::Description(cause())) }
+}
+
+#[inline]
+fn check_groups(groups: &[&Group], views: Views) -> Result<(), WeightsError> {
+    require((1..=Description::MAX_GROUPS).contains(&groups.len()), || {
+        format!("a network has 1 to {} groups of inputs, not {}", Description::MAX_GROUPS, groups.len())
+    })?;
+    for (index, group) in groups.iter().enumerate() {
+        require(!groups[..index].contains(group), || format!("the inputs name {} twice", group.name))?;
+    }
+    require(!groups.contains(&&Group::V1) || groups.len() == 1 && views == Views::Mover, || {
+        "the inputs v1 show the whole board from the mover's side; name them alone, and set views to mover".to_owned()
+    })
+}
+
+#[inline]
+fn check_layers(hidden: &[Layer]) -> Result<(), WeightsError> {
+    require((1..=Description::MAX_LAYERS).contains(&hidden.len()), || {
+        format!("a network has 1 to {} hidden layers, not {}", Description::MAX_LAYERS, hidden.len())
+    })?;
+    let first = hidden[0].width;
+    let mut others = hidden[1..].iter().map(|layer| layer.width);
+    let unfit = others.clone().find(|width| !(1..=Description::MAX_SECOND).contains(width));
+    if unfit.is_some() || !(1..=Description::MAX_FIRST).contains(&first) {
+        return Err(WeightsError::Width { first, second: unfit.or(others.next()).unwrap_or(1) });
+    }
+    let can_add = |index: usize| index >= 2 && hidden[index].width == hidden[index - 1].width;
+    require((0..hidden.len()).all(|index| !hidden[index].residual || can_add(index)), || {
+        "a residual layer is the third or a later one, and as wide as the one before".to_owned()
+    })
+}

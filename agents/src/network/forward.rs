@@ -1,0 +1,52 @@
+//! The forward pass as its formula reads. The kernels are tested against it, and hand it what they cannot hold.
+
+use super::{LayerWeights, Weights};
+use crate::Values;
+use ludo_env::Position;
+
+impl Weights {
+    /// Each seat's win chance in a game in progress, worked out plainly in 64-bit floats.
+    /// [`Network`](super::Network) gives the same to 1e-4, far faster.
+    pub fn win_chances(&self, position: &Position) -> Values {
+        let description = self.description();
+        let seats = description.players().count();
+        let seat_at = |ahead: usize| (position.turn() + ahead) % seats;
+        let layers: Vec<LayerWeights> = self.layers().collect();
+
+        let mut units = Vec::new();
+        for view in 0..description.view_count() {
+            let mut terms = Vec::new();
+            description.each_row(position, seat_at(view), &mut |row| terms.push((row, 1.0)));
+            let activation = description.hidden()[0].activation;
+            units.extend(sums(&layers[0], &terms).into_iter().map(|sum| activation.of(sum)));
+        }
+        for (layer, weights) in description.hidden().iter().zip(&layers).skip(1) {
+            let before = units;
+            units = dense_sums(weights, &before);
+            for (index, unit) in units.iter_mut().enumerate() {
+                *unit = layer.activation.of(*unit) + if layer.residual { before[index] } else { 0.0 };
+            }
+        }
+
+        let mut logits = [f64::NEG_INFINITY; 4];
+        for (ahead, logit) in dense_sums(&layers[layers.len() - 1], &units).into_iter().enumerate() {
+            if !position.has_finished(seat_at(ahead)) {
+                logits[seat_at(ahead)] = logit;
+            }
+        }
+        let highest = logits.into_iter().fold(f64::NEG_INFINITY, f64::max);
+        let powers = logits.map(|logit| (logit - highest).exp());
+        powers.map(|power| (power / powers.iter().sum::<f64>()) as f32)
+    }
+}
+
+fn dense_sums(layer: &LayerWeights, units: &[f64]) -> Vec<f64> {
+    sums(layer, &Vec::from_iter(units.iter().copied().enumerate()))
+}
+
+/// The bias, plus each term's row times its factor.
+fn sums(layer: &LayerWeights, terms: &[(usize, f64)]) -> Vec<f64> {
+    let weight = |row: usize, column: usize| f64::from(layer.weight[row * layer.matrix.columns + column]);
+    let sum = |column: usize| terms.iter().map(|&(row, factor)| weight(row, column) * factor).sum::<f64>();
+    (0..layer.matrix.columns).map(|column| f64::from(layer.bias[column]) + sum(column)).collect()
+}

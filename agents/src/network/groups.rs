@@ -1,0 +1,170 @@
+//! The groups of inputs. To add one, write a function like those below and list it in [`Group::ALL`].
+//!
+//! Files cite a group by its name, so a released group never changes: a new meaning takes a new name.
+
+use super::facts::{self, Pair, REACH, Side, Stack, Threat};
+use super::inputs;
+use ludo_env::board::{HOME, YARD};
+use ludo_env::{Blocks, Players, Position, Rules, SafeSquares};
+
+/// Some of the inputs that a network has for each side.
+#[derive(Debug)]
+pub struct Group {
+    /// What settings and files call it.
+    pub name: &'static str,
+    /// How many inputs it has for each side.
+    pub size: fn(Players) -> usize,
+    /// Which of them are on.
+    pub reads: Reads,
+}
+
+/// A function that is called with each input that is on.
+pub type On<'a> = &'a mut dyn FnMut(usize);
+
+/// A group's function. One that reads [`facts`] gives the input that each fact turns on, if any. It is run once over
+/// every possible fact, and the table serves the kernels and the ONNX export.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Reads {
+    /// Each of the side's stacks.
+    Stack(fn(Stack) -> Option<usize>),
+    /// Each of its pairs.
+    Pair(fn(Pair) -> Option<usize>),
+    /// Each threat to it.
+    Threat(fn(Threat) -> Option<usize>),
+    /// The side as a whole.
+    Side(fn(Side) -> Option<usize>),
+    /// The rules.
+    Rules(fn(Rules, On)),
+    /// Anything, given the side's corner. It is run on every position, and cannot be exported to ONNX.
+    Position(fn(&Position, usize, On)),
+}
+
+impl Group {
+    /// Every group.
+    pub const ALL: &[Self] = &[
+        Self { name: "places", size: |_| PLACES, reads: Reads::Stack(place) },
+        Self { name: "stacks", size: |_| 56 + 2 * 14, reads: Reads::Stack(stack) },
+        Self { name: "exposure", size: |_| 6 * 13, reads: Reads::Stack(exposure) },
+        Self { name: "pairs", size: |_| 2 * NEAR, reads: Reads::Pair(pair) },
+        Self { name: "threats", size: |_| 5 * NEAR, reads: Reads::Threat(threat) },
+        Self { name: "attackers", size: |players| (players.corners() - 1) * NEAR, reads: Reads::Threat(attacker) },
+        Self { name: "faces", size: |_| 7 * 7, reads: Reads::Side(faces) },
+        Self { name: "openings", size: |_| 6, reads: Reads::Side(openings) },
+        Self { name: "turn", size: |_| 3, reads: Reads::Side(|side| side.to_roll.map(usize::from)) },
+        Self { name: "rules", size: |_| 14, reads: Reads::Rules(rule_options) },
+        Self::V1,
+    ];
+
+    /// The [`inputs`] of format 1. They cover the whole board from the mover's side, and so stand alone.
+    pub const V1: Self = Self {
+        name: "v1",
+        size: inputs::count,
+        reads: Reads::Position(|position, _, on| crate::plain::inputs(position, on)),
+    };
+
+    /// Calls `on` with each of this group's inputs that is on for the side at `corner`. One may come twice.
+    pub fn each_input(&self, position: &Position, corner: usize, on: On) {
+        match self.reads {
+            Reads::Stack(input) => facts::stacks(position, corner).filter_map(input).for_each(on),
+            Reads::Pair(input) => facts::pairs(position, corner).filter_map(input).for_each(on),
+            Reads::Threat(input) => facts::threats(position, corner).filter_map(input).for_each(on),
+            Reads::Side(input) => input(facts::side(position, corner)).into_iter().for_each(on),
+            Reads::Rules(inputs) => inputs(position.rules(), on),
+            Reads::Position(inputs) => inputs(position, corner, on),
+        }
+    }
+}
+
+/// A name stands for one meaning.
+impl PartialEq for Group {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Group {}
+
+const PLACES: usize = HOME as usize + 4 + 4;
+/// Seven stages of eight steps, by each distance within reach.
+const NEAR: usize = 7 * REACH;
+
+fn stage_and_distance(step: i8, distance: usize) -> usize {
+    step.max(0) as usize / 8 * REACH + distance - 1
+}
+
+/// Each step that the side holds, then how many pieces are in its yard, then how many are home.
+fn place(stack: Stack) -> Option<usize> {
+    Some(match stack.step {
+        YARD => HOME as usize + stack.pieces - 1,
+        HOME => HOME as usize + 4 + stack.pieces - 1,
+        step => step as usize,
+    })
+}
+
+/// Each step that holds two pieces. Three and four are rare, so four steps share an input.
+fn stack(stack: Stack) -> Option<usize> {
+    match (stack.step, stack.pieces) {
+        (YARD | HOME, _) | (_, 1) => None,
+        (step, 2) => Some(step as usize),
+        (step, pieces) => Some(56 + 14 * (pieces - 3) + step as usize / 4),
+    }
+}
+
+/// How many faces hit a piece, by how much it has to lose.
+fn exposure(stack: Stack) -> Option<usize> {
+    (stack.hitting_faces > 0).then(|| 13 * (stack.hitting_faces - 1) + stack.step as usize / 4)
+}
+
+/// The chances to make a block, or to keep one.
+fn pair(pair: Pair) -> Option<usize> {
+    Some(usize::from(pair.is_block) * NEAR + stage_and_distance(pair.step, pair.distance))
+}
+
+/// The kind of threat, by the victim's stage and the distance.
+fn threat(threat: Threat) -> Option<usize> {
+    let kind = match threat {
+        Threat { is_cut_off: true, .. } => 4,
+        Threat { is_block: true, .. } => 3,
+        Threat { attacker_step: YARD, .. } => 2,
+        Threat { attacker_is_block: true, .. } => 1,
+        _ => 0,
+    };
+    Some(kind * NEAR + stage_and_distance(threat.step, threat.distance))
+}
+
+/// Which enemy attacks, by its own stage and the distance.
+fn attacker(threat: Threat) -> Option<usize> {
+    (!threat.is_cut_off).then(|| threat.enemy * NEAR + stage_and_distance(threat.attacker_step, threat.distance))
+}
+
+/// How many faces can be played, by how many of them leave no choice.
+fn faces(side: Side) -> Option<usize> {
+    Some(7 * side.playable_faces + side.forced_faces)
+}
+
+/// How many faces force a block open.
+fn openings(side: Side) -> Option<usize> {
+    side.opening_faces.checked_sub(1)
+}
+
+/// Each way in which the rules differ from classic.
+fn rule_options(rules: Rules, on: On) {
+    let differences = [
+        rules.pieces() == 1,
+        rules.pieces() == 2,
+        rules.pieces() == 3,
+        rules.safe_squares() == SafeSquares::Starts,
+        rules.safe_squares() == SafeSquares::Stars,
+        rules.blocks() == Blocks::Passable,
+        rules.blocks() == Blocks::Rebound,
+        rules.blocks() == Blocks::None,
+        rules.enter_on_one(),
+        rules.free_entry(),
+        rules.third_six_lost(),
+        rules.capture_bonus(),
+        rules.home_bonus(),
+        rules.play_on(),
+    ];
+    (0..differences.len()).filter(|&input| differences[input]).for_each(on);
+}

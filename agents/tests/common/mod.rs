@@ -1,0 +1,44 @@
+//! Random games and weights.
+
+use ludo_agents::network::{Description, Weights};
+use ludo_agents::{Baseline, Chance, Evaluator, Values};
+use ludo_env::{Game, Players, Position, Roll, Rules};
+use proptest::prelude::*;
+
+/// Every position of one game of random play, with its roll.
+pub fn random_game(rules: Rules, players: Players, seed: u32) -> Vec<(Position, Roll)> {
+    let (mut game, mut agent, mut chance) =
+        (Game::new(rules, players, seed.into()), Baseline::Random.spec().instantiate(), Chance::new(seed.into()));
+    let mut moments = Vec::new();
+    while !game.is_over() {
+        moments.push((*game.position(), game.roll()));
+        game.play(agent.act(game.position(), game.roll(), &mut chance).unwrap()).unwrap();
+    }
+    moments
+}
+
+pub fn values(evaluator: &dyn Evaluator, positions: &[Position]) -> Vec<Values> {
+    let mut values = vec![[f32::NAN; 4]; positions.len()];
+    evaluator.evaluate(positions, &mut values);
+    values
+}
+
+pub fn any_game() -> impl Strategy<Value = (Rules, Players, u32)> {
+    let rules = prop_oneof![3 => prop::sample::select(Vec::from_iter(Rules::all())), 1 => Just(Rules::CLASSIC)];
+    (rules, prop::sample::select(&Players::ALL[..]), any::<u32>())
+}
+
+pub fn positions_of(rules: Rules, players: Players, seed: u32) -> Vec<Position> {
+    random_game(rules, players, seed).into_iter().map(|(position, _)| position).collect()
+}
+
+/// Uniform within the first size in the first layer, and within the second in the others.
+pub fn random_weights(description: Description, seed: u32, sizes: [f32; 2]) -> Weights {
+    let mut chance = Chance::new(seed.into());
+    let layers = description.matrices().enumerate().map(|(index, matrix)| {
+        let mut draw =
+            |count| Vec::from_iter((0..count).map(|_| sizes[index.min(1)] * (2.0 * chance.fraction() - 1.0) as f32));
+        (draw(matrix.rows * matrix.columns), draw(matrix.columns))
+    });
+    Weights::from_layers(description, layers.collect()).unwrap()
+}

@@ -1,0 +1,66 @@
+use crate::flags::GameFlags;
+use crate::output::{self, Console};
+use ludo_eval::files;
+use ludo_train::{DataSet, Overrides};
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Store an evaluator's games as positions and targets, for `train --data`
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ludo self-play net --games 50000 --out games.safetensors
+  ludo train --data games.safetensors --widths 32,16")]
+pub struct SelfPlay {
+    /// The evaluator that plays and judges; it searches one roll unless its name says @2 or @3
+    #[arg(default_value = "net")]
+    agent: String,
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The games to play
+    #[arg(long, value_name = "G", default_value_t = 20_000)]
+    games: u32,
+    /// The λ of the TD(λ) targets, from 0 to 1 [default: as for train]
+    #[arg(long, value_name = "X")]
+    lambda: Option<f64>,
+    /// The share of choices made at random [default: as for train]
+    #[arg(long, value_name = "P")]
+    explore: Option<f64>,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+impl SelfPlay {
+    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+        let (rules, players) = self.flags.game()?;
+        let mut overrides = Overrides::new()
+            .with("rules", toml::Value::try_from(rules)?)
+            .with("players", u8::from(players))
+            .with("seed", toml::Value::try_from(self.flags.seed())?)
+            .with("games", self.games);
+        for (key, value) in [("lambda", self.lambda), ("explore", self.explore)] {
+            overrides = value.into_iter().fold(overrides, |overrides, value| overrides.with(key, value));
+        }
+        DataSet::check_target(&self.out)?;
+        let data = DataSet::play(&self.agent, &overrides, console.progress)?;
+        let interrupted = data.games() < self.games.into();
+        if !data.is_empty() {
+            let bytes = data.to_bytes();
+            files::write_atomically(&self.out, &bytes)?;
+            let out = self.out.to_string_lossy();
+            let summary = json!({
+                "out": out,
+                "games": data.games(),
+                "samples": data.len(),
+                "bytes": bytes.len(),
+                "interrupted": interrupted,
+            });
+            let megabytes = bytes.len() as f64 / 1e6;
+            console.show(&summary, || {
+                format!("Wrote {out}: {} positions of {} games, {megabytes:.1} MB", data.len(), data.games())
+            })?;
+        }
+        output::unless_interrupted(interrupted)
+    }
+}

@@ -1,0 +1,198 @@
+//! A stored set of samples, for fitting many networks to the same games.
+
+use crate::samples::{self, Sample};
+use crate::self_play::{Round, SelfPlay};
+use crate::{Overrides, Settings};
+use ludo_agents::network::FileError;
+use ludo_agents::tensor_file::TensorFile;
+use ludo_env::{Players, Rules, Seed};
+use ludo_eval::{Error, Library, Monitor, Result, files};
+use serde_json::json;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+const FORMAT: &str = "ludo-rl samples";
+const FORMAT_VERSION: u32 = 1;
+
+/// Positions and their targets, from the games of one evaluator against itself.
+///
+/// ```
+/// use ludo_eval::Silent;
+/// use ludo_train::{DataSet, Overrides};
+///
+/// let data = DataSet::play("net@1", &Overrides::new().with("games", 10), &Silent)?;
+/// assert!(data.len() > 1000);
+/// # Ok::<(), ludo_eval::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct DataSet {
+    rules: Rules,
+    players: Players,
+    games: u64,
+    samples: Vec<Sample>,
+    /// How the samples were made, as JSON.
+    source: String,
+}
+
+impl DataSet {
+    /// The largest file read or written: 50 million positions with four players, and 95 million with two.
+    pub const MAX_BYTES: usize = 1640 << 20;
+
+    /// Has `agent` play as training would, under the settings `games`, `players`, `rules`, `seed`, `lambda` and
+    /// `explore`. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
+    pub fn play(agent: &str, overrides: &Overrides, monitor: &dyn Monitor) -> Result<Self> {
+        const GAMES_AT_ONCE: u64 = 256;
+        let depth = agent.parse::<ludo_agents::AgentName>()?.lookahead().map_or(1, |lookahead| lookahead.depth());
+        let settings = Settings::new(&overrides.clone().with("target_depth", depth as i64))?;
+        let (rules, players) = (settings.rules, settings.players);
+        let games = settings.games.ok_or_else(|| Error::WrongCall("a data set's size is given in games".to_owned()))?;
+        let judge = Library::new(monitor).judge(Some(agent), rules, players)?;
+        let source = json!({
+            "agent": agent,
+            "version": judge.evaluator().version(),
+            "seed": settings.seed,
+            "lambda": settings.lambda,
+            "explore": settings.explore,
+        });
+        let mut data = Self { rules, players, games: 0, samples: Vec::new(), source: source.to_string() };
+        let self_play = SelfPlay::new(&settings, None);
+        monitor.begin("self-play", games, "games");
+        while data.games < games {
+            let round = match self_play.play_whole(
+                &**judge.evaluator(),
+                data.games..games.min(data.games + GAMES_AT_ONCE),
+                monitor,
+            ) {
+                Err(Error::Interrupted) => break,
+                round => round?,
+            };
+            data.games += round.games;
+            data.samples.extend(round.samples);
+            data.check_room_for(games)?;
+            monitor.advance(data.games);
+        }
+        Ok(data)
+    }
+
+    /// Refuses as soon as the games so far show that all of them would not fit in a file.
+    fn check_room_for(&self, games: u64) -> Result<()> {
+        let bytes_a_game = (self.len() * samples::stored_size(self.rules, self.players)) as f64 / self.games as f64;
+        let most = ((Self::MAX_BYTES - (1 << 20)) as f64 / bytes_a_game) as u64;
+        if games <= most {
+            return Ok(());
+        }
+        let limit = Self::MAX_BYTES >> 20;
+        Err(Error::WrongCall(format!(
+            "a data set holds {limit} MB, which is about {most} of these games; ask for fewer"
+        )))
+    }
+
+    /// Reads and checks a file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self::read_with_checksum(path)?.0)
+    }
+
+    pub(crate) fn read_with_checksum(path: &Path) -> Result<(Self, String)> {
+        let (file, checksum) = TensorFile::read(&files::read_bytes(path, Self::MAX_BYTES)?, FORMAT, FORMAT_VERSION)
+            .map_err(refusal(path))?;
+        Ok((Self::from_file(file).map_err(refusal(path))?, checksum))
+    }
+
+    fn from_file(mut file: TensorFile) -> std::result::Result<Self, FileError> {
+        let (rules, players) = (file.get("rules")?, file.get("players")?);
+        let samples = samples::load(&mut file, "", (rules, players))?;
+        let games = file.get("games")?;
+        if !(1..=samples.len() as u64).contains(&games) {
+            return Err(FileError::Malformed(format!("its {} samples cannot come from {games} games", samples.len())));
+        }
+        Ok(Self { rules, players, games, samples, source: file.metadata.remove("source").unwrap_or_default() })
+    }
+
+    /// The file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
+        file.set("rules", json!(self.rules));
+        file.set("players", self.players);
+        file.set("games", self.games);
+        file.set("source", &self.source);
+        samples::store(&self.samples, (self.rules, self.players), &mut file, "");
+        file.to_bytes()
+    }
+
+    /// Refuses a path that holds anything but an earlier data set, which is all that writing may replace.
+    pub fn check_target(path: &Path) -> Result<()> {
+        let is_taken = std::fs::metadata(path).is_ok_and(|found| found.is_dir() || found.len() > 0);
+        if is_taken && Self::header(path).is_err() {
+            return Err(Error::WrongCall(format!(
+                "{} exists and is no data set; write to another file",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+
+    /// `overrides` with the players, the rules and the games of the file at `path`, where they give none.
+    pub(crate) fn defaults_for(path: &Path, overrides: &Overrides) -> Result<Overrides> {
+        let header = Self::header(path)?;
+        let mut overrides = overrides.clone();
+        for key in ["players", "rules", "games"] {
+            overrides = overrides.or(key, header.get::<toml::Value>(key).map_err(refusal(path))?);
+        }
+        Ok(overrides)
+    }
+
+    fn header(path: &Path) -> Result<TensorFile> {
+        let mut start = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(TensorFile::MAX_HEADER_BYTES + 8).read_to_end(&mut start));
+        read.map_err(Error::io("read", path))?;
+        TensorFile::header(&start, FORMAT, FORMAT_VERSION).map_err(refusal(path))
+    }
+
+    /// The rules of its games.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// Their player count.
+    pub fn players(&self) -> Players {
+        self.players
+    }
+
+    /// The number of games.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// The number of samples.
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Whether there is no sample.
+    pub fn is_empty(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    /// Puts the samples in a random order.
+    pub(crate) fn shuffle(&mut self, seed: Seed) {
+        samples::shuffle(&mut self.samples, seed);
+    }
+
+    /// As many samples as the numbered `games` have on average. Past the last game the set starts over.
+    pub(crate) fn round(&self, games: Range<u64>) -> Round {
+        let first_of = |game: u64| u128::from(game) * self.len() as u128 / u128::from(self.games);
+        let numbers = first_of(games.start)..first_of(games.end);
+        let samples = Vec::from_iter(numbers.map(|number| self.samples[(number % self.len() as u128) as usize]));
+        Round { games: games.end - games.start, rolls: samples.len() as u64, samples, unfinished: Vec::new() }
+    }
+}
+
+fn refusal(path: &Path) -> impl Fn(FileError) -> Error {
+    move |cause| match cause {
+        FileError::OtherFormat(_) => Error::bad_file(path, "it is no data set; `ludo self-play` writes one"),
+        cause => Error::bad_file(path, cause),
+    }
+}

@@ -1,0 +1,298 @@
+//! A run's settings: the defaults, then a file, then flags.
+
+mod network;
+mod overrides;
+
+pub use overrides::Overrides;
+
+use ludo_agents::{AgentName, Source};
+use ludo_env::names::UnknownName;
+use ludo_env::{Players, Rules, Seed};
+use ludo_eval::{Error, Result, files};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::ops::RangeInclusive;
+use toml::{Table, Value};
+
+const FORMAT_VERSION: i64 = 2;
+const DEFAULTS_OF_VERSION_1: &str = include_str!("../../default-v1.toml");
+/// The keys that have no default.
+const OPTIONAL_KEYS: [&str; 6] = ["games", "seconds", "init", "teacher", "opponent", "data"];
+/// The keys that do not change what is learnt, and so may change on resuming.
+const FREE_KEYS: [&str; 4] = ["checkpoint_seconds", "monitor_opponent", "monitor_games", "device"];
+/// The keys that version 1 lacks.
+const NEW_KEYS: [&str; 12] = [
+    "inputs",
+    "views",
+    "widths",
+    "activation",
+    "residual",
+    "first_lambda",
+    "explore",
+    "reuse",
+    "replay_size",
+    "layer_rates",
+    "round_rolls",
+    "data",
+];
+/// Version 1's widths. Later they change the first two of `widths`, and are not stored.
+const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
+/// Keeps a checkpoint of the largest network within its limit.
+const MAX_REPLAY_SIZE: f64 = 3e6;
+
+/// Everything that a run depends on, checked. [`DEFAULT_FILE`](Self::DEFAULT_FILE) explains each field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the default file explains each")]
+pub struct Settings {
+    pub(crate) format_version: i64,
+    pub players: Players,
+    pub seed: Seed,
+    pub games: Option<u64>,
+    pub seconds: Option<f64>,
+    #[serde(default)]
+    pub inputs: Vec<String>,
+    #[serde(default)]
+    pub views: String,
+    #[serde(default)]
+    pub widths: Vec<usize>,
+    /// The first of `widths`.
+    #[serde(default)]
+    pub width: usize,
+    /// The second of `widths`, or 0 if there is none.
+    #[serde(default)]
+    pub second_width: usize,
+    #[serde(default)]
+    pub activation: Vec<String>,
+    #[serde(default)]
+    pub residual: bool,
+    pub lambda: f64,
+    pub first_lambda: Option<f64>,
+    #[serde(default)]
+    pub explore: f64,
+    #[serde(default = "once")]
+    pub reuse: f64,
+    #[serde(default)]
+    pub replay_size: usize,
+    pub learning_rate: f64,
+    pub final_learning_rate: f64,
+    #[serde(default)]
+    pub layer_rates: Vec<f64>,
+    pub warm_up_steps: usize,
+    pub weight_decay: f64,
+    pub batch_size: usize,
+    pub round_games: u64,
+    #[serde(default)]
+    pub round_rolls: u64,
+    pub target_depth: usize,
+    pub init: Option<String>,
+    pub teacher: Option<String>,
+    pub opponent: Option<String>,
+    pub data: Option<String>,
+    pub monitor_opponent: String,
+    pub monitor_games: u64,
+    pub checkpoint_seconds: f64,
+    pub device: String,
+    pub rules: Rules,
+}
+
+fn once() -> f64 {
+    1.0
+}
+
+/// Writes the keys of the settings' own version.
+impl Serialize for Settings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let all = Self::serialize(self, serde_json::value::Serializer).map_err(serde::ser::Error::custom)?;
+        let foreign: &[&str] = if self.is_version_1() { &NEW_KEYS } else { &WIDTH_KEYS };
+        let own = all.as_object().into_iter().flatten().filter(|(key, _)| !foreign.contains(&key.as_str()));
+        serializer.collect_map(own.map(|(key, value)| (key, Some(value).filter(|value| !value.is_null()))))
+    }
+}
+
+impl<'de> Deserialize<'de> for Settings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let settings = Self::deserialize(deserializer)?;
+        // Fills in the fields that the version does not store. Wrong ones are left for `check` to explain.
+        Ok(settings.description().map_or(settings.clone(), |description| settings.describing(&description)))
+    }
+}
+
+impl Settings {
+    /// A commented TOML file of the defaults.
+    pub const DEFAULT_FILE: &str = include_str!("../../default.toml");
+
+    /// The defaults with `overrides` on top. With `format_version = 1` among them, they are that version's defaults.
+    pub fn new(overrides: &Overrides) -> Result<Self> {
+        let is_version_1 = overrides.0.get("format_version") == Some(&Value::Integer(1));
+        let mut settings =
+            Self::layered(parsed(if is_version_1 { DEFAULTS_OF_VERSION_1 } else { Self::DEFAULT_FILE }), overrides)?;
+        let is_given = |key: &str| overrides.0.contains_key(key);
+        let (rates, layers) = (settings.layer_rates.len(), settings.widths.len() + 1);
+        // The default's three numbers fit every network.
+        if rates > layers.max(3) {
+            return Err(wrong(format!("layer_rates has {rates} numbers for {layers} layers, the output included")));
+        }
+        if !is_version_1 && !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
+            settings.first_lambda = Some(settings.lambda);
+        }
+        Ok(settings)
+    }
+
+    /// The settings of a stored run with `overrides` on top, unless they would change what it learns.
+    pub(crate) fn resumed(&self, overrides: &Overrides) -> Result<Self> {
+        let wanted = Self::layered(self.table(), overrides)?;
+        let (stored, asked) = (self.table(), wanted.table());
+        let show = |settings: &Self, table: &Table, key: &str| match key {
+            "rules" => settings.rules.to_string(),
+            _ => table.get(key).map_or("unset".to_owned(), Value::to_string),
+        };
+        let clashes: Vec<String> = (asked.keys())
+            .filter(|key| !FREE_KEYS.contains(&key.as_str()) && stored.get(*key) != asked.get(*key))
+            .map(|key| {
+                format!("{key} is {} in the run and {} now", show(self, &stored, key), show(&wanted, &asked, key))
+            })
+            .collect();
+        if clashes.is_empty() {
+            return Ok(wanted);
+        }
+        let fix = "resume without them, or start a new run from this one with --init";
+        Err(Error::WrongCall(format!("cannot resume with other settings: {}; {fix}", clashes.join(", "))))
+    }
+
+    /// A TOML file that gives these settings again.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("settings are plain data")
+    }
+
+    pub(crate) fn is_version_1(&self) -> bool {
+        self.format_version == 1
+    }
+
+    /// The agent that `name` means here: to version 1, `net` is what it was then.
+    pub(crate) fn meant_by(&self, name: &str) -> String {
+        let is_net = name.parse::<AgentName>().is_ok_and(|name| *name.source() == Source::Net);
+        let search = name.find('@').map_or("", |at| &name[at..]);
+        if is_net && self.is_version_1() { format!("net-v1{search}") } else { name.to_owned() }
+    }
+
+    /// λ, when `progress` of the run is done.
+    pub(crate) fn lambda_at(&self, progress: f64) -> f64 {
+        self.first_lambda.map_or(self.lambda, |first| first + (self.lambda - first) * progress)
+    }
+
+    /// The share of the run that is done.
+    pub(crate) fn progress(&self, games: u64, seconds: f64) -> f64 {
+        let share =
+            self.games.map_or_else(|| seconds / self.seconds.unwrap_or(seconds), |total| games as f64 / total as f64);
+        share.min(1.0)
+    }
+
+    fn table(&self) -> Table {
+        Table::try_from(self).expect("settings are plain data")
+    }
+
+    fn layered(mut table: Table, Overrides(changes): &Overrides) -> Result<Self> {
+        let version = table["format_version"].as_integer().unwrap_or(FORMAT_VERSION);
+        check_keys(changes, version)?;
+        // Later keys go on top, and `width` changes one of `widths`.
+        let (widths, others): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|(key, _)| WIDTH_KEYS.contains(&key.as_str()));
+        for (key, value) in others.into_iter().chain(widths) {
+            let value = overrides::tidy(key, value)?;
+            match WIDTH_KEYS.iter().position(|width| width == key).filter(|_| version > 1) {
+                Some(index) => set_width(&mut table, index, value),
+                None => overrides::set(&mut table, key, value),
+            }
+        }
+        let mut settings: Self = table.try_into().map_err(|error| wrong(files::one_line(&error)))?;
+        if settings.games.is_none() && settings.seconds.is_none() {
+            let usual_games = if version == 1 { [150_000, 70_000, 40_000] } else { [50_000, 28_000, 15_000] };
+            settings.games = Some(usual_games[settings.players.count() - 2]);
+        }
+        settings.check()?;
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<()> {
+        let mut ranges: Vec<(&str, f64, RangeInclusive<f64>)> = vec![
+            ("games", self.games.unwrap_or(1) as f64, 1.0..=1e12),
+            ("seconds", self.seconds.unwrap_or(1.0), 0.001..=1e9),
+            ("lambda", self.lambda, 0.0..=1.0),
+            ("first_lambda", self.lambda_at(0.0), 0.0..=1.0),
+            ("explore", self.explore, 0.0..=1.0),
+            ("reuse", self.reuse, 1.0..=16.0),
+            ("replay_size", self.replay_size as f64, f64::from(self.reuse > 1.0)..=MAX_REPLAY_SIZE),
+            ("learning_rate", self.learning_rate, 0.0..=1e30),
+            ("final_learning_rate", self.final_learning_rate, 0.0..=1e30),
+            ("weight_decay", self.weight_decay, 0.0..=1.0),
+            ("batch_size", self.batch_size as f64, 1.0..=65_536.0),
+            ("round_games", self.round_games as f64, 1.0..=4096.0),
+            ("round_rolls", self.round_rolls as f64, 0.0..=1024.0),
+            ("target_depth", self.target_depth as f64, 1.0..=3.0),
+            ("monitor_games", self.monitor_games as f64, 0.0..=1e6),
+            ("checkpoint_seconds", self.checkpoint_seconds, 0.0..=1e9),
+        ];
+        ranges.extend(self.layer_rates.iter().map(|&rate| ("one of layer_rates", rate, 0.0..=1000.0)));
+        if let Some((key, value, range)) = ranges.iter().find(|(_, value, range)| !range.contains(value)) {
+            return Err(wrong(format!("{key} is {value}; it runs from {} to {}", range.start(), range.end())));
+        }
+        self.description()?;
+        if self.data.is_some() && (self.teacher.is_some() || self.opponent.is_some()) {
+            return Err(wrong("with data no games are played; give it without a teacher or an opponent"));
+        }
+        Ok(())
+    }
+}
+
+/// Refuses changes that settings of `version` cannot take.
+fn check_keys(changes: &Table, version: i64) -> Result<()> {
+    match changes.get("format_version") {
+        Some(Value::Integer(given)) if *given == version => {}
+        Some(Value::Integer(given @ 1..=FORMAT_VERSION)) => {
+            return Err(wrong(format!("format_version is {version} in the run and {given} now; resume without it")));
+        }
+        Some(given) => {
+            return Err(wrong(format!(
+                "they have format version {given} and this release reads up to {FORMAT_VERSION}; upgrade ludo"
+            )));
+        }
+        None => {}
+    }
+    if changes.contains_key("games") && changes.contains_key("seconds") {
+        return Err(wrong("give games or seconds, not both"));
+    }
+    let defaults = parsed(Settings::DEFAULT_FILE);
+    let known: Vec<&str> =
+        WIDTH_KEYS.into_iter().chain(defaults.keys().map(String::as_str)).chain(OPTIONAL_KEYS).collect();
+    for key in changes.keys() {
+        if version == 1 && NEW_KEYS.contains(&key.as_str()) {
+            return Err(wrong(format!(
+                "version 1 has no {key}; set format_version = 2 in a new run, or leave {key} out"
+            )));
+        } else if known.contains(&key.as_str()) {
+            continue;
+        } else if Table::try_from(Rules::CLASSIC).is_ok_and(|rules| rules.contains_key(key)) {
+            return Err(wrong(format!("{key} is a rule option; put it under [rules], or pass its file with --rules")));
+        }
+        return Err(wrong(UnknownName::new("setting", key, &known)));
+    }
+    Ok(())
+}
+
+fn set_width(table: &mut Table, index: usize, width: Value) {
+    let Some(Value::Array(widths)) = table.get_mut("widths") else { return };
+    match widths.get_mut(index) {
+        Some(old) => *old = width,
+        None => widths.push(width),
+    }
+}
+
+fn parsed(defaults: &str) -> Table {
+    let table: Table = defaults.parse().expect("the default files are tested");
+    table.iter().map(|(key, value)| (key.clone(), overrides::tidy(key, value).expect("they name no file"))).collect()
+}
+
+fn wrong(cause: impl std::fmt::Display) -> Error {
+    Error::WrongCall(format!("bad settings: {cause}"))
+}

@@ -1,0 +1,76 @@
+//! Between the settings that describe a network and its [`Description`].
+
+use super::{Overrides, Settings, wrong};
+use ludo_agents::network::{Activation, Description, Group, Layer};
+use ludo_eval::{Error, Result};
+
+impl Settings {
+    /// The network that these settings train.
+    pub fn description(&self) -> Result<Description> {
+        if self.is_version_1() {
+            return Description::new(self.players, self.width, self.second_width)
+                .map_err(|cause| wrong(format!("width and second_width: {cause}")));
+        }
+        if self.activation.is_empty() || self.activation.len() > self.widths.len().max(1) {
+            let (names, layers) = (self.activation.len(), self.widths.len());
+            return Err(wrong(format!(
+                "activation names {names} for {layers} layers; name the first layer's, or each one's"
+            )));
+        }
+        let mut layers = Vec::new();
+        for (index, &width) in self.widths.iter().enumerate() {
+            let activation =
+                self.activation.get(index).map_or(Ok(Activation::Relu), |name| name.parse()).map_err(wrong)?;
+            let can_add = index >= 2 && width == self.widths[index - 1];
+            layers.push(Layer::new(width, activation).with_residual(self.residual && can_add));
+        }
+        let groups = self.inputs.iter().map(|name| Group::named(name).map_err(wrong)).collect::<Result<Vec<_>>>()?;
+        Description::of(self.players, &groups, self.views.parse().map_err(wrong)?, &layers).map_err(wrong)
+    }
+
+    /// The share of the learning rate that each layer gets, the output included.
+    pub(crate) fn rate_shares(&self) -> impl Iterator<Item = f64> {
+        let (output, hidden) = self.layer_rates.split_last().unwrap_or((&1.0, &[]));
+        let hidden = hidden.iter().chain(std::iter::repeat(hidden.last().unwrap_or(output)));
+        hidden.take(self.widths.len()).chain([output]).copied()
+    }
+
+    /// These settings with `description` as their network, as far as they can express it.
+    pub(crate) fn describing(&self, description: &Description) -> Self {
+        let hidden = description.hidden();
+        let mut activation = Vec::from_iter(hidden.iter().map(|layer| layer.activation.name().to_owned()));
+        while activation.len() > 1 && activation[activation.len() - 1] == Activation::Relu.name() {
+            activation.pop();
+        }
+        let could_add = hidden.windows(2).skip(1).any(|pair| pair[0].width == pair[1].width);
+        Self {
+            width: hidden[0].width,
+            second_width: hidden.get(1).map_or(0, |layer| layer.width),
+            widths: hidden.iter().map(|layer| layer.width).collect(),
+            activation,
+            residual: if could_add { hidden.iter().any(|layer| layer.residual) } else { self.residual },
+            inputs: description.groups().map(|(group, _)| group.name.to_owned()).collect(),
+            views: description.views().name().to_owned(),
+            ..self.clone()
+        }
+    }
+
+    /// These settings with the design of `name`, the network that the run starts from, unless `overrides` ask for another.
+    pub(crate) fn inheriting(&self, name: &str, description: &Description, overrides: &Overrides) -> Result<Self> {
+        let inherited = self.describing(description);
+        if inherited.description().ok().as_ref() != Some(description) {
+            let fix = if self.is_version_1() { "set format_version = 2, or make" } else { "make" };
+            return Err(Error::WrongCall(format!("these settings cannot describe {name}; {fix} it the teacher")));
+        }
+        let asked = Self::layered(inherited.table(), overrides).and_then(|asked| asked.description());
+        if asked.ok().as_ref() == Some(description) {
+            return Ok(inherited);
+        }
+        Err(Error::WrongCall(format!(
+            "{name} has widths {:?}, activation {} and inputs {}, and init keeps that; to change the design, make it the teacher",
+            inherited.widths,
+            inherited.activation.join(","),
+            inherited.inputs.join(",")
+        )))
+    }
+}

@@ -1,0 +1,86 @@
+//! Settings as people give them: in a file, as flags, or from a program.
+
+use ludo_env::Rules;
+use ludo_eval::{Result, files};
+use std::path::Path;
+use toml::{Table, Value};
+
+/// Settings that differ from the defaults, by the keys of [`Settings::DEFAULT_FILE`](crate::Settings::DEFAULT_FILE).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides(pub(super) Table);
+
+impl Overrides {
+    /// No changes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The changes in a TOML file. A rules file that it names is looked for beside it.
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let mut table = files::read_toml(path)?;
+        if let Some(Value::String(name)) = table.get_mut("rules")
+            && let Some(beside) = path.parent().map(|folder| folder.join(&name)).filter(|file| file.is_file())
+            && name.parse::<Rules>().is_err()
+        {
+            *name = beside.to_string_lossy().into_owned();
+        }
+        Ok(Self(table))
+    }
+
+    /// These changes and one more. Giving `games` drops `seconds`, and the other way round.
+    /// Giving `widths` drops `width` and `second_width`.
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        set(&mut self.0, key, value.into());
+        self
+    }
+
+    /// These changes, and one more unless they have their own word on it.
+    pub(crate) fn or(self, key: &str, value: impl Into<Value>) -> Self {
+        let is_given = self.0.contains_key(key) || key == "games" && self.0.contains_key("seconds");
+        if is_given { self } else { self.with(key, value) }
+    }
+}
+
+/// Sets `key`, in place of any other way of saying the same.
+pub(super) fn set(table: &mut Table, key: &str, value: Value) {
+    let replaced: &[&str] = match key {
+        "games" => &["seconds"],
+        "seconds" => &["games"],
+        "widths" => &["width", "second_width"],
+        _ => &[],
+    };
+    table.retain(|key, _| !replaced.contains(&key));
+    table.insert(key.to_owned(), value);
+}
+
+/// `value` in the one form that the settings hold it in.
+pub(super) fn tidy(key: &str, value: &Value) -> Result<Value> {
+    Ok(match (key, value) {
+        ("rules", Value::String(name)) => Value::try_from(files::read_rules(name)?).expect("rules are plain data"),
+        ("widths" | "layer_rates" | "inputs" | "activation", _) => list(value),
+        _ => whole_if_possible(value),
+    })
+}
+
+/// People write a million games as 1e6.
+fn whole_if_possible(value: &Value) -> Value {
+    match *value {
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => Value::Integer(number as i64),
+        _ => value.clone(),
+    }
+}
+
+/// A list may also be one value, or text with commas.
+fn list(value: &Value) -> Value {
+    let item = |text: &str| text.trim().parse().map_or_else(|_| text.into(), Value::Float);
+    let items = match value {
+        Value::Array(items) => items.clone(),
+        Value::String(text) => text.split(',').map(item).collect(),
+        single => vec![single.clone()],
+    };
+    let tidy = |item: &Value| {
+        item.as_str().map_or_else(|| whole_if_possible(item), |name| ludo_env::names::normalise(name).into())
+    };
+    Value::Array(items.iter().map(tidy).collect())
+}
