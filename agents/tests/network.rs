@@ -104,7 +104,7 @@ proptest! {
         let groups = [Vec::from_iter(&PROBES), built_in()[4..].to_vec()].concat();
         let description = Description::of(players, &groups, Views::Seats, &[Layer::new(1, Activation::Relu)]).unwrap();
         let encoder = Encoder::new(&description).unwrap();
-        let mut lists = Lists::new();
+        let mut lists = Lists::default();
         for position in positions_of(rules, players, seed) {
             let mut expected = Vec::new();
             description.each_row(&position, 1, &mut |row| expected.push(row));

@@ -14,7 +14,7 @@ def test_the_dies_formula_gives_its_test_vectors(root):
         assert ", ".join(str(formula["starter"](int(seed), players)) for players in (2, 3, 4)) == starters
 
 
-@pytest.mark.parametrize("pattern", ["README.md", "*/README.md", "docs/*.md"])
+@pytest.mark.parametrize("pattern", ["README.md", "*/README.md", "docs/*.md", "checkpoints/*/README.md"])
 def test_links_lead_somewhere(pattern, root):
     links = [
         (page, link) for page in root.glob(pattern) for link in re.findall(r"\]\((?!http)(.+?)\)", page.read_text())

@@ -60,6 +60,7 @@ def test_a_shipped_network_gives_its_native_values(name, players, rules, ludo, p
         (2, EASY_ENTRY, {"inputs": "v1", "views": "mover", "widths": [16, 8, 8]}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*was trained under the rules")
 def test_any_description_under_any_rules_gives_its_native_values(players, rules, settings, played_positions, tmp_path):
     # A hasty run with a teacher leaves every input with weights large enough to show.
     ludo_rl.load("net", players).export(teacher := tmp_path / "teacher.safetensors")

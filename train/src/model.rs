@@ -136,7 +136,7 @@ impl Model {
         }
         let corners = self.description.corners();
         let mut rows = Rows { all: Vec::new(), ends: Vec::new() };
-        let mut lists = Lists::new();
+        let mut lists = Lists::default();
         dispatch!(InstructionSet::best().level(), simd => self.encoder.list(simd, positions, &mut lists));
         for (position, listed) in positions.iter().zip(lists.iter()) {
             for seat in seats_from_mover(position).take(self.description.view_count()) {

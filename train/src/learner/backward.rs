@@ -63,7 +63,7 @@ impl Shard {
         let widest = (0..layers.len()).map(lines).max().unwrap_or(0);
         Self {
             loss: 0.0,
-            lists: Lists::new(),
+            lists: Lists::default(),
             gradients: [&[first], &layers[1..]].concat(),
             positions: Vec::new(),
             units: units.collect(),

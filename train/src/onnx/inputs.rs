@@ -16,7 +16,7 @@ pub(super) fn counts<'a>(graph: &'a Builder, description: &Description, rules: R
     }
     let none = description.inputs();
     // Without a fact to read, the tally would have no batch.
-    let mut lists = vec![pieces.steps * 0 + none as i32];
+    let mut lists = vec![facts::by_step(pieces.steps, |_| none)];
     for (kind, codes) in pieces.codes() {
         for (group, inputs) in description.groups().filter(|(group, _)| kind.is_read_by(group)) {
             let table = graph

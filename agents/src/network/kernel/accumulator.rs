@@ -32,17 +32,11 @@ pub(super) struct Table {
 }
 
 /// The sums of each seat's view.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Accumulator {
     sums: Vec<Units>,
     /// No sum is of greater magnitude.
     bound: u32,
-}
-
-impl Accumulator {
-    pub(super) const fn new() -> Self {
-        Self { sums: Vec::new(), bound: 0 }
-    }
 }
 
 fn padded(numbers: &[f32]) -> impl Iterator<Item = Units> {

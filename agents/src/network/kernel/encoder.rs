@@ -77,18 +77,6 @@ struct Span {
 }
 
 impl Lists {
-    /// No position's.
-    pub const fn new() -> Self {
-        Self {
-            last: None,
-            codes: Vec::new(),
-            others: Vec::new(),
-            packets: Vec::new(),
-            entries: Vec::new(),
-            spans: Vec::new(),
-        }
-    }
-
     /// Makes the next position's list a whole one.
     pub fn forget(&mut self) {
         self.last = None;

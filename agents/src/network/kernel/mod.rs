@@ -15,7 +15,7 @@ use encoder::{Encoder, Lists};
 use fearless_simd::{Level, dispatch, prelude::*};
 use ludo_env::Position;
 use output::Output;
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::slice::ChunksExact;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -42,6 +42,7 @@ pub(super) struct Kernel {
 }
 
 /// A thread's working memory. It outlives a call, because the next call's positions are usually much like the last.
+#[derive(Default)]
 struct Workspace {
     /// The kernel whose last position `lists` and `accumulator` remember.
     owner: Option<u64>,
@@ -56,16 +57,8 @@ struct Workspace {
 }
 
 thread_local! {
-    static WORKSPACE: RefCell<Workspace> = const {
-        RefCell::new(Workspace {
-            owner: None,
-            lists: Lists::new(),
-            accumulator: Accumulator::new(),
-            spare_lists: Lists::new(),
-            units: [Vec::new(), Vec::new()],
-            on: Vec::new(),
-        })
-    };
+    /// Taken out while in use, so that a group's function may itself ask a network.
+    static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
 }
 
 impl Kernel {
@@ -89,18 +82,18 @@ impl Kernel {
     }
 
     pub(super) fn evaluate(&self, level: Level, weights: &Weights, positions: &[Position], values: &mut [Values]) {
-        WORKSPACE.with_borrow_mut(|workspace| {
-            if workspace.owner.take() != Some(self.id) {
-                workspace.lists.forget();
-                let lines = CHUNK * self.first_lines.max(UPPER_LINES);
-                workspace.units.iter_mut().for_each(|units| units.resize(lines.max(units.len()), Line::ZERO));
-                workspace.on.resize(workspace.on.len().max(CHUNK * dense::list_room(self.first_lines)), 0);
-            }
-            dispatch!(level, simd => for (positions, values) in positions.chunks(CHUNK).zip(values.chunks_mut(CHUNK)) {
-                self.evaluate_chunk(simd, weights, workspace, positions, values);
-            });
-            workspace.owner = Some(self.id);
+        let mut workspace = WORKSPACE.take().unwrap_or_default();
+        if workspace.owner.replace(self.id) != Some(self.id) {
+            workspace.lists.forget();
+            let lines = CHUNK * self.first_lines.max(UPPER_LINES);
+            workspace.units.iter_mut().for_each(|units| units.resize(lines.max(units.len()), Line::ZERO));
+            let room = CHUNK * dense::list_room(self.first_lines);
+            workspace.on.resize(room.max(workspace.on.len()), 0);
+        }
+        dispatch!(level, simd => for (positions, values) in positions.chunks(CHUNK).zip(values.chunks_mut(CHUNK)) {
+            self.evaluate_chunk(simd, weights, &mut workspace, positions, values);
         });
+        WORKSPACE.set(Some(workspace));
     }
 
     #[inline(always)]
