@@ -11,7 +11,8 @@ const RUN: &str = "ludo train --games 1500 --seed 3 --no-benchmark --monitor-gam
 #[test]
 fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
     let sandbox = Sandbox::new();
-    let printed = sandbox.text("ludo train --games 200 --inputs places,turn --width 32 --second-width 16 --rules casual", "");
+    let printed =
+        sandbox.text("ludo train --games 200 --inputs places,turn --width 32 --second-width 16 --rules casual", "");
     assert!(
         ["beginner", "easy", "medium", "hard", "expert"]
             .iter()

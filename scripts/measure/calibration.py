@@ -1,7 +1,9 @@
 """The two-player network's raw win chances against what happens in its games against itself at @1.
 
-.venv/bin/python scripts/measure/calibration.py
+.venv/bin/python scripts/measure/calibration.py [AGENT]
 """
+
+import sys
 
 import numpy as np
 from timing import print_table
@@ -10,7 +12,8 @@ import ludo_rl
 
 GAMES, AT_ONCE, SEED = 100_000, 5000, 2027
 
-net, envs = ludo_rl.load("net@1"), ludo_rl.VectorEnv(AT_ONCE, opponent=None)
+net = ludo_rl.load(sys.argv[1] if sys.argv[1:] else "net@1")
+envs = ludo_rl.VectorEnv(AT_ONCE, opponent=None)
 # For each game and tenth: its choices, and the sum of red's predicted chances at them.
 counts, predicted = np.zeros((2, GAMES, 10))
 won = np.zeros(GAMES)

@@ -12,6 +12,8 @@ use fearless_simd::{f32x16, i16x32, prelude::*};
 /// The units in a cache line.
 pub(super) const UNITS: usize = 32;
 const LARGEST_SUM: u32 = i16::MAX as u32;
+/// Trained sums reach much further below zero than above, so they are held this much higher: as −40 to 24.
+const USUAL_SHIFT: i16 = 8 * INPUT_SCALE as i16;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -25,7 +27,9 @@ pub(super) struct Table {
     seats: usize,
     lines: usize,
     rows: Vec<Units>,
+    /// With `shift` added.
     bias: Vec<Units>,
+    shift: f32,
     /// For each entry, the largest magnitude in any of its input's rows.
     bounds: Vec<u16>,
     bias_bound: u32,
@@ -58,7 +62,9 @@ impl Table {
         let corners = description.corners();
         let lines = first.matrix.columns.div_ceil(UNITS);
         let rows: Vec<Units> = first.weight.chunks(first.matrix.columns).flat_map(padded).collect();
-        let bias: Vec<Units> = padded(first.bias).collect();
+        let mut bias: Vec<Units> = padded(first.bias).collect();
+        let shift = USUAL_SHIFT.min(i16::MAX - largest(&bias).cast_signed());
+        bias.iter_mut().flat_map(|units| &mut units.0).for_each(|unit| *unit += shift);
         let bounds = rows.chunks(corners * lines).flat_map(|input| std::iter::repeat_n(largest(input), corners));
         Self {
             corners,
@@ -68,6 +74,7 @@ impl Table {
             bias_bound: largest(&bias).into(),
             rows,
             bias,
+            shift: shift.into(),
         }
     }
 
@@ -160,8 +167,8 @@ impl Table {
         let sums = &accumulator.sums[(seat & (self.corners - 1)) * self.lines..][..self.lines];
         for (sums, [first, second]) in sums.iter().zip(out.as_chunks_mut().0) {
             let (low, high) = i16x32::load_array_ref(simd, &sums.0).widen();
-            (low.to_float::<f32x16<S>>() * (1.0 / INPUT_SCALE)).store_array(&mut first.0);
-            (high.to_float::<f32x16<S>>() * (1.0 / INPUT_SCALE)).store_array(&mut second.0);
+            ((low.to_float::<f32x16<S>>() - self.shift) * (1.0 / INPUT_SCALE)).store_array(&mut first.0);
+            ((high.to_float::<f32x16<S>>() - self.shift) * (1.0 / INPUT_SCALE)).store_array(&mut second.0);
         }
     }
 }
