@@ -150,6 +150,7 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("batch_size", "many"), "batch_size"),
         (short(0), "games is 0"),
         (short(10).with("format_version", 3), "upgrade"),
+        (short(10).with("format_version", "2"), "without quotation marks"),
         (short(10).with("teacher", "expert"), "no win chances"),
         (short(10).with("init", "net").with("width", 7), "init keeps that"),
         (short(10).with("init", "net").with("activation", "relu"), "init keeps that"),

@@ -252,6 +252,9 @@ fn check_keys(changes: &Table, version: i64) -> Result<()> {
         Some(Value::Integer(given @ 1..=FORMAT_VERSION)) => {
             return Err(wrong(format!("format_version is {version} in the run and {given} now; resume without it")));
         }
+        Some(given) if !given.is_integer() => {
+            return Err(wrong(format!("format_version is {given}; write a whole number without quotation marks")));
+        }
         Some(given) => {
             return Err(wrong(format!(
                 "they have format version {given} and this release reads up to {FORMAT_VERSION}; upgrade ludo"
