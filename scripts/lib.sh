@@ -35,6 +35,17 @@ need_target() {
   export PATH="$tools/bin:$PATH"
 }
 
+# need_python VERSION FOLDER: an environment with that Python and pip. Call it with .venv active.
+need_python() {
+  [ -x "$2/bin/python" ] && return
+  if command -v micromamba >/dev/null; then
+    micromamba create -y -q -p "$2" -c conda-forge "python=$1" pip
+  else
+    pip install --quiet uv
+    uv venv --quiet --seed --python "$1" "$2"
+  fi
+}
+
 need_node_packages() {
   need_program npm nodejs npm
   cmp -s web/package-lock.json web/node_modules/.installed && return
@@ -45,7 +56,11 @@ need_node_packages() {
 need_python_packages() {
   local installed=".venv/.installed-${1##*/}"
   need_program python3 python3 python3-venv
-  [ -f .venv/bin/activate ] || python3 -m venv .venv
+  if [ ! -f .venv/bin/activate ]; then
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+      fail "the tests and tools need Python 3.11 or later, and python3 is $(python3 --version)"
+    python3 -m venv .venv
+  fi
   . .venv/bin/activate
   cmp -s "$1" "$installed" && return
   pip install --quiet --requirement "$1"

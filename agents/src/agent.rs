@@ -18,6 +18,12 @@ pub enum AgentError {
     /// It exists, and broke.
     #[error("{0}")]
     Failed(String),
+    /// It took longer than it was given.
+    #[error("{0}")]
+    TimedOut(String),
+    /// Its answers did not pair up with the questions, so its earlier moves cannot be trusted either.
+    #[error("{0}")]
+    OutOfStep(String),
 }
 
 /// A player. It is given the position and the roll on the board, and has no way to reach the die.
@@ -40,6 +46,11 @@ pub trait Agent: Send {
         decisions.iter().map(|(position, roll)| self.choose(position, *roll, chance)).collect()
     }
 
+    /// Called when a match has no more questions. An error voids the match.
+    fn finish(&mut self) -> Result<(), AgentError> {
+        Ok(())
+    }
+
     /// The action for any roll: `None` if no piece can move, and a forced move without asking.
     #[inline]
     fn act(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<Option<usize>, AgentError> {
@@ -57,16 +68,21 @@ pub(crate) fn certain(piece: usize) -> Policy {
 pub struct AgentSpec {
     name: String,
     version: String,
+    identity: Option<String>,
     make: Arc<dyn Fn() -> Box<dyn Agent> + Send + Sync>,
     search: Option<(Arc<dyn Evaluator>, Lookahead)>,
 }
 
 impl AgentSpec {
-    /// An agent that `make` builds. Results cite its `version`.
+    /// The version of an agent that has none. Saved results are never reused for it.
+    pub const UNVERSIONED: &'static str = "unversioned";
+
+    /// An agent that `make` builds. Results cite its `version`, which must change whenever its play does.
     pub fn new<A: Agent + 'static>(name: &str, version: &str, make: impl Fn() -> A + Send + Sync + 'static) -> Self {
         Self {
             name: name.to_owned(),
             version: version.to_owned(),
+            identity: (version != Self::UNVERSIONED).then(|| version.to_owned()),
             make: Arc::new(move || Box::new(make())),
             search: None,
         }
@@ -75,7 +91,25 @@ impl AgentSpec {
     /// The expectimax search on `evaluator`.
     pub fn searching(name: &str, evaluator: Arc<dyn Evaluator>, lookahead: Lookahead) -> Self {
         let search = Some((evaluator.clone(), lookahead));
-        Self { search, ..Self::new(name, &evaluator.version(), move || Searcher::new(evaluator.clone(), lookahead)) }
+        let spec = Self::new(name, &evaluator.version(), move || Searcher::new(evaluator.clone(), lookahead));
+        Self { search, ..spec.with_setting(lookahead) }
+    }
+
+    /// The same agent, whose play also depends on `setting`.
+    #[must_use]
+    pub fn with_setting(self, setting: impl fmt::Display) -> Self {
+        Self { identity: self.identity.map(|identity| format!("{identity} {setting}")), ..self }
+    }
+
+    /// The same agent, whose play could change while its version stays the same.
+    #[must_use]
+    pub fn without_identity(self) -> Self {
+        Self { identity: None, ..self }
+    }
+
+    /// All that its play depends on: its version and its settings. `None` if that cannot be known.
+    pub fn identity(&self) -> Option<&str> {
+        self.identity.as_deref()
     }
 
     /// Its name.

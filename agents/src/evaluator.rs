@@ -25,8 +25,8 @@ pub trait Evaluator: Send + Sync {
         std::array::from_fn(|seat| if seat == winner { win } else { loss })
     }
 
-    /// What results cite to identify it, such as a checksum.
+    /// What results cite to identify it, such as a checksum. It must change whenever the values do.
     fn version(&self) -> String {
-        "unversioned".to_owned()
+        crate::AgentSpec::UNVERSIONED.to_owned()
     }
 }

@@ -28,6 +28,7 @@ pub mod protocol;
 mod score;
 mod search;
 mod searcher;
+pub mod shipped;
 #[doc(hidden)]
 pub mod tensor_file;
 

@@ -34,12 +34,17 @@ pub trait Resolver {
     fn command(&self, command: &str) -> Result<AgentSpec, AgentError> {
         Err(AgentError::Unavailable(format!("outside programs such as {command:?} cannot be run from here")))
     }
+
+    /// Passes on something that the user should know.
+    fn warn(&self, _text: &str) {}
 }
 
 /// A parsed name, such as `expert`, `net@2`, `runs/a@5:top=1:ms=200` or `cmd:python3 bot.py`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AgentName {
     text: String,
+    /// How much of the text comes before the search.
+    base_len: usize,
     source: Source,
     lookahead: Option<Lookahead>,
 }
@@ -65,6 +70,35 @@ impl AgentName {
         self.lookahead
     }
 
+    /// The name without its search: `runs/a` for `runs/a@2`.
+    pub fn base(&self) -> &str {
+        &self.text[..self.base_len]
+    }
+
+    /// Its search as it was typed, such as `@2`; empty without one.
+    pub fn suffix(&self) -> &str {
+        &self.text[self.base_len..]
+    }
+
+    /// The depth that the name asks for, where only a full search can be used. `role` is what the agent is there for.
+    pub fn full_depth(&self, role: &str) -> Result<Option<usize>, AgentError> {
+        match self.lookahead {
+            Some(lookahead) if !lookahead.is_full() => Err(AgentError::Unavailable(format!(
+                "{role} searches every move, so {self} cannot keep its top or ms; write {}@{}",
+                self.base(),
+                lookahead.depth()
+            ))),
+            lookahead => Ok(lookahead.map(Lookahead::depth)),
+        }
+    }
+
+    /// The name of the file or folder `path`, even where that reads like another agent, as `net` or `lr@2` do.
+    pub fn of_path(path: &str, is_folder: bool) -> String {
+        let means_it = |text: &String| text.parse::<Self>().is_ok_and(|name| name.source == Source::Path(text.clone()));
+        let spellings = [path.to_owned(), format!("./{path}")].into_iter().chain(is_folder.then(|| format!("{path}/")));
+        spellings.into_iter().find(means_it).unwrap_or_else(|| format!("{path}{}", Lookahead::DEFAULT))
+    }
+
     /// The agent, for one kind of game.
     pub fn resolve(&self, resolver: &dyn Resolver, rules: Rules, players: Players) -> Result<AgentSpec, AgentError> {
         let evaluator = match &self.source {
@@ -73,9 +107,14 @@ impl AgentName {
             Source::Score => Arc::new(Score::new()),
             source => resolver.evaluator(source, rules, players)?,
         };
+        Ok(self.searching(evaluator))
+    }
+
+    /// The agent that searches `evaluator` as this name says.
+    pub fn searching(&self, evaluator: Arc<dyn Evaluator>) -> AgentSpec {
         // Looking further cannot improve on exact values.
         let usual = if self.source == Source::Exact { Lookahead::GREEDY } else { Lookahead::DEFAULT };
-        Ok(AgentSpec::searching(&self.text, evaluator, self.lookahead.unwrap_or(usual)))
+        AgentSpec::searching(&self.text, evaluator, self.lookahead.unwrap_or(usual))
     }
 }
 
@@ -91,10 +130,13 @@ impl FromStr for AgentName {
     fn from_str(text: &str) -> Result<Self, AgentError> {
         let text = text.trim();
         if let Some((_, command)) = text.split_at_checked(4).filter(|(prefix, _)| prefix.eq_ignore_ascii_case("cmd:")) {
-            return Ok(Self { text: text.to_owned(), source: Source::Command(command.to_owned()), lookahead: None });
+            let source = Source::Command(command.to_owned());
+            return Ok(Self { text: text.to_owned(), base_len: text.len(), source, lookahead: None });
         }
         let (base, suffix) = match text.rsplit_once('@') {
-            Some((base, suffix)) if built_in_source(base).is_some() || is_search_suffix(suffix) => (base, Some(suffix)),
+            Some((base, suffix)) if is_search_suffix(suffix) => (base, Some(suffix)),
+            // `net@x` is a mistyped search, and `net@1/evaluator.safetensors` a path.
+            Some((base, suffix)) if built_in_source(base).is_some() && !is_end_of_path(suffix) => (base, Some(suffix)),
             _ => (text, None),
         };
         let lookahead = suffix.map(parse_lookahead).transpose()?;
@@ -110,7 +152,7 @@ impl FromStr for AgentName {
             None => Source::Path(base.to_owned()),
         };
         let text = if matches!(source, Source::Path(_)) { text.to_owned() } else { text.to_ascii_lowercase() };
-        Ok(Self { text, source, lookahead })
+        Ok(Self { text, base_len: base.len(), source, lookahead })
     }
 }
 
@@ -129,6 +171,10 @@ fn built_in_source(name: &str) -> Option<Source> {
 /// Tells `runs/a@2` from a path that merely holds an `@`.
 fn is_search_suffix(suffix: &str) -> bool {
     suffix.split(':').next().is_some_and(|depth| depth.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+fn is_end_of_path(suffix: &str) -> bool {
+    suffix.contains(['/', '\\']) || suffix.ends_with(".safetensors")
 }
 
 fn parse_lookahead(suffix: &str) -> Result<Lookahead, AgentError> {

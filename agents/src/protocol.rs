@@ -73,15 +73,22 @@ impl<R: Resolver> Engine<R> {
         {
             return Err(names::UnknownName::new("key", key, &KEYS).into());
         }
-        let operations: [(&str, Operation<R>); 6] = [
-            ("moves", Self::moves),
-            ("choose", Self::choose),
-            ("evaluate", Self::evaluate),
-            ("roll", Self::roll),
-            ("start", Self::start),
-            ("about", Self::about),
+        let operations: [(&str, (Operation<R>, &[&str])); 6] = [
+            ("moves", (Self::moves, &["position", "rules", "players", "roll"])),
+            ("choose", (Self::choose, &["position", "rules", "players", "roll", "agent", "seed", "movable"])),
+            ("evaluate", (Self::evaluate, &["position", "rules", "players", "agent"])),
+            ("roll", (Self::roll, &["seed", "number"])),
+            ("start", (Self::start, &["seed", "rules", "players"])),
+            ("about", (Self::about, &[])),
         ];
-        let mut answer = names::lookup("op", &request.required::<String>("op")?, &operations)?(self, &request)?;
+        let op = names::normalise(&request.required::<String>("op")?);
+        let (operation, used) = names::lookup("op", &op, &operations)?;
+        // Clients may send one object to several operations, so these are no errors.
+        for key in request.0.keys().filter(|key| !used.contains(&key.as_str()) && !["op", "id"].contains(&key.as_str()))
+        {
+            self.resolver.warn(&format!("\"{key}\" has no effect on the op \"{op}\""));
+        }
+        let mut answer = operation(self, &request)?;
         if let Some(id) = request.0.get("id") {
             answer["id"] = id.clone();
         }
@@ -89,7 +96,14 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn position(&self, request: &Request) -> Result<Position, Refusal> {
-        Ok(request.required::<Setup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?)
+        let position =
+            request.required::<Setup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?;
+        match request.optional::<Players>("players")? {
+            Some(players) if players != position.players() => {
+                Err(Refusal(format!("\"players\" is {players} and the position has {}", position.players())))
+            }
+            _ => Ok(position),
+        }
     }
 
     fn agent(&mut self, request: &Request, position: &Position) -> Result<AgentSpec, Refusal> {
@@ -118,6 +132,14 @@ impl<R: Resolver> Engine<R> {
 
     fn choose(&mut self, request: &Request) -> Result<Value, Refusal> {
         let (position, roll) = (self.position(request)?, request.required::<Roll>("roll")?);
+        let movable = Vec::from_iter(position.options().movable(roll).iter());
+        if let Some(mut given) = request.optional::<Vec<usize>>("movable")? {
+            given.sort_unstable();
+            if given != movable {
+                let cause = format!("\"movable\" is {given:?} and the rules let {movable:?} move; check \"rules\"");
+                return Err(Refusal(cause));
+            }
+        }
         let mut agent = self.agent(request, &position)?.instantiate();
         let mut seeded = request.optional("seed")?.map(Chance::new);
         Ok(json!({"piece": agent.act(&position, roll, seeded.as_mut().unwrap_or(&mut self.chance))?}))
@@ -172,6 +194,6 @@ fn solvable(name: AgentName, position: &Position) -> Result<AgentName, AgentErro
     if rules.pieces() <= 2 && rules.with_pieces(4) == Ok(Rules::CLASSIC) {
         return Ok(name);
     }
-    let cause = "a request can use exact only in classic games of one or two pieces; for other rules run `ludo engine exact --rules FILE`";
+    let cause = "a request can use exact only in classic games of one or two pieces; for other rules start the engine with exact and those rules";
     Err(AgentError::Unavailable(cause.to_owned()))
 }

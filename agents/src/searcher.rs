@@ -4,6 +4,7 @@ use crate::agent::certain;
 use crate::{Agent, AgentError, Chance, Evaluator, Policy, Search, Values};
 use ludo_env::board::MAX_PIECES;
 use ludo_env::{PieceSet, Position, Roll};
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -55,6 +56,25 @@ impl Lookahead {
     /// The rolls searched, the one on the board included.
     pub fn depth(self) -> usize {
         self.depth
+    }
+
+    /// Whether it follows every move to its depth, with no `top` and no time limit.
+    pub fn is_full(self) -> bool {
+        self.top.is_none() && self.time_limit.is_none()
+    }
+}
+
+/// As in an agent's name, such as `@5:top=1`.
+impl fmt::Display for Lookahead {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}", self.depth)?;
+        if let Some(top) = self.top {
+            write!(f, ":top={top}")?;
+        }
+        if let Some(limit) = self.time_limit {
+            write!(f, ":ms={}", limit.as_millis())?;
+        }
+        Ok(())
     }
 }
 

@@ -126,7 +126,7 @@ void ludo_agent_free(struct LudoAgent *agent);
 enum LudoStatus ludo_agent_info(const struct LudoAgent *agent, struct LudoAgentInfo *info);
 
 // The piece to move, or -1 if none can. `depth` is an evaluator's rolls searched, 1 to 6, or 0 for the usual 3;
-// a baseline takes 0. `seed` feeds only the agent's own randomness: give another for each move.
+// a baseline takes 0. `seed` feeds only the agent's own randomness: give another for each move, below 2^53.
 enum LudoStatus ludo_choose(struct LudoAgent *agent,
                             const struct LudoRules *rules,
                             const struct LudoPosition *position,

@@ -108,7 +108,7 @@ pub extern "C" fn ludo_agent_info(
 }
 
 /// The piece to move, or -1 if none can. `depth` is an evaluator's rolls searched, 1 to 6, or 0 for the usual 3;
-/// a baseline takes 0. `seed` feeds only the agent's own randomness: give another for each move.
+/// a baseline takes 0. `seed` feeds only the agent's own randomness: give another for each move, below 2^53.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_choose(
     agent: Option<&mut LudoAgent>,

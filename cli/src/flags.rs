@@ -1,8 +1,9 @@
 //! Flags that several commands share.
 
 use crate::output::Console;
+use ludo_agents::{AgentName, Source};
 use ludo_env::{Players, Rules, Seed};
-use ludo_eval::{Library, Result, files};
+use ludo_eval::{Library, Plan, Result, files};
 use std::time::Duration;
 
 /// Shown under the help of every command that takes an agent.
@@ -26,12 +27,12 @@ pub fn with_agents(examples: &str) -> String {
 /// Which game is played, and on which dice.
 #[derive(clap::Args)]
 pub struct GameFlags {
-    /// 2, 3 or 4
-    #[arg(long, value_name = "N", default_value = "2", display_order = 800)]
-    pub players: Players,
-    /// A preset (classic, stars, casual) or a TOML file of options
-    #[arg(long, value_name = "PRESET|FILE", default_value = "classic", display_order = 801)]
-    rules: String,
+    /// 2, 3 or 4 [default: 2]
+    #[arg(long, value_name = "N", display_order = 800)]
+    pub players: Option<Players>,
+    /// A preset (classic, stars, casual) or a TOML file of options [default: classic]
+    #[arg(long, value_name = "PRESET|FILE", display_order = 801)]
+    pub rules: Option<String>,
     /// Feeds the dice and the agents' own randomness [default: 0]
     #[arg(long, value_name = "N", display_order = 802)]
     pub seed: Option<Seed>,
@@ -39,7 +40,17 @@ pub struct GameFlags {
 
 impl GameFlags {
     pub fn game(&self) -> Result<(Rules, Players)> {
-        Ok((files::read_rules(&self.rules)?, self.players))
+        let rules = self.rules.as_deref().map_or(Ok(Rules::CLASSIC), files::read_rules)?;
+        Ok((rules, self.players.unwrap_or(Players::TWO)))
+    }
+
+    /// A measurement of this game, with `games` in each match.
+    pub fn plan(&self, games: Option<u64>) -> Result<Plan> {
+        let (rules, players) = self.game()?;
+        let mut plan = Plan::new(rules, players);
+        plan.games = games;
+        plan.seed = self.seed();
+        Ok(plan)
     }
 
     pub fn seed(&self) -> Seed {
@@ -56,12 +67,27 @@ pub struct ProgramFlags {
 }
 
 impl ProgramFlags {
-    pub fn library<'a>(&self, console: &'a Console) -> Library<'a> {
+    /// The library in which to look up `agents`.
+    pub fn library<'a>(&self, agents: &[impl AsRef<str>], console: &'a Console) -> Library<'a> {
+        if self.move_seconds.is_some() {
+            warn_unless_program("--move-seconds", agents, console);
+        }
         console.library().with_move_time(self.move_seconds.unwrap_or(Library::USUAL_MOVE_TIME))
+    }
+}
+
+pub fn is_program(name: &str) -> bool {
+    name.parse::<AgentName>().is_ok_and(|name| matches!(name.source(), Source::Command(_)))
+}
+
+pub fn warn_unless_program(flag: &str, agents: &[impl AsRef<str>], console: &Console) {
+    if !agents.iter().any(|name| is_program(name.as_ref())) {
+        console.warn_unused(flag, "no cmd: agent plays");
     }
 }
 
 pub fn seconds(text: &str) -> std::result::Result<Duration, String> {
     let seconds = text.trim().parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 1e6);
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| "give a number of seconds above 0, such as 2.5".to_owned())
+    let fix = "give a number of seconds above 0 and at most a million, such as 2.5";
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| fix.to_owned())
 }

@@ -2,13 +2,14 @@
 
 mod commands;
 mod flags;
+mod hints;
 mod output;
 mod progress;
 mod terminal;
 
+use anyhow::Context;
 use clap::Parser;
 use ludo_eval::Error;
-use std::io::Write;
 use std::process::ExitCode;
 
 /// burn allocates a tensor for every operation, and the system allocator hands large ones back to the kernel each time.
@@ -31,7 +32,7 @@ struct Cli {
     #[command(subcommand)]
     command: commands::Command,
     /// Threads to use [default: one a core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), display_order = 900)]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=ludo_eval::MAX_THREADS as i64), display_order = 900)]
     threads: Option<u16>,
     /// Print one JSON object and nothing else on standard output
     #[arg(long, global = true, display_order = 901)]
@@ -47,12 +48,18 @@ fn main() -> ExitCode {
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    // With standard error gone there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "error: {error:#}");
-    ExitCode::from(if error.downcast_ref::<Error>().is_some_and(Error::is_wrong_call) { 2 } else { 1 })
+    let known = error.downcast_ref::<Error>();
+    progress.say(&format!("error: {error:#}"));
+    if let Some(hint) = known.and_then(hints::hint) {
+        progress.say(&format!("hint: {hint}"));
+    }
+    ExitCode::from(if known.is_some_and(Error::is_wrong_call) { 2 } else { 1 })
 }
 
 fn run(cli: Cli, progress: &progress::Progress) -> anyhow::Result<()> {
-    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
+    let threads = cli.threads.map_or(0, usize::from);
+    ludo_eval::check_threads(threads)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    pool.build_global().context("the system allows too few threads; lower --threads")?;
     cli.command.run(&output::Console { json: cli.json, progress })
 }

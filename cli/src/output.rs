@@ -1,9 +1,12 @@
 //! Printing results as text or JSON.
 
 use crate::progress::Progress;
-use ludo_eval::{Error, Library, MatchReport};
+use ludo_eval::{Error, Library, MatchReport, Monitor};
 use serde::Serialize;
 use std::io::Write;
+
+/// A longer cell sticks out, and leaves the other rows as they are.
+const WIDEST_COLUMN: usize = 200;
 
 /// Where a command's results and progress go.
 pub struct Console<'a> {
@@ -27,6 +30,29 @@ impl Console<'_> {
     pub fn library(&self) -> Library<'_> {
         Library::new(self.progress)
     }
+
+    /// Says that a flag was given in vain. It is no error, since the result is what it would be with any value.
+    pub fn warn_unused(&self, flag: &str, reason: &str) {
+        self.progress.warn(&format!("{flag} has no effect: {reason}"));
+    }
+
+    /// Prints what a job has to show, unless it failed with nothing, and ends as the job did.
+    pub fn show_partial(
+        &self,
+        failure: Option<Error>,
+        games: u64,
+        value: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> anyhow::Result<()> {
+        let Some(failure) = failure else { return self.show(value, text) };
+        if games > 0 {
+            let mut value = serde_json::to_value(value)?;
+            value["failure"] = failure.to_string().into();
+            self.show(&value, text)?;
+            self.progress.say(&format!("That is the result of the {games} games before this failure:"));
+        }
+        Err(failure.into())
+    }
 }
 
 /// The error to end with, after printing what an interrupted command has so far.
@@ -40,14 +66,17 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
     let rows: Vec<Vec<String>> = std::iter::once(header)
         .chain(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect()))
         .collect();
+    let length = |cell: &String| cell.chars().count();
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+        let lengths = rows.iter().filter_map(|row| row.get(column)).map(length);
+        lengths.filter(|&length| length <= WIDEST_COLUMN).max().unwrap_or(0)
     };
+    let widths = Vec::from_iter((0..rows[0].len()).map(width));
     let line = |row: &Vec<String>| {
-        let pad = |(column, cell): (usize, &String)| {
-            if column == 0 { format!("{cell:<0$}", width(0)) } else { format!("{cell:>0$}", width(column)) }
+        let pad = |(column, (cell, width)): (usize, (&String, &usize))| {
+            if column == 0 { format!("{cell:<width$}") } else { format!("{cell:>width$}") }
         };
-        row.iter().enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+        row.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
 }

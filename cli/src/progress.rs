@@ -1,5 +1,6 @@
 //! Progress on standard error: a bar on a terminal, plain lines elsewhere. Also Ctrl-C.
 
+use crate::output::printable;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use ludo_eval::Monitor;
 use std::collections::HashSet;
@@ -65,8 +66,9 @@ impl Progress {
 }
 
 fn write_line(text: &str) {
+    let lines = Vec::from_iter(text.lines().map(printable));
     // A closed standard error is no reason to lose the job.
-    let _ = writeln!(std::io::stderr(), "{text}");
+    let _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
 }
 
 impl Monitor for Progress {
@@ -77,7 +79,7 @@ impl Monitor for Progress {
             format!("{{prefix}} [{{bar:16}}] {{human_pos}}/{{human_len}} {units}, {{eta}} left {{wide_msg}}");
         bar.set_style(ProgressStyle::with_template(&template).expect("a fixed template").progress_chars("=> "));
         bar.set_length(total);
-        bar.set_prefix(label.to_owned());
+        bar.set_prefix(printable(label));
         let mut state = self.state();
         state.stage = Some(Stage { bar, units, first: None });
         state.last_line.get_or_insert_with(Instant::now);
@@ -104,7 +106,7 @@ impl Monitor for Progress {
 
     fn note(&self, text: &str) {
         if let Some(stage) = &self.state().stage {
-            stage.bar.set_message(format!("({text})"));
+            stage.bar.set_message(format!("({})", printable(text)));
         }
     }
 

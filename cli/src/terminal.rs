@@ -10,7 +10,8 @@ const LONGEST_REPLY: usize = 200;
 pub fn board(position: &Position) -> String {
     let in_colour =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    render::text(position, in_colour)
+    // Windows' older console shows colour codes as text until it is asked not to.
+    render::text(position, in_colour && anstyle_query::windows::enable_ansi_colors().unwrap_or(true))
 }
 
 pub fn seating(record: &Record) -> String {

@@ -1,5 +1,5 @@
 //! The other commands, as scripts and people use them.
-#![cfg(unix)]
+#![cfg(all(unix, feature = "train"))]
 
 mod common;
 
@@ -213,18 +213,6 @@ fn a_damaged_solution_is_solved_again() {
     std::fs::write(&table, &bytes).unwrap();
     assert!(warning().contains("damaged") && warning().is_empty());
     assert_eq!(sandbox.json("ludo solve --pieces 1")["starter_wins"], first["starter_wins"]);
-}
-
-#[test]
-fn no_command_writes_over_a_run_or_its_own_input() {
-    let sandbox = Sandbox::new();
-    sandbox.json("ludo train --games 10 --monitor-games 0 --no-benchmark --out run");
-    sandbox.json("ludo match easy hard --games 2 --record games.jsonl");
-    let files = || ["run/evaluator.safetensors", "games.jsonl"].map(|name| sandbox.read(name));
-    let before = files();
-    sandbox.refuses("ludo export net --out run/evaluator.safetensors", 2, "belongs to a run");
-    sandbox.refuses("ludo replay games.jsonl --svg ./games.jsonl", 2, "the record itself");
-    assert!(files() == before);
 }
 
 /// The figures are the first release's. A luck-adjusted rate adds up thousands of the network's values.

@@ -1,5 +1,5 @@
 //! Nothing is lost, whatever happens to `ludo train`.
-#![cfg(unix)]
+#![cfg(all(unix, feature = "train"))]
 
 mod common;
 

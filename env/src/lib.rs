@@ -14,6 +14,7 @@
 
 pub mod board;
 mod die;
+mod finishing_order;
 mod game;
 pub mod names;
 mod position;
@@ -23,6 +24,7 @@ mod rules;
 mod rules_serde;
 mod setup;
 mod simd;
+mod slot;
 mod turn;
 mod vector;
 
@@ -34,5 +36,6 @@ pub use record::{Record, RecordError};
 pub use rules::{Blocks, Rules, RulesError, SafeSquares};
 pub use setup::{Setup, SetupError};
 pub use simd::InstructionSet;
+pub use slot::Slot;
 pub use turn::{IllegalMove, Move, PieceSet, Turn};
-pub use vector::{Slot, VectorEnv, VectorError};
+pub use vector::{VectorEnv, VectorError};

@@ -86,9 +86,15 @@ impl Position {
 
     /// The row that [`VectorEnv::observations`](crate::VectorEnv::observations) gives, with `roll` on the board.
     pub fn observation(&self, roll: Roll) -> impl Iterator<Item = i8> {
-        let (corners, pips) = (self.players.corners(), if self.is_over() { 0 } else { roll.get() });
-        let sides = (0..corners).flat_map(move |ahead| self.steps[(self.turn() + ahead) % corners]);
-        sides.chain([pips as i8, self.sixes as i8])
+        self.observation_of(self.turn(), roll)
+    }
+
+    /// The same row as `seat` sees it, with its own pieces first. The roll and the sixes are 0 unless it is to move.
+    pub fn observation_of(&self, seat: usize, roll: Roll) -> impl Iterator<Item = i8> {
+        let corners = self.players.corners();
+        let sides = (0..corners).flat_map(move |ahead| self.steps[(seat + ahead) % corners]);
+        let is_to_move = seat == self.turn() && !self.is_over();
+        sides.chain(if is_to_move { [roll.get() as i8, self.sixes as i8] } else { [0, 0] })
     }
 
     /// Bit sets of the track steps that `seat` holds: with any piece, and with two or more.

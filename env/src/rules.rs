@@ -73,7 +73,7 @@ pub struct Rules {
     blocks: Blocks,
 }
 
-type Switch = (&'static str, fn(Rules) -> bool, fn(Rules, bool) -> Rules);
+pub(crate) type Switch = (&'static str, fn(Rules) -> bool, fn(Rules, bool) -> Rules);
 
 macro_rules! switches {
     ($($bit:literal $name:ident $with:ident $doc:literal)*) => {
@@ -164,7 +164,12 @@ impl Rules {
         Self::PRESETS.iter().find(|(_, rules)| *rules == self).map(|(name, _)| *name)
     }
 
-    /// Every combination of options.
+    /// The name of every option, as files spell it.
+    pub fn option_names() -> impl Iterator<Item = &'static str> {
+        ["pieces", "safe_squares", "blocks"].into_iter().chain(Self::SWITCHES.iter().map(|(name, ..)| *name))
+    }
+
+    /// Every combination of the first release's options, in an order that never changes.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..4 * 64 * 3 * 4).map(|index: usize| Self {
             pieces: 4 - (index % 4) as u8,

@@ -1,6 +1,10 @@
-//! Rules in files: written as a table of every option, read from such a table or a preset's name.
+//! Rules in files: written as a table of options, read from such a table or a preset's name.
+//!
+//! Checksums and the names of cached files are made from this text. So the first release's options are always written,
+//! and any other only where it differs from classic.
 
 use crate::names::{self, UnknownName};
+use crate::rules::Switch;
 use crate::{Blocks, Rules, SafeSquares};
 use serde::de::{self, MapAccess};
 use serde::ser::SerializeMap;
@@ -8,18 +12,25 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
 
 const FORMAT_VERSION: i64 = 1;
+/// How many of the switches the first release had.
+const ALWAYS_WRITTEN: usize = 6;
 
 impl Serialize for Rules {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(3 + Self::SWITCHES.len()))?;
-        map.serialize_entry("pieces", &self.pieces())?;
-        map.serialize_entry("safe_squares", SafeSquares::NAMES[self.safe_squares() as usize].0)?;
-        map.serialize_entry("blocks", Blocks::NAMES[self.blocks() as usize].0)?;
-        for (name, is_on, _) in Self::SWITCHES {
-            map.serialize_entry(name, &is_on(*self))?;
-        }
-        map.end()
+        write(*self, Self::SWITCHES, serializer)
     }
+}
+
+fn write<S: Serializer>(rules: Rules, switches: &[Switch], serializer: S) -> Result<S::Ok, S::Error> {
+    let written = switches.iter().enumerate().filter(|(index, (_, is_on, _))| *index < ALWAYS_WRITTEN || is_on(rules));
+    let mut map = serializer.serialize_map(Some(3 + written.clone().count()))?;
+    map.serialize_entry("pieces", &rules.pieces())?;
+    map.serialize_entry("safe_squares", SafeSquares::NAMES[rules.safe_squares() as usize].0)?;
+    map.serialize_entry("blocks", Blocks::NAMES[rules.blocks() as usize].0)?;
+    for (_, (name, is_on, _)) in written {
+        map.serialize_entry(name, &is_on(rules))?;
+    }
+    map.end()
 }
 
 impl<'de> Deserialize<'de> for Rules {
@@ -73,8 +84,7 @@ fn with_option<'de, A: MapAccess<'de>>(rules: Rules, key: &str, map: &mut A) -> 
         _ => match Rules::SWITCHES.iter().find(|(name, ..)| *name == key) {
             Some((_, _, with)) => with(rules, map.next_value()?),
             None => {
-                let mut known = vec!["pieces", "safe_squares", "blocks"];
-                known.extend(Rules::SWITCHES.iter().map(|(name, ..)| name));
+                let known = Vec::from_iter(Rules::option_names());
                 return Err(Error::custom(UnknownName::new("rule option", key, &known)));
             }
         },
@@ -83,4 +93,24 @@ fn with_option<'de, A: MapAccess<'de>>(rules: Rules, key: &str, map: &mut A) -> 
 
 fn next_named<'de, A: MapAccess<'de>, T: Copy>(map: &mut A, kind: &str, table: &[(&str, T)]) -> Result<T, A::Error> {
     names::lookup(kind, &map.next_value::<String>()?, table).map_err(de::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RELEASED_STARS: &str = concat!(
+        r#"{"pieces":4,"safe_squares":"stars","blocks":"passable","enter_on_one":false,"free_entry":false,"#,
+        r#""third_six_lost":true,"capture_bonus":true,"home_bonus":false,"play_on":false}"#
+    );
+
+    #[test]
+    fn a_new_option_is_written_only_where_it_is_on() {
+        let written_with = |is_on: fn(Rules) -> bool| {
+            let switches = [Rules::SWITCHES, &[("new", is_on, |rules, _| rules)]].concat();
+            write(Rules::STARS, &switches, serde_json::value::Serializer).unwrap().to_string()
+        };
+        assert_eq!(written_with(|_| false), RELEASED_STARS);
+        assert_eq!(written_with(|_| true), RELEASED_STARS.replace('}', r#","new":true}"#));
+    }
 }

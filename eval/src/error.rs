@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use crate::Refusal;
 use ludo_agents::AgentError;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,9 @@ pub enum Error {
     /// The call asks for something that makes no sense.
     #[error("{0}")]
     WrongCall(String),
+    /// A front end may add how its own user mends this.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: std::io::Error },
     /// A file was read, and its contents are wrong.
@@ -31,7 +35,10 @@ pub enum Error {
 impl Error {
     /// Whether the caller's request is at fault, and not a file or the machine.
     pub fn is_wrong_call(&self) -> bool {
-        matches!(self, Self::WrongCall(_) | Self::Agent(AgentError::Unavailable(_)))
+        match self {
+            Self::Refused(refusal) => refusal.is_wrong_call(),
+            _ => matches!(self, Self::WrongCall(_) | Self::Agent(AgentError::Unavailable(_))),
+        }
     }
 
     /// For `map_err`: failing to `action` (such as "read") the file at `path`.
@@ -48,5 +55,22 @@ impl Error {
 impl From<Error> for AgentError {
     fn from(error: Error) -> Self {
         if error.is_wrong_call() { Self::Unavailable(error.to_string()) } else { Self::Failed(error.to_string()) }
+    }
+}
+
+/// What a job has to show, also if a failure cut it short.
+#[derive(Debug)]
+#[must_use = "it may hold a failure"]
+pub struct Partial<T> {
+    /// The result of what was done.
+    pub report: T,
+    /// Why the rest was not.
+    pub failure: Option<Error>,
+}
+
+impl<T> Partial<T> {
+    /// The report, unless there was a failure.
+    pub fn whole(self) -> Result<T> {
+        self.failure.map_or(Ok(self.report), Err)
     }
 }

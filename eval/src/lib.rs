@@ -13,31 +13,41 @@
 //! ```
 
 mod analysis;
+mod counts;
+pub mod episodes;
 mod error;
 pub mod files;
 mod library;
 mod matches;
 mod monitor;
+mod plan;
 mod program;
 mod ratings;
 mod records;
+mod refusal;
 mod reproduce;
 mod rollout;
+pub mod run_files;
 mod shipped;
 mod solve;
 mod sprt;
 pub mod statistics;
+mod threads;
 mod tournament;
 
 pub use analysis::{Analysis, Choice, SideSummary, analyse};
-pub use error::{Error, Result};
+pub use counts::Counts;
+pub use error::{Error, Partial, Result};
 pub use library::Library;
 pub use matches::{LuckReport, Match, MatchReport, RecordSink, Tally, benchmark};
-pub use monitor::{Monitor, Part, Silent};
+pub use monitor::{Monitor, Part, Silent, StopSignal};
+pub use plan::{Plan, SprtPlan};
 pub use program::stop_programs;
 pub use records::{RecordWriter, read_record, read_records};
+pub use refusal::Refusal;
 pub use reproduce::{Figure, Reproduction, reproduce};
 pub use rollout::Rollout;
 pub use solve::Solution;
 pub use sprt::{Sprt, SprtReport, Verdict};
-pub use tournament::{Standing, Tournament, TournamentReport};
+pub use threads::{MAX_THREADS, check_threads};
+pub use tournament::{Saving, Standing, Tournament, TournamentReport};

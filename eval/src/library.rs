@@ -1,7 +1,8 @@
 //! Finding the agents that names refer to.
 
+use crate::files::{self, Kind};
 use crate::shipped::{NET, NET_V1, Shipped};
-use crate::{Error, Monitor, Result, Solution, files, program};
+use crate::{Error, Monitor, Refusal, Result, Solution, program, run_files};
 use ludo_agents::network::MAX_FILE_BYTES;
 use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Source};
 use ludo_env::{Players, Rules};
@@ -14,18 +15,19 @@ use std::time::Duration;
 pub struct Library<'a> {
     monitor: &'a dyn Monitor,
     move_time: Duration,
+    program_version: Option<&'a str>,
 }
 
 impl<'a> Library<'a> {
     /// The name of the evaluator in a run's folder.
-    pub const EVALUATOR_FILE: &'static str = "evaluator.safetensors";
+    pub const EVALUATOR_FILE: &'static str = run_files::EVALUATOR;
 
     /// How long a `cmd:` agent has for each answer unless told otherwise.
     pub const USUAL_MOVE_TIME: Duration = Duration::from_secs(10);
 
     /// A library that sends its warnings and progress to `monitor`.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, move_time: Self::USUAL_MOVE_TIME }
+        Self { monitor, move_time: Self::USUAL_MOVE_TIME, program_version: None }
     }
 
     /// Gives `cmd:` agents this long for each answer, starting up included.
@@ -34,22 +36,70 @@ impl<'a> Library<'a> {
         Self { move_time, ..self }
     }
 
+    /// Vouches that `cmd:` agents play the same for as long as `version` does, so that their saved results are reused.
+    #[must_use]
+    pub fn with_program_version(self, version: Option<&'a str>) -> Self {
+        Self { program_version: version, ..self }
+    }
+
+    /// Reads a name, with a warning if it is also the name of a file or run folder that it does not stand for.
+    pub fn parse(&self, name: &str) -> Result<AgentName> {
+        let parsed: AgentName = name.parse()?;
+        let taken = match parsed.source() {
+            Source::Command(_) => return Ok(parsed),
+            Source::Path(path) => format!("{path} searched at {}", parsed.suffix()),
+            _ => "the built-in agent".to_owned(),
+        };
+        let typed = name.trim();
+        for path in [typed, &typed[..parsed.base().len()]] {
+            if *parsed.source() != Source::Path(path.to_owned()) && holds_an_agent(path.as_ref()) {
+                let other = AgentName::of_path(path, Path::new(path).is_dir());
+                self.monitor.warn(&format!("{typed} is taken as {taken}; for the file or run {path}, write {other}"));
+            }
+        }
+        Ok(parsed)
+    }
+
     /// The agent called `name`, for one kind of game.
     pub fn agent(&self, name: &str, rules: Rules, players: Players) -> Result<AgentSpec> {
-        Ok(name.parse::<AgentName>()?.resolve(self, rules, players)?)
+        let name = self.parse(name)?;
+        match name.source() {
+            Source::Baseline(_) | Source::Score | Source::Command(_) => Ok(name.resolve(self, rules, players)?),
+            // Not through `Resolver`, whose errors are only text.
+            source => Ok(name.searching(self.find_evaluator(source, rules, players)?)),
+        }
+    }
+
+    fn find_evaluator(&self, source: &Source, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>> {
+        match source {
+            Source::Path(path) => {
+                let network = Self::load(Path::new(path))?;
+                network.check_players(players).map_err(|cause| Error::bad_file(Path::new(path), cause))?;
+                self.warn_of_other_rules(path, &network, rules);
+                Ok(Arc::new(network))
+            }
+            Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
+            Source::NetV1 => Ok(NET_V1.for_game(rules, players)?),
+            _ => Ok(NET.for_game(rules, players)?),
+        }
     }
 
     /// The evaluator called `name` as a judge of win chances; without a name, the nearest shipped one.
     pub fn judge(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Searcher> {
         match name {
             Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
-            None => Ok(Searcher::new(self.nearest_shipped(&NET, rules, players)?, Lookahead::DEFAULT)),
+            None => Ok(Searcher::new(self.nearest_shipped(&NET, rules, players), Lookahead::DEFAULT)),
         }
     }
 
     /// The network called `name`. The rules and players choose among the shipped ones; a file is taken as it is.
     pub fn network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        match name.parse::<AgentName>()?.source() {
+        Self::network_of(&self.parse_weights(name)?, rules, players)
+    }
+
+    /// The network that `name` searches.
+    pub fn network_of(name: &AgentName, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        match name.source() {
             Source::Net => NET.for_game(rules, players),
             Source::NetV1 => NET_V1.for_game(rules, players),
             Source::Path(path) => Ok(Arc::new(Self::load(Path::new(path))?)),
@@ -59,9 +109,19 @@ impl<'a> Library<'a> {
         }
     }
 
+    /// Reads a name where only the weights count.
+    fn parse_weights(&self, name: &str) -> Result<AgentName> {
+        let name = self.parse(name)?;
+        if name.lookahead().is_some() {
+            let (base, search) = (name.base(), name.suffix());
+            return Err(Error::WrongCall(format!("only the weights of {base} are used here; drop the {search}")));
+        }
+        Ok(name)
+    }
+
     /// The network called `name`, which must suit the player count; without a name, the nearest shipped one.
     pub fn network_to_play(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        let Some(name) = name else { return self.nearest_shipped(&NET, rules, players) };
+        let Some(name) = name else { return Ok(self.nearest_shipped(&NET, rules, players)) };
         let network = self.network(name, rules, players)?;
         network.check_players(players).map_err(|cause| Error::bad_file(name.as_ref(), cause))?;
         Ok(network)
@@ -69,9 +129,9 @@ impl<'a> Library<'a> {
 
     /// As [`network_to_play`](Self::network_to_play), but `net` and `net-v1` too stand for the nearest that they have.
     pub fn nearest_network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        match name.parse::<AgentName>()?.source() {
-            Source::Net => self.nearest_shipped(&NET, rules, players),
-            Source::NetV1 => self.nearest_shipped(&NET_V1, rules, players),
+        match self.parse_weights(name)?.source() {
+            Source::Net => Ok(NET.nearest(rules, players)),
+            Source::NetV1 => Ok(NET_V1.nearest(rules, players)),
             _ => self.network_to_play(Some(name), rules, players),
         }
     }
@@ -82,13 +142,11 @@ impl<'a> Library<'a> {
     }
 
     /// The shipped network that comes nearest to this game, with a warning unless it fits exactly.
-    fn nearest_shipped(&self, shipped: &Shipped, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        shipped.for_game(rules, players).or_else(|_| {
-            let has_safe_squares = rules.safe_squares().steps() != 0;
-            let preset = if has_safe_squares { Rules::STARS } else { Rules::CLASSIC };
-            let network = shipped.for_game(preset, players).or_else(|_| shipped.for_game(Rules::CLASSIC, players))?;
+    fn nearest_shipped(&self, shipped: &Shipped, rules: Rules, players: Players) -> Arc<Network> {
+        shipped.for_game(rules, players).unwrap_or_else(|_| {
+            let network = shipped.nearest(rules, players);
             self.warn_of_other_rules(shipped.name, &network, rules);
-            Ok(network)
+            network
         })
     }
 
@@ -96,12 +154,7 @@ impl<'a> Library<'a> {
     pub fn load(path: &Path) -> Result<Network> {
         let file = if path.is_dir() { path.join(Self::EVALUATOR_FILE) } else { path.to_owned() };
         if path.is_dir() && !file.exists() {
-            let fix = "if it is an unfinished run, finish it with `ludo train --resume --out";
-            return Err(Error::WrongCall(format!(
-                "{0} holds no {1}; {fix} {0}`",
-                path.display(),
-                Self::EVALUATOR_FILE
-            )));
+            return Err(Refusal::RunUnfinished(path.to_owned()).into());
         } else if !file.exists() && (path.extension().is_some() || path.components().count() > 1) {
             return Err(Error::WrongCall(format!("there is no file or run folder {}; check the path", path.display())));
         } else if !file.exists() {
@@ -113,13 +166,9 @@ impl<'a> Library<'a> {
         Network::from_bytes(&files::read_bytes(&file, MAX_FILE_BYTES)?).map_err(|cause| Error::bad_file(&file, cause))
     }
 
-    /// Writes an exported evaluator. It replaces an earlier export, but nothing that a run needs.
+    /// Writes an exported evaluator. It replaces an earlier export in the same format, and nothing else.
     pub fn export(path: &Path, bytes: &[u8]) -> Result<()> {
-        let is_a_runs = path.ends_with(Self::EVALUATOR_FILE) || path.ends_with("checkpoint.safetensors");
-        if is_a_runs && path.exists() && path.with_file_name("settings.toml").exists() {
-            return Err(Error::WrongCall(format!("{} belongs to a run; export to another file", path.display())));
-        }
-        files::write_atomically(path, bytes)
+        files::write(path, if Kind::Onnx.fits(bytes) { Kind::Onnx } else { Kind::Evaluator }, bytes)
     }
 
     /// Warns if the network called `name` was trained under other rules than `rules`.
@@ -139,20 +188,19 @@ impl Resolver for Library<'_> {
         rules: Rules,
         players: Players,
     ) -> std::result::Result<Arc<dyn Evaluator>, AgentError> {
-        match source {
-            Source::Path(path) => {
-                let network = Self::load(Path::new(path))?;
-                network.check_players(players).map_err(|cause| Error::bad_file(Path::new(path), cause))?;
-                self.warn_of_other_rules(path, &network, rules);
-                Ok(Arc::new(network))
-            }
-            Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
-            Source::NetV1 => Ok(NET_V1.for_game(rules, players)?),
-            _ => Ok(NET.for_game(rules, players)?),
-        }
+        Ok(self.find_evaluator(source, rules, players)?)
     }
 
     fn command(&self, command: &str) -> std::result::Result<AgentSpec, AgentError> {
-        Ok(program::spec(command, self.move_time)?)
+        Ok(program::spec(command, self.move_time, self.program_version, self.monitor.stop_signal())?)
     }
+
+    fn warn(&self, text: &str) {
+        self.monitor.warn(text);
+    }
+}
+
+/// Whether `path` is a file, or a run's folder.
+fn holds_an_agent(path: &Path) -> bool {
+    path.is_file() || path.join(run_files::EVALUATOR).exists() || path.join(run_files::CHECKPOINT).exists()
 }

@@ -1,5 +1,10 @@
 //! How a long job reports progress and learns that it should stop.
 
+use std::sync::Arc;
+
+/// Says whether to stop, to something that lives longer than a borrowed [`Monitor`].
+pub type StopSignal = Arc<dyn Fn() -> bool + Send + Sync>;
+
 /// Watches a long job. Any thread may call it, and often: keep the calls cheap.
 pub trait Monitor: Sync {
     /// A stage of `total` `units` (such as "games") begins.
@@ -17,6 +22,11 @@ pub trait Monitor: Sync {
     /// Whether to wind up early and return what there is.
     fn should_stop(&self) -> bool {
         false
+    }
+
+    /// With one, a `cmd:` agent gives up waiting for its program when the job stops.
+    fn stop_signal(&self) -> Option<StopSignal> {
+        None
     }
 }
 
@@ -48,5 +58,9 @@ impl Monitor for Part<'_> {
 
     fn should_stop(&self) -> bool {
         self.whole.should_stop()
+    }
+
+    fn stop_signal(&self) -> Option<StopSignal> {
+        self.whole.stop_signal()
     }
 }

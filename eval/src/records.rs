@@ -1,46 +1,47 @@
 //! Files of game records, one game a line.
 
-use crate::{Error, Monitor, Result, files};
+use crate::files::{self, Output};
+use crate::{Error, Monitor, Result};
 use ludo_env::{Record, RecordError};
-use std::fs::{self, File};
-use std::io::{BufReader, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use serde_json::Value;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+/// The most JSON that is read at once, where a file has not one game a line.
+const MAX_WHOLE_BYTES: u64 = 64 << 20;
 
 /// Streams records to a new file.
 pub struct RecordWriter {
-    path: PathBuf,
-    file: BufWriter<File>,
+    file: File,
+    output: Output,
 }
 
 impl RecordWriter {
-    /// Opens `path`, refusing a file that already holds something.
+    /// Opens `path`, refusing a file that already holds something or that another writer has.
     pub fn create(path: &Path) -> Result<Self> {
-        if fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
-            return Err(Error::WrongCall(format!(
-                "{} already exists; remove it or record to another file",
-                path.display()
-            )));
-        }
-        let open = || {
-            fs::create_dir_all(path.parent().unwrap_or(path))
-                .and_then(|()| File::options().create(true).append(true).open(path))
-        };
-        Ok(Self { path: path.to_owned(), file: BufWriter::new(open().map_err(Error::io("write", path))?) })
+        let output = Output::claim_new(path)?;
+        let file = File::options().create(true).append(true).open(path).map_err(Error::io("write", path))?;
+        Ok(Self { file, output })
     }
 
     /// Writes one game through to the file, so that a crash loses at most the game being written.
     pub fn write(&mut self, line: &str) -> Result<()> {
-        writeln!(self.file, "{line}").and_then(|()| self.file.flush()).map_err(Error::io("write", &self.path))
+        self.file.write_all(format!("{line}\n").as_bytes()).map_err(Error::io("write", self.output.path()))
     }
 }
 
 /// Checks each game in the file and hands it to `each`, in constant memory. Returns their number.
 /// A cut-off last line is passed over with a warning; any other bad line is an error that gives its number.
+///
+/// Indented records and JSON arrays of records are read too, up to 64 MB.
 pub fn read_records(path: &Path, monitor: &dyn Monitor, mut each: impl FnMut(Record) -> Result<()>) -> Result<u64> {
     let mut source =
         File::open(path).and_then(|file| files::decode(BufReader::new(file))).map_err(Error::io("read", path))?;
     let at_line = |number: u64, cause: RecordError| Error::bad_file(path, format!("line {number}: {cause}"));
-    let (mut number, mut games, mut cut_off) = (0, 0, None);
+    let mut number = 0;
+    let mut games = 0;
+    let mut cut_off = None;
     while let Some(line) = files::read_line(&mut source, Record::MAX_LINE_BYTES).map_err(Error::io("read", path))? {
         number += 1;
         // Files joined together keep each one's byte order mark.
@@ -52,6 +53,8 @@ pub fn read_records(path: &Path, monitor: &dyn Monitor, mut each: impl FnMut(Rec
             return Err(at_line(number, RecordError::CutOff));
         } else if monitor.should_stop() {
             return Err(Error::Interrupted);
+        } else if games == 0 && (text == "{" || text.starts_with('[')) {
+            return read_as_json(path, text.as_bytes().chain(source), monitor, each);
         }
         match Record::from_line(text) {
             Ok(record) => each(record).map(|()| games += 1)?,
@@ -68,6 +71,33 @@ pub fn read_records(path: &Path, monitor: &dyn Monitor, mut each: impl FnMut(Rec
         (_, None) => {}
     }
     Ok(games)
+}
+
+/// Reads records that a JSON tool has laid out its own way.
+fn read_as_json(
+    path: &Path,
+    source: impl BufRead,
+    monitor: &dyn Monitor,
+    mut each: impl FnMut(Record) -> Result<()>,
+) -> Result<u64> {
+    let mut source = source.take(MAX_WHOLE_BYTES);
+    let values: serde_json::Result<Vec<Value>> =
+        serde_json::Deserializer::from_reader(&mut source).into_iter().collect();
+    if source.limit() == 0 {
+        let cause = format!("it is over {} MB of JSON; give it one game a line", MAX_WHOLE_BYTES >> 20);
+        return Err(Error::bad_file(path, cause));
+    }
+    let values = values.map_err(|cause| Error::bad_file(path, RecordError::Malformed(cause.to_string())))?;
+    let mut games = 0;
+    for value in values.iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)) {
+        if monitor.should_stop() {
+            return Err(Error::Interrupted);
+        }
+        games += 1;
+        let record = Record::from_line(&value.to_string());
+        each(record.map_err(|cause| Error::bad_file(path, format!("game {games}: {cause}")))?)?;
+    }
+    if games == 0 { Err(Error::bad_file(path, "it holds no games")) } else { Ok(games) }
 }
 
 /// Game `number` of the file, counted from 1, and the number of games in it.

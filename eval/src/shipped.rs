@@ -1,8 +1,9 @@
 //! The networks inside the program.
 
-use crate::{Error, Result};
-use ludo_agents::Network;
+use crate::{Refusal, Result};
+use ludo_agents::{Network, shipped};
 use ludo_env::{Players, Rules};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) static NET: Shipped = Shipped::new("net", &ludo_checkpoints::EVALUATORS);
@@ -14,34 +15,30 @@ type Files = &'static [(&'static str, &'static [u8])];
 pub(crate) struct Shipped {
     pub name: &'static str,
     files: &'static Files,
-    loaded: Mutex<Vec<Arc<Network>>>,
+    loaded: Mutex<BTreeMap<String, Arc<Network>>>,
 }
 
 impl Shipped {
     const fn new(name: &'static str, files: &'static Files) -> Self {
-        Self { name, files, loaded: Mutex::new(Vec::new()) }
+        Self { name, files, loaded: Mutex::new(BTreeMap::new()) }
     }
 
     /// The network for exactly this game.
     pub(crate) fn for_game(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        // With two players, playing on changes nothing.
-        let same_game = if players == Players::TWO { rules.with_play_on(false) } else { rules };
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(network) =
-            loaded.iter().find(|network| (network.rules(), network.players()) == (same_game, players))
-        {
-            return Ok(network.clone());
-        }
-        let wanted = format!("{same_game}-{players}");
-        let Some((_, bytes)) = self.files.iter().find(|(name, _)| *name == wanted) else {
-            let flag = rules.preset_name().unwrap_or("FILE.toml");
-            return Err(Error::WrongCall(format!(
-                "no shipped evaluator plays {players} players under the rules \"{rules}\"; train one with \
-                 `ludo train --players {players} --rules {flag}` and name its folder"
-            )));
+        let name = shipped::for_game(rules, players).ok_or(Refusal::NoShippedEvaluator { rules, players })?;
+        Ok(self.named(name))
+    }
+
+    /// The network that comes nearest to this game.
+    pub(crate) fn nearest(&self, rules: Rules, players: Players) -> Arc<Network> {
+        self.named(shipped::nearest(rules, players))
+    }
+
+    fn named(&self, name: String) -> Arc<Network> {
+        let read = |name: &String| {
+            let (_, bytes) = self.files.iter().find(|(file, _)| file == name).expect("every listed network is shipped");
+            Arc::new(Network::from_bytes(bytes).expect("the shipped evaluators are tested"))
         };
-        let network = Arc::new(Network::from_bytes(bytes).expect("the shipped evaluators are tested"));
-        loaded.push(network.clone());
-        Ok(network)
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with_key(read).clone()
     }
 }

@@ -3,6 +3,18 @@
 /// The normal quantile of a two-sided 95% interval.
 pub const Z_95: f64 = 1.959_963_984_540_054;
 
+/// Luck-adjusted scores that vary less than this differ only by rounding.
+const LEAST_VARIANCE: f64 = 1e-8;
+
+/// The quantile of Student's distribution for a two-sided 95% interval, to three decimals.
+fn student_95(degrees: f64) -> f64 {
+    const FIRST: [f64; 5] = [12.706, 4.303, 3.182, 2.776, 2.571];
+    // Fisher's series in 1 / degrees, at the normal quantile.
+    const SERIES: [f64; 5] = [Z_95, 2.372_271, 2.822_499, 2.555_850, 1.589_534];
+    let by_series = || SERIES.iter().rev().fold(0.0, |sum, term| sum / degrees + term);
+    FIRST.get(degrees as usize - 1).copied().unwrap_or_else(by_series)
+}
+
 /// The count, mean and spread of independent scores.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sample {
@@ -62,10 +74,14 @@ impl Sample {
         [(mean - margin).clamp(0.0, self.mean()), (mean + margin).clamp(self.mean(), 1.0)]
     }
 
-    /// A 95% interval for a win rate from scores that spread little, as luck-adjusted ones do.
-    /// The rule of three keeps it open for what `count` groups can have missed.
+    /// Student's 95% interval, for a win rate from scores that spread little and evenly, as luck-adjusted ones do.
+    /// Scores that do not vary say nothing of their spread, and get the wider [`interval`](Self::interval).
     pub fn narrow_interval(self) -> [f64; 2] {
-        let margin = (Z_95 * self.standard_error()).hypot(3.0 / self.count.max(1.0));
+        if self.count < 2.0 || self.variance() < LEAST_VARIANCE {
+            return Self::default().with(self.mean().clamp(0.0, 1.0), self.count).interval();
+        }
+        let degrees = self.count - 1.0;
+        let margin = student_95(degrees) * (self.variance() / degrees).sqrt();
         [self.mean() - margin, self.mean() + margin].map(|bound| bound.clamp(0.0, 1.0))
     }
 

@@ -3,27 +3,23 @@
 use crate::monitor::Part;
 use crate::ratings::{Meeting, ratings};
 use crate::statistics::Sample;
-use crate::{Error, Match, MatchReport, Monitor, Result, Tally, files};
+use crate::{Counts, Error, Match, MatchReport, Monitor, Partial, Plan, Result, Tally, files};
 use ludo_agents::AgentSpec;
 use ludo_env::{Players, Rules, Seed};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-const FORMAT: &str = "ludo-rl tournament";
-const FORMAT_VERSION: u32 = 1;
-const MAX_STATE_BYTES: usize = 64 << 20;
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 
 /// Every agent against every other. With three or four players each pair meets twice, once with either alone.
 #[derive(Clone)]
 pub struct Tournament {
     agents: Vec<AgentSpec>,
-    players: Players,
+    plan: Plan,
     /// Each match, after the indices of its agent and its opponent.
     matches: Vec<(usize, usize, Match)>,
-    identity: Value,
 }
 
 /// An agent's place in a tournament.
@@ -52,12 +48,15 @@ pub struct TournamentReport {
     pub interrupted: bool,
 }
 
-#[derive(Serialize, Deserialize)]
-struct State {
-    format: String,
-    format_version: u32,
-    tournament: Value,
-    tallies: Vec<Tally>,
+/// Where a tournament keeps its counts while it is played.
+#[derive(Clone, Copy, Debug)]
+pub enum Saving<'a> {
+    /// Only in memory.
+    Nowhere,
+    /// In this file, which stays.
+    In(&'a Path),
+    /// In the cache folder until it ends. If that cannot be written, it is played all the same.
+    InCache,
 }
 
 impl Tournament {
@@ -66,6 +65,11 @@ impl Tournament {
 
     /// A round robin of `games` games a match. Each match has dice of its own, so their errors are independent.
     pub fn new(agents: Vec<AgentSpec>, (rules, players): (Rules, Players), games: u64, seed: Seed) -> Result<Self> {
+        Self::planned(agents, &Plan { games: Some(games), seed, ..Plan::new(rules, players) })
+    }
+
+    /// The same, as `plan` says.
+    pub fn planned(agents: Vec<AgentSpec>, plan: &Plan) -> Result<Self> {
         if !(2..=Self::MAX_AGENTS).contains(&agents.len()) {
             return Err(Error::WrongCall(format!(
                 "a tournament has 2 to {} agents, not {}",
@@ -77,14 +81,12 @@ impl Tournament {
         for (one, other) in (0..agents.len()).flat_map(|one| (0..agents.len()).map(move |other| (one, other))) {
             if one < other && agents[one].name() == agents[other].name() {
                 return Err(Error::WrongCall(format!("{} is named twice; name each agent once", agents[one].name())));
-            } else if one < other || one > other && players != Players::TWO {
-                let plan = Match::new(agents[one].clone(), agents[other].clone(), rules, players).games(games)?;
-                matches.push((one, other, plan.seed(seed.derive((one * Self::MAX_AGENTS + other) as u64))));
+            } else if one < other || one > other && plan.players != Players::TWO {
+                let pairing = plan.match_in_parts(agents[one].clone(), agents[other].clone())?;
+                matches.push((one, other, pairing.seed(plan.seed.derive((one * Self::MAX_AGENTS + other) as u64))));
             }
         }
-        let entrants: Vec<_> = agents.iter().map(|agent| [agent.name(), agent.version()]).collect();
-        let identity = json!({"agents": entrants, "rules": rules, "players": players, "games": games, "seed": seed});
-        Ok(Self { agents, players, matches, identity })
+        Ok(Self { agents, plan: plan.clone(), matches })
     }
 
     /// Its matches after the indices of their agent and opponent, for playing them elsewhere.
@@ -93,65 +95,82 @@ impl Tournament {
         self.matches.iter().map(|(agent, opponent, plan)| (*agent, *opponent, plan))
     }
 
-    fn plans(&self) -> impl Iterator<Item = &Match> {
-        self.matches.iter().map(|(.., plan)| plan)
+    /// Nothing yet of its matches, for playing them elsewhere and saving them.
+    pub fn counts(&self) -> Counts {
+        Counts::new(&self.agents, &self.plan, true, self.matches.clone())
     }
 
     /// A file in the cache folder that only this very tournament uses.
     pub fn usual_state_file(&self) -> PathBuf {
-        files::cache_folder()
-            .join(format!("tournament-{:08x}.json", crc32fast::hash(self.identity.to_string().as_bytes())))
+        let agents: Vec<_> = self.agents.iter().map(|agent| [agent.name(), agent.version()]).collect();
+        let Plan { rules, players, seed, .. } = self.plan;
+        let named =
+            json!({"agents": agents, "rules": rules, "players": players, "games": self.plan.games(), "seed": seed});
+        files::cache_folder().join(format!("tournament-{:08x}.json", crc32fast::hash(named.to_string().as_bytes())))
     }
 
     /// Plays what is not in the file `state` yet, saving there every few seconds.
     pub fn play(&self, state: Option<&Path>, monitor: &dyn Monitor) -> Result<TournamentReport> {
-        let stored = state.filter(|path| path.exists()).map(|path| self.load(path)).transpose()?;
-        let mut tallies = stored.unwrap_or_else(|| vec![Tally::default(); self.matches.len()]);
-        let seats = self.players.count() as u64;
-        let games_in = |tallies: &[Tally]| tallies.iter().map(Tally::groups).sum::<u64>() * seats;
-        let save = |tallies: &[Tally]| state.map_or(Ok(()), |path| self.save(path, tallies));
-        let resumed_from_games = games_in(&tallies);
-        monitor.begin("tournament", self.plans().map(|plan| plan.planned_series().end * seats).sum(), "games");
+        self.attempt(state.map_or(Saving::Nowhere, Saving::In), monitor)?.whole()
+    }
+
+    /// As [`play`](Self::play), but after a failure it also reports the games played before it.
+    pub fn attempt(&self, saving: Saving, monitor: &dyn Monitor) -> Result<Partial<TournamentReport>> {
+        let mut counts = self.counts();
+        match saving {
+            Saving::Nowhere => {}
+            Saving::In(path) => counts.keep_in(path, monitor)?,
+            Saving::InCache => counts.keep_until_done(&self.usual_state_file(), monitor)?,
+        }
+        let resumed_from_games = counts.games();
+        let played = self.play_missing(&mut counts, monitor);
+        let failure = played.and(counts.close(monitor)).err();
+        Ok(Partial { report: TournamentReport { resumed_from_games, ..self.report(counts.tallies()) }, failure })
+    }
+
+    fn play_missing(&self, counts: &mut Counts, monitor: &dyn Monitor) -> Result<()> {
+        monitor.begin("tournament", counts.planned_games(), "games");
         let mut saved_at = Instant::now();
-        for (index, (one, other, plan)) in self.matches.iter().enumerate() {
+        for (index, (one, other, pairing)) in self.matches.iter().enumerate() {
             monitor.note(&format!("{} v {}", self.agents[*one].name(), self.agents[*other].name()));
             // Parts grow until they take a while: a crash then loses little, and outside programs restart seldom.
-            let (end, mut part) = (plan.planned_series().end, 256);
-            while tallies[index].groups() < end && !monitor.should_stop() {
-                let (first, began) = (tallies[index].groups(), Instant::now());
-                let played = plan
-                    .clone()
-                    .series(first..end.min(first + part))
-                    .play(&Part { whole: monitor, done_before: Some(games_in(&tallies)) });
-                let played = played.or_else(|error| save(&tallies).and(Err(error)))?;
-                tallies[index].add(&played.tally);
-                part *= if began.elapsed() < SAVE_EVERY { 2 } else { 1 };
+            let mut part_size = 256;
+            while let Some(gap) = counts.missing(index).first().filter(|_| !monitor.should_stop()) {
+                let began = Instant::now();
+                let part = pairing.clone().series(gap.start..gap.end.min(gap.start + part_size));
+                let Partial { report, failure } =
+                    part.attempt(&Part { whole: monitor, done_before: Some(counts.games()) }, None);
+                counts.add(index, gap.start..gap.start + report.tally.groups(), &report.tally)?;
+                failure.map_or(Ok(()), Err)?;
+                if began.elapsed() < SAVE_EVERY {
+                    part_size *= 2;
+                }
                 if saved_at.elapsed() >= SAVE_EVERY / 4 {
-                    save(&tallies)?;
+                    counts.save(monitor)?;
                     saved_at = Instant::now();
                 }
             }
         }
-        save(&tallies)?;
-        Ok(TournamentReport { resumed_from_games, ..self.report(tallies) })
+        Ok(())
     }
 
     /// The standings, given a tally for each of its [`matches`](Self::matches).
     pub fn report(&self, tallies: Vec<Tally>) -> TournamentReport {
         let count = self.agents.len();
-        let matches: Vec<MatchReport> = self.plans().zip(tallies).map(|(plan, tally)| plan.report(tally)).collect();
+        let matches: Vec<MatchReport> =
+            self.matches.iter().zip(tallies).map(|((.., pairing), tally)| pairing.report(tally)).collect();
         let (mut rates, mut games, mut meetings) = (vec![vec![None; count]; count], vec![0; count], Vec::new());
         for (&(agent, opponent, _), report) in self.matches.iter().zip(&matches).filter(|(_, report)| report.games > 0)
         {
             rates[agent][opponent] = Some(report.win_rate);
-            if self.players == Players::TWO {
+            if self.plan.players == Players::TWO {
                 rates[opponent][agent] = Some((report.games - report.wins) as f64 / report.games as f64);
             }
             games[agent] += report.games;
             games[opponent] += report.games;
             meetings.push(Meeting { agent, opponent, scores: Sample::from_counts(&report.groups_by_wins) });
         }
-        let ratings = ratings(count, self.players.count() - 1, &meetings);
+        let ratings = ratings(count, self.plan.players.count() - 1, &meetings);
         let mut order: Vec<usize> = (0..count).collect();
         if let Some(ratings) = &ratings {
             order.sort_by(|&a, &b| ratings[b].0.total_cmp(&ratings[a].0));
@@ -168,33 +187,6 @@ impl Tournament {
             matches,
             resumed_from_games: 0,
             interrupted,
-        }
-    }
-
-    fn save(&self, path: &Path, tallies: &[Tally]) -> Result<()> {
-        let state = State {
-            format: FORMAT.to_owned(),
-            format_version: FORMAT_VERSION,
-            tournament: self.identity.clone(),
-            tallies: tallies.to_vec(),
-        };
-        files::write_atomically(path, json!(state).to_string().as_bytes())
-    }
-
-    fn load(&self, path: &Path) -> Result<Vec<Tally>> {
-        let refuse =
-            |cause: &str| Error::bad_file(path, format!("{cause}; delete it to start over, or name another --state"));
-        let state: State = serde_json::from_slice(&files::read_bytes(path, MAX_STATE_BYTES)?)
-            .map_err(|cause| refuse(&format!("it is not a tournament's saved state ({cause})")))?;
-        let fits = |(plan, tally): (&Match, &Tally)| tally.could_be_of(plan);
-        if (state.format.as_str(), state.format_version) != (FORMAT, FORMAT_VERSION) {
-            Err(refuse("it is of another format or a newer release"))
-        } else if state.tournament != self.identity {
-            Err(refuse(&format!("it belongs to another tournament: {}", state.tournament)))
-        } else if state.tallies.len() != self.matches.len() || !self.plans().zip(&state.tallies).all(fits) {
-            Err(refuse("its counts are damaged"))
-        } else {
-            Ok(state.tallies)
         }
     }
 }

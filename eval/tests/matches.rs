@@ -1,10 +1,11 @@
 //! Matches, tournaments, records and their analysis.
 
-use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance};
+use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance, Lookahead, shipped};
 use ludo_env::{Players, Position, Record, Roll, Rules};
 use ludo_eval::{
     Library, Match, MatchReport, Monitor, Rollout, Silent, Sprt, Tally, Tournament, analyse, read_record, read_records,
 };
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -127,15 +128,48 @@ fn an_interrupted_tournament_ends_as_an_unbroken_one() {
 }
 
 #[test]
-fn a_tournament_state_of_version_1_opens() {
-    let folder = tempfile::tempdir().unwrap();
-    let state = folder.path().join("state.json");
-    std::fs::write(&state, include_str!("fixtures/tournament-v1.json")).unwrap();
-    let report = tournament(100).play(Some(&state), &Silent).unwrap();
-    assert_eq!(
-        (report.resumed_from_games, report.matches),
-        (300, tournament(100).play(None, &Silent).unwrap().matches)
-    );
+fn a_tournament_state_of_each_version_opens() {
+    for stored in [include_str!("fixtures/tournament-v1.json"), include_str!("fixtures/tournament-v2.json")] {
+        let folder = tempfile::tempdir().unwrap();
+        let state = folder.path().join("state.json");
+        std::fs::write(&state, format!("\u{feff}{stored}\r\n")).unwrap();
+        let report = tournament(100).play(Some(&state), &Silent).unwrap();
+        assert_eq!(
+            (report.resumed_from_games, report.matches),
+            (300, tournament(100).play(None, &Silent).unwrap().matches)
+        );
+    }
+}
+
+#[test]
+fn counts_are_kept_only_for_an_agent_with_an_identity() {
+    let resumed = |first: AgentSpec, second: AgentSpec| {
+        let folder = tempfile::tempdir().unwrap();
+        let play = |agent| {
+            let agents = vec![agent, Baseline::Easy.spec(), Baseline::Medium.spec()];
+            let tournament = Tournament::new(agents, (Rules::CLASSIC, Players::TWO), 20, 0.into()).unwrap();
+            tournament.play(Some(&folder.path().join("state.json")), &Silent)
+        };
+        play(first).unwrap();
+        play(second).map(|report| report.resumed_from_games).map_err(|error| error.to_string())
+    };
+    let mine = |version| AgentSpec::new("mine", version, || Batched(Baseline::Hard.spec().instantiate()));
+    assert_eq!(resumed(mine("1"), mine("1")), Ok(60));
+    assert_eq!(resumed(mine("1").without_identity(), mine("1").without_identity()), Ok(20));
+    assert!(resumed(mine("1"), mine("2")).unwrap_err().contains("mine at version 1"));
+
+    let net = Library::shipped(Rules::CLASSIC, Players::TWO).unwrap();
+    let searching = |depth| AgentSpec::searching("mine", net.clone(), Lookahead::new(depth).unwrap());
+    assert!(resumed(searching(1), searching(2)).unwrap_err().contains("another tournament"));
+}
+
+#[test]
+fn every_game_with_a_shipped_network_has_its_file() {
+    let named = |rules| Players::ALL.into_iter().filter_map(move |players| shipped::for_game(rules, players));
+    let names = BTreeSet::from_iter(Rules::all().flat_map(named));
+    for files in [ludo_checkpoints::EVALUATORS, ludo_checkpoints::EVALUATORS_V1] {
+        assert_eq!(BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string())), names);
+    }
 }
 
 #[test]
@@ -164,6 +198,16 @@ fn records_of_version_1_open_however_they_were_saved() {
         assert_eq!(count_records(bytes), Ok(2));
     }
     assert!(RECORDS.lines().all(|line| Record::from_line(line).unwrap().to_line() == line));
+}
+
+#[test]
+fn records_that_a_json_tool_has_laid_out_are_read() {
+    let games = Vec::from_iter(RECORDS.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()));
+    assert_eq!(count_records(format!("{:#}", games[0]).as_bytes()), Ok(1));
+    assert_eq!(count_records(format!("{:#}\n{:#}", games[0], games[1]).as_bytes()), Ok(2));
+    for array in [serde_json::to_vec(&games), serde_json::to_vec_pretty(&games)] {
+        assert_eq!(count_records(&array.unwrap()), Ok(2));
+    }
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use ludo_agents::{Baseline, Chance, Evaluator, Values};
 use ludo_env::{Players, Position, Rules};
 use ludo_eval::statistics::{Sample, win_rate};
-use ludo_eval::{Library, Match, Silent, Sprt, Verdict};
+use ludo_eval::{Library, Match, Silent, Sprt, Tally, Verdict};
+use rayon::prelude::*;
 use std::sync::Arc;
 
 fn usual_test(players: Players) -> Sprt {
@@ -116,12 +117,45 @@ fn luck_adjustment_is_unbiased_whatever_the_judge_and_saves_games() {
     let crank = adjusted(Arc::new(Crank), 60_000, 1);
     assert!((crank.win_rate - truth).abs() < 0.007, "{crank:?} against {truth}");
 
-    let runs: Vec<_> = (1..=200).map(|seed| adjusted(net.clone(), 200, seed)).collect();
-    let covered = runs.iter().filter(|run| (run.interval[0]..=run.interval[1]).contains(&truth)).count();
-    let mean = runs.iter().map(|run| run.win_rate).sum::<f64>() / 200.0;
-    assert!(covered >= 184 && (mean - truth).abs() < 0.004, "{covered} of 200 cover, mean {mean} against {truth}");
-
     let full = Match::new(Baseline::Hard.spec(), Baseline::Medium.spec(), Rules::CLASSIC, Players::TWO);
     let ratio = full.luck_adjusted(net).unwrap().play(&Silent).unwrap().luck_adjusted.unwrap().variance_ratio;
     assert!(ratio > 4.0, "{ratio}");
+}
+
+/// Real groups of games are played once. Each simulated match draws its groups from those, whose mean is known.
+#[test]
+fn luck_adjusted_intervals_cover_93_to_98_percent_and_imply_the_saving() {
+    const GAMES_PLAYED: u64 = 6000;
+    const MATCHES: u32 = 10_000;
+    let width = |[low, high]: [f64; 2]| high - low;
+    for players in [Players::TWO, Players::FOUR] {
+        let seats = players.count() as u64;
+        let judge = Library::shipped(Rules::CLASSIC, players).unwrap();
+        let pairing = Match::new(Baseline::Hard.spec(), Baseline::Medium.spec(), Rules::CLASSIC, players);
+        let pairing = pairing.luck_adjusted(judge).unwrap();
+        let play_group = |series: u64| pairing.clone().series(series..series + 1).play(&Silent).unwrap().tally;
+        let groups: Vec<Tally> = (0..GAMES_PLAYED / seats).into_par_iter().map(play_group).collect();
+        let report_on = |groups: &mut dyn Iterator<Item = &Tally>| {
+            let mut sum = Tally::default();
+            groups.for_each(|group| sum.add(group));
+            pairing.report(sum)
+        };
+        let truth = report_on(&mut groups.iter()).luck_adjusted.unwrap().win_rate;
+
+        let mut chance = Chance::new(1.into());
+        for games in [4, 32, 100, 300, 2000] {
+            let mut covered = 0;
+            for _ in 0..MATCHES {
+                let mut drawn = (0..games / seats).map(|_| &groups[chance.below(groups.len() as u32) as usize]);
+                let report = report_on(&mut drawn);
+                let luck = report.luck_adjusted.unwrap();
+                let implied = (width(report.interval) / width(luck.interval)).powi(2);
+                assert!(implied >= 1.0 && (implied - luck.variance_ratio).abs() < 1e-9, "{luck:?}");
+                covered += u32::from((luck.interval[0]..=luck.interval[1]).contains(&truth));
+            }
+            let share = f64::from(covered) / f64::from(MATCHES);
+            println!("{players} players, {games} games: {share}");
+            assert!(games < 100 || (0.93..=0.98).contains(&share), "{share} with {players} players and {games} games");
+        }
+    }
 }

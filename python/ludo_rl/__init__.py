@@ -4,7 +4,7 @@ import gymnasium
 
 from ludo_rl._native import VERSION as __version__
 from ludo_rl.aec import AECEnv, env
-from ludo_rl.agents import Agent, Evaluator, Policy, ValueFunction, choose, load
+from ludo_rl.agents import Agent, Evaluator, Policy, Program, ValueFunction, choose, load
 from ludo_rl.measuring import LEVELS, benchmark, grade, match, reproduce, tournament
 from ludo_rl.position import Position, Positions, Rules, network_inputs
 from ludo_rl.single import Env
@@ -20,6 +20,7 @@ __all__ = [
     "Policy",
     "Position",
     "Positions",
+    "Program",
     "Rules",
     "ValueFunction",
     "VectorEnv",

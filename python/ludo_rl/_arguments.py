@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -58,3 +58,27 @@ def uses_network_inputs(observation: Observation) -> bool:
     if observation not in ("position", "network"):
         raise ValueError(f'observation is "position" or "network", not {observation!r}')
     return observation == "network"
+
+
+class Name(NamedTuple):
+    """An agent's name in its parts."""
+
+    kind: str
+    """One of path, program, shipped and built in."""
+    base: str
+    search: str
+    """Such as "@2", or empty."""
+
+
+def parsed(name: str) -> Name:
+    return Name(*_native.parse_name(name))
+
+
+def name_of(agent: Path) -> str:
+    """A path object means its file, even one that is called like another agent."""
+    return agent if isinstance(agent, str) else _native.name_of_path(os.fspath(agent))
+
+
+def refuse_options(options: Mapping[str, Any] | None, known: tuple[str, ...] = ()) -> None:
+    if unknown := [key for key in options or {} if key not in known]:
+        raise ValueError(f"reset has no option {unknown[0]!r}; it takes {', '.join(known) or 'none'}")

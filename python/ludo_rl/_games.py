@@ -1,6 +1,5 @@
 """What the three environments share: a batch of native games that seeds, pickles and draws itself."""
 
-import copy
 import json
 import secrets
 from collections.abc import Sequence
@@ -81,7 +80,7 @@ class Games:
         self.native.reset(seeds, np.ones(self.count, dtype=np.bool_) if chosen is None else chosen)
 
     def observation_space(self) -> spaces.Space[Any]:
-        length = self.native.view()[0].shape[1]
+        length = self.native.observation_length()
         if self._recipe["as_inputs"]:
             return spaces.Box(0, MOST_OF_ONE_INPUT, (length,), np.int8)
         low, high = [-1] * (length - 2) + [0, 0], [56] * (length - 2) + [6, 2]
@@ -117,13 +116,6 @@ class Games:
         self._recipe = state["recipe"]
         self._build()
         self.native.restore(state["games"])
-
-
-class CopiesDeeply:
-    """A shallow copy would share its games with the original, and stepping one would step both."""
-
-    def __copy__(self) -> Any:
-        return copy.deepcopy(self)
 
 
 def _wrapped(seed: object) -> int:

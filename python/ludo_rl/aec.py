@@ -7,17 +7,20 @@ import pettingzoo
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ludo_rl._arguments import Observation, Rules, integers
-from ludo_rl._games import PIECES, RENDER_MODES, CopiesDeeply, Games
-from ludo_rl._spaces import Piece
+from ludo_rl._arguments import Observation, Rules, integers, refuse_options
+from ludo_rl._games import PIECES, RENDER_MODES, Games
+from ludo_rl._spaces import OwnsGames, Piece
 from ludo_rl.position import Position
 
+# What PettingZoo's own test of an environment passes.
+API_TEST_OPTIONS = {"options": 1}
 
-class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
+
+class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
     """Ludo for agents `player_0`, `player_1`..., one a seat.
 
     The agent selected is the next with a real choice, or with `skip_forced=False` the next to roll; it may be the same
-    one again. Every agent observes the board from the side to move, and only that side's `action_mask` has ones.
+    one again. Each agent observes the board from its own seat. Only the side to move sees a roll, or ones in its mask.
     """
 
     metadata: dict[str, Any] = {  # noqa: RUF012 - PettingZoo reads it from the class
@@ -56,6 +59,8 @@ class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], i
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if options != API_TEST_OPTIONS:
+            refuse_options(options)
         self._games.reset(seed)
         self._seat_agents()
         self._games.show()
@@ -63,9 +68,8 @@ class AECEnv(CopiesDeeply, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], i
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         if agent not in self.possible_agents:
             raise ValueError(f"the agents are {self.possible_agents}, not {agent!r}")
-        observations, masks, turns = self._games.native.view()
-        is_to_move = self.possible_agents[turns[0]] == agent
-        return {"observation": observations[0], "action_mask": (masks[0] & is_to_move).astype(np.int8)}
+        observations, masks, _ = self._games.native.view_of_seat(self.possible_agents.index(agent))
+        return {"observation": observations[0], "action_mask": masks[0].astype(np.int8)}
 
     def step(self, action: int | None) -> None:
         if not self.agents:

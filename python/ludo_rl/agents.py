@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -11,7 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_SEED, Observation, Path, Rules, integers, kind_of_game, uses_network_inputs, whole
+from ludo_rl._arguments import (
+    MAX_SEED,
+    Observation,
+    Path,
+    Rules,
+    integers,
+    kind_of_game,
+    name_of,
+    parsed,
+    uses_network_inputs,
+    whole,
+)
 from ludo_rl._job import Job
 from ludo_rl.position import Position, batch_of, one_each
 
@@ -34,35 +44,39 @@ class Evaluator:
 
     def at(self, depth: int) -> "Evaluator":
         """The same evaluator, playing with `depth` rolls searched."""
-        name = re.sub(r"@\d+(:\w+=\d+)*$", "", self.name) + f"@{whole(depth, 'depth', 1, MAX_DEPTH)}"
+        name = f"{parsed(self.name).base}@{whole(depth, 'depth', 1, MAX_DEPTH)}"
         return Evaluator(name, self._native.renamed(name))
 
     def evaluate(
         self,
         pieces: ArrayLike | Position,
-        turn: ArrayLike = 0,
-        sixes: ArrayLike = 0,
+        turn: ArrayLike | None = None,
+        sixes: ArrayLike | None = None,
         *,
-        depth: int = 1,
+        depth: int | None = None,
         rules: Rules | None = None,
         threads: int | None = None,
     ) -> NDArray[np.float32]:
         """Each seat's chance to win, before the side to move rolls.
 
         Arrays as in `Positions` give `[positions, players]`, and one `Position` gives `[players]`.
-        Depth 1 is the evaluator's own word. The rules are its own unless given.
+        The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
+        The rules are its own unless given.
         """
         if isinstance(pieces, Position):
-            one = self.evaluate([pieces.pieces], pieces.turn, pieces.sixes, depth=depth, rules=pieces.rules)
-            return one.reshape(-1)
-        batch = batch_of(pieces, turn, sixes)
+            _refuse_others(pieces, turn, sixes, rules)
+            arrays = [pieces.pieces], pieces.turn, pieces.sixes
+            return self.evaluate(*arrays, depth=depth, rules=pieces.rules, threads=threads).reshape(-1)
+        batch = batch_of(pieces, 0 if turn is None else turn, 0 if sixes is None else sixes)
         kind = kind_of_game(self.rules if rules is None else rules, batch[0].shape[1])
-        return self._native.evaluate(batch, kind, whole(depth, "depth", 1, MAX_DEPTH), Job(threads))
+        return self._native.evaluate(batch, kind, _depth(depth), Job(threads))
 
-    def move_values(self, position: Position, roll: int, *, depth: int = 3) -> list[float | None]:
-        """The mover's chance to win after each piece plays `roll`; None for a piece that cannot."""
-        roll, depth = whole(roll, "a roll", 1, 6), whole(depth, "depth", 1, MAX_DEPTH)
-        return self._native.move_values(position._board, roll, depth)
+    def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
+        """The mover's chance to win after each piece plays `roll`; None for a piece that cannot.
+
+        The depth is that in its name, or else 3.
+        """
+        return self._native.move_values(position._board, whole(roll, "a roll", 1, 6), _depth(depth))
 
     def export(self, path: Path, format: Literal["safetensors", "onnx"] | None = None) -> None:
         """Writes it for a game engine. Without `format`, a name that ends in .onnx gives ONNX."""
@@ -83,12 +97,48 @@ def _from_bytes(name: str, file: bytes) -> Evaluator:
     return Evaluator(name, _native.Agent.from_bytes(name, file))
 
 
-def load(name: Path = "net", players: int = 2, rules: Rules = "classic") -> Evaluator:
-    """Loads "net", "net-v1" or "exact" for a kind of game, or a file or run's folder, which knows its own."""
-    agent = pinned(name, kind_of_game(rules, players))
+def _depth(depth: int | None) -> int | None:
+    return None if depth is None else whole(depth, "depth", 1, MAX_DEPTH)
+
+
+def _refuse_others(position: Position, turn: ArrayLike | None, sixes: ArrayLike | None, rules: Rules | None) -> None:
+    """A `Position` brings its own of each."""
+    given = {"turn": turn, "sixes": sixes, "rules": None if rules is None else _options(rules)}
+    for key, value in given.items():
+        if value is not None and np.any(value != getattr(position, key)):
+            raise ValueError(f"this Position has another value of {key}; make it with Position(..., {key}=...)")
+
+
+def _options(rules: Rules) -> dict[str, Any]:
+    return dict(json.loads(kind_of_game(rules, 2)[0]))
+
+
+def load(name: Path = "net", players: int | None = None, rules: Rules | None = None) -> Evaluator:
+    """Loads "net", "net-v1" or "exact" for a kind of game: two players and classic rules, unless told otherwise.
+
+    A file or run's folder knows its own game, and any other is refused.
+    """
+    agent = pinned(name, kind_of_game("classic" if rules is None else rules, 2 if players is None else players))
     if not isinstance(agent, Evaluator):
         raise ValueError(f"{name} has no win chances; load net, exact, a .safetensors file or a run's folder")
+    if parsed(agent.name).kind == "path":
+        if players not in (None, agent.players):
+            raise ValueError(f"{name} plays {agent.players} players, not {players}; leave out players")
+        if rules is not None and _options(rules) != agent.rules:
+            raise ValueError(f"{name} was trained under other rules; give these to match or evaluate, and not to load")
     return agent
+
+
+@dataclass(frozen=True)
+class Program:
+    """An outside program, as "cmd:COMMAND" names one, with `move_seconds` for each answer.
+
+    Saved results are reused only if it has a `version`. Change that whenever its play changes.
+    """
+
+    command: str
+    version: str | None = None
+    move_seconds: float = 10.0
 
 
 @dataclass(frozen=True)
@@ -97,11 +147,13 @@ class Policy:
 
     `function(observations, masks)` gets a batch as `VectorEnv` would give it, and returns a piece for each row.
     A match plays each series of rolls once from every seat, so it must keep no memory of games that it has seen.
+    Saved results are reused only if it has a `version`. Change that whenever its play changes.
     """
 
     function: Callable[[NDArray[np.int8], NDArray[np.bool_]], ArrayLike]
     observation: Observation = "position"
     name: str = "policy"
+    version: str | None = None
 
     def _checked(self, observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> list[int]:
         legal = masks.copy()
@@ -119,13 +171,14 @@ class ValueFunction:
 
     `function(pieces, turn, sixes)` gets arrays as in `Positions`, none of them a finished game, and returns
     `[positions, players]` by seat. More is better. Say `win_chances=True` if that is what they are, so that a won game
-    counts as 1 and not as more than everything else together.
+    counts as 1 and not as more than everything else together. `version` is as for a `Policy`.
     """
 
     function: Callable[[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]], ArrayLike]
     depth: int = 1
     win_chances: bool = False
     name: str = "value function"
+    version: str | None = None
 
     def _checked(self, pieces: NDArray[np.int32], turn: NDArray[np.int32], sixes: NDArray[np.int32]) -> Any:
         values = np.require(self.function(pieces, turn, sixes), np.float32, ["C", "A"])
@@ -136,21 +189,25 @@ class ValueFunction:
         return values
 
 
-Agent: TypeAlias = Path | Evaluator | Policy | ValueFunction
+Agent: TypeAlias = Path | Evaluator | Program | Policy | ValueFunction
 """A name as on the command line, or one of the classes here."""
 
 
 def native_agent(agent: Agent) -> _native.Agent:
     if isinstance(agent, Evaluator):
         return agent._native
+    if isinstance(agent, Program):
+        return _native.Agent.program(agent.command, agent.version, agent.move_seconds)
     if isinstance(agent, Policy):
-        return _native.Agent.policy(agent.name, agent._checked, uses_network_inputs(agent.observation))
+        return _native.Agent.policy((agent.name, agent.version), agent._checked, uses_network_inputs(agent.observation))
     if isinstance(agent, ValueFunction):
         depth = whole(agent.depth, "depth", 1, MAX_DEPTH)
-        return _native.Agent.value(agent.name, agent._checked, agent.win_chances, depth)
+        return _native.Agent.value((agent.name, agent.version), agent._checked, agent.win_chances, depth)
     if isinstance(agent, str | os.PathLike):
-        return _native.Agent.named(os.fspath(agent))
-    raise TypeError(f"an agent is a name, a path, an Evaluator, a Policy(function) or a ValueFunction, not {agent!r}")
+        return _native.Agent.named(name_of(agent))
+    raise TypeError(
+        f"an agent is a name, a path, an Evaluator, Program, Policy(function) or ValueFunction, not {agent!r}"
+    )
 
 
 def pinned(agent: Agent, kind: tuple[str, int]) -> Agent:
@@ -158,8 +215,8 @@ def pinned(agent: Agent, kind: tuple[str, int]) -> Agent:
     if not isinstance(agent, str | os.PathLike):
         return agent
     with Job() as job:
-        native = _native.Agent.load(os.fspath(agent), kind, job)
-    return agent if native is None else Evaluator(os.fspath(agent), native)
+        native = _native.Agent.load(name_of(agent), kind, job)
+    return agent if native is None else Evaluator(name_of(agent), native)
 
 
 def choose(
@@ -172,7 +229,10 @@ def choose(
     rules: Rules = "classic",
     seed: int = 0,
 ) -> NDArray[np.int64]:
-    """The piece that `agent` moves in each position (arrays as in `Positions`), or -1 where none can move."""
+    """The piece that `agent` moves in each position (arrays as in `Positions`), or -1 where none can move.
+
+    A `Policy` or a `ValueFunction` is called on batches of the positions that have a choice.
+    """
     batch = batch_of(pieces, turn, sixes)
     rolls, kind = one_each(roll, "roll", len(batch[0])).tolist(), kind_of_game(rules, batch[0].shape[1])
     with Job() as job:

@@ -3,10 +3,13 @@
 import argparse
 import json
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
+from ludo_rl._arguments import parsed
+from ludo_rl.agents import Program
 from ludo_rl.measuring import USUAL_GAMES
 
 
@@ -37,6 +40,7 @@ def cluster_command() -> int:
     parser.add_argument("--threads", type=int, default=1, help="cores for each task [default: 1]")
     parser.add_argument("--part-games", type=int, metavar="G", help="games in each task [default: 200 to 20000]")
     parser.add_argument("--state", metavar="FILE", help="keep the counts here [default: a file here, until the end]")
+    parser.add_argument("--program-version", metavar="TEXT", help="resume cmd: agents too; change it with their play")
     return _exit_status(_play, parser.parse_intermixed_args())
 
 
@@ -55,6 +59,7 @@ def _parser(name: str, description: str, examples: str) -> argparse.ArgumentPars
 
 
 def _exit_status(command: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         return command(arguments)
     except KeyboardInterrupt:
@@ -86,10 +91,24 @@ def _sweep(arguments: argparse.Namespace) -> int:
 
 def _play(arguments: argparse.Namespace) -> int:
     from ludo_rl.cluster.matches import play
+    from ludo_rl.cluster.tasks import TaskFailure
 
-    options = {key: value for key, value in vars(arguments).items() if key not in ("job", "json")}
-    with _ray_aside():
-        report = play(is_tournament=arguments.job == "tournament", **options)
+    options = {key: value for key, value in vars(arguments).items() if key not in ("job", "json", "program_version")}
+    if (version := arguments.program_version) is not None:
+        programs = {name: name.partition(":")[2] for name in arguments.agents if parsed(name).kind == "program"}
+        options["agents"] = [
+            Program(programs[name], version) if name in programs else name for name in arguments.agents
+        ]
+        if not programs:
+            warnings.warn("--program-version has no effect: no cmd: agent plays", stacklevel=1)
+    try:
+        with _ray_aside():
+            report = play(is_tournament=arguments.job == "tournament", **options)
+    except TaskFailure as failure:
+        if failure.report is not None:
+            so_far = failure.report | {"failure": str(failure)}
+            print(json.dumps(so_far) if arguments.json else _describe(so_far))
+        raise
     print(json.dumps(report) if arguments.json else _describe(report))
     return 0
 
@@ -99,9 +118,11 @@ def _describe(report: dict[str, Any]) -> str:
         f"{played['agent']} v {played['opponent']}: {played['win_rate']:.2%} ({played['wins']} of {played['games']} "
         f"games), 95% interval {100 * played['interval'][0]:.2f} to {100 * played['interval'][1]:.2f}"
         for played in report.get("matches", [report])
+        if played["games"]
     ]
     ratings = [
         f"{one['rating']:+6.0f} Elo ({one['interval'][0]:+.0f} to {one['interval'][1]:+.0f})  {one['agent']}"
         for one in report.get("standings", [])
+        if one["rating"] is not None
     ]
     return "\n".join(lines + (["", *ratings] if ratings else []))

@@ -5,25 +5,33 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, kind_of_game, whole
+from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, kind_of_game, name_of, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, native_agent
 
 Report: TypeAlias = dict[str, Any]
 
 LEVELS = ("beginner", "easy", "medium", "hard", "expert")
-USUAL_GAMES = 2000
-SPRT_CAP = 200_000
+USUAL_GAMES = _native.USUAL_GAMES
+SPRT_CAP = _native.SPRT_CAP
 
 
-def _games_and_seed(games: int, seed: int) -> tuple[int, int]:
-    return whole(games, "games", 1, MAX_GAMES), whole(seed, "a seed", 0, MAX_SEED)
+def plan_of(games: int | None, players: int, rules: Rules, seed: int) -> dict[str, Any]:
+    """The keys of the native plan that every measurement has."""
+    options, players = kind_of_game(rules, players)
+    games = None if games is None else whole(games, "games", 1, MAX_GAMES)
+    return {
+        "rules": json.loads(options),
+        "players": players,
+        "games": games,
+        "seed": whole(seed, "a seed", 0, MAX_SEED),
+    }
 
 
-def plan(agents: Sequence[Agent], kind: tuple[str, int], games: int, seed: int, is_tournament: bool) -> _native.Plan:
+def native_agents(agents: Sequence[Agent]) -> list[_native.Agent]:
     if isinstance(agents, str):
         raise TypeError("agents is a list of agents, not one name")
-    return _native.Plan([native_agent(agent) for agent in agents], kind, *_games_and_seed(games, seed), is_tournament)
+    return [native_agent(agent) for agent in agents]
 
 
 def match(
@@ -36,6 +44,8 @@ def match(
     seed: int = 0,
     sprt: bool = False,
     luck_adjusted: bool = False,
+    judge: Path | None = None,
+    unmirrored: bool = False,
     record: Path | None = None,
     threads: int | None = None,
     progress: bool = True,
@@ -43,11 +53,17 @@ def match(
     """One agent against copies of another, over 2,000 games unless told otherwise.
 
     With `sprt` it stops once it is known whether the agent is better, and `games` is a cap (200,000).
+    `judge` names the evaluator that measures luck. `unmirrored` gives each game dice of its own.
+    If an agent fails, the exception's `report` has the games before that.
     """
-    games = (SPRT_CAP if sprt else USUAL_GAMES) if games is None else games
-    pair = plan([agent, opponent], kind_of_game(rules, players), games, seed, is_tournament=False)
+    plan: dict[str, Any] = plan_of(games, players, rules, seed) | {
+        "sprt": {} if sprt else None,
+        "luck_adjusted": bool(luck_adjusted),
+        "judge": None if judge is None else name_of(judge),
+        "unmirrored": bool(unmirrored),
+    }
     with Job(threads, progress) as job:
-        return dict(json.loads(pair.play_match(sprt, luck_adjusted, record, job)))
+        return dict(json.loads(_native.play_match(native_agents([agent, opponent]), to_json(plan), record, job)))
 
 
 def benchmark(
@@ -61,11 +77,9 @@ def benchmark(
     progress: bool = True,
 ) -> list[Report]:
     """One match against each of the five levels, Beginner first."""
+    plan = to_json(plan_of(games, players, rules, seed))
     with Job(threads, progress) as job:
-        reports = _native.benchmark(
-            native_agent(agent), kind_of_game(rules, players), *_games_and_seed(games, seed), job
-        )
-    return list(json.loads(reports))
+        return list(json.loads(_native.benchmark(native_agent(agent), plan, job)))
 
 
 def tournament(
@@ -79,16 +93,20 @@ def tournament(
     threads: int | None = None,
     progress: bool = True,
 ) -> Report:
-    """A round robin with ratings. With a `state` file, the same call goes on after an interruption."""
-    round_robin = plan(agents, kind_of_game(rules, players), games, seed, is_tournament=True)
+    """A round robin with ratings. With a `state` file, the same call goes on after an interruption.
+
+    The matches of a `Policy`, a `ValueFunction` or a program are played again then, unless it has a `version`.
+    """
+    plan = to_json(plan_of(games, players, rules, seed))
     with Job(threads, progress) as job:
-        return dict(json.loads(round_robin.play_tournament(state, job)))
+        return dict(json.loads(_native.play_tournament(native_agents(agents), plan, state, job)))
 
 
 def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None, progress: bool = True) -> Report:
     """The published figures for the baselines beside this toolkit's."""
+    games, seed = whole(games, "games", 1, MAX_GAMES), whole(seed, "a seed", 0, MAX_SEED)
     with Job(threads, progress) as job:
-        return dict(json.loads(_native.reproduce(*_games_and_seed(games, seed), job)))
+        return dict(json.loads(_native.reproduce(games, seed, job)))
 
 
 def grade(agent: Agent, rules: Rules, *, threads: int | None = None, progress: bool = True) -> dict[str, float]:

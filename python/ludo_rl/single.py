@@ -6,14 +6,14 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ludo_rl._arguments import Observation, Rules, integers
-from ludo_rl._games import RENDER_MODES, CopiesDeeply, Games
-from ludo_rl._spaces import Piece
+from ludo_rl._arguments import Observation, Rules, integers, refuse_options
+from ludo_rl._games import RENDER_MODES, Games
+from ludo_rl._spaces import OwnsGames, Piece
 from ludo_rl.agents import Agent
 from ludo_rl.position import Position
 
 
-class Env(CopiesDeeply, gymnasium.Env[NDArray[np.int8], np.int64]):
+class Env(OwnsGames, gymnasium.Env[NDArray[np.int8], np.int64]):
     """One game of `VectorEnv`, with the same arguments and the same course for the same seed."""
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012 - read from the class
@@ -37,6 +37,7 @@ class Env(CopiesDeeply, gymnasium.Env[NDArray[np.int8], np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        refuse_options(options)
         self._games.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         return self._view(np.zeros(self._games.players, np.float32))

@@ -8,14 +8,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
-from ludo_rl._arguments import Observation, Rules, integers
-from ludo_rl._games import PIECES, RENDER_MODES, CopiesDeeply, Games
-from ludo_rl._spaces import Pieces
+from ludo_rl._arguments import Observation, Rules, integers, refuse_options
+from ludo_rl._games import PIECES, RENDER_MODES, Games
+from ludo_rl._spaces import OwnsGames, Pieces
 from ludo_rl.agents import Agent
 from ludo_rl.position import Position, Positions
 
 
-class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
+class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
     """Many games at once, against `opponent` in every other seat or, with None, in self-play.
 
     An action is a piece index that `action_masks()` allows. A step returns at the learner's next real choice, or with
@@ -42,7 +42,12 @@ class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], Array
         max_steps: int | None = None,
         render_mode: str | None = None,
         threads: int | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
+        if max_episode_steps is not None:
+            if max_steps not in (None, max_episode_steps):
+                raise ValueError("max_episode_steps is Gymnasium's name for max_steps; give only one")
+            max_steps = max_episode_steps
         mode = AutoresetMode(autoreset_mode)
         self._games = Games(
             num_envs, players, rules, opponent, skip_forced, observation, max_steps, render_mode, mode, threads
@@ -61,6 +66,7 @@ class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], Array
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], dict[str, Any]]:
         """Starts new games: all, or those of the boolean array `options["reset_mask"]`."""
+        refuse_options(options, ("reset_mask",))
         chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=np.bool_)))
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} of shape {chosen.shape}")
@@ -74,7 +80,7 @@ class VectorEnv(CopiesDeeply, gymnasium.vector.VectorEnv[NDArray[np.int8], Array
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
-        """A wrong shape, dtype or action raises ValueError and changes nothing."""
+        """A wrong shape, dtype or action raises ValueError and changes nothing. Nor does a step that Ctrl-C stops."""
         native = self._games.native
         reward, rewards, terminated, truncated, last = native.step(integers(actions, "actions", (self.num_envs,)))
         self._games.show()

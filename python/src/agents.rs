@@ -1,12 +1,13 @@
 //! The forms that an agent takes in Python, and evaluators held in memory.
 
 use crate::callbacks::{Callback, Policy, PooledSearch, ValueFunction};
-use crate::convert::{self, Batch, Kind, invalid, raise};
+use crate::convert::{self, Batch, Kind};
+use crate::errors::{invalid, raise};
 use crate::job::{Caller, Job};
 use crate::position::Board;
-use ludo_agents::{AgentError, AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Source};
-use ludo_env::{Players, Position, Rules};
-use ludo_eval::{Error, Library, Monitor, Result};
+use ludo_agents::{AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Source};
+use ludo_env::{Players, Position, Roll, Rules};
+use ludo_eval::{Error, Library, Monitor, Result, Solution};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -14,16 +15,28 @@ use rayon::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-/// Positions that a thread evaluates between two looks for Ctrl-C, when it does not search.
+/// Positions that are evaluated, or handed to a callback, between two looks for Ctrl-C.
 const CHUNK: usize = 4096;
 
 #[derive(Clone)]
 enum Form {
     Name(String),
-    Loaded { name: String, loaded: Loaded, lookahead: Lookahead },
-    Policy { name: String, function: Arc<Py<PyAny>>, as_inputs: bool },
-    Value { name: String, function: Arc<Py<PyAny>>, win_chances: bool, lookahead: Lookahead },
+    Loaded { name: AgentName, loaded: Loaded },
+    Program { command: String, version: Option<String>, move_time: Duration },
+    Policy { label: Label, function: Arc<Py<PyAny>>, as_inputs: bool },
+    Value { label: Label, function: Arc<Py<PyAny>>, win_chances: bool, lookahead: Lookahead },
+}
+
+/// A function's name, and the version that its owner vouches for.
+#[derive(Clone, FromPyObject)]
+struct Label(String, Option<String>);
+
+impl Label {
+    fn spec<A: ludo_agents::Agent + 'static>(&self, make: impl Fn() -> A + Send + Sync + 'static) -> AgentSpec {
+        AgentSpec::new(&self.0, self.1.as_deref().unwrap_or(AgentSpec::UNVERSIONED), make)
+    }
 }
 
 #[derive(Clone)]
@@ -66,20 +79,25 @@ impl Agent {
         let callback = |function: &Arc<Py<PyAny>>| Callback { function: function.clone(), caller: caller.clone() };
         Ok(match &self.0 {
             Form::Name(name) => Library::new(caller).agent(name, rules, players)?,
-            Form::Loaded { name, loaded, lookahead } => {
-                loaded.check(name, rules, players)?;
+            Form::Loaded { name, loaded } => {
+                loaded.check(&name.to_string(), rules, players)?;
                 if let Some(network) = &loaded.network {
-                    Library::new(caller).warn_of_other_rules(name, network, rules);
+                    Library::new(caller).warn_of_other_rules(&name.to_string(), network, rules);
                 }
-                AgentSpec::searching(name, loaded.evaluator.clone(), *lookahead)
+                name.searching(loaded.evaluator.clone())
             }
-            Form::Policy { name, function, as_inputs } => {
+            Form::Program { command, version, move_time } => {
+                let library = Library::new(caller).with_move_time(*move_time).with_program_version(version.as_deref());
+                library.agent(&format!("cmd:{command}"), rules, players)?
+            }
+            Form::Policy { label, function, as_inputs } => {
                 let policy = Policy { callback: callback(function), as_inputs: *as_inputs };
-                AgentSpec::new(name, "unversioned", move || policy.clone())
+                label.spec(move || policy.clone()).with_setting(if *as_inputs { "network" } else { "position" })
             }
-            &Form::Value { ref name, ref function, win_chances, lookahead } => {
+            &Form::Value { ref label, ref function, win_chances, lookahead } => {
                 let function = ValueFunction { callback: callback(function), win_chances };
-                AgentSpec::new(name, "unversioned", move || PooledSearch::new(function.clone(), lookahead))
+                let spec = label.spec(move || PooledSearch::new(function.clone(), lookahead));
+                spec.with_setting(lookahead).with_setting(if win_chances { "chances" } else { "scores" })
             }
         })
     }
@@ -95,6 +113,13 @@ impl Agent {
         }
     }
 
+    /// A search of `depth`, or else the one in its name, or else the `usual`.
+    fn searcher(&self, depth: Option<usize>, usual: Lookahead) -> PyResult<Searcher> {
+        let named = if let Form::Loaded { name, .. } = &self.0 { name.lookahead() } else { None };
+        let lookahead = depth.map(lookahead).transpose()?.or(named).unwrap_or(usual);
+        Ok(Searcher::new(self.loaded()?.evaluator.clone(), lookahead))
+    }
+
     fn network(&self) -> PyResult<&Network> {
         self.loaded()?.network.as_deref().ok_or_else(|| invalid("exact is no network, and has no file"))
     }
@@ -108,45 +133,52 @@ impl Agent {
     }
 
     #[staticmethod]
-    fn policy(name: String, function: Py<PyAny>, as_inputs: bool) -> Self {
-        Self(Form::Policy { name, function: function.into(), as_inputs })
+    fn program(command: String, version: Option<String>, move_seconds: f64) -> PyResult<Self> {
+        let move_time = Duration::try_from_secs_f64(move_seconds).ok().filter(|time| !time.is_zero());
+        let move_time = move_time.ok_or_else(|| invalid(format!("move_seconds is above 0, not {move_seconds}")))?;
+        Ok(Self(Form::Program { command, version, move_time }))
     }
 
     #[staticmethod]
-    fn value(name: String, function: Py<PyAny>, win_chances: bool, depth: usize) -> PyResult<Self> {
-        Ok(Self(Form::Value { name, function: function.into(), win_chances, lookahead: lookahead(depth)? }))
+    fn policy(label: Label, function: Py<PyAny>, as_inputs: bool) -> Self {
+        Self(Form::Policy { label, function: function.into(), as_inputs })
+    }
+
+    #[staticmethod]
+    fn value(label: Label, function: Py<PyAny>, win_chances: bool, depth: usize) -> PyResult<Self> {
+        Ok(Self(Form::Value { label, function: function.into(), win_chances, lookahead: lookahead(depth)? }))
     }
 
     /// Loads `net`, `exact`, a file or a run's folder. `None` for a name that is none of these.
     #[staticmethod]
     fn load(name: String, kind: Kind, job: Job) -> PyResult<Option<Self>> {
-        let ((rules, players), parsed) = (kind.read()?, name.parse::<AgentName>().map_err(raise)?);
-        let (loaded, usual) = match parsed.source() {
-            Source::Exact => {
-                let evaluator =
-                    job.run(|caller| Library::new(caller).judge(Some(&name), rules, players))?.evaluator().clone();
-                (Loaded { evaluator, network: None, rules, players }, Lookahead::GREEDY)
-            }
-            Source::Net | Source::NetV1 | Source::Path(_) => {
-                (Loaded::of(job.run(|caller| Library::new(caller).network(&name, rules, players))?), Lookahead::DEFAULT)
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(Self(Form::Loaded { name, loaded, lookahead: parsed.lookahead().unwrap_or(usual) })))
+        let (rules, players) = kind.read()?;
+        job.run(|caller| {
+            let name = Library::new(caller).parse(&name)?;
+            let loaded = match name.source() {
+                Source::Exact => {
+                    let evaluator = Arc::new(Solution::cached(rules, players, caller)?);
+                    Loaded { evaluator, network: None, rules, players }
+                }
+                Source::Net | Source::NetV1 | Source::Path(_) => {
+                    Loaded::of(Library::network_of(&name, rules, players)?)
+                }
+                _ => return Ok(None),
+            };
+            Ok(Some(Self(Form::Loaded { name, loaded })))
+        })
     }
 
     /// An evaluator's file, searched as the `@` in `name` says.
     #[staticmethod]
     fn from_bytes(name: String, bytes: &[u8]) -> PyResult<Self> {
         let network = Network::from_bytes(bytes).map_err(|cause| invalid(format!("cannot use {name}: {cause}")))?;
-        Self(Form::Loaded { name: String::new(), loaded: Loaded::of(network.into()), lookahead: Lookahead::DEFAULT })
-            .renamed(name)
+        Ok(Self(Form::Loaded { name: name.parse().map_err(raise)?, loaded: Loaded::of(network.into()) }))
     }
 
     /// The same evaluator, searched as the `@` in `name` says.
     fn renamed(&self, name: String) -> PyResult<Self> {
-        let lookahead = name.parse::<AgentName>().map_err(raise)?.lookahead().unwrap_or(Lookahead::DEFAULT);
-        Ok(Self(Form::Loaded { name, loaded: self.loaded()?.clone(), lookahead }))
+        Ok(Self(Form::Loaded { name: name.parse().map_err(raise)?, loaded: self.loaded()?.clone() }))
     }
 
     /// An evaluator's rules, players and version, and whether it is a network.
@@ -160,7 +192,7 @@ impl Agent {
     }
 
     fn save(&self, path: PathBuf, as_onnx: bool) -> PyResult<()> {
-        let bytes = if as_onnx { ludo_train::try_to_onnx(self.network()?).map_err(raise)? } else { self.file_bytes()? };
+        let bytes = if as_onnx { self.network()?.to_onnx().map_err(invalid)? } else { self.file_bytes()? };
         Library::export(&path, &bytes).map_err(raise)
     }
 
@@ -169,12 +201,14 @@ impl Agent {
         py: Python<'py>,
         batch: Batch,
         kind: Kind,
-        depth: usize,
+        depth: Option<usize>,
         job: Job,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (loaded, (rules, players)) = (self.loaded()?, kind.read()?);
         loaded.check("this evaluator", rules, players).map_err(raise)?;
-        let (positions, searcher) = (batch.read(rules)?, Searcher::new(loaded.evaluator.clone(), lookahead(depth)?));
+        let positions = batch.read(rules)?;
+        let searcher = self.searcher(depth, Lookahead::GREEDY)?;
+        let depth = searcher.lookahead().depth();
         let (chunk, mut values) = (CHUNK >> (4 * (depth - 1)).min(12), vec![[0.0; 4]; positions.len()]);
         let judge = |searcher: &mut Searcher, positions: &[Position], values: &mut [[f32; 4]]| {
             positions.iter().zip(values).for_each(|(position, values)| *values = searcher.evaluate(position));
@@ -192,10 +226,10 @@ impl Agent {
         Ok(Array2::from_shape_fn((values.len(), players.count()), |(row, seat)| values[row][seat]).into_pyarray(py))
     }
 
-    fn move_values(&self, py: Python, board: Board, roll: i64, depth: usize) -> PyResult<Vec<Option<f32>>> {
+    fn move_values(&self, py: Python, board: Board, roll: i64, depth: Option<usize>) -> PyResult<Vec<Option<f32>>> {
         let (loaded, position, roll) = (self.loaded()?, board.0, convert::roll(roll)?);
         loaded.check("this evaluator", position.rules(), position.players()).map_err(raise)?;
-        let mut searcher = Searcher::new(loaded.evaluator.clone(), lookahead(depth)?);
+        let mut searcher = self.searcher(depth, Lookahead::DEFAULT)?;
         let values = py.detach(|| searcher.move_values(&position, roll));
         Ok(values[..position.rules().pieces()]
             .iter()
@@ -207,13 +241,31 @@ impl Agent {
 /// The piece that `agent` moves in each position with its roll, or -1 where none can.
 #[pyfunction]
 pub fn choose(agent: Agent, batch: Batch, rolls: Vec<i64>, kind: Kind, seed: u64, job: Job) -> PyResult<Vec<i64>> {
-    let (kind, mut chance) = (kind.read()?, Chance::new(convert::seed(seed)?));
-    let (positions, rolls) = (batch.read(kind.0)?, rolls.into_iter().map(convert::roll).collect::<PyResult<Vec<_>>>()?);
+    let kind = kind.read()?;
+    let mut chance = Chance::new(convert::seed(seed)?);
+    let mut pieces = Vec::new();
+    let mut rows = Vec::new();
+    let mut decisions = Vec::new();
+    for (position, pips) in batch.read(kind.0)?.into_iter().zip(rolls) {
+        // An environment shows a roll of 0 where the game is over.
+        let roll = if pips == 0 && position.is_over() { Roll::SIX } else { convert::roll(pips)? };
+        let movable = position.options().movable(roll);
+        if movable.len() > 1 {
+            rows.push(pieces.len());
+            decisions.push((position, roll));
+        }
+        pieces.push(movable.first().map_or(-1, |piece| piece as i64));
+    }
     job.run(|caller| {
         let mut agent = agent.spec(kind, caller)?.instantiate();
-        let decisions = positions.iter().zip(rolls).take_while(|_| !caller.should_stop());
-        let pieces = decisions
-            .map(|(position, roll)| Ok(agent.act(position, roll, &mut chance)?.map_or(-1, |piece| piece as i64)));
-        Ok(pieces.collect::<std::result::Result<_, AgentError>>()?)
+        let at_once = if agent.batch_size() > 1 { CHUNK } else { 1 };
+        for (rows, decisions) in
+            rows.chunks(at_once).zip(decisions.chunks(at_once)).take_while(|_| !caller.should_stop())
+        {
+            let chosen = agent.choose_many(decisions, &mut chance)?;
+            rows.iter().zip(chosen).for_each(|(&row, piece)| pieces[row] = piece as i64);
+        }
+        agent.finish()?;
+        Ok(pieces)
     })
 }

@@ -4,7 +4,8 @@ use crate::convert;
 use crate::job::Caller;
 use ludo_agents::{Agent, AgentError, Chance, Evaluator, Lookahead, Searcher, Values};
 use ludo_env::{Position, Roll};
-use numpy::ndarray::Array2;
+use ludo_eval::Monitor;
+use ludo_eval::episodes::View;
 use numpy::{IntoPyArray, PyReadonlyArray2};
 use pyo3::prelude::*;
 use std::collections::VecDeque;
@@ -42,11 +43,13 @@ impl Agent for Policy {
     }
 
     fn choose_many(&mut self, decisions: &[(Position, Roll)], _: &mut Chance) -> Result<Vec<usize>, AgentError> {
-        let (observations, function) =
-            (convert::observations(decisions, self.as_inputs), self.callback.function.clone());
-        let masks = Array2::from(Vec::from_iter(decisions.iter().map(convert::mask)));
-        let ask =
-            move |py: Python| function.call1(py, (observations.into_pyarray(py), masks.into_pyarray(py)))?.extract(py);
+        let views = Vec::from_iter(decisions.iter().map(|&(position, roll)| View::of_mover(position, roll)));
+        let function = self.callback.function.clone();
+        let as_inputs = self.as_inputs;
+        let ask = move |py: Python| {
+            let observations = convert::observations(&views, as_inputs)?.into_pyarray(py);
+            function.call1(py, (observations, convert::masks(&views).into_pyarray(py)))?.extract(py)
+        };
         self.callback.caller.run(ask).ok_or_else(stopping)
     }
 }
@@ -65,7 +68,7 @@ impl Evaluator for ValueFunction {
             let answer: PyReadonlyArray2<f32> = function.bind(py).call1(convert::arrays(py, &positions))?.extract()?;
             Ok(answer.as_array().to_owned())
         };
-        // Without an answer the job is stopping, and what is left in `values` is never reported.
+        // Without an answer the job is stopping, and what is left in `values` is never played.
         for (values, row) in values.iter_mut().zip(self.callback.caller.run(ask).unwrap_or_default().outer_iter()) {
             *values = std::array::from_fn(|seat| row.get(seat).copied().unwrap_or(0.0));
         }
@@ -115,6 +118,11 @@ impl PooledSearch {
         Self { function, searcher: Searcher::new(tape.clone(), lookahead), tape }
     }
 
+    /// A move that was searched without the function's answers must not end a game that is then counted.
+    fn unless_stopping<T>(&self, chosen: T) -> Result<T, AgentError> {
+        if self.function.callback.caller.should_stop() { Err(stopping()) } else { Ok(chosen) }
+    }
+
     fn search(&mut self, decisions: &[(Position, Roll)]) -> Vec<usize> {
         decisions.iter().map(|(position, roll)| self.searcher.best_piece(position, *roll).unwrap_or(0)).collect()
     }
@@ -122,7 +130,8 @@ impl PooledSearch {
 
 impl Agent for PooledSearch {
     fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
-        Searcher::new(Arc::new(self.function.clone()), self.searcher.lookahead()).choose(position, roll, chance)
+        let mut searcher = Searcher::new(Arc::new(self.function.clone()), self.searcher.lookahead());
+        self.unless_stopping(searcher.choose(position, roll, chance)?)
     }
 
     fn batch_size(&self) -> usize {
@@ -138,6 +147,7 @@ impl Agent for PooledSearch {
         let mut answers = vec![Values::default(); leaves.len()];
         self.function.evaluate(&leaves, &mut answers);
         self.tape.contents().1 = answers.into();
-        Ok(self.search(decisions))
+        let pieces = self.search(decisions);
+        self.unless_stopping(pieces)
     }
 }

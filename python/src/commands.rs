@@ -1,10 +1,11 @@
 //! The command line's other jobs.
 
 use crate::agents::Agent;
-use crate::convert::{self, Kind, from_json, invalid, raise};
+use crate::convert::{self, Kind, from_json};
+use crate::errors::{invalid, raise};
 use crate::job::Job;
-use ludo_eval::{Solution, files};
-use ludo_train::{Overrides, Settings};
+use ludo_eval::Solution;
+use ludo_train::{Curves, Overrides, Settings};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
 use std::path::PathBuf;
@@ -47,18 +48,16 @@ pub fn resolve_settings(settings: &str) -> PyResult<String> {
     Ok(json!(Settings::new(&overrides(None, settings)?).map_err(raise)?).to_string())
 }
 
-/// A TOML file, read as forgivingly as the command line reads one.
+/// The agent that `name` means to settings of a format version.
 #[pyfunction]
-pub fn read_toml(path: PathBuf) -> PyResult<String> {
-    Ok(json!(files::read_toml(&path).map_err(raise)?).to_string())
+pub fn meant_by(name: &str, format_version: i64) -> PyResult<String> {
+    Ok(Settings::new(&Overrides::new().with("format_version", format_version)).map_err(raise)?.meant_by(name))
 }
 
+/// The `columns` and `rows` of a run's metrics.
 #[pyfunction]
-pub fn benchmark(agent: Agent, kind: Kind, games: u64, seed: u64, job: Job) -> PyResult<String> {
-    let (kind, seed) = (kind.read()?, convert::seed(seed)?);
-    job.run(
-        |caller| Ok(json!(ludo_eval::benchmark(&agent.spec(kind, caller)?, kind, games, seed, caller)?).to_string()),
-    )
+pub fn read_metrics(folder: PathBuf) -> PyResult<String> {
+    Ok(json!(Curves::read(&folder).map_err(raise)?).to_string())
 }
 
 #[pyfunction]
@@ -72,9 +71,4 @@ pub fn reproduce(games: u64, seed: u64, job: Job) -> PyResult<String> {
 pub fn grade(agent: Agent, kind: Kind, job: Job) -> PyResult<[f64; 2]> {
     let kind = kind.read()?;
     job.run(|caller| Solution::cached(kind.0, kind.1, caller)?.grade(&agent.spec(kind, caller)?, caller))
-}
-
-#[pyfunction]
-pub fn write_atomically(path: PathBuf, contents: &[u8]) -> PyResult<()> {
-    files::write_atomically(&path, contents).map_err(raise)
 }

@@ -1,29 +1,15 @@
-//! Errors, arguments and arrays on their way between the two languages.
+//! Arguments and arrays on their way between the two languages.
 
+use crate::errors::{invalid, raise};
 use ludo_agents::network::inputs;
 use ludo_env::{InstructionSet, Players, Position, Roll, Rules, Seed};
-use ludo_eval::{Error, files};
+use ludo_eval::episodes::View;
+use ludo_eval::{Refusal, files};
 use numpy::ndarray::{Array1, Array2, Array3};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray3};
-use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-pub fn raise(error: impl Into<Error>) -> PyErr {
-    let error = error.into();
-    match &error {
-        Error::Io { cause, .. } => std::io::Error::new(cause.kind(), error.to_string()).into(),
-        Error::Interrupted => PyKeyboardInterrupt::new_err(()),
-        Error::BadFile { .. } => invalid(error),
-        _ if error.is_wrong_call() => invalid(error),
-        _ => PyRuntimeError::new_err(error.to_string()),
-    }
-}
-
-pub fn invalid(cause: impl ToString) -> PyErr {
-    PyValueError::new_err(cause.to_string())
-}
 
 pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
     // Through a value, so that the message names no column of a text that the user never saw.
@@ -85,38 +71,44 @@ pub fn arrays<'py>(py: Python<'py>, positions: &[Position]) -> Arrays<'py> {
     (pieces.into_pyarray(py), each(|position| position.turn() as i32), each(|position| position.sixes().into()))
 }
 
-/// How often each of the network's inputs is on, and then `spare` columns of zeros.
-fn input_counts(positions: &[Position], players: Players, spare: usize) -> Array2<i8> {
-    let mut counts = Array2::zeros((positions.len(), inputs::count(players) + spare));
-    let mut rows = counts.outer_iter_mut();
-    inputs::encode(InstructionSet::best(), positions, &mut |on| {
-        let mut row = rows.next().expect("a row for each position");
-        on.iter().for_each(|&input| row[usize::from(input)] += 1);
-    });
-    counts
+/// A row of zeros for each game. It may well be the array that no longer fits, which must not abort Python.
+pub fn zeros(games: usize, columns: usize) -> PyResult<Array2<i8>> {
+    let cells = bytemuck::try_zeroed_vec(games * columns).map_err(|()| raise(Refusal::Memory(games)))?;
+    Ok(Array2::from_shape_vec((games, columns), cells).expect("the shape fits the cells"))
 }
 
+/// How often each of the network's inputs is on.
 #[pyfunction]
 pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResult<Bound<'py, PyArray2<i8>>> {
     let (rules, players) = kind.read()?;
-    Ok(input_counts(&batch.read(rules)?, players, 0).into_pyarray(py))
+    let positions = batch.read(rules)?;
+    let mut counts = zeros(positions.len(), inputs::count(players))?;
+    let mut rows = counts.outer_iter_mut();
+    inputs::encode(InstructionSet::best(), &positions, &mut |on| {
+        let mut row = rows.next().expect("a row for each position");
+        on.iter().for_each(|&input| row[usize::from(input)] += 1);
+    });
+    Ok(counts.into_pyarray(py))
 }
 
-/// What a learner sees of one or more positions, each with its roll on the board.
-pub fn observations(moments: &[(Position, Roll)], as_inputs: bool) -> Array2<i8> {
-    if !as_inputs {
-        let cells: Vec<i8> = moments.iter().flat_map(|(position, roll)| position.observation(*roll)).collect();
-        return Array2::from_shape_vec((moments.len(), cells.len() / moments.len()), cells).expect("equal rows");
-    }
-    let (positions, players): (Vec<_>, _) = (moments.iter().map(|moment| moment.0).collect(), moments[0].0.players());
-    let mut rows = input_counts(&positions, players, Roll::ALL.len());
-    for (mut row, (position, roll)) in rows.outer_iter_mut().zip(moments) {
-        row[inputs::count(players) + roll.index()] = i8::from(!position.is_over());
-    }
-    rows
+pub fn observation_length(view: &View, as_inputs: bool) -> usize {
+    if as_inputs { inputs::count(view.position.players()) + Roll::ALL.len() } else { view.observation().count() }
 }
 
-pub fn mask((position, roll): &(Position, Roll)) -> [bool; 4] {
-    let movable = position.options().movable(*roll);
-    std::array::from_fn(|piece| movable.contains(piece))
+/// What a learner is given of one or more views.
+pub fn observations(views: &[View], as_inputs: bool) -> PyResult<Array2<i8>> {
+    let mut rows = zeros(views.len(), observation_length(&views[0], as_inputs))?;
+    for (row, view) in rows.outer_iter_mut().zip(views) {
+        let row = row.into_slice().expect("a row is contiguous");
+        if as_inputs {
+            view.count_inputs(row);
+        } else {
+            row.iter_mut().zip(view.observation()).for_each(|(cell, seen)| *cell = seen);
+        }
+    }
+    Ok(rows)
+}
+
+pub fn masks(views: &[View]) -> Array2<bool> {
+    Array2::from(Vec::from_iter(views.iter().map(View::mask)))
 }

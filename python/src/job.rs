@@ -1,7 +1,7 @@
 //! Running a long call on other threads, while the caller's shows progress, runs callbacks and hears Ctrl-C.
 
-use crate::convert::{invalid, raise};
-use ludo_eval::Monitor;
+use crate::errors::{invalid, raise};
+use ludo_eval::{MAX_THREADS, Monitor, StopSignal};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -9,8 +9,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-const TICK: Duration = Duration::from_millis(50);
-const MAX_THREADS: usize = 1024;
+/// How often Python looks for Ctrl-C.
+pub const TICK: Duration = Duration::from_millis(50);
 
 type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
@@ -28,9 +28,16 @@ pub struct Caller {
     messages: Sender<Message>,
     done: Arc<AtomicU64>,
     stopped: Arc<AtomicBool>,
+    /// For agents that outlive the job, in place of `stopped`.
+    later_stop: Option<StopSignal>,
 }
 
 impl Caller {
+    /// The same line, for making agents that are stopped by `signal` once this job has ended.
+    pub fn stopped_later_by(&self, signal: StopSignal) -> Self {
+        Self { later_stop: Some(signal), ..self.clone() }
+    }
+
     /// Runs `errand` on the calling thread, so that its thread-local state (such as `torch.no_grad`) holds and no
     /// two run at once. `None` means that the job is stopping, and that the caller will get the exception.
     pub fn run<T: Send + 'static>(&self, errand: impl FnOnce(Python) -> PyResult<T> + Send + 'static) -> Option<T> {
@@ -71,6 +78,11 @@ impl Monitor for Caller {
     fn should_stop(&self) -> bool {
         self.stopped.load(Relaxed)
     }
+
+    fn stop_signal(&self) -> Option<StopSignal> {
+        let stopped = self.stopped.clone();
+        Some(self.later_stop.clone().unwrap_or_else(|| Arc::new(move || stopped.load(Relaxed))))
+    }
 }
 
 /// Never the global pool, whose threads a forked process would wait on for ever. 0 is one a core.
@@ -78,6 +90,7 @@ pub fn pool(threads: usize) -> PyResult<ThreadPool> {
     if threads > MAX_THREADS {
         return Err(invalid(format!("threads is at most {MAX_THREADS}, not {threads}")));
     }
+    ludo_eval::check_threads(threads).map_err(raise)?;
     ThreadPoolBuilder::new().num_threads(threads).build().map_err(invalid)
 }
 
@@ -100,7 +113,8 @@ impl Job<'_> {
     pub fn run<T: Send>(&self, work: impl FnOnce(&Caller) -> ludo_eval::Result<T> + Send) -> PyResult<T> {
         let (py, pool) = (self.0.py(), pool(self.0.getattr("threads")?.extract()?)?);
         let (messages, inbox) = mpsc::channel();
-        let (caller, mut result) = (Caller { messages, done: Arc::default(), stopped: Arc::default() }, None);
+        let caller = Caller { messages, done: Arc::default(), stopped: Arc::default(), later_stop: None };
+        let mut result = None;
         let failure = pool.in_place_scope(|scope| {
             scope.spawn(|_| {
                 let _farewell = Farewell(&caller);

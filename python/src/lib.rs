@@ -6,10 +6,13 @@ mod agents;
 mod callbacks;
 mod commands;
 mod convert;
-mod episodes;
+mod errors;
+mod files;
 mod games;
+mod interrupts;
 mod job;
-mod plan;
+mod measuring;
+mod names;
 mod position;
 
 use pyo3::prelude::*;
@@ -23,13 +26,25 @@ mod _native {
     #[pymodule_export]
     use crate::{
         agents::{Agent, choose},
-        commands::{benchmark, grade, read_toml, reproduce, resolve_settings, train, write_atomically},
+        commands::{grade, meant_by, read_metrics, reproduce, resolve_settings, train},
         convert::{network_inputs, resolve_rules},
+        files::{FolderLock, read_text, read_toml, write_atomically, write_summary},
         games::Games,
-        plan::Plan,
+        measuring::{Counts, benchmark, play_match, play_part, play_tournament},
+        names::{name_of_path, nearest_version, parse_name},
         position::Board,
     };
 
     #[pymodule_export]
     const VERSION: &str = ludo_agents::VERSION;
+    #[pymodule_export]
+    const USUAL_GAMES: u64 = ludo_eval::Match::USUAL_GAMES;
+    #[pymodule_export]
+    const SPRT_CAP: u64 = ludo_eval::Plan::USUAL_SPRT_CAP;
+    #[pymodule_export]
+    const EVALUATOR_FILE: &str = ludo_eval::run_files::EVALUATOR;
+    #[pymodule_export]
+    const CHECKPOINT_FILE: &str = ludo_eval::run_files::CHECKPOINT;
+    #[pymodule_export]
+    const EVENTS_PREFIX: &str = ludo_eval::run_files::EVENTS_PREFIX;
 }

@@ -1,6 +1,7 @@
 //! One position.
 
-use crate::convert::{self, from_json, invalid};
+use crate::convert::{self, from_json};
+use crate::errors::invalid;
 use ludo_env::{Position, Rules, Setup, render};
 use numpy::{IntoPyArray, PyArray3};
 use pyo3::prelude::*;

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import random
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from tensorboard.backend.event_processing.event_multiplexer import EventMultiple
 
 import ludo_rl
 from ludo_rl.cluster import summary, sweep, sweep_file
-from ludo_rl.cluster.matches import Counts
+from ludo_rl.cluster.runs import Run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SWEEP = """
@@ -135,8 +137,9 @@ def test_a_sweep_outlives_a_worker_and_its_driver(local_run, cluster, tmp_path):
 
 @pytest.mark.ray
 def test_a_run_that_fails_is_reported_and_files_reach_the_workers(cluster, tmp_path):
-    ludo_rl.load().export(tmp_path / "start.safetensors")
-    settings = 'settings = {games = 300, init = "start.safetensors", warm_up_steps = 0, monitor_games = 0}'
+    ludo_rl.load().export(tmp_path / "m@v2.safetensors")
+    files = 'init = "m@v2.safetensors", teacher = "m@v2.safetensors"'
+    settings = f"settings = {{games = 300, {files}, warm_up_steps = 0, monitor_games = 0}}"
     (tmp_path / "sweep.toml").write_text(f"{settings}\ngrid.learning_rate = [1e25, 1e-5]\nbenchmark.games = 200")
     result = finish(start("ludo-sweep", "sweep.toml", "--out", "out", "--address", cluster.address, cwd=tmp_path), 1)
     assert [(row["seeds"], row["failed"]) for row in result["rows"]] == [(0, 1), (1, 0)]
@@ -219,10 +222,63 @@ def test_the_interval_across_seeds_is_students_and_text_stays_text(tmp_path):
     assert (tmp_path / "summary.csv").read_text().splitlines()[1].startswith("'=$x^$,3,1,10,")
 
 
-def test_a_sweeps_folder_of_version_1_is_reused(tmp_path):
-    shutil.copytree(FIXTURES / "sweep-v1", tmp_path, dirs_exist_ok=True)
+def stored_sweep(folder, version):
+    """Returns the file of its one result."""
+    shutil.copytree(FIXTURES / "sweep-v1", folder, dirs_exist_ok=True)
+    (result,) = folder.glob("runs/*/*/result.json")
+    if version == 2:
+        shutil.copy(FIXTURES / "sweep-result-v2.json", result)
+    return result
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_sweeps_folder_of_each_version_is_reused(version, tmp_path):
+    stored_sweep(tmp_path, version)
     result = sweep(tmp_path / "sweep.toml", tmp_path)
     assert (result["reused"], result["trained"], result["rows"][0]["games_a_seed"]) == (1, 0, 10)
+
+
+def damaged(text, seed):
+    """Cut, with two numbers swapped, with some lines reordered, or saved by a spreadsheet."""
+    chance = random.Random(seed)
+    parts = re.split(r"(\d+)", text)
+    one, other = chance.sample(range(1, len(parts), 2), 2)
+    parts[one], parts[other] = parts[other], parts[one]
+    lines = text.splitlines(keepends=True)
+    at = chance.randrange(len(lines))
+    lines[at : at + 3] = reversed(lines[at : at + 3])
+    spreadsheet = "\ufeff" + text.replace(",", chance.choice(",;\t")).replace("\n", "\r\n")
+    return [text[: chance.randrange(len(text))], "".join(parts), "".join(lines), spreadsheet]
+
+
+def test_a_damaged_result_is_reused_only_if_it_says_the_same(tmp_path):
+    file = stored_sweep(tmp_path, 2)
+    text = file.read_text()
+    run = Run(file.parent, json.loads(text)["of"])
+    found = []
+    for seed in range(50):
+        for changed in damaged(text, seed):
+            file.write_text(changed)
+            found.append(run.stored_match())
+    assert all(report in (None, json.loads(text)["match"]) for report in found) and 0 < found.count(None) < len(found)
+
+
+def test_a_damaged_state_of_a_match_gives_the_clean_counts_or_is_refused(tmp_path):
+    clean = ludo_rl.match("hard", "easy", 40) | {"resumed_from_games": 40}
+    for seed in range(25):
+        for changed in damaged((FIXTURES / "cluster-match-v1.json").read_text(), seed):
+            (tmp_path / "state.json").write_text(changed or "{")
+            try:
+                assert ludo_rl.cluster.match("hard", "easy", 40, state=tmp_path / "state.json") == clean
+            except ValueError as refusal:
+                assert "state.json" in str(refusal)
+
+
+@pytest.mark.ray
+def test_a_task_that_no_node_can_hold_is_refused(cluster, tmp_path):
+    command = ["ludo-cluster", "match", "easy", "hard", "--threads", "2", "--address", cluster.address]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=100)
+    assert ended.returncode == 2 and "threads" in ended.stderr
 
 
 def test_a_matchs_state_of_version_1_opens_and_a_damaged_one_is_refused(tmp_path):
@@ -233,4 +289,4 @@ def test_a_matchs_state_of_version_1_opens_and_a_damaged_one_is_refused(tmp_path
     for changed, cause in [(text[:50], "not the saved state"), (text.replace('"rolls": ', '"rolls": 1'), "damaged")]:
         (tmp_path / "state.json").write_text(changed)
         with pytest.raises(ValueError, match=cause):
-            Counts(tmp_path / "state.json", json.loads(text)["of"])
+            ludo_rl.cluster.match("hard", "easy", 40, state=tmp_path / "state.json")

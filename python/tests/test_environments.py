@@ -1,6 +1,8 @@
 import copy
 import json
 import pickle
+import subprocess
+import sys
 from itertools import pairwise
 
 import gymnasium
@@ -46,7 +48,50 @@ def test_gymnasium_accepts_it(players, options):
 
 
 def test_make_vec_gives_the_native_environment():
-    assert isinstance(gymnasium.make_vec("Ludo-v0", 3, opponent="hard"), VectorEnv)
+    envs = gymnasium.make_vec("Ludo-v0", 3, opponent="hard", max_episode_steps=2)
+    assert isinstance(envs, VectorEnv)
+    envs.reset(seed=0)
+    assert [step[3].all() for step in run(envs, 2)] == [False, True]
+
+
+@each_player_count
+def test_a_waiting_or_beaten_agent_sees_its_own_pieces_first(players):
+    env = ludo_rl.env(players)
+    env.reset(seed=1)
+    for agent in env.agent_iter():
+        for seat, observer in enumerate(env.possible_agents):
+            assert env.observe(observer)["observation"][:4].tolist() == env.position().pieces[seat]
+        env.step(None if env.terminations[agent] else env.action_space(agent).sample())
+
+
+def test_a_reset_option_is_used_or_refused():
+    for env in (VectorEnv(2), Env(), ludo_rl.env()):
+        with pytest.raises(ValueError, match="no option 'postion'"):
+            env.reset(options={"postion": Position([[0, 1, 2, 3], [-1] * 4])})
+
+
+def test_a_copy_of_an_action_space_holds_no_games():
+    envs = VectorEnv(4096)
+    envs.reset(seed=0)
+    plain = gymnasium.spaces.MultiDiscrete([4] * 4096)
+    assert len(pickle.dumps(envs.action_space)) < len(pickle.dumps(plain)) + 1000
+    env = Env(rules=QUICK)
+    env.reset(seed=0)
+    space = copy.deepcopy(env.action_space)
+    assert {space.sample() for _ in range(200)} == {0, 1, 2, 3}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps an address space")
+def test_too_many_games_for_the_memory_are_a_memory_error():
+    script = """
+import resource, ludo_rl
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+try:
+    ludo_rl.VectorEnv(3_000_000, players=4, opponent=None, observation="network").reset(seed=0)
+except MemoryError:
+    print("raised")
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "raised\n"
 
 
 @each_player_count
@@ -143,7 +188,9 @@ def test_the_final_observation_survives_and_nothing_leaks_into_the_next_game(opp
         assert not info["rewards"][~ended].any() and not reward[~ended].any()
         for game in np.flatnonzero(ended):
             ends += 1
-            assert info["final_obs"][game][:4].tolist() == [56] * 4 != observations[game][:4].tolist()
+            # It is the learner's own view, whoever won.
+            assert (info["final_obs"][game][:4].tolist() == [56] * 4) == (reward[game] == 1)
+            assert observations[game][:4].tolist() != [56] * 4
             assert sorted(info["rewards"][game]) == [-0.5, -0.5, 1]
             assert info["rewards"][game][info["final_info"]["turn"][game]] == 1
     assert ends > 100
@@ -286,7 +333,7 @@ def test_any_integers_will_do():
         ({"players": 5}, "players"),
         ({"rules": "starz"}, 'did you mean "stars"'),
         ({"rules": {"block": "none"}}, 'did you mean "blocks"'),
-        ({"rules": {"pieces": 1}}, "skip_forced=False"),
+        ({"rules": {"pieces": 1}}, "turn skip_forced off"),
         ({"opponent": "exprt"}, 'did you mean "expert"'),
         ({"opponent": ludo_rl.Policy(print)}, "opponent=None"),
         ({"observation": "pixels"}, "observation"),

@@ -1,3 +1,4 @@
+import importlib.metadata
 import json
 import os
 import pickle
@@ -148,3 +149,8 @@ def test_a_long_call_lets_other_threads_run_shows_progress_and_stops_on_ctrl_c(t
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         ludo_rl.match("expert", "expert", 10**9)
+
+
+def test_the_package_carries_its_licence(root):
+    (licence,) = (file for file in importlib.metadata.files("ludo-rl") if file.name == "LICENSE")
+    assert licence.read_text() == (root / "LICENSE").read_text()

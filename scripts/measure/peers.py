@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import ludopy
 import numpy as np
@@ -16,15 +17,17 @@ SECONDS = 1.0
 PYTHON_GAMES = 4096
 # Rolls in a game of random play, in any of these programs' rules.
 LIKELY_ROLLS = range(100, 1500)
+# One side's real choices in such a game.
+LIKELY_CHOICES = range(15, 300)
 
 
-def rolls_a_second(play: Callable[[], tuple[int, int, float]]) -> float:
+def rolls_a_second(play: Callable[[], tuple[int, int, float]], likely: range = LIKELY_ROLLS) -> float:
     """`play` returns the rolls that it played, the games that ended, and the seconds that count."""
     totals = np.zeros(3)
     while totals[2] < SECONDS:
         totals += play()
     rolls, games, seconds = totals
-    if round(rolls / games) not in LIKELY_ROLLS:
+    if round(rolls / games) not in likely:
         raise RuntimeError(f"the benchmark failed its own check: games took {rolls / games:.0f} rolls")
     return float(rolls / seconds)
 
@@ -75,8 +78,19 @@ def ludopy_loop(players: int) -> float:
 
 
 def ludo_rl_python(players: int) -> float:
-    """Self-play with default observations, every roll a step. Choosing the actions in NumPy is timed too."""
-    envs = ludo_rl.VectorEnv(PYTHON_GAMES, players, opponent=None, skip_forced=False, threads=1)
+    """Self-play with default observations, every roll a step."""
+    return random_steps(
+        ludo_rl.VectorEnv(PYTHON_GAMES, players, opponent=None, skip_forced=False, threads=1), LIKELY_ROLLS
+    )
+
+
+def ludo_rl_learner(players: int, **options: Any) -> float:
+    """A learner's real choices, with default arguments but for `options`."""
+    return random_steps(ludo_rl.VectorEnv(PYTHON_GAMES, players, threads=1, **options), LIKELY_CHOICES)
+
+
+def random_steps(envs: ludo_rl.VectorEnv, likely: range) -> float:
+    """Steps a second. Choosing the actions in NumPy is timed too."""
     masks, chance = envs.reset(seed=0)[1]["action_mask"], np.random.default_rng(0)
     # For each set of movable pieces, twelve picks: each piece equally often.
     picks = np.array([np.resize([piece for piece in range(4) if bits >> piece & 1] or 0, 12) for bits in range(16)])
@@ -92,7 +106,7 @@ def ludo_rl_python(players: int) -> float:
         # The step after a game's end only resets it, and is no roll.
         return 100 * PYTHON_GAMES - ended, ended, time.perf_counter() - began
 
-    return rolls_a_second(play)
+    return rolls_a_second(play, likely)
 
 
 def onnx_runtime(players: int, batch: int, folder: Path) -> float:

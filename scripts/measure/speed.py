@@ -8,7 +8,7 @@ from pathlib import Path
 
 import peers
 import ray_cost
-from timing import beside, ludo, medians, one_core, print_table, rate, run, train
+from timing import beside, ludo, ludo_beside_burn, medians, one_core, print_table, rate, run, train
 
 PLAYERS = (2, 4)
 COLUMNS = [f"{players} players" for players in PLAYERS]
@@ -76,6 +76,11 @@ def python(_: Path) -> None:
         "`ludo_rl.VectorEnv`, 4,096 games": peers.ludo_rl_python,
     }
     against_first("rolls a second, from Python", jobs)
+    learners: dict[str, Callable[[int], float]] = {
+        "default arguments: against Medium": peers.ludo_rl_learner,
+        '`opponent="net-v1@1"`': partial(peers.ludo_rl_learner, opponent="net-v1@1"),
+    }
+    against_first("a learner's steps a second", learners)
 
 
 def evaluation(folder: Path) -> None:
@@ -93,7 +98,7 @@ def evaluation(folder: Path) -> None:
     cases = [(players, name) for players in PLAYERS for name in instruction_sets()]
     with one_core():
         reports = [
-            ludo("speed", "--only", "inference", *flags).report | ludo("speed", "--only", "search", *flags).report
+            ludo_beside_burn("speed", "--only", "inference", *flags).report | ludo("speed", "--only", "search", *flags).report
             for flags in (["--players", players, "--instruction-set", name] for players, name in cases)
         ]
         rows = [

@@ -37,6 +37,11 @@ def ludo(*words: object, threads: int = 1) -> Ran:
     return run(os.environ["LUDO"], *words, "--threads", threads, "--json")
 
 
+def ludo_beside_burn(*words: object) -> Ran:
+    """On the build in which burn is fully optimised."""
+    return run(os.environ["LUDO_FULL"], *words, "--threads", 1, "--json")
+
+
 def train(games: int, players: int, threads: int = 1) -> Ran:
     with tempfile.TemporaryDirectory() as folder:
         quiet = ["--no-benchmark", "--monitor-games", 0]

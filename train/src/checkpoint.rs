@@ -6,7 +6,8 @@ use crate::samples::{self, Sample};
 use crate::self_play::GameInProgress;
 use ludo_agents::network::{Description, FileError, Weights};
 use ludo_agents::tensor_file::TensorFile;
-use ludo_eval::{Error, Result, files};
+use ludo_eval::run_files::SETTINGS;
+use ludo_eval::{Error, Monitor, Result, files};
 use serde_json::json;
 use std::path::Path;
 
@@ -28,12 +29,16 @@ pub(crate) struct Checkpoint {
     pub unfinished: Vec<GameInProgress>,
     /// The replay buffer, oldest first.
     pub replay: Vec<Sample>,
+    /// The rows logged by then, if that is known.
+    pub logged_rows: usize,
 }
 
 impl Checkpoint {
-    /// A run of version 1 keeps its format, which has only the weights.
+    /// A run of version 1 keeps its format, which has no games in progress.
     pub(crate) fn write(&self, path: &Path, settings: &Settings) -> Result<()> {
         let mut file = TensorFile::new(FORMAT, if settings.is_version_1() { 1 } else { FORMAT_VERSION });
+        file.set("settings", json!(settings));
+        file.set("logged_rows", self.logged_rows);
         file.set("games", self.games);
         file.set("seconds", self.seconds);
         file.set("steps", self.learner.steps);
@@ -53,13 +58,30 @@ impl Checkpoint {
         files::write_atomically(path, &file.to_bytes())
     }
 
-    pub(crate) fn read(path: &Path, settings: &Settings) -> Result<Self> {
-        Self::from_bytes(&files::read_bytes(path, MAX_BYTES)?, settings, settings.description()?)
-            .map_err(|cause| Error::bad_file(path, format!("{cause} (or delete it, and the run starts over)")))
+    /// Refuses the checkpoint of a run with other settings.
+    pub(crate) fn read(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
+        let refuse =
+            |cause: FileError| Error::bad_file(path, format!("{cause} (or delete it, and the run starts over)"));
+        let file =
+            TensorFile::from_bytes(&files::read_bytes(path, MAX_BYTES)?, FORMAT, FORMAT_VERSION).map_err(refuse)?;
+        if file.metadata.contains_key("settings") {
+            let own: Settings = file.get("settings").map_err(refuse)?;
+            if let Some(clashes) = own.clashes(settings, "the checkpoint", &format!("in {SETTINGS}")) {
+                let cause = format!("it was made with other settings: {clashes}; put back the file that was changed");
+                return Err(refuse(FileError::Malformed(cause)));
+            }
+        } else {
+            monitor
+                .warn(&format!("{} does not hold its run's settings, so {SETTINGS} is taken on trust", path.display()));
+        }
+        Self::from_file(file, settings, settings.description()?).map_err(refuse)
     }
 
-    fn from_bytes(bytes: &[u8], settings: &Settings, description: Description) -> std::result::Result<Self, FileError> {
-        let mut file = TensorFile::from_bytes(bytes, FORMAT, FORMAT_VERSION)?;
+    fn from_file(
+        mut file: TensorFile,
+        settings: &Settings,
+        description: Description,
+    ) -> std::result::Result<Self, FileError> {
         let expected = (!settings.is_version_1()).then(|| description.to_json());
         if file.metadata.get("description") != expected.as_ref() {
             return Err(FileError::Malformed("it is of another network than the run's settings".to_owned()));
@@ -76,6 +98,7 @@ impl Checkpoint {
             data: None,
             unfinished: Vec::new(),
             replay: Vec::new(),
+            logged_rows: file.get("logged_rows").unwrap_or(0),
         };
         if !settings.is_version_1() {
             let game = (settings.rules, settings.players);

@@ -3,8 +3,10 @@
 use crate::samples::{self, Sample};
 use crate::self_play::{Round, SelfPlay};
 use crate::{Overrides, Settings};
+use ludo_agents::AgentName;
 use ludo_agents::network::FileError;
 use ludo_agents::tensor_file::TensorFile;
+use ludo_env::names::UnknownName;
 use ludo_env::{Players, Rules, Seed};
 use ludo_eval::{Error, Library, Monitor, Result, files};
 use serde_json::json;
@@ -44,7 +46,11 @@ impl DataSet {
     /// `explore`. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
     pub fn play(agent: &str, overrides: &Overrides, monitor: &dyn Monitor) -> Result<Self> {
         const GAMES_AT_ONCE: u64 = 256;
-        let depth = agent.parse::<ludo_agents::AgentName>()?.lookahead().map_or(1, |lookahead| lookahead.depth());
+        const KEYS: [&str; 6] = ["games", "players", "rules", "seed", "lambda", "explore"];
+        if let Some(key) = overrides.keys().find(|key| !KEYS.contains(key)) {
+            return Err(Error::WrongCall(UnknownName::new("setting of self-play", key, &KEYS).to_string()));
+        }
+        let depth = agent.parse::<AgentName>()?.full_depth("self-play")?.unwrap_or(1);
         let settings = Settings::new(&overrides.clone().with("target_depth", depth as i64))?;
         let (rules, players) = (settings.rules, settings.players);
         let games = settings.games.ok_or_else(|| Error::WrongCall("a data set's size is given in games".to_owned()))?;
@@ -121,18 +127,6 @@ impl DataSet {
         file.to_bytes()
     }
 
-    /// Refuses a path that holds anything but an earlier data set, which is all that writing may replace.
-    pub fn check_target(path: &Path) -> Result<()> {
-        let is_taken = std::fs::metadata(path).is_ok_and(|found| found.is_dir() || found.len() > 0);
-        if is_taken && Self::header(path).is_err() {
-            return Err(Error::WrongCall(format!(
-                "{} exists and is no data set; write to another file",
-                path.display()
-            )));
-        }
-        Ok(())
-    }
-
     /// `overrides` with the players, the rules and the games of the file at `path`, where they give none.
     pub(crate) fn defaults_for(path: &Path, overrides: &Overrides) -> Result<Overrides> {
         let header = Self::header(path)?;
@@ -192,7 +186,7 @@ impl DataSet {
 
 fn refusal(path: &Path) -> impl Fn(FileError) -> Error {
     move |cause| match cause {
-        FileError::OtherFormat(_) => Error::bad_file(path, "it is no data set; `ludo self-play` writes one"),
+        FileError::OtherFormat(_) => Error::bad_file(path, "it is no data set; store some self-play first"),
         cause => Error::bad_file(path, cause),
     }
 }

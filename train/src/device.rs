@@ -2,7 +2,7 @@
 
 use burn::tensor::Device;
 use ludo_env::names::{self, UnknownName};
-use ludo_eval::{Error, Result};
+use ludo_eval::{Error, Refusal, Result};
 
 const NAMES: [&str; 4] = ["cpu", "flex", "wgpu", "cuda"];
 
@@ -15,9 +15,7 @@ pub(crate) fn open(name: &str) -> Result<Option<Device>> {
         "wgpu" => working(name, || Device::wgpu(Default::default())),
         #[cfg(feature = "cuda")]
         "cuda" => working(name, || Device::cuda(0)),
-        feature if NAMES.contains(&feature) => Err(Error::WrongCall(format!(
-            "this build has no {feature} device; get one with `cargo install --path cli --features {feature}`, or use --device cpu"
-        ))),
+        feature if NAMES.contains(&feature) => Err(Refusal::DeviceNotBuilt(feature.to_owned()).into()),
         _ => Err(Error::WrongCall(UnknownName::new("device", name, &NAMES).to_string())),
     }
 }
@@ -31,5 +29,5 @@ fn working(name: &str, open: fn() -> Device) -> Result<Option<Device>> {
         Some(device)
     };
     std::panic::catch_unwind(attempt)
-        .map_err(|_| Error::Stopped(format!("no {name} device answers; check its driver, or use --device cpu")))
+        .map_err(|_| Error::Stopped(format!("no {name} device answers; check its driver, or use the device cpu")))
 }

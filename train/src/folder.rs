@@ -1,38 +1,25 @@
 //! A run's folder, held by one process at a time.
 
-use ludo_eval::{Error, Library, Result, files};
-use std::fs::{self, File, TryLockError};
+use ludo_eval::files::{self, Lock};
+use ludo_eval::{Error, Result, run_files};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Where runs go unless told otherwise.
 const RUNS: &str = "runs";
-pub(crate) const SETTINGS: &str = "settings.toml";
-pub(crate) const CHECKPOINT: &str = "checkpoint.safetensors";
-pub(crate) const METRICS: &str = "metrics.csv";
-pub(crate) const VERSION: &str = "version.txt";
-const LOCK: &str = ".lock";
 
 pub(crate) struct RunFolder {
     path: PathBuf,
-    /// The system lets go of it when the process dies, however it dies.
-    _lock: File,
+    _lock: Lock,
 }
 
 impl RunFolder {
     /// Opens `path`, making it if need be.
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        fs::create_dir_all(path).map_err(Error::io("make the folder", path))?;
-        let lock =
-            File::options().create(true).append(true).open(path.join(LOCK)).map_err(Error::io("write in", path))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::Stopped(format!(
-                "another process is training in {}; wait for it, or choose another --out",
-                path.display()
-            )),
-            TryLockError::Error(cause) => Error::io("lock", path)(cause),
-        })?;
-        let folder = Self { path: path.to_owned(), _lock: lock };
-        folder.remove_files(files::UNFINISHED_PREFIX)?;
+        let folder = Self { path: path.to_owned(), _lock: Lock::on_folder(path)? };
+        for path in folder.files_named(files::UNFINISHED_PREFIX)? {
+            fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+        }
         Ok(folder)
     }
 
@@ -68,16 +55,16 @@ impl RunFolder {
 
     /// A file that a new run would overwrite.
     pub(crate) fn earlier_file(&self) -> Option<&'static str> {
-        [SETTINGS, CHECKPOINT, METRICS, VERSION, Library::EVALUATOR_FILE]
-            .into_iter()
-            .find(|name| self.file(name).exists())
+        run_files::ALL.into_iter().find(|name| self.file(name).exists())
     }
 
-    pub(crate) fn remove_files(&self, prefix: &str) -> Result<()> {
+    /// The files whose names start with `prefix`, in order.
+    pub(crate) fn files_named(&self, prefix: &str) -> Result<Vec<PathBuf>> {
         let entries = fs::read_dir(&self.path).map_err(Error::io("read", &self.path))?.flatten();
-        let mut doomed =
-            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).map(|entry| entry.path());
-        doomed.try_for_each(|path| fs::remove_file(&path).map_err(Error::io("remove", &path)))
+        let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+        let mut paths = Vec::from_iter(named.map(|entry| entry.path()));
+        paths.sort();
+        Ok(paths)
     }
 }
 

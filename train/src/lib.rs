@@ -11,6 +11,7 @@
 //! ```
 
 mod checkpoint;
+mod curves;
 mod data_set;
 mod device;
 mod events;
@@ -19,8 +20,8 @@ mod folder;
 mod learner;
 mod metrics;
 mod model;
-mod onnx;
 mod replay;
+mod resume;
 mod run;
 mod samples;
 mod self_play;
@@ -28,8 +29,16 @@ mod settings;
 pub mod speed;
 mod trainer;
 
+pub use curves::Curves;
 pub use data_set::DataSet;
 pub use model::{Model, burn_win_chances};
-pub use onnx::{to_onnx, try_to_onnx};
 pub use run::{Outcome, train};
 pub use settings::{Overrides, Settings};
+
+/// [`Network::to_onnx`](ludo_agents::Network::to_onnx), for a network of built-in inputs.
+///
+/// # Panics
+/// Where that gives an error, which no built-in group of inputs causes.
+pub fn to_onnx(network: &ludo_agents::Network) -> Vec<u8> {
+    network.to_onnx().unwrap_or_else(|error| panic!("{error}"))
+}

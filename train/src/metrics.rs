@@ -1,16 +1,23 @@
 //! A run's learning curves, as CSV and for TensorBoard.
 
+use crate::checkpoint::Checkpoint;
+use crate::curves::{self, Curves};
 use crate::events;
-use crate::folder::{METRICS, RunFolder};
-use ludo_eval::{Error, Result, files};
+use crate::folder::RunFolder;
+use ludo_eval::run_files::{EVENTS_PREFIX, METRICS};
+use ludo_eval::{Error, Monitor, Result, files};
 use serde::{Deserialize, Serialize};
-use std::fs::File;
+use serde_json::Value;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
+
+const MAX_EVENT_BYTES: usize = 16 << 20;
 
 /// One line of `metrics.csv`: means over the games since the line before.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Row {
     pub games: u64,
     pub seconds: f64,
@@ -26,6 +33,14 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    fn of_cells(columns: &[String], cells: &[Option<f64>]) -> serde_json::Result<Self> {
+        let value = |cell: &Option<f64>| match *cell {
+            Some(count) if count.fract() == 0.0 && (0.0..1e15).contains(&count) => Value::from(count as u64),
+            number => Value::from(number),
+        };
+        serde_json::from_value(columns.iter().cloned().zip(cells.iter().map(value)).collect())
+    }
+
     fn csv(&self, with_header: bool) -> io::Result<Vec<u8>> {
         let mut writer = csv::WriterBuilder::new().has_headers(with_header).from_writer(Vec::new());
         writer.serialize(self)?;
@@ -50,37 +65,87 @@ pub(crate) fn unix_time() -> f64 {
 }
 
 pub(crate) struct Metrics {
-    csv: PathBuf,
-    events: PathBuf,
+    csv: Log,
+    events: Log,
     rows: usize,
 }
 
 impl Metrics {
-    /// Starts both logs afresh with the rows up to `resumed_games`, so that no stretch of a run shows twice.
-    pub(crate) fn open(folder: &RunFolder, resumed_games: u64) -> Result<Self> {
-        let (csv, events) = (folder.file(METRICS), folder.file(&format!("{}{:.3}", events::FILE_PREFIX, unix_time())));
-        let earlier = csv::Reader::from_path(&csv).into_iter().flat_map(csv::Reader::into_deserialize::<Row>).flatten();
-        let kept: Vec<Row> = earlier.filter(|row| resumed_games > 0 && row.games <= resumed_games).collect();
-        let (mut csv_bytes, mut event_bytes) =
-            (Vec::new(), events::header(unix_time()).map_err(Error::io("write", &events))?);
-        for row in &kept {
-            csv_bytes.extend(row.csv(csv_bytes.is_empty()).map_err(Error::io("write", &csv))?);
-            event_bytes.extend(row.events().map_err(Error::io("write", &events))?);
+    /// Starts both logs afresh with what they hold up to `checkpoint`, so that no stretch of a run shows twice.
+    /// Each is kept from its own file, so that damage to one spares the other.
+    pub(crate) fn open(folder: &RunFolder, checkpoint: Option<&Checkpoint>, monitor: &dyn Monitor) -> Result<Self> {
+        let csv = folder.file(METRICS);
+        // TensorBoard would go on reading an old name at its old length.
+        let events = folder.file(&format!("{EVENTS_PREFIX}{:.3}", unix_time()));
+        let old_events = folder.files_named(EVENTS_PREFIX)?;
+        let resumed_games = checkpoint.map_or(0, |checkpoint| checkpoint.games);
+        let kept = if resumed_games > 0 && csv.exists() { rows_up_to(folder, resumed_games)? } else { Vec::new() };
+        if let Some(logged) = checkpoint.map(|checkpoint| checkpoint.logged_rows).filter(|_| resumed_games > 0)
+            && kept.len() < logged
+        {
+            monitor.warn(&format!("{} has only {} of the {logged} rows that were logged", csv.display(), kept.len()));
         }
-        files::write_atomically(&csv, &csv_bytes)?;
-        folder.remove_files(events::FILE_PREFIX)?;
-        files::write_atomically(&events, &event_bytes)?;
-        Ok(Self { csv, events, rows: kept.len() })
+
+        let csv_bytes = kept.iter().enumerate().map(|(index, row)| row.csv(index == 0)).collect::<io::Result<Vec<_>>>();
+        let event_bytes = match old_events.last().filter(|_| resumed_games > 0) {
+            Some(latest) => events::up_to(&files::read_bytes(latest, MAX_EVENT_BYTES)?, resumed_games),
+            None => {
+                let parts = std::iter::once(events::header(unix_time())).chain(kept.iter().map(Row::events));
+                parts.collect::<io::Result<Vec<_>>>().map(|parts| parts.concat())
+            }
+        };
+        files::write_atomically(&csv, &csv_bytes.map_err(Error::io("write", &csv))?.concat())?;
+        files::write_atomically(&events, &event_bytes.map_err(Error::io("write", &events))?)?;
+        for old in old_events.iter().filter(|old| **old != events) {
+            // Windows removes no file that TensorBoard has open.
+            if let Err(cause) = fs::remove_file(old) {
+                monitor.warn(&format!("{}; TensorBoard will show its points twice", Error::io("remove", old)(cause)));
+            }
+        }
+        Ok(Self { csv: Log::new(csv), events: Log::new(events), rows: kept.len() })
     }
 
-    pub(crate) fn log(&mut self, row: &Row) -> Result<()> {
-        let append = |path: &Path, bytes: io::Result<Vec<u8>>| {
-            bytes
-                .and_then(|bytes| File::options().append(true).open(path)?.write_all(&bytes))
-                .map_err(Error::io("write", path))
-        };
-        append(&self.csv, row.csv(self.rows == 0))?;
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn log(&mut self, row: &Row, monitor: &dyn Monitor) -> Result<()> {
+        self.csv.append(row.csv(self.rows == 0), monitor)?;
         self.rows += 1;
-        append(&self.events, row.events())
+        self.events.append(row.events(), monitor)
+    }
+}
+
+/// In the order of their games, whatever a spreadsheet has sorted them by.
+fn rows_up_to(folder: &RunFolder, games: u64) -> Result<Vec<Row>> {
+    let Curves { columns, rows } = Curves::read(folder.path())?;
+    let rows: serde_json::Result<Vec<Row>> = rows.iter().map(|cells| Row::of_cells(&columns, cells)).collect();
+    let refuse = |cause| curves::refusal(&folder.file(METRICS), &format!("its columns are not a run's ({cause})"));
+    let mut rows = rows.map_err(refuse)?;
+    rows.retain(|row| row.games <= games);
+    rows.sort_by(|a, b| a.games.cmp(&b.games).then(a.seconds.total_cmp(&b.seconds)));
+    Ok(rows)
+}
+
+/// A file that grows.
+struct Log {
+    path: PathBuf,
+    unwritten: Vec<u8>,
+}
+
+impl Log {
+    fn new(path: PathBuf) -> Self {
+        Self { path, unwritten: Vec::new() }
+    }
+
+    /// On Windows a spreadsheet keeps writers out of a file that it shows. The bytes then wait for the next time.
+    fn append(&mut self, bytes: io::Result<Vec<u8>>, monitor: &dyn Monitor) -> Result<()> {
+        let failure = Error::io("write", &self.path);
+        self.unwritten.extend(bytes.map_err(&failure)?);
+        match File::options().append(true).open(&self.path) {
+            Ok(mut file) => file.write_all(&std::mem::take(&mut self.unwritten)).map_err(failure)?,
+            Err(cause) => monitor.warn(&format!("{}; training goes on, and will try again", failure(cause))),
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! A whole run: its folder, its logs, its checkpoints and its evaluator.
 
-use crate::checkpoint::Checkpoint;
-use crate::folder::{CHECKPOINT, RunFolder, SETTINGS, VERSION};
+use crate::folder::RunFolder;
 use crate::metrics::{self, Metrics, Row};
+use crate::resume::{self, StoredRun};
 use crate::trainer::{self, Lesson, Trainer, stream};
 use crate::{DataSet, Overrides, Settings};
 use ludo_agents::{AgentSpec, Lookahead};
+use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
 use ludo_eval::{Error, Library, Match, Monitor, Part, Result, files};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -43,9 +44,9 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
     let out = out.map(Path::to_owned).or_else(|| RunFolder::latest().filter(|_| resume));
     // Only a folder that exists is opened before the settings are known to work: a wrong call leaves nothing behind.
     let existing = out.as_deref().filter(|out| out.exists()).map(RunFolder::open).transpose()?;
-    let stored = existing.as_ref().map(|folder| stored_run(folder, resume)).transpose()?.flatten();
+    let stored = existing.as_ref().map(|folder| StoredRun::find(folder, resume, monitor)).transpose()?.flatten();
     let (settings, checkpoint) = match &stored {
-        Some((stored, checkpoint)) => (stored.resumed(overrides)?, checkpoint.as_ref()),
+        Some(stored) => (stored.settings.resumed(overrides)?, stored.checkpoint.as_ref()),
         None => (new_settings(overrides)?, None),
     };
     let trainer = Trainer::new(&settings, checkpoint, monitor)?;
@@ -56,20 +57,31 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
         (None, None) => RunFolder::create_next()?,
     };
     if stored.is_none() {
-        stored_run(&folder, false)?;
+        StoredRun::find(&folder, false, monitor)?;
         if resume {
             monitor.warn(&format!("{} holds no run to resume; starting a new one", folder.path().display()));
         }
         files::write_atomically(&folder.file(SETTINGS), settings.to_toml().as_bytes())?;
     }
+    let (games, seconds) = checkpoint.map_or((0, 0.0), |checkpoint| (checkpoint.games, checkpoint.seconds));
+    let as_found = Outcome {
+        folder: folder.path().to_owned(),
+        evaluator: folder.file(EVALUATOR),
+        games,
+        resumed_from_games: games,
+        seconds,
+        interrupted: false,
+        settings: settings.clone(),
+    };
+    if resume::is_finished(&folder, trainer.network(), settings.progress(games, seconds) >= 1.0)? {
+        return Ok(as_found);
+    }
+    let metrics = Metrics::open(&folder, checkpoint, monitor)?;
+    drop(stored);
     if !folder.file(VERSION).exists() {
         files::write_atomically(&folder.file(VERSION), format!("ludo-rl {}\n", ludo_agents::VERSION).as_bytes())?;
     }
 
-    let (resumed_from_games, seconds) =
-        checkpoint.map_or((0, 0.0), |checkpoint| (checkpoint.games, checkpoint.seconds));
-    drop(stored);
-    let metrics = Metrics::open(&folder, resumed_from_games)?;
     let mut run = Run {
         settings: &settings,
         folder: &folder,
@@ -85,20 +97,11 @@ pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &
         true => Error::Stopped(format!("{error}. The last good checkpoint is kept in {}", folder.path().display())),
         false => error,
     })?;
-    let (evaluator, interrupted) = (folder.file(Library::EVALUATOR_FILE), run.progress() < 1.0);
+    let interrupted = run.progress() < 1.0;
     if !interrupted {
-        files::write_atomically(&evaluator, &run.trainer.network().to_bytes())?;
+        files::write_atomically(&as_found.evaluator, &run.trainer.network().to_bytes())?;
     }
-    let (games, seconds) = (run.trainer.games(), run.seconds);
-    Ok(Outcome {
-        folder: folder.path().to_owned(),
-        evaluator,
-        games,
-        resumed_from_games,
-        seconds,
-        interrupted,
-        settings,
-    })
+    Ok(Outcome { games: run.trainer.games(), seconds: run.seconds, interrupted, ..as_found })
 }
 
 fn new_settings(overrides: &Overrides) -> Result<Settings> {
@@ -109,25 +112,6 @@ fn new_settings(overrides: &Overrides) -> Result<Settings> {
     let Some(name) = &settings.init else { return Ok(settings) };
     let network = trainer::initial_network(name, &settings)?;
     settings.inheriting(name, network.description(), overrides)
-}
-
-/// The run in `folder`, if there is one and it may be resumed.
-fn stored_run(folder: &RunFolder, resume: bool) -> Result<Option<(Settings, Option<Checkpoint>)>> {
-    let (Some(earlier), path) = (folder.earlier_file(), folder.path().display()) else { return Ok(None) };
-    if !resume {
-        return Err(Error::WrongCall(format!(
-            "{path} already holds a run ({earlier}); go on with --resume, or choose another --out"
-        )));
-    }
-    let settings = Settings::new(&Overrides::from_file(&folder.file(SETTINGS))?)?;
-    let file = folder.file(CHECKPOINT);
-    if !file.exists() && folder.file(Library::EVALUATOR_FILE).exists() {
-        return Err(Error::WrongCall(format!(
-            "the run in {path} is finished and has no checkpoint; to train on, use --init {path}"
-        )));
-    }
-    let checkpoint = file.exists().then(|| Checkpoint::read(&file, &settings)).transpose()?;
-    Ok(Some((settings, checkpoint)))
 }
 
 struct Run<'a> {
@@ -184,7 +168,7 @@ impl Run<'_> {
     }
 
     fn save(&self) -> Result<()> {
-        self.trainer.checkpoint(self.seconds).write(&self.folder.file(CHECKPOINT), self.settings)
+        self.trainer.checkpoint(self.seconds, self.metrics.rows()).write(&self.folder.file(CHECKPOINT), self.settings)
     }
 
     fn log(&mut self, stretch: &Stretch, measures: bool) -> Result<()> {
@@ -223,7 +207,7 @@ impl Run<'_> {
         if let Some(loss) = row.loss {
             self.monitor.note(&format!("loss {loss:.4}{}", self.win_rate));
         }
-        self.metrics.log(&row)
+        self.metrics.log(&row, self.monitor)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::learner::{Learner, LearnerState};
 use crate::replay::ReplayBuffer;
 use crate::self_play::{GameInProgress, Round, SelfPlay};
 use crate::{DataSet, Settings, device, first_weights};
-use ludo_agents::{Evaluator, Network};
+use ludo_agents::{AgentName, Evaluator, Network};
 use ludo_eval::{Error, Library, Monitor, Result, Silent};
 use std::sync::Arc;
 
@@ -66,6 +66,7 @@ impl Trainer {
             .map(|teacher| teacher.judge())
             .transpose()?
             .map(|judge| judge.evaluator().clone());
+        warn_of_names(settings, monitor)?;
         let state = match (checkpoint, &settings.init) {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
             (None, Some(name)) => LearnerState::new(initial_network(name, settings)?.weights().clone()),
@@ -96,6 +97,11 @@ impl Trainer {
                 "cannot resume: the teacher or the opponent has changed since the checkpoint; put it back".to_owned(),
             ));
         }
+        let unknown = trainer.self_play.opponent.as_ref().filter(|opponent| opponent.identity().is_none());
+        if let Some(opponent) = unknown.filter(|_| checkpoint.is_some()) {
+            monitor
+                .warn(&format!("whether {} plays as it did before the checkpoint cannot be checked", opponent.name()));
+        }
         if checkpoint.is_some_and(|checkpoint| checkpoint.data != trainer.data_checksum()) {
             return Err(Error::WrongCall(
                 "cannot resume: the data set has changed since the checkpoint; put it back".to_owned(),
@@ -121,7 +127,7 @@ impl Trainer {
         &self.network
     }
 
-    pub(crate) fn checkpoint(&self, seconds: f64) -> Checkpoint {
+    pub(crate) fn checkpoint(&self, seconds: f64, logged_rows: usize) -> Checkpoint {
         Checkpoint {
             learner: self.learner.state(),
             actor: self.actor.weights().clone(),
@@ -131,6 +137,7 @@ impl Trainer {
             data: self.data_checksum(),
             unfinished: self.unfinished.clone(),
             replay: self.replay.samples(),
+            logged_rows,
         }
     }
 
@@ -206,5 +213,18 @@ fn shuffled_data(path: &str, settings: &Settings) -> Result<(DataSet, String)> {
 
 /// The network that `init` names. A shipped one is that which comes nearest, since the point may be to change rules.
 pub(crate) fn initial_network(name: &str, settings: &Settings) -> Result<Arc<Network>> {
-    Library::new(&Silent).nearest_network(&settings.meant_by(name), settings.rules, settings.players)
+    let name: AgentName = settings.meant_by(name).parse()?;
+    let weights = if settings.is_version_1() { name.base().to_owned() } else { name.to_string() };
+    Library::new(&Silent).nearest_network(&weights, settings.rules, settings.players)
+}
+
+/// Warns of an `init` that could mean two things, and of a search that version 1 drops, as it always did.
+fn warn_of_names(settings: &Settings, monitor: &dyn Monitor) -> Result<()> {
+    for name in [&settings.init, &settings.teacher].into_iter().flatten() {
+        let name = Library::new(monitor).parse(name)?;
+        if settings.is_version_1() && name.lookahead().is_some() {
+            monitor.warn(&format!("settings of version 1 drop the search of {name}; target_depth sets theirs"));
+        }
+    }
+    Ok(())
 }

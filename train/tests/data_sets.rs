@@ -2,6 +2,7 @@
 
 use ludo_agents::tensor_file::TensorFile;
 use ludo_eval::Silent;
+use ludo_eval::files::{Kind, Output};
 use ludo_train::{DataSet, Overrides, train};
 use std::fs;
 
@@ -23,9 +24,10 @@ fn a_data_set_gives_a_run_its_game_and_its_length() {
         |overrides: Overrides| train(Some(&folder.path().join("other")), &overrides, false, &Silent).unwrap_err();
     assert!(refusal(overrides.clone().with("players", 2)).to_string().contains("has games of 4 players"));
     assert!(refusal(overrides.clone().with("teacher", "net")).to_string().contains("without a teacher"));
+    assert!(refusal(overrides.clone().with("explore", 0.3)).to_string().contains("explore"));
     let evaluator = outcome.evaluator.to_str().unwrap();
     assert!(refusal(overrides.with("data", evaluator)).to_string().contains("is no data set"));
-    assert!(DataSet::check_target(&outcome.evaluator).is_err() && DataSet::check_target(&file).is_ok());
+    assert!(Output::claim(&outcome.evaluator, Kind::DataSet).is_err() && Output::claim(&file, Kind::DataSet).is_ok());
 
     fs::write(&file, DataSet::play("net-v1", &game.with("seed", 1), &Silent).unwrap().to_bytes()).unwrap();
     let resumed = train(Some(&run), &Overrides::new(), true, &Silent);

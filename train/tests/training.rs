@@ -3,7 +3,7 @@
 use ludo_agents::{AgentSpec, Baseline, Lookahead, Search};
 use ludo_env::{Game, Players, Position, Rules};
 use ludo_eval::{Library, Match, Silent};
-use ludo_train::{DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
+use ludo_train::{Curves, DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -152,6 +152,8 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("format_version", 3), "upgrade"),
         (short(10).with("format_version", "2"), "without quotation marks"),
         (short(10).with("teacher", "expert"), "no win chances"),
+        (short(10).with("teacher", "net@4"), "not @4"),
+        (short(10).with("init", "net@2"), "drop the @2"),
         (short(10).with("init", "net").with("width", 7), "init keeps that"),
         (short(10).with("init", "net").with("activation", "relu"), "init keeps that"),
         (
@@ -193,4 +195,24 @@ fn a_settings_file_reads_the_same_however_it_was_saved() {
         assert_eq!((settings.games, settings.lambda), (Some(1_000_000), 1.0));
         assert_eq!(settings.rules, Rules::CLASSIC.with_play_on(true).with_blocks(ludo_env::Blocks::Rebound));
     }
+}
+
+#[test]
+fn a_teachers_depth_is_the_depth_of_the_targets() {
+    let folder = tempfile::tempdir().unwrap();
+    let weights = |name: &str, overrides: Overrides| fs::read(run(&folder.path().join(name), &overrides).evaluator);
+    let by_name = weights("by name", short(6).with("teacher", "net@2")).unwrap();
+    assert!(by_name == weights("by setting", short(6).with("teacher", "net").with("target_depth", 2)).unwrap());
+    assert!(by_name != weights("shallow", short(6).with("teacher", "net")).unwrap());
+}
+
+#[test]
+fn the_logged_learning_rate_has_its_warm_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let constant = short(200).with("learning_rate", 0.01).with("final_learning_rate", 0.01);
+    run(folder.path(), &constant.with("warm_up_steps", 100_000));
+    let Curves { columns, rows, .. } = Curves::read(folder.path()).unwrap();
+    let column = columns.iter().position(|name| name == "learning_rate").unwrap();
+    let rates = Vec::from_iter(rows.iter().filter_map(|row| row[column]));
+    assert!(!rates.is_empty() && rates.iter().all(|&rate| 0.0 < rate && rate < 1e-4), "{rates:?}");
 }

@@ -1,5 +1,7 @@
-import { large, type Runtime, whole } from "./runtime.js";
+import { large, type Runtime, refuseOtherKeys, whole } from "./runtime.js";
 import { LudoError, type Position, type RuleOptions, type SearchOptions } from "./types.js";
+
+const OPTION_KEYS = ["depth", "rules", "seed"];
 
 /** A trained evaluator or a level. Get one from `Ludo.evaluator` or `Ludo.level`. */
 export class Agent {
@@ -66,6 +68,7 @@ export class Agent {
 
   #send(position: Position, options: SearchOptions): [rules: number, position: number, depth: number] {
     if (this.#handle === 0) throw new LudoError("this agent has been freed");
+    refuseOtherKeys(options ?? {}, OPTION_KEYS, "the options");
     const depth = options?.depth === undefined ? 0 : whole(options.depth, "depth", 1, 6);
     return [this.#runtime.rules(options?.rules ?? this.#rulesText), this.#runtime.position(position), depth];
   }

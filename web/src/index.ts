@@ -1,5 +1,5 @@
 import { Agent } from "./agent.js";
-import { large, Runtime, toJson, whole } from "./runtime.js";
+import { large, Runtime, refuseOtherKeys, toJson, whole } from "./runtime.js";
 import {
   type GameRecord,
   type Layout,
@@ -56,6 +56,14 @@ export class Ludo {
   level(name: string): Agent {
     const runtime = this.#runtime;
     return new Agent(runtime, runtime.exports.ludo_agent_named(runtime.send(String(name)), runtime.out));
+  }
+
+  /** The name of the shipped network that comes nearest to a game, such as "classic-2". */
+  nearestNetwork(players: number, rules: Rules = "classic"): string {
+    const runtime = this.#runtime;
+    return runtime.json(
+      runtime.exports.ludo_nearest_network(runtime.rules(rules), whole(players, "players", 2, 4), runtime.out),
+    );
   }
 
   /** Every option of a preset, or of options that leave some out. */
@@ -121,6 +129,7 @@ export class Ludo {
 
   /** One line of a record file, which `ludo analyse` reads. */
   writeRecord(game: GameRecord): string {
+    refuseOtherKeys(game, ["rules", "agents", "seed", "moves"], "a game");
     this.#runtime.send(toJson(game));
     return this.#runtime.json(this.#runtime.exports.ludo_write_record(this.#runtime.out));
   }

@@ -8,6 +8,7 @@ type Export = (...numbers: (number | bigint)[]) => number;
 const RULES_BYTES = 16;
 const POSITION_BYTES = 20;
 const MOVE_BYTES = POSITION_BYTES + 5;
+const POSITION_KEYS = ["pieces", "turn", "sixes"];
 const MAX_INPUT_BYTES = 64 << 20;
 
 export function whole(value: unknown, name: string, lowest: number, highest: number): number {
@@ -18,6 +19,16 @@ export function whole(value: unknown, name: string, lowest: number, highest: num
 
 export function large(value: unknown, name: string): bigint {
   return BigInt(whole(value, name, 0, Number.MAX_SAFE_INTEGER));
+}
+
+/** A misspelt key would otherwise get a confident answer to another question. */
+export function refuseOtherKeys(value: unknown, known: string[], what: string): void {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    throw new LudoError(`${what} must be an object with the keys ${known.join(", ")}`);
+  }
+  for (const key in value) {
+    if (!known.includes(key)) throw new LudoError(`${what} cannot have "${key}"; the keys are ${known.join(", ")}`);
+  }
 }
 
 export function toJson(value: unknown): string {
@@ -99,6 +110,7 @@ export class Runtime {
   /** Copies a position in, under the rules last sent. */
   position(position: Position): number {
     if (!Array.isArray(position?.pieces)) throw new LudoError("a position is { pieces: [[...], [...]], turn, sixes }");
+    refuseOtherKeys(position, POSITION_KEYS, "a position");
     const { bytes, positionAt: at } = this;
     const count = bytes[this.rulesAt];
     bytes[at + 16] = whole(position.pieces.length, "the number of seats", 2, 4);

@@ -46,6 +46,23 @@ test("it is under 170 KB gzipped", () => {
   assert.ok(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(dist, name))).length, 0) < 170_000);
 });
 
+test("it carries its licence", () => {
+  assert.deepEqual(readFileSync(join(folder, "node_modules/ludo-rl/LICENSE")), readFileSync(join(ROOT, "LICENSE")));
+});
+
+test("the nearest network is the one that the command takes", () => {
+  const games = [
+    [3, "stars"],
+    [4, { safe_squares: "stars" }],
+    [2, "casual"],
+    [4, "classic"],
+  ];
+  assert.deepEqual(
+    games.map((game) => ludo.nearestNetwork(...game)),
+    ["classic-3", "stars-4", "stars-2", "classic-4"],
+  );
+});
+
 test("the die and the roll-off are the native ones", () => {
   const seeds = [0, 1, 42, 2 ** 32 + 5, Number.MAX_SAFE_INTEGER];
   const rolls = seeds.flatMap((seed) => [0, 1, 2, 3, 99, 2 ** 40].map((number) => ({ op: "roll", seed, number })));
@@ -111,6 +128,10 @@ test("bad input throws and leaves the engine usable", () => {
     [() => net.evaluate(ludo.start(4, 0)), /trained for 2 players/],
     [() => net.choose(BUSY, 6, { depth: 99 }), /depth/],
     [() => ludo.level("hard").evaluate(BUSY), /no win chances/],
+    [() => ludo.level("medium").choose(BUSY, 2, "stars"), /options must be an object/],
+    [() => net.choose(BUSY, 6, { dept: 1 }), /cannot have "dept"/],
+    [() => net.evaluate({ ...BUSY, rules: "stars" }), /cannot have "rules"/],
+    [() => ludo.writeRecord({ rules: "classic", agents: ["a", "b"], seed: 1, moves: [], rolls: [] }), /"rolls"/],
     [() => freed.choose(BUSY, 6), /freed/],
   ];
   for (const [call, cause] of cases) {

@@ -84,6 +84,18 @@ pub fn encode(instruction_set: InstructionSet, positions: &[Position], each: &mu
     });
 }
 
+/// Calls `take` with the inputs that are on when `seat` looks at `position` as if it were to roll.
+/// Sixes count only for the side that is.
+pub fn seen_by(position: &Position, seat: usize, take: impl FnOnce(&[u16])) {
+    let mut active = Active::EMPTY;
+    let sixes = if seat == position.turn() { position.sixes() } else { 0 };
+    dispatch!(InstructionSet::best().level(), simd => match position.players().corners() {
+        2 => encode_view::<_, 2>(simd, position, seat, sixes, &mut active),
+        _ => encode_view::<_, 4>(simd, position, seat, sixes, &mut active),
+    });
+    take(active.as_slice());
+}
+
 /// Shuffles that put, in each piece's lane, the piece `piece_shift` on of the side `corner_shift` on.
 const fn shuffles<const CORNERS: usize>() -> [[[u8; 16]; 4]; CORNERS] {
     let mut table = [[[0; 16]; 4]; CORNERS];
@@ -113,10 +125,21 @@ const fn first_pair_inputs<const CORNERS: usize>() -> [[u16; 16]; CORNERS] {
 /// One position in one vector, a piece to a lane. Tested against [`crate::plain::inputs`].
 #[inline(always)]
 pub(crate) fn encode_one<S: Simd, const CORNERS: usize>(simd: S, position: &Position, active: &mut Active) {
+    encode_view::<S, CORNERS>(simd, position, position.turn(), position.sixes(), active);
+}
+
+#[inline(always)]
+fn encode_view<S: Simd, const CORNERS: usize>(
+    simd: S,
+    position: &Position,
+    seat: usize,
+    sixes: u8,
+    active: &mut Active,
+) {
     let (shuffles, first_pair_inputs) = (&const { shuffles::<CORNERS>() }, &const { first_pair_inputs::<CORNERS>() });
     let (rules, zero) = (position.rules(), u8x16::splat(simd, 0));
     let by_seat = u8x16::load_array(simd, bytemuck::cast(*position.steps()));
-    let steps = by_seat.swizzle_dyn_within_blocks(shuffles[position.turn() % CORNERS][0]);
+    let steps = by_seat.swizzle_dyn_within_blocks(shuffles[seat % CORNERS][0]);
 
     let piece_index = u8x16::load_array(simd, [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
     let (mut earlier_here, mut stacked) = (zero, zero.simd_eq(1));
@@ -166,6 +189,6 @@ pub(crate) fn encode_one<S: Simd, const CORNERS: usize>(simd: S, position: &Posi
             (len, near) = (len + 1, near & (near - 1));
         }
     }
-    active.inputs[len] = (first_sixes_input(CORNERS) - 1) as u16 + u16::from(position.sixes());
-    active.len = len + usize::from(position.sixes() != 0);
+    active.inputs[len] = (first_sixes_input(CORNERS) - 1) as u16 + u16::from(sixes);
+    active.len = len + usize::from(sixes != 0);
 }

@@ -17,12 +17,16 @@ mod groups;
 pub mod inputs;
 #[doc(hidden)]
 pub mod kernel;
+#[cfg(feature = "onnx")]
+mod onnx;
 mod weights;
 
 pub use activation::Activation;
 pub use description::{Description, Layer, Matrix, Shape, Views};
 pub use file::{FileError, MAX_FILE_BYTES};
 pub use groups::{Group, On, Reads};
+#[cfg(feature = "onnx")]
+pub use onnx::OnnxError;
 pub use weights::{LayerWeights, Weights, WeightsError};
 
 use crate::tensor_file::TensorFile;

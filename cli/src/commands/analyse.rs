@@ -33,19 +33,22 @@ pub struct Analyse {
     /// The rolls after which a rollout is cut short
     #[arg(long, value_name = "N", default_value_t = Rollout::USUAL_ROLLS, requires = "rollouts")]
     rollout_rolls: u32,
-    /// Feeds the rollouts' dice
-    #[arg(long, value_name = "N", default_value = "0")]
-    seed: Seed,
+    /// Feeds the rollouts' dice [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<Seed>,
 }
 
 type Judges = HashMap<(Rules, Players), Searcher>;
 
 impl Analyse {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let (record, games) = ludo_eval::read_record(&self.file, self.game, console.progress)?;
-        if self.all {
-            return self.run_all(games, console);
+        if self.seed.is_some() && self.rollouts.is_none() {
+            console.warn_unused("--seed", "only --rollouts rolls dice");
         }
+        if self.all {
+            return self.run_all(console);
+        }
+        let (record, games) = ludo_eval::read_record(&self.file, self.game, console.progress)?;
         console.progress.begin("analysing", record.game.rolls() as u64, "rolls");
         let analysis = self.analyse(&record, &mut Judges::new(), console, console.progress)?;
         let mut summary = json!(analysis);
@@ -67,8 +70,13 @@ impl Analyse {
         output::unless_interrupted(analysis.interrupted)
     }
 
-    fn run_all(&self, games: u64, console: &Console) -> anyhow::Result<()> {
-        console.progress.begin("analysing", games, "games");
+    fn run_all(&self, console: &Console) -> anyhow::Result<()> {
+        // A pipe can be read only once, so its games are not counted ahead.
+        let count = || ludo_eval::read_records(&self.file, console.progress, |_| Ok(()));
+        let games = self.file.is_file().then(count).transpose()?;
+        if let Some(games) = games {
+            console.progress.begin("analysing", games, "games");
+        }
         let (mut agents, mut judges, mut done) = (Vec::<SideSummary>::new(), Judges::new(), 0);
         let read = ludo_eval::read_records(&self.file, console.progress, |record| {
             for mut side in
@@ -88,6 +96,7 @@ impl Analyse {
         if !interrupted {
             read?;
         }
+        let games = games.or((!interrupted).then_some(done));
         let text = || {
             format!("{done} games\n\n{}", sides_table(agents.iter().map(|side| (side.agent.clone(), side)).collect()))
         };
@@ -108,8 +117,9 @@ impl Analyse {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(console.library().judge(self.judge.as_deref(), rules, players)?),
         };
-        let rollout =
-            self.rollouts.map(|trials| Rollout::new(judge.evaluator().clone(), trials, self.rollout_rolls, self.seed));
+        let rollout = self.rollouts.map(|trials| {
+            Rollout::new(judge.evaluator().clone(), trials, self.rollout_rolls, self.seed.unwrap_or_default())
+        });
         Ok(ludo_eval::analyse(record, judge, rollout.as_ref(), monitor))
     }
 }

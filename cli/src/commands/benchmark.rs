@@ -1,6 +1,6 @@
 use crate::flags::{GameFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console};
-use ludo_eval::Match;
+use ludo_eval::{Match, Partial};
 use serde_json::json;
 
 /// Play one match against each of the five levels
@@ -23,10 +23,11 @@ pub struct Benchmark {
 
 impl Benchmark {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let (rules, players) = self.flags.game()?;
-        let agent = self.programs.library(console).agent(&self.agent, rules, players)?;
-        let reports = ludo_eval::benchmark(&agent, (rules, players), self.games, self.flags.seed(), console.progress)?;
-        console.show(&json!({ "matches": reports }), || output::benchmark_table(&reports))?;
+        let plan = self.flags.plan(Some(self.games))?;
+        let agent = self.programs.library(&[&self.agent], console).agent(&self.agent, plan.rules, plan.players)?;
+        let Partial { report: reports, failure } = plan.benchmark(&agent, console.progress)?;
+        let games = reports.iter().map(|report| report.games).sum();
+        console.show_partial(failure, games, &json!({ "matches": reports }), || output::benchmark_table(&reports))?;
         output::unless_interrupted(reports.iter().any(|report| report.interrupted))
     }
 }

@@ -1,8 +1,8 @@
 use crate::flags::{GameFlags, with_agents};
 use crate::output::Console;
+use ludo_agents::Source;
 use ludo_agents::protocol::{Engine, MAX_REQUEST_BYTES};
-use ludo_agents::{AgentName, Source};
-use ludo_eval::{Error, Library, files};
+use ludo_eval::{Library, files};
 use std::io::BufRead;
 use std::path::Path;
 
@@ -23,7 +23,7 @@ pub struct EngineCommand {
 impl EngineCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let (rules, players) = self.flags.game()?;
-        let agent: AgentName = self.agent.parse().map_err(Error::from)?;
+        let agent = console.library().parse(&self.agent)?;
         if let Source::Path(path) = agent.source() {
             // Better refused now than in every answer.
             Library::load(Path::new(path))?;

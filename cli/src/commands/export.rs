@@ -1,6 +1,7 @@
 use crate::flags::GameFlags;
 use crate::output::Console;
-use ludo_eval::Library;
+use ludo_env::{Players, Rules};
+use ludo_eval::{Error, Library};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -34,11 +35,25 @@ impl Export {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let (rules, players) = self.flags.game()?;
         let network = console.library().network(&self.agent, rules, players)?;
+        let (own_rules, own_players) = (network.rules(), network.players());
+        let is_same_game =
+            |rules: Rules| rules == own_rules || players == Players::TWO && rules.with_play_on(false) == own_rules;
+        if self.flags.players.is_some() && players != own_players || self.flags.rules.is_some() && !is_same_game(rules)
+        {
+            return Err(Error::WrongCall(format!(
+                "{} is for {own_players} players under the rules \"{own_rules}\", and exporting cannot change that; \
+                 drop --players and --rules",
+                self.agent
+            ))
+            .into());
+        } else if self.flags.seed.is_some() {
+            console.warn_unused("--seed", "an export has nothing random in it");
+        }
         let named_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
         let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });
         let bytes = match format {
             Format::Safetensors => network.to_bytes(),
-            Format::Onnx => ludo_train::try_to_onnx(&network)?,
+            Format::Onnx => network.to_onnx()?,
         };
         Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());

@@ -1,10 +1,8 @@
 use crate::flags::{GameFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console, interval, percent};
 use ludo_eval::statistics::Sample;
-use ludo_eval::{Error, Match, MatchReport, RecordWriter, Sprt, Verdict};
+use ludo_eval::{Error, MatchReport, Partial, Sprt, SprtPlan, Verdict};
 use std::path::PathBuf;
-
-const SPRT_CAP: u64 = 200_000;
 
 /// Play one agent against copies of another, with mirrored dice
 #[derive(clap::Args)]
@@ -24,6 +22,9 @@ pub struct MatchCommand {
     /// Write every game to this new JSON Lines file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Give each game dice of its own, so that agents that play alike repeat no game
+    #[arg(long)]
+    unmirrored: bool,
     /// Stop as soon as it is known whether the agent is better
     #[arg(long)]
     sprt: bool,
@@ -39,7 +40,7 @@ pub struct MatchCommand {
     /// Also give the win rate with each roll's luck taken out, which needs far fewer games
     #[arg(long)]
     luck_adjusted: bool,
-    /// The evaluator that measures luck [default: the nearest shipped one]
+    /// The evaluator that measures luck; it searches only if its name has an @ [default: the nearest shipped one]
     #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
     judge: Option<String>,
     #[command(flatten)]
@@ -50,25 +51,21 @@ pub struct MatchCommand {
 
 impl MatchCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let ((rules, players), library) = (self.flags.game()?, self.programs.library(console));
-        let games = self.games.unwrap_or(if self.sprt { SPRT_CAP } else { Match::USUAL_GAMES });
-        let (agent, opponent) =
-            (library.agent(&self.agent, rules, players)?, library.agent(&self.opponent, rules, players)?);
-        let mut plan = Match::new(agent, opponent, rules, players).games(games)?.seed(self.flags.seed());
+        let mut plan = self.flags.plan(self.games)?;
+        plan.unmirrored = self.unmirrored;
+        plan.luck_adjusted = self.luck_adjusted;
+        plan.judge = self.judge;
         if self.sprt {
-            let rates = self.sprt_rates.map_or(Ok(Sprt::usual_rates(players)), TryFrom::try_from);
+            let rates = self.sprt_rates.map(TryFrom::try_from).transpose();
             let rates =
                 rates.map_err(|_| Error::WrongCall("--sprt-rates takes two win rates, such as 0.5,0.51".to_owned()))?;
-            plan = plan.sprt(Sprt::new(rates, self.alpha, self.beta)?);
+            plan.sprt = Some(SprtPlan { rates, alpha: Some(self.alpha), beta: Some(self.beta) });
         }
-        if self.luck_adjusted {
-            plan = plan.luck_adjusted(library.judge(self.judge.as_deref(), rules, players)?.evaluator().clone())?;
-        }
-        let report = match self.record.as_deref().map(RecordWriter::create).transpose()? {
-            Some(mut writer) => plan.play_recorded(console.progress, Some(&mut |line| writer.write(line)))?,
-            None => plan.play(console.progress)?,
-        };
-        console.show(&report, || describe(&report))?;
+        let library = self.programs.library(&[&self.agent, &self.opponent], console);
+        let agent = library.agent(&self.agent, plan.rules, plan.players)?;
+        let opponent = library.agent(&self.opponent, plan.rules, plan.players)?;
+        let Partial { report, failure } = plan.play_match(agent, opponent, self.record.as_deref(), console.progress)?;
+        console.show_partial(failure, report.games, &report, || describe(&report))?;
         output::unless_interrupted(report.interrupted)
     }
 }
@@ -86,23 +83,15 @@ fn describe(report: &MatchReport) -> String {
         };
         format!("{} ({each} games each)", rates.iter().enumerate().map(one).collect::<Vec<_>>().join(", "))
     };
-    let mut lines = vec![(
-        "win rate",
-        format!(
-            "{} ({} of {} games), 95% interval {}",
-            percent(report.win_rate),
-            report.wins,
-            report.games,
-            interval(report.interval)
-        ),
-    )];
+    // With as many digits as the adjusted one, so that the saving can be checked from the two.
+    let finely = |[low, high]: [f64; 2]| format!("{:.2} to {:.2}", 100.0 * low, 100.0 * high);
+    let plain = if report.luck_adjusted.is_some() { finely(report.interval) } else { interval(report.interval) };
+    let count = format!("{} ({} of {} games)", percent(report.win_rate), report.wins, report.games);
+    let mut lines = vec![("win rate", format!("{count}, 95% interval {plain}"))];
     if let Some(luck) = &report.luck_adjusted {
-        let ([low, high], ratio) = (luck.interval.map(|bound| 100.0 * bound), luck.variance_ratio);
-        let saving = format!("{ratio:.1}× fewer games for an interval, {} saved", luck.games_saved);
-        lines.push((
-            "luck-adjusted",
-            format!("{:.2}%, 95% interval {low:.2} to {high:.2} ({saving})", 100.0 * luck.win_rate),
-        ));
+        let saving = format!("{:.1}× fewer games for an interval, {} saved", luck.variance_ratio, luck.games_saved);
+        let rate = 100.0 * luck.win_rate;
+        lines.push(("luck-adjusted", format!("{rate:.2}%, 95% interval {} ({saving})", finely(luck.interval))));
     }
     if let Some(test) = report.sprt {
         let verdict = match test.verdict {
@@ -126,8 +115,9 @@ fn describe(report: &MatchReport) -> String {
     ));
     lines.push(("length", format!("{:.1} rolls a game", report.mean_rolls)));
     let body: String = lines.iter().map(|(label, text)| format!("{label:<14} {text}\n")).collect();
+    let dice = if report.unmirrored { ", unmirrored" } else { "" };
     format!(
-        "{} v {}, {players} players, {} rules, seed {}\n\n{body}",
+        "{} v {}, {players} players, {} rules, seed {}{dice}\n\n{body}",
         report.agent, report.opponent, report.rules, report.seed
     )
 }

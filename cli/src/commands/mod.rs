@@ -8,10 +8,13 @@ mod matches;
 mod play;
 mod replay;
 mod reproduce;
+#[cfg(feature = "train")]
 mod self_play;
 mod solve;
+#[cfg(feature = "train")]
 mod speed;
 mod tournament;
+#[cfg(feature = "train")]
 mod train;
 
 use crate::output::Console;
@@ -19,7 +22,9 @@ use crate::progress::catch_interrupts;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    #[cfg(feature = "train")]
     Train(Box<train::Train>),
+    #[cfg(feature = "train")]
     SelfPlay(self_play::SelfPlay),
     Benchmark(benchmark::Benchmark),
     Match(matches::MatchCommand),
@@ -31,7 +36,14 @@ pub enum Command {
     Replay(replay::Replay),
     Export(export::Export),
     Engine(engine::EngineCommand),
+    #[cfg(feature = "train")]
     Speed(speed::Speed),
+    #[cfg(not(feature = "train"))]
+    #[command(aliases = ["self-play", "speed"], hide = true, disable_help_flag = true)]
+    Train {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        _arguments: Vec<String>,
+    },
 }
 
 impl Command {
@@ -39,7 +51,9 @@ impl Command {
         // Commands that wait for input have nothing to wind up, and should simply end on Ctrl-C.
         catch_interrupts(!matches!(self, Self::Play(_) | Self::Replay(_) | Self::Engine(_)))?;
         match self {
+            #[cfg(feature = "train")]
             Self::Train(command) => command.run(console),
+            #[cfg(feature = "train")]
             Self::SelfPlay(command) => command.run(console),
             Self::Benchmark(command) => command.run(console),
             Self::Match(command) => command.run(console),
@@ -51,7 +65,13 @@ impl Command {
             Self::Replay(command) => command.run(console),
             Self::Export(command) => command.run(console),
             Self::Engine(command) => command.run(console),
+            #[cfg(feature = "train")]
             Self::Speed(command) => command.run(console),
+            #[cfg(not(feature = "train"))]
+            Self::Train { .. } => {
+                let cause = "this build has no train, self-play or speed; install ludo without --no-default-features";
+                Err(ludo_eval::Error::WrongCall(cause.to_owned()).into())
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
-use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::flags::{GameFlags, ProgramFlags, is_program, with_agents};
 use crate::output::{Console, percent, printable};
 use crate::terminal::{self, Prompt};
-use ludo_agents::{Agent, AgentName, Chance, Searcher, Source};
+use ludo_agents::{Agent, Chance, Searcher};
 use ludo_env::{Game, Players, Record, Seed, names, render};
-use ludo_eval::{Error, Library, files};
+use ludo_eval::files::{self, Output};
+use ludo_eval::{Error, Library};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -53,14 +54,14 @@ impl Play {
             .into());
         }
         let saved = files::highest_number(GAMES_FOLDER.as_ref(), "game-", ".jsonl").unwrap_or(0) as usize;
-        let (path, record) = match &self.resume {
+        let (file, record) = match &self.resume {
             Some(None) if saved == 0 => {
                 return Err(Error::WrongCall(format!("there is no game in {GAMES_FOLDER} to resume")).into());
             }
             Some(path) => self.saved_game(path.clone().unwrap_or_else(|| numbered_game(saved)), console)?,
             None => self.new_game(self.save.clone().unwrap_or_else(|| numbered_game(saved + 1)))?,
         };
-        let (library, position) = (self.programs.library(console), record.game.position());
+        let (library, position) = (self.programs.library(&record.agents, console), record.game.position());
         let seat = |name: &String| {
             (!is_person(name))
                 .then(|| Ok(library.agent(name, position.rules(), position.players())?.instantiate()))
@@ -68,12 +69,13 @@ impl Play {
         };
         let agents = record.agents.iter().map(seat).collect::<Result<_, Error>>()?;
         let judge = library.judge(None, position.rules(), position.players())?;
-        console.print(&format!("{}\nSaving to {}", terminal::seating(&record), path.display()))?;
-        Sitting { record, path, agents, judge, prompt: Prompt::default(), console }.play()
+        console.print(&format!("{}\nSaving to {}", terminal::seating(&record), file.path().display()))?;
+        Sitting { record, file, agents, judge, prompt: Prompt::default(), console }.play()
     }
 
-    fn new_game(&self, path: PathBuf) -> anyhow::Result<(PathBuf, Record)> {
-        if path.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+    fn new_game(&self, path: PathBuf) -> anyhow::Result<(Output, Record)> {
+        let file = Output::claim_to_update(&path)?;
+        if file.has_contents() {
             return Err(Error::WrongCall(format!(
                 "{} already exists; pick it up with --resume, or save elsewhere",
                 path.display()
@@ -81,6 +83,11 @@ impl Play {
             .into());
         }
         let (rules, players) = self.flags.game()?;
+        if self.flags.players.is_some() && self.seats.len() > players.count() {
+            let cause =
+                format!("{} seats are named and --players is {players}; drop one or the other", self.seats.len());
+            return Err(Error::WrongCall(cause).into());
+        }
         let players = Players::try_from(players.count().max(self.seats.len()) as i64)?;
         let computer = if Library::shipped(rules, players).is_ok() { "net" } else { "expert" };
         let seats = match &self.seats[..] {
@@ -93,25 +100,25 @@ impl Play {
         };
         let seats = (0..players.count()).map(|seat| seats[seat.min(seats.len() - 1)].clone()).collect();
         let clock = Seed::default().derive(SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos() as u64);
-        Ok((path, Record::new(seats, Game::new(rules, players, self.flags.seed.unwrap_or(clock)))))
+        Ok((file, Record::new(seats, Game::new(rules, players, self.flags.seed.unwrap_or(clock)))))
     }
 
-    fn saved_game(&self, path: PathBuf, console: &Console) -> anyhow::Result<(PathBuf, Record)> {
+    fn saved_game(&self, path: PathBuf, console: &Console) -> anyhow::Result<(Output, Record)> {
+        path.metadata().map_err(Error::io("read", &path))?;
+        let file = Output::claim_to_update(&path)?;
         let (mut record, games) = ludo_eval::read_record(&path, 1, console.progress)?;
-        let is_program =
-            |name: &&String| name.parse::<AgentName>().is_ok_and(|name| matches!(name.source(), Source::Command(_)));
-        let refusal = match (self.seats.len(), record.agents.iter().find(is_program)) {
+        let refusal = match (self.seats.len(), record.agents.iter().find(|name| is_program(name))) {
             _ if games > 1 => {
                 format!("it holds {games} games, and saving would drop the others; copy one line to a file of its own")
             }
             (0, Some(name)) => {
                 format!("it names the program {name:?}, which a file may not start; name the seats on the command line")
             }
-            (0, None) => return Ok((path, record)),
+            (0, None) => return Ok((file, record)),
             (given, _) if given != record.agents.len() => format!("it has {} seats, not {given}", record.agents.len()),
             _ => {
                 record.agents.clone_from(&self.seats);
-                return Ok((path, record));
+                return Ok((file, record));
             }
         };
         Err(Error::WrongCall(format!("cannot resume {}: {refusal}", path.display())).into())
@@ -120,7 +127,7 @@ impl Play {
 
 struct Sitting<'a> {
     record: Record,
-    path: PathBuf,
+    file: Output,
     /// `None` for a person.
     agents: Vec<Option<Box<dyn Agent>>>,
     judge: Searcher,
@@ -137,13 +144,14 @@ enum Wish {
 impl Sitting<'_> {
     fn play(mut self) -> anyhow::Result<()> {
         loop {
-            files::write_atomically(&self.path, (self.record.to_line() + "\n").as_bytes())?;
+            self.file.replace((self.record.to_line() + "\n").as_bytes())?;
             let game = &self.record.game;
             if game.is_over() {
                 let (board, outcome) = (terminal::board(game.position()), terminal::outcome(game, &self.record.agents));
-                return self
-                    .console
-                    .print(&format!("\n{board}{outcome}\nSee what was luck: ludo analyse {}", self.path.display()));
+                return self.console.print(&format!(
+                    "\n{board}{outcome}\nSee what was luck: ludo analyse {}",
+                    self.file.path().display()
+                ));
             }
             match self.next_wish()? {
                 Wish::Move(piece) => self.console.print(&terminal::play_aloud(&mut self.record.game, piece)?)?,
@@ -151,7 +159,7 @@ impl Sitting<'_> {
                 Wish::Quit => {
                     return self
                         .console
-                        .print(&format!("Saved. Go on with: ludo play --resume {}", self.path.display()));
+                        .print(&format!("Saved. Go on with: ludo play --resume {}", self.file.path().display()));
                 }
             }
         }

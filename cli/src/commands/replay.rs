@@ -49,7 +49,7 @@ impl Replay {
             if path.canonicalize().is_ok_and(|path| self.file.canonicalize().is_ok_and(|file| file == path)) {
                 return Err(Error::WrongCall("--svg names the record itself; draw to another file".to_owned()).into());
             }
-            files::write_atomically(path, render::svg(moment.position()).as_bytes())?;
+            files::write(path, files::Kind::Svg, render::svg(moment.position()).as_bytes())?;
         }
         let (position, next_roll) = (moment.position(), (number < rolls).then(|| moment.roll()));
         let summary = json!({

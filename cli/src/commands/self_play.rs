@@ -1,6 +1,6 @@
 use crate::flags::GameFlags;
 use crate::output::{self, Console};
-use ludo_eval::files;
+use ludo_eval::files::{Kind, Output};
 use ludo_train::{DataSet, Overrides};
 use serde_json::json;
 use std::path::PathBuf;
@@ -42,12 +42,12 @@ impl SelfPlay {
         for (key, value) in [("lambda", self.lambda), ("explore", self.explore)] {
             overrides = value.into_iter().fold(overrides, |overrides, value| overrides.with(key, value));
         }
-        DataSet::check_target(&self.out)?;
+        let file = Output::claim(&self.out, Kind::DataSet)?;
         let data = DataSet::play(&self.agent, &overrides, console.progress)?;
         let interrupted = data.games() < self.games.into();
         if !data.is_empty() {
             let bytes = data.to_bytes();
-            files::write_atomically(&self.out, &bytes)?;
+            file.replace(&bytes)?;
             let out = self.out.to_string_lossy();
             let summary = json!({
                 "out": out,

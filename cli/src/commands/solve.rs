@@ -28,6 +28,9 @@ impl Solve {
         let rules = rules
             .with_pieces(self.pieces.unwrap_or(rules.pieces() as i64))
             .map_err(|cause| Error::WrongCall(cause.to_string()))?;
+        if self.flags.seed.is_some() {
+            console.warn_unused("--seed", "solving rolls no dice");
+        }
         Solution::check_size(rules, players)?;
         let agent = self.grade.map(|name| console.library().agent(&name, rules, players)).transpose()?;
         let solution = Solution::cached(rules, players, console.progress)?;

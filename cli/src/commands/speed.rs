@@ -8,6 +8,9 @@ use std::time::Duration;
 
 /// Games a thread: enough to hide the cost of a call, few enough to stay in a core's own cache.
 const GAMES_A_THREAD: usize = 8192;
+/// The workspace's release profile lowers the level of this crate together with burn's.
+const IS_BURN_OPTIMISED: bool = matches!(env!("OPT_LEVEL").as_bytes(), b"3");
+const BURN: &str = if IS_BURN_OPTIMISED { "burn" } else { "burn, not optimised" };
 
 /// Measure the throughput of the environment, inference, search and training
 #[derive(clap::Args)]
@@ -54,6 +57,20 @@ impl Speed {
         let mut summary = json!({"instruction_set": set.name(), "threads": threads, "players": players, "rules": rules, "version": ludo_agents::VERSION});
         let parts = self.only.map_or(vec![Part::Env, Part::Inference, Part::Search, Part::Training], |part| vec![part]);
         console.progress.begin("measuring", parts.len() as u64, "parts");
+        if self.games.is_some() && !parts.contains(&Part::Env) {
+            console.warn_unused("--games", "it sizes the environment, which is not measured");
+        } else if self.network.is_some() && parts == [Part::Env] {
+            console.warn_unused("--network", "the environment uses none");
+        }
+        if parts.contains(&Part::Inference) || parts.contains(&Part::Training) {
+            summary["burn_fully_optimised"] = IS_BURN_OPTIMISED.into();
+            if !IS_BURN_OPTIMISED {
+                console.progress.warn(
+                    "burn runs several times slower in this build than it can, so the ratios against it are too high; \
+                     build with --profile full to measure them",
+                );
+            }
+        }
         let mut rows = Vec::new();
         for (part, done) in parts.into_iter().zip(1..) {
             match self.measure(part, &bench, console) {
@@ -103,8 +120,8 @@ impl Speed {
                 (
                     json!(found),
                     vec![
-                        beside("positions, one a call", "burn", found.inference_single),
-                        beside("  1,024 a call", "burn", found.inference_batch),
+                        beside("positions, one a call", BURN, found.inference_single),
+                        beside("  1,024 a call", BURN, found.inference_batch),
                         beside("  one position's moves a call", "net-v1", found.inference_siblings),
                         beside("  1,024 unrelated a call", "net-v1", found.inference_unrelated),
                     ],
@@ -123,7 +140,7 @@ impl Speed {
             }
             Part::Training => {
                 let found = speed::training(bench, &*network()?)?;
-                (json!(found), vec![beside("training games", "all in burn", found.training)])
+                (json!(found), vec![beside("training games", &format!("all in {BURN}"), found.training)])
             }
         })
     }

@@ -1,6 +1,6 @@
-use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::flags::{GameFlags, ProgramFlags, warn_unless_program, with_agents};
 use crate::output::{self, Console};
-use ludo_eval::{Error, Match, Standing, Tournament, TournamentReport};
+use ludo_eval::{Error, Match, Partial, Saving, Standing, Tournament, TournamentReport};
 use std::path::PathBuf;
 
 /// Play a round robin, and rate the agents
@@ -24,6 +24,9 @@ pub struct TournamentCommand {
     /// Keep the counts in this file [default: in the cache folder, until the tournament ends]
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// Resume the matches of cmd: agents too; change this text whenever their play changes
+    #[arg(long, value_name = "TEXT")]
+    program_version: Option<String>,
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
@@ -32,11 +35,16 @@ pub struct TournamentCommand {
 
 impl TournamentCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let ((rules, players), library) = (self.flags.game()?, self.programs.library(console));
+        let plan = self.flags.plan(Some(self.games))?;
+        let (rules, players) = (plan.rules, plan.players);
+        if self.program_version.is_some() {
+            warn_unless_program("--program-version", &self.agents, console);
+        }
+        let library =
+            self.programs.library(&self.agents, console).with_program_version(self.program_version.as_deref());
         let agents = self.agents.iter().map(|name| library.agent(name, rules, players)).collect::<Result<_, _>>()?;
-        let tournament = Tournament::new(agents, (rules, players), self.games, self.flags.seed())?;
-        let state = self.state.clone().unwrap_or_else(|| tournament.usual_state_file());
-        let report = tournament.play(Some(&state), console.progress)?;
+        let saving = self.state.as_deref().map_or(Saving::InCache, Saving::In);
+        let Partial { report, failure } = Tournament::planned(agents, &plan)?.attempt(saving, console.progress)?;
         if report.resumed_from_games > 0 {
             console.progress.say(&format!("resumed after {} games", report.resumed_from_games));
         }
@@ -45,13 +53,10 @@ impl TournamentCommand {
             self.flags.seed(),
             self.games.next_multiple_of(players.count() as u64)
         );
-        console
-            .show(&report, || if self.csv { report.to_csv() } else { format!("{heading}\n\n{}", describe(&report)) })?;
+        let text = || if self.csv { report.to_csv() } else { format!("{heading}\n\n{}", describe(&report)) };
+        console.show_partial(failure, report.matches.iter().map(|played| played.games).sum(), &report, text)?;
         if report.interrupted {
             return Err(Error::Stopped("interrupted; run the same command to go on".to_owned()).into());
-        } else if self.state.is_none() {
-            // A twin of this command may have removed it already.
-            let _ = std::fs::remove_file(state);
         }
         Ok(())
     }

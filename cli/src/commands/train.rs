@@ -1,10 +1,12 @@
 use crate::output::{self, Console};
+use ludo_agents::{AgentSpec, Lookahead};
 use ludo_env::{Players, Seed};
-use ludo_eval::{Error, Match};
+use ludo_eval::{Error, Library, Match};
 use ludo_train::{Overrides, Settings};
 use serde::Serialize;
 use serde_json::json;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Learn an evaluator by self-play, and benchmark it
 #[derive(clap::Args)]
@@ -118,7 +120,7 @@ struct SettingFlags {
     /// Start from this network: net, a file or a run's folder
     #[arg(long, value_name = "AGENT")]
     init: Option<String>,
-    /// Learn from this evaluator's play and values
+    /// Learn from this evaluator's play and values; @2 or @3 after its name sets --target-depth
     #[arg(long, value_name = "AGENT")]
     teacher: Option<String>,
     /// Learn a best response to this agent
@@ -174,8 +176,9 @@ impl Train {
         }
         let mut reports = Vec::new();
         if !self.no_benchmark {
-            let agent =
-                console.library().agent(&outcome.evaluator.to_string_lossy(), settings.rules, settings.players)?;
+            // Not by its name: a folder may be called like another agent.
+            let network = Arc::new(Library::load(&outcome.evaluator)?);
+            let agent = AgentSpec::searching(&outcome.evaluator.to_string_lossy(), network, Lookahead::DEFAULT);
             reports = ludo_eval::benchmark(
                 &agent,
                 (settings.rules, settings.players),

@@ -59,6 +59,21 @@ impl Sandbox {
         serde_json::from_str(&self.text(&format!("{line} --json"), "")).unwrap()
     }
 
+    /// What a command that succeeds says on standard error.
+    pub fn warnings(&self, line: &str) -> String {
+        let output = self.run(line, b"");
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{line}: {said}");
+        said.lines().filter(|line| line.starts_with("warning:")).collect()
+    }
+
+    /// Trains the smallest run that has every file.
+    pub fn train(&self, folder: &str, flags: &str) {
+        self.json(&format!(
+            "ludo train --games 40 --widths 4,4 --monitor-games 0 --no-benchmark --out {folder} {flags}"
+        ));
+    }
+
     pub fn refuses(&self, line: &str, status: i32, cause: &str) {
         let output = self.run(line, b"");
         let message = String::from_utf8_lossy(&output.stderr);

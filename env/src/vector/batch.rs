@@ -47,22 +47,30 @@ pub(super) const fn observation_len(corners: usize) -> usize {
     corners * MAX_PIECES + 2
 }
 
+/// `vec![value; count]`, or `None` where that would abort the process for want of memory.
+pub(super) fn filled<T: Clone>(value: T, count: usize) -> Option<Vec<T>> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(count).ok()?;
+    values.resize(count, value);
+    Some(values)
+}
+
 impl Storage {
-    pub(super) fn new(games: usize, players: Players) -> Self {
+    pub(super) fn new(games: usize, players: Players) -> Option<Self> {
         let blocks = games.div_ceil(LANES);
         let padded = blocks * LANES;
-        Self {
-            blocks: vec![Block::EMPTY; blocks],
-            sides: vec![[Bytes::ZERO; MAX_PIECES]; blocks * players.corners()],
-            legal: vec![Bytes::ZERO; blocks],
-            ended: vec![0; blocks],
-            ledgers: vec![Ledger::default(); padded],
-            masks: vec![[false; MAX_PIECES]; padded],
-            terminals: vec![false; padded],
-            rewards: vec![0.0; padded * players.count()],
+        Some(Self {
+            blocks: filled(Block::EMPTY, blocks)?,
+            sides: filled([Bytes::ZERO; MAX_PIECES], blocks * players.corners())?,
+            legal: filled(Bytes::ZERO, blocks)?,
+            ended: filled(0, blocks)?,
+            ledgers: filled(Ledger::default(), padded)?,
+            masks: filled([false; MAX_PIECES], padded)?,
+            terminals: filled(false, padded)?,
+            rewards: filled(0.0, padded * players.count())?,
             observations: Vec::new(),
             final_observations: Vec::new(),
-        }
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS};
 use crate::die::lane;
-use crate::game::FinishingOrder;
+use crate::finishing_order::FinishingOrder;
 use crate::{Die, Players, Position, Rules, Seed};
 
 pub(super) const LANES: usize = 64;

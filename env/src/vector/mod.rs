@@ -3,12 +3,9 @@
 mod batch;
 mod block;
 mod kernel;
-mod slot;
-
-pub use slot::Slot;
 
 use crate::board::MAX_PIECES;
-use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Seed};
+use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Seed, Slot};
 use batch::Storage;
 use block::{LANES, Ledger};
 use ndarray::{ArrayView1, ArrayView2, Axis};
@@ -24,6 +21,8 @@ pub enum VectorError {
     ActionCount { games: usize, actions: usize },
     #[error("illegal action in game {game}: {cause}")]
     IllegalAction { game: usize, cause: IllegalMove },
+    #[error("there is not enough memory for {0} games; ask for fewer")]
+    Memory(usize),
 }
 
 /// Many games under the same rules. Each [`step`](Self::step) plays one roll in all of them.
@@ -64,7 +63,9 @@ impl VectorEnv {
     pub fn new(games: usize, rules: Rules, players: Players, seed: Seed) -> Result<Self, VectorError> {
         let mut env = Self::without_observations(games, rules, players, seed)?;
         let cells = env.storage.ledgers.len() * batch::observation_len(players.corners());
-        (env.storage.observations, env.storage.final_observations) = (vec![0; cells], vec![0; cells]);
+        let zeros = || batch::filled(0, cells).ok_or(VectorError::Memory(games));
+        env.storage.observations = zeros()?;
+        env.storage.final_observations = zeros()?;
         env.refresh(0..env.storage.blocks.len());
         Ok(env)
     }
@@ -74,7 +75,7 @@ impl VectorEnv {
         if !(1..=Self::MAX_GAMES).contains(&games) {
             return Err(VectorError::Size(games));
         }
-        let storage = Storage::new(games, players);
+        let storage = Storage::new(games, players).ok_or(VectorError::Memory(games))?;
         let mut env = Self { games, rules, players, instruction_set: InstructionSet::best(), storage };
         env.reset(seed);
         Ok(env)

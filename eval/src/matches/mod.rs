@@ -7,8 +7,8 @@ mod tally;
 pub use report::{LuckReport, MatchReport};
 pub use tally::Tally;
 
-use crate::{Error, Monitor, Result, Sprt, SprtReport, Verdict};
-use ludo_agents::{AgentSpec, Baseline, Evaluator};
+use crate::{Error, Monitor, Partial, Plan, Result, Sprt, SprtReport, Verdict};
+use ludo_agents::{AgentError, AgentSpec, Evaluator, Lookahead};
 use ludo_env::{Players, Rules, Seed};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -33,7 +33,15 @@ pub struct Match {
     seed: Seed,
     series: Range<u64>,
     sprt: Option<Sprt>,
-    luck_judge: Option<Arc<dyn Evaluator>>,
+    luck_judge: Option<LuckJudge>,
+    unmirrored: bool,
+    warns_of_repeats: bool,
+}
+
+#[derive(Clone)]
+struct LuckJudge {
+    evaluator: Arc<dyn Evaluator>,
+    depth: usize,
 }
 
 /// Counts groups in the order of their series, whichever thread ends first.
@@ -43,6 +51,7 @@ struct Counter<'a> {
     early: BTreeMap<u64, Vec<Group>>,
     sink: Option<RecordSink<'a>>,
     failure: Option<Error>,
+    has_distinct_games: bool,
 }
 
 impl Match {
@@ -54,7 +63,18 @@ impl Match {
     /// A match of [`USUAL_GAMES`](Self::USUAL_GAMES) on seed 0.
     pub fn new(agent: AgentSpec, opponent: AgentSpec, rules: Rules, players: Players) -> Self {
         let series = 0..Self::USUAL_GAMES.div_ceil(players.count() as u64);
-        Self { agent, opponent, rules, players, seed: Seed::default(), series, sprt: None, luck_judge: None }
+        Self {
+            agent,
+            opponent,
+            rules,
+            players,
+            seed: Seed::default(),
+            series,
+            sprt: None,
+            luck_judge: None,
+            unmirrored: false,
+            warns_of_repeats: false,
+        }
     }
 
     /// Plays `games` games, rounded up to a multiple of the players.
@@ -93,12 +113,30 @@ impl Match {
         Self { sprt: Some(sprt), ..self }
     }
 
+    /// Gives each game dice of its own. It takes more games for an interval, but agents that play alike repeat none.
+    #[must_use]
+    pub fn unmirrored(self) -> Self {
+        Self { unmirrored: true, ..self }
+    }
+
+    /// Warns if the agents turn out to play alike.
+    #[must_use]
+    pub(crate) fn warning_of_repeats(self) -> Self {
+        Self { warns_of_repeats: true, ..self }
+    }
+
     /// Also reports the win rate less each roll's luck as `judge` sees it. A sequential test then uses that rate.
     pub fn luck_adjusted(self, judge: Arc<dyn Evaluator>) -> Result<Self> {
+        self.luck_adjusted_at(judge, 1)
+    }
+
+    /// The same, with each roll judged by a search of `depth` rolls.
+    pub fn luck_adjusted_at(self, judge: Arc<dyn Evaluator>, depth: usize) -> Result<Self> {
         if !judge.gives_win_chances() {
             return Err(Error::WrongCall("luck is measured in win chances, and this evaluator has none".to_owned()));
         }
-        Ok(Self { luck_judge: Some(judge), ..self })
+        let depth = Lookahead::new(depth)?.depth();
+        Ok(Self { luck_judge: Some(LuckJudge { evaluator: judge, depth }), ..self })
     }
 
     /// Plays it. If `monitor` stops it, the report covers the groups played until then.
@@ -108,6 +146,11 @@ impl Match {
 
     /// Plays it, and hands each game's record to `sink` in a fixed order.
     pub fn play_recorded(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Result<MatchReport> {
+        self.attempt(monitor, sink).whole()
+    }
+
+    /// As [`play_recorded`](Self::play_recorded), but after a failure it also reports the groups played before it.
+    pub fn attempt(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Partial<MatchReport> {
         let (groups, seats) = (self.series.end - self.series.start, self.players.count() as u64);
         monitor.begin(&format!("{} v {}", self.agent.name(), self.opponent.name()), groups * seats, "games");
         let threads = rayon::current_num_threads() as u64;
@@ -119,6 +162,7 @@ impl Match {
             early: BTreeMap::new(),
             sink,
             failure: None,
+            has_distinct_games: false,
         });
         let work = || {
             let mut table = Table::new(self, keeps_records);
@@ -135,23 +179,37 @@ impl Match {
                 }
                 let played = table.play(first..self.series.end.min(first + at_once), &should_stop);
                 let mut counter = counter.lock().unwrap_or_else(PoisonError::into_inner);
-                if halted.load(Relaxed) {
-                    break;
-                }
-                match played.and_then(|played| counter.take(self, first, played)) {
+                let counted = match played {
+                    Ok(_) if halted.load(Relaxed) => break,
+                    Ok(played) => counter.take(self, first, played),
+                    Err(failure) => Err(failure),
+                };
+                match counted {
                     Ok(decided) => halted.store(decided, Relaxed),
                     Err(failure) => {
-                        // Ctrl-C may also reach an outside program, whose death is then no fault of its own.
-                        counter.failure = Some(failure).filter(|_| !monitor.should_stop());
+                        counter.fail(failure, should_stop());
                         halted.store(true, Relaxed);
                     }
                 }
                 monitor.advance(counter.tally.groups() * seats);
             }
+            if let Err(failure) = table.finish() {
+                let mut counter = counter.lock().unwrap_or_else(PoisonError::into_inner);
+                counter.fail(failure, false);
+                halted.store(true, Relaxed);
+            }
         };
         rayon::scope(|scope| (0..threads.min(groups)).for_each(|_| scope.spawn(|_| work())));
         let counter = counter.into_inner().unwrap_or_else(PoisonError::into_inner);
-        counter.failure.map_or_else(|| Ok(self.report(counter.tally)), Err)
+        if self.warns_of_repeats && counter.tally.groups() > 0 && !counter.has_distinct_games {
+            let (agent, opponent) = (self.agent.name(), self.opponent.name());
+            monitor.warn(&format!(
+                "{agent} and {opponent} made the same moves, so the match is {} games, each {seats} times; \
+                 play it unmirrored for distinct games",
+                counter.tally.groups()
+            ));
+        }
+        Partial { report: self.report(counter.tally), failure: counter.failure }
     }
 
     fn test(&self, tally: &Tally) -> Option<SprtReport> {
@@ -167,6 +225,17 @@ impl Match {
 }
 
 impl Counter<'_> {
+    fn fail(&mut self, failure: Error, was_stopping: bool) {
+        if matches!(failure, Error::Agent(AgentError::OutOfStep(_))) {
+            self.tally = Tally::default();
+            self.early.clear();
+            self.failure = Some(failure);
+        } else if !was_stopping {
+            // Ctrl-C may also reach an outside program, whose death is then no fault of its own.
+            self.failure.get_or_insert(failure);
+        }
+    }
+
     /// Returns whether the match is decided.
     fn take(&mut self, plan: &Match, first: u64, played: Vec<Group>) -> Result<bool> {
         self.early.insert(first, played);
@@ -176,6 +245,7 @@ impl Counter<'_> {
                     group.records.iter().try_for_each(|record| sink(record))?;
                 }
                 self.tally.add(&group.tally);
+                self.has_distinct_games |= !group.is_one_game();
                 self.next += 1;
                 if plan.is_decided(&self.tally) {
                     return Ok(true);
@@ -195,12 +265,5 @@ pub fn benchmark(
     seed: Seed,
     monitor: &dyn Monitor,
 ) -> Result<Vec<MatchReport>> {
-    let mut reports: Vec<MatchReport> = Vec::new();
-    for level in Baseline::LEVELS {
-        if reports.last().is_none_or(|report| !report.interrupted) {
-            reports
-                .push(Match::new(agent.clone(), level.spec(), rules, players).games(games)?.seed(seed).play(monitor)?);
-        }
-    }
-    Ok(reports)
+    Plan { games: Some(games), seed, ..Plan::new(rules, players) }.benchmark(agent, monitor)?.whole()
 }

@@ -37,6 +37,8 @@ pub struct MatchReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SprtReport>,
     pub interrupted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unmirrored: bool,
     pub rules: Rules,
     pub seed: Seed,
     pub version: &'static str,
@@ -54,11 +56,27 @@ pub struct MatchReport {
 pub struct LuckReport {
     pub win_rate: f64,
     pub interval: [f64; 2],
-    /// How many times fewer games it needs than the plain count, for the same interval.
+    /// How many times fewer games it needs than the plain count: the square of the ratio of their intervals' widths.
     pub variance_ratio: f64,
     /// The further games that the plain count would need.
     pub games_saved: u64,
     pub judge_version: String,
+}
+
+impl LuckReport {
+    /// Where taking luck out does not narrow the interval, as with a poor judge, the plain count stands.
+    pub fn new(plain: Sample, adjusted: Sample, games: u64, judge_version: String) -> Self {
+        let width = |[low, high]: [f64; 2]| high - low;
+        let narrow = adjusted.narrow_interval();
+        let (win_rate, interval) = if 0.0 < width(narrow) && width(narrow) < width(plain.interval()) {
+            (adjusted.mean().clamp(0.0, 1.0), narrow)
+        } else {
+            (plain.mean(), plain.interval())
+        };
+        let variance_ratio = (width(plain.interval()) / width(interval)).powi(2);
+        let games_saved = (games as f64 * (variance_ratio - 1.0)).round() as u64;
+        Self { win_rate, interval, variance_ratio, games_saved, judge_version }
+    }
 }
 
 impl Match {
@@ -71,18 +89,8 @@ impl Match {
             |counts: &[u64]| counts[..seats].iter().map(|&count| count as f64 / groups.max(1) as f64).collect();
         let (wins, sample) = (tally.wins_by_seat.iter().sum(), Sample::from_counts(tally.counts(self.players)));
         let (elo, elo_margin) = sample.elo(seats - 1).unzip();
-        let luck_adjusted = self.luck_judge.as_ref().map(|judge| {
-            let adjusted = tally.adjusted_sample();
-            let variance_ratio =
-                if adjusted.variance() > 1e-12 { sample.variance() / adjusted.variance() } else { 1.0 };
-            LuckReport {
-                win_rate: adjusted.mean().clamp(0.0, 1.0),
-                interval: adjusted.narrow_interval(),
-                variance_ratio,
-                games_saved: (games as f64 * (variance_ratio - 1.0)) as u64,
-                judge_version: judge.version(),
-            }
-        });
+        let luck_adjusted = (self.luck_judge.as_ref())
+            .map(|judge| LuckReport::new(sample, tally.adjusted_sample(), games, judge.evaluator.version()));
         let sprt = self.test(&tally);
         MatchReport {
             agent: self.agent.name().to_owned(),
@@ -105,6 +113,7 @@ impl Match {
             luck_adjusted,
             sprt,
             interrupted: groups < self.series.end - self.series.start && !self.is_decided(&tally),
+            unmirrored: self.unmirrored,
             rules: self.rules,
             seed: self.seed,
             version: ludo_agents::VERSION,

@@ -4,7 +4,7 @@ use super::{Match, Tally};
 use crate::{Error, Result};
 use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Reply, Search};
 use ludo_env::board::MAX_SEATS;
-use ludo_env::{Game, Record, Seed};
+use ludo_env::{Game, Position, Record, Seed};
 use std::ops::Range;
 
 /// The games of one series of rolls: one with the measured agent in each seat.
@@ -13,6 +13,15 @@ pub(super) struct Group {
     pub tally: Tally,
     pub records: Vec<String>,
     luck: f64,
+    /// How each game ended, and after how many rolls.
+    endings: [Option<(Position, usize)>; MAX_SEATS],
+}
+
+impl Group {
+    /// Whether it is one game several times over, as when the agents play alike.
+    pub(super) fn is_one_game(&self) -> bool {
+        self.endings.iter().flatten().all(|ending| Some(*ending) == self.endings[0])
+    }
 }
 
 struct Playing {
@@ -46,7 +55,7 @@ impl<'a> Table<'a> {
         let mut groups: Vec<Group> = series.clone().map(|_| Group::default()).collect();
         for own in 0..plan.players.count() {
             let mut games: Vec<Playing> =
-                series.clone().map(|series| Playing::new(plan, plan.seed.derive(series))).collect();
+                series.clone().map(|series| Playing::new(plan, plan.seed_of(series, own))).collect();
             loop {
                 for (playing, group) in games.iter_mut().zip(&mut groups) {
                     self.play_until_batched(own, playing, group, should_stop)?;
@@ -60,6 +69,11 @@ impl<'a> Table<'a> {
         }
         groups.iter_mut().for_each(|group| group.tally.close_group(plan.players, group.luck));
         Ok(groups)
+    }
+
+    /// Tells every agent that the match is over.
+    pub(super) fn finish(mut self) -> Result<()> {
+        Ok(self.agents.iter_mut().flatten().try_for_each(|agent| agent.finish())?)
     }
 
     /// Plays to the end, or to a choice by an agent that wants its choices in batches.
@@ -111,7 +125,8 @@ impl<'a> Table<'a> {
         if let Some(judge) = &self.plan.luck_judge
             && !(0..before.players().count()).any(|seat| before.has_finished(seat))
         {
-            group.luck += f64::from(Reply::luck(&self.search.replies(&**judge, &before, 0), roll)[own]);
+            group.luck +=
+                f64::from(Reply::luck(&self.search.replies(&*judge.evaluator, &before, judge.depth - 1), roll)[own]);
         }
         let played = game.play(piece).map_err(|cause| {
             let (name, position) = (self.plan.seated(own, before.turn()).name(), serde_json::json!(before));
@@ -136,6 +151,7 @@ impl<'a> Table<'a> {
             tally.wins_by_seat[own] += 1;
             tally.wins_by_order[(own + seats - starter) % seats] += 1;
         }
+        group.endings[own] = Some((*game.position(), game.rolls()));
         if self.keeps_records {
             let names = (0..seats).map(|seat| self.plan.seated(own, seat).name().to_owned()).collect();
             group.records.push(Record::new(names, game).to_line());
@@ -155,6 +171,13 @@ impl Playing {
 }
 
 impl Match {
+    /// The seed of the game in a series that has the measured agent in seat `own`.
+    fn seed_of(&self, series: u64, own: usize) -> Seed {
+        let seed = self.seed.derive(series);
+        // The lower labels feed the seats' own randomness.
+        if self.unmirrored { seed.derive((MAX_SEATS + own) as u64) } else { seed }
+    }
+
     fn seated(&self, own: usize, seat: usize) -> &AgentSpec {
         if seat == own { &self.agent } else { &self.opponent }
     }

@@ -1,6 +1,5 @@
 //! The counts of a match. They are integers, so the parts of a match add up exactly in any order.
 
-use super::Match;
 use crate::statistics::Sample;
 use ludo_env::Players;
 use serde::{Deserialize, Serialize};
@@ -90,12 +89,11 @@ impl Tally {
         Sample::from_sums(self.groups() as f64, sum as f64 / games, sum_of_squares as f64 / games.powi(2))
     }
 
-    /// Whether counts read from a file agree with each other and fit within `plan`.
-    pub(crate) fn could_be_of(&self, plan: &Match) -> bool {
+    /// Whether counts read from a file agree with each other, and are those of `groups` groups.
+    pub(crate) fn could_be_of(&self, groups: u64, players: Players) -> bool {
         let sum = |counts: &[u64]| counts.iter().map(|&count| u128::from(count)).sum::<u128>();
         let wins = self.groups_by_wins.iter().zip(0..).map(|(&groups, wins)| u128::from(groups) * wins).sum();
-        sum(&self.groups_by_wins) <= plan.series.end.into()
-            && sum(self.counts(plan.players)) == sum(&self.groups_by_wins)
+        [sum(&self.groups_by_wins), sum(self.counts(players))] == [groups.into(); 2]
             && [sum(&self.wins_by_seat), sum(&self.wins_by_order)] == [wins; 2]
     }
 }

@@ -1,7 +1,8 @@
 //! Solved games in the user's cache folder.
 
 use super::Solution;
-use crate::{Error, Monitor, Result, files};
+use crate::files::{self, Output};
+use crate::{Error, Monitor, Refusal, Result};
 use ludo_agents::network::FileError;
 use ludo_agents::tensor_file::TensorFile;
 use ludo_env::{Players, Rules};
@@ -28,10 +29,12 @@ pub(super) fn load_or_solve(rules: Rules, monitor: &dyn Monitor) -> Result<Solut
     file.set("rules", json!(rules));
     let chances = (0..solution.states()).map(|index| solution.chances.get(index) as f32).collect();
     file.tensors.insert(TENSOR.to_owned(), (vec![solution.states()], chances));
-    if let Err(error) = files::write_atomically(&path, &file.to_bytes()) {
-        monitor.warn(&format!(
+    match Output::claim_to_update(&path).and_then(|output| output.replace(&file.to_bytes())) {
+        // Another process is storing the same table.
+        Ok(()) | Err(Error::Refused(Refusal::FileInUse(_))) => {}
+        Err(error) => monitor.warn(&format!(
             "{error}; it will be solved again next time, unless LUDO_CACHE_DIR names a folder that can be written"
-        ));
+        )),
     }
     Ok(solution)
 }

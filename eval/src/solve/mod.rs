@@ -5,7 +5,7 @@ mod grade;
 mod iteration;
 mod placements;
 
-use crate::{Error, Monitor, Result};
+use crate::{Monitor, Refusal, Result};
 use iteration::{Cells, Table};
 use ludo_agents::{Evaluator, Values};
 use ludo_env::{Players, Position, Rules};
@@ -66,11 +66,11 @@ impl Solution {
         } else {
             format!("{:.1e} GB", bytes / 1e9)
         };
-        Err(Error::WrongCall(format!(
-            "{players} players with {} pieces a side make {states:.2e} states, which would need {memory} of memory; \
-             only two players with 1 or 2 pieces are solved (pieces = 2 in a rules file, or `ludo solve --pieces 2`)",
-            rules.pieces()
-        )))
+        let pieces = rules.pieces();
+        let size = format!(
+            "{players} players with {pieces} pieces a side make {states:.2e} states, which would need {memory} of memory"
+        );
+        Err(Refusal::TooLargeToSolve { size }.into())
     }
 
     fn filled(rules: Rules, chances: impl Iterator<Item = f32>) -> Self {

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-if missing := [name for name in ("ray", "filelock", "matplotlib", "scipy") if find_spec(name) is None]:
+if missing := [name for name in ("ray", "matplotlib", "scipy") if find_spec(name) is None]:
     raise ModuleNotFoundError(f'ludo_rl.cluster needs {", ".join(missing)}: pip install "ludo-rl[cluster]"')
 
 from ludo_rl.cluster.matches import match, tournament

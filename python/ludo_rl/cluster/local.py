@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest import mock
@@ -37,6 +38,9 @@ def connected(address: str | None, cpus: int | None, threads: int) -> Iterator[N
     if address is not None and cpus is not None:
         raise ValueError("cpus sizes a local Ray; a cluster at an address has its own size")
     if ray.is_initialized():
+        if address is not None or cpus is not None:
+            warnings.warn("address and cpus have no effect: this process is on a Ray already", stacklevel=3)
+        _check_room_for(threads)
         yield
         return
     try:
@@ -50,13 +54,21 @@ def connected(address: str | None, cpus: int | None, threads: int) -> Iterator[N
                     logging_level=logging.ERROR,
                     _node_ip_address="127.0.0.1",
                 )
-            if threads > cpus_in_all():
-                raise ValueError(f"a task asks for {threads} threads and this Ray has {cpus_in_all()}; lower threads")
         else:
             ray.init(address=address, logging_level=logging.ERROR)
+        _check_room_for(threads)
         yield
     finally:
         ray.shutdown()
+
+
+def _check_room_for(threads: int) -> None:
+    """Ray would wait for ever with a task that fits on no node."""
+    most = max((int(one["Resources"].get("CPU", 0)) for one in ray.nodes() if one["Alive"]), default=0)
+    if most == 0:
+        warnings.warn("this Ray has no node with cores yet; waiting for one", stacklevel=4)
+    elif threads > most:
+        raise ValueError(f"a task asks for {threads} threads and this Ray's largest node has {most}; lower threads")
 
 
 def cpus_in_all() -> int:

@@ -3,22 +3,20 @@
 import hashlib
 import json
 import os
-import pathlib
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from typing import Any
 
 import ray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, Path, Rules, kind_of_game, whole
+from ludo_rl._arguments import MAX_GAMES, Path, Rules, kind_of_game, to_json, whole
 from ludo_rl._job import Job
-from ludo_rl.agents import Agent, Evaluator, Policy, ValueFunction, pinned
+from ludo_rl.agents import Agent, Evaluator, pinned
 from ludo_rl.cluster import local, tasks
-from ludo_rl.measuring import USUAL_GAMES, Report, plan
+from ludo_rl.measuring import USUAL_GAMES, Report, native_agents, plan_of
 
-FORMAT = "ludo-rl cluster match"
-FORMAT_VERSION = 1
 SAVE_SECONDS = 1.0
 # Unless told otherwise, each core gets a few parts, of games within these bounds.
 PARTS_A_CORE = 4
@@ -53,111 +51,77 @@ def play(
     """Plays on the Ray at `address`, or on a local one with `cpus`, in tasks of `threads` cores and `part_games`.
 
     Counts are kept in the file `state`; without one, in the current folder until the end. The same call made again
-    plays only what is missing.
+    plays only what is missing, and the matches of any `Policy`, `ValueFunction` or program without a `version`.
     """
-    kind, threads = kind_of_game(rules, players), whole(threads, "threads", 1, 1024)
+    plan = plan_of(games, players, rules, seed)
+    threads = whole(threads, "threads", 1, 1024)
     part_games = None if part_games is None else whole(part_games, "part_games", 1, MAX_GAMES)
-    agents = [pinned(agent, kind) for agent in agents]
-    whole_plan = plan(agents, kind, games, seed, is_tournament)
+    if not isinstance(agents, str):
+        agents = [pinned(agent, kind_of_game(rules, players)) for agent in agents]
+    natives = native_agents(agents)
+    file = _usual_state_file(agents, plan, is_tournament) if state is None else state
     with Job(progress=progress) as job:
-        matches = whole_plan.matches(job)
-        identity = {"agents": list(map(_identity, agents)), "rules": json.loads(kind[0]), "players": kind[1]}
-        counts = Counts(state, identity | {"games": int(games), "seed": int(seed), "tournament": is_tournament})
-        resumed, total = counts.series() * kind[1], sum(series for *_, series in matches) * kind[1]
-        if resumed < total:
-            job.begin("playing", total, "games")
-            with local.connected(address, cpus, threads):
-                usual = (total - resumed) * threads // (PARTS_A_CORE * max(local.cpus_in_all(), 1))
-                size = -(-(part_games or min(max(usual, PART_GAMES[0]), PART_GAMES[1])) // kind[1])
-                shared = [ray.put(agent) for agent in agents]
-                parts = (
-                    ((index, first, end), (shared[one], shared[other], kind, match_seed, first, end))
-                    for index, (one, other, match_seed, series) in enumerate(matches)
-                    for first, end in counts.missing(index, series, size)
-                )
-                counts.collect(tasks.results(_play_part, parts, threads), job, kind[1])
-        report = json.loads(whole_plan.report(json.dumps(counts.by_match(len(matches))), job))
-    if state is None:
-        counts.path.unlink(missing_ok=True)
-    return {**report, "resumed_from_games": resumed}
-
-
-def _play_part(
-    agent: Agent, opponent: Agent, kind: tuple[str, int], seed: int, first: int, end: int, threads: int
-) -> Any:
-    with Job(threads, progress=False) as job:
-        return json.loads(plan([agent, opponent], kind, 1, seed, is_tournament=False).play_part(first, end, job))
-
-
-def _identity(agent: Agent) -> list[str]:
-    if isinstance(agent, Evaluator):
-        return [agent.name, agent.version]
-    if isinstance(agent, Policy | ValueFunction):
-        return [agent.name, hashlib.sha256(ray.cloudpickle.dumps(agent)).hexdigest()]
-    return [os.fspath(agent)]
-
-
-class Counts:
-    """The parts that have been played, on disk and in memory."""
-
-    def __init__(self, path: Path | None, identity: dict[str, Any]) -> None:
-        digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
-        self.path = pathlib.Path(f"ludo-cluster-{digest}.json" if path is None else path)
-        self._header = {"format": FORMAT, "format_version": FORMAT_VERSION, "of": identity}
-        self._parts: dict[int, list[tuple[int, int, Any]]] = {}
-        self._series = 0
-        for index, first, end, tally in self._stored() if self.path.exists() else []:
-            self._add(index, first, end, tally)
-
-    def series(self) -> int:
-        return self._series
-
-    def missing(self, index: int, series: int, size: int) -> Iterator[tuple[int, int]]:
-        """Ranges of at most `size` that fill the gaps of one match."""
-        reached = 0
-        for first, end in [*sorted(part[:2] for part in self._parts.get(index, [])), (series, series)]:
-            yield from ((start, min(start + size, first)) for start in range(reached, first, size))
-            reached = end
-
-    def collect(self, ended: Iterator[tuple[tuple[int, int, int], Any]], job: Job, players: int) -> None:
-        saved_at = 0.0
+        counts = _native.Counts(natives, to_json(plan), is_tournament, (file, state is None), job)
+        resumed = counts.games()
         try:
-            for (index, first, end), tally in ended:
-                if isinstance(tally, tasks.TaskFailure):
-                    raise tally
-                self._add(index, first, end, tally)
-                job.advance(self._series * players)
-                if time.monotonic() - saved_at > SAVE_SECONDS:
-                    self._save()
-                    saved_at = time.monotonic()
+            if resumed < counts.planned_games():
+                with local.connected(address, cpus, threads):
+                    parts = _parts(counts, agents, plan, part_games or _usual_part_games(counts, threads))
+                    _collect(counts, tasks.results(_play_part, parts, threads), job)
+        except tasks.TaskFailure as failure:
+            failure.report = json.loads(counts.report()) if counts.games() else None
+            raise
         finally:
-            self._save()
-
-    def by_match(self, matches: int) -> list[list[Any]]:
-        return [[tally for *_, tally in self._parts.get(index, [])] for index in range(matches)]
-
-    def _add(self, index: int, first: int, end: int, tally: Any) -> None:
-        self._parts.setdefault(index, []).append((first, end, tally))
-        self._series += end - first
-
-    def _save(self) -> None:
-        parts = [[index, *part] for index, parts in self._parts.items() for part in parts]
-        if parts:
-            contents = self._header | {"parts": parts, "checksum": _checksum(parts)}
-            _native.write_atomically(self.path, json.dumps(contents).encode())
-
-    def _stored(self) -> Any:
-        fix = "delete it to start over, or name another state file"
-        try:
-            stored = dict(json.loads(self.path.read_bytes()))
-        except (ValueError, TypeError, RecursionError):
-            raise ValueError(f"{self.path} is not the saved state of a match; {fix}") from None
-        if {key: stored.get(key) for key in self._header} != self._header:
-            raise ValueError(f"{self.path} belongs to another match, or to a newer release; {fix}")
-        if stored.get("checksum") != _checksum(stored.get("parts")):
-            raise ValueError(f"the counts in {self.path} are damaged; {fix}")
-        return stored["parts"]
+            counts.close(job)
+    return {**json.loads(counts.report()), "resumed_from_games": resumed}
 
 
-def _checksum(parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+def _usual_part_games(counts: _native.Counts, threads: int) -> int:
+    share = (counts.planned_games() - counts.games()) * threads // (PARTS_A_CORE * max(local.cpus_in_all(), 1))
+    return min(max(share, PART_GAMES[0]), PART_GAMES[1])
+
+
+def _parts(
+    counts: _native.Counts, agents: Sequence[Agent], plan: dict[str, Any], part_games: int
+) -> Iterator[tuple[tuple[int, int, int], tuple[Any, ...]]]:
+    """Each missing part's match and series, and its task's arguments."""
+    shared = [ray.put(agent) for agent in agents]
+    size = -(-part_games // plan["players"])
+    for index, (one, other, seed) in enumerate(counts.matches()):
+        its_plan = to_json(plan | {"seed": seed})
+        for gap_first, gap_end in counts.missing(index):
+            for first in range(gap_first, gap_end, size):
+                end = min(first + size, gap_end)
+                yield (index, first, end), (shared[one], shared[other], its_plan, first, end)
+
+
+def _play_part(agent: Agent, opponent: Agent, plan: str, first: int, end: int, threads: int) -> str:
+    with Job(threads, progress=False) as job:
+        return _native.play_part(native_agents([agent, opponent]), plan, first, end, job)
+
+
+def _collect(counts: _native.Counts, ended: Iterator[tuple[tuple[int, int, int], Any]], job: Job) -> None:
+    job.begin("playing", counts.planned_games(), "games")
+    saved_at = 0.0
+    for (index, first, end), tally in ended:
+        if isinstance(tally, tasks.TaskFailure):
+            raise tally
+        counts.add(index, first, end, tally)
+        job.advance(counts.games())
+        if time.monotonic() - saved_at > SAVE_SECONDS:
+            counts.save(job)
+            saved_at = time.monotonic()
+
+
+def _usual_state_file(agents: Sequence[Agent], plan: dict[str, Any], is_tournament: bool) -> str:
+    """A name that only this job has. It is the first release's, so that an unfinished job is found again."""
+
+    def listed(agent: Agent) -> list[str]:
+        if isinstance(agent, Evaluator):
+            return [agent.name, agent.version]
+        if isinstance(agent, str | os.PathLike):
+            return [os.fspath(agent)]
+        return [str(getattr(agent, field.name)) for field in fields(agent) if field.name != "function"]
+
+    named = {"agents": list(map(listed, agents))} | plan | {"tournament": is_tournament}
+    return f"ludo-cluster-{hashlib.sha256(json.dumps(named).encode()).hexdigest()[:12]}.json"

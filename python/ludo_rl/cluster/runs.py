@@ -1,5 +1,6 @@
 """One run of a sweep: what a worker does, and how it is kept in the sweep's folder."""
 
+import hashlib
 import json
 import os
 import pathlib
@@ -8,14 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ludo_rl import _native
+from ludo_rl._arguments import parsed
 from ludo_rl.agents import Agent, Evaluator, load
 from ludo_rl.measuring import match
 from ludo_rl.training import train
 
 FORMAT = "ludo-rl sweep run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RESULT = "result.json"
-LEFT_BEHIND = ("checkpoint.safetensors", ".lock")
 
 
 @dataclass(frozen=True)
@@ -25,23 +26,36 @@ class Run:
     """Its settings, its benchmark, and the checksums of the evaluators that they name."""
 
     def stored_match(self) -> dict[str, Any] | None:
-        """Its benchmark's report, if it is all there."""
+        """Its benchmark's report, if that is whole, and is of this run and of the evaluator beside it."""
         try:
-            result = dict(json.loads((self.folder / RESULT).read_bytes()))
-        except (OSError, ValueError, TypeError):
+            result = dict(json.loads(_native.read_text(self.folder / RESULT)))
+        except (OSError, ValueError, TypeError, RecursionError):
             return None
-        if result.get("format") == FORMAT and result.get("format_version") != FORMAT_VERSION:
+        version = result.get("format_version")
+        if result.get("format") == FORMAT and isinstance(version, int) and version > FORMAT_VERSION:
             raise ValueError(f"{self.folder} was written by a newer release; upgrade ludo-rl")
-        is_whole = result.get("of") == self.identity and (self.folder / "evaluator.safetensors").exists()
-        return result.get("match") if is_whole else None
+        # Version 1 has no checksum.
+        if result.get("of") != self.identity or (version != 1 and result.get("checksum") != _checksum(result)):
+            return None
+        try:
+            is_its_own = result["match"]["agent_version"] == load(self.folder / _native.EVALUATOR_FILE).version
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+        return dict(result["match"]) if is_its_own else None
 
     def store(self, files: dict[str, bytes], result: dict[str, Any]) -> None:
-        for stale in self.folder.glob("events.out.*"):
+        for stale in self.folder.glob(f"{_native.EVENTS_PREFIX}*"):
             stale.unlink()
         contents = {"format": FORMAT, "format_version": FORMAT_VERSION, "of": self.identity} | result
+        contents["checksum"] = _checksum(contents)
         # The result comes last, so that a run with one is whole.
         for name, data in [*files.items(), (RESULT, json.dumps(contents, indent=1).encode())]:
             _native.write_atomically(self.folder / name, data)
+
+
+def _checksum(result: dict[str, Any]) -> str:
+    contents = {key: value for key, value in result.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
 
 
 def train_and_measure(
@@ -54,13 +68,11 @@ def train_and_measure(
         try:
             for key, evaluator in sent.items():
                 evaluator.export(f"{key}.safetensors")
-                depth = "".join(evaluator.name.rpartition("@")[1:]) if "@" in os.path.basename(evaluator.name) else ""
-                settings = settings | {key: f"{key}.safetensors{depth}"}
+                settings = settings | {key: f"{key}.safetensors{parsed(evaluator.name).search}"}
             outcome = train("run", threads=threads, progress=False, **settings)
             learnt = load("run").at(benchmark["depth"])
-            files = {
-                path.name: path.read_bytes() for path in pathlib.Path("run").iterdir() if path.name not in LEFT_BEHIND
-            }
+            kept = [path for path in pathlib.Path("run").iterdir() if path.name != _native.CHECKPOINT_FILE]
+            files = {path.name: path.read_bytes() for path in kept}
         finally:
             os.chdir(started_in)
     game = {"players": learnt.players, "rules": learnt.rules, "seed": benchmark["seed"]}

@@ -68,8 +68,7 @@ def table(rows: Sequence[dict[str, Any]], benchmark: dict[str, Any]) -> str:
 
 
 def write(out: pathlib.Path, rows: Sequence[dict[str, Any]], benchmark: dict[str, Any]) -> None:
-    _native.write_atomically(out / "summary.csv", _csv(rows).encode())
-    _native.write_atomically(out / "summary.png", _plot(rows, benchmark))
+    _native.write_summary(out, (_csv(rows).encode(), _plot(rows, benchmark)))
 
 
 def _csv(rows: Sequence[dict[str, Any]]) -> str:

@@ -11,15 +11,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, to_json, whole
+from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, name_of, parsed, to_json, whole
 from ludo_rl.agents import MAX_DEPTH
 
 FORMAT_VERSION = 2
 MAX_RUNS = 50_000
-KEYS = ("format_version", "seeds", "threads", "samples", "search_seed", "settings", "grid", "random", "benchmark")
+KEYS = (
+    "format_version",
+    "seeds",
+    "threads",
+    "samples",
+    "search_seed",
+    "settings",
+    "grid",
+    "random",
+    "benchmark",
+    "program_version",
+)
 # Far from the seeds that people try models on, so that the dice are fresh.
 USUAL_BENCHMARK = {"opponent": "expert", "games": 4000, "depth": 1, "seed": 1_000_003}
-AGENT_KEYS = ("init", "teacher", "opponent", "monitor_opponent")
 # What a network to start from brings with it.
 DESIGN_KEYS = {"width", "second_width", "widths", "activation", "residual", "inputs", "views"}
 
@@ -38,6 +48,8 @@ class SweepFile:
     seeds: list[int]
     threads: int
     benchmark: dict[str, Any]
+    program_version: str | None
+    """Vouches for the `cmd:` agents that the file names."""
 
 
 def read(path: Path) -> SweepFile:
@@ -76,13 +88,16 @@ def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
         resolved = _resolve({"format_version": version} | fixed | varied, folder)
         settings.setdefault(to_json(resolved), Setting(varied, resolved))
     threads = _count(table.get("threads", 1), "threads", 1, 1024)
-    return SweepFile(folder, list(settings.values()), seeds, threads, _benchmark(_section(table, "benchmark")))
+    benchmark = _benchmark(_section(table, "benchmark"))
+    program_version = str(table["program_version"]) if "program_version" in table else None
+    return SweepFile(folder, list(settings.values()), seeds, threads, benchmark, program_version)
 
 
 def beside(folder: pathlib.Path, name: str) -> str:
     """A name in a sweep file may be a path from that file's folder, with or without a depth."""
-    is_path = any(sign in name for sign in "./\\") and (folder / name.rsplit("@", 1)[0]).exists()
-    return str(folder / name) if is_path else name
+    kind, base, search = parsed(name)
+    is_beside = kind == "path" and any(sign in base for sign in "./\\") and (folder / base).exists()
+    return f"{name_of(folder / base)}{search}" if is_beside else name
 
 
 def _resolve(given: dict[str, Any], folder: pathlib.Path) -> dict[str, Any]:

@@ -1,24 +1,23 @@
 """Training every setting on every seed, and doing only what the folder lacks."""
 
 import hashlib
-import os
+import json
 import pathlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from contextlib import closing
 from typing import Any
 
-import filelock
-
-from ludo_rl._arguments import Path, kind_of_game, to_json
+from ludo_rl import _native
+from ludo_rl._arguments import Path, kind_of_game, parsed, to_json
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, Evaluator, pinned
 from ludo_rl.cluster import local, summary, sweep_file, tasks
 from ludo_rl.cluster.runs import Run, train_and_measure
-from ludo_rl.measuring import plan
+from ludo_rl.measuring import native_agents, plan_of
+from ludo_rl.training import AGENT_KEYS
 
 LONGEST_LABEL = 80
-SHIPPED = ("net", "net-v1")
 
 
 def sweep(
@@ -33,8 +32,10 @@ def sweep(
     prepared = [_prepare(setting, wanted, out, known) for setting in wanted.settings]
     runs = [(run, arguments) for of_setting in prepared for run, arguments in of_setting]
     failures: dict[str, str] = {}
-    with _held(out), Job(progress=progress) as job:
-        missing = [(run, arguments) for run, arguments in runs if run.stored_match() is None]
+    with closing(_native.FolderLock(out)), Job(progress=progress) as job:
+        _native.write_summary(out, None)
+        reports = {run.folder: _reusable_match(run) for run, _ in runs}
+        missing = [(run, arguments) for run, arguments in runs if reports[run.folder] is None]
         if missing:
             with local.connected(address, cpus, wanted.threads):
                 job.begin("sweep", len(missing), "runs")
@@ -44,10 +45,11 @@ def sweep(
                         job.note(f"{len(failures)} failed")
                     else:
                         run.store(*result)
+                        reports[run.folder] = result[1]["match"]
                     job.advance(done)
         rows = [
             summary.row(
-                setting.varied, of_setting[0][0].folder.parent.name, [run.stored_match() for run, _ in of_setting]
+                setting.varied, of_setting[0][0].folder.parent.name, [reports[run.folder] for run, _ in of_setting]
             )
             for setting, of_setting in zip(wanted.settings, prepared, strict=True)
         ]
@@ -62,15 +64,22 @@ def _prepare(
     """A setting's runs, each with its task's arguments. Workers share no files with us, so evaluators are sent."""
     resolved = setting.resolved
     kind = kind_of_game(resolved["rules"], resolved["players"])
-    opponent = _agent(sweep_file.beside(wanted.folder, _meant_by(wanted.benchmark["opponent"], resolved)), kind, known)
-    # `init = "net"` means the nearest shipped network, which need not be one that plays this very game.
-    names = {key: resolved[key] for key in sweep_file.AGENT_KEYS if resolved.get(key, "net").lower() not in SHIPPED}
-    names = {key: _meant_by(name, resolved) for key, name in names.items()}
-    named = {key: _agent(sweep_file.beside(wanted.folder, name), kind, known) for key, name in names.items()}
-    sent = {key: agent for key, agent in named.items() if isinstance(agent, Evaluator) and agent._is_network}
-    versions = {
-        key: agent.version for key, agent in (named | {"benchmark": opponent}).items() if isinstance(agent, Evaluator)
+    names = {key: resolved[key] for key in AGENT_KEYS if key in resolved} | {"benchmark": wanted.benchmark["opponent"]}
+    names = {key: _native.meant_by(name, resolved["format_version"]) for key, name in names.items()}
+    shipped = [key for key in AGENT_KEYS if key in names and _is_plain_shipped(names[key])]
+    named = {
+        key: _agent(sweep_file.beside(wanted.folder, name), kind, known)
+        for key, name in names.items()
+        if key not in shipped
     }
+    versions = {key: agent.version for key, agent in named.items() if isinstance(agent, Evaluator)}
+    # Version 1 means `net-v1`, which never changes.
+    if resolved["format_version"] > 1:
+        versions |= {key: _native.nearest_version(names[key], kind) for key in shipped}
+    if wanted.program_version is not None and _programs(resolved, wanted.benchmark):
+        versions["programs"] = wanted.program_version
+    opponent = named.pop("benchmark")
+    sent = {key: agent for key, agent in named.items() if isinstance(agent, Evaluator) and agent._is_network}
     identity = {"settings": resolved, "benchmark": wanted.benchmark, "versions": versions}
     label = ",".join(f"{key}={summary.shown(value)}" for key, value in setting.varied.items()) or "defaults"
     digest = hashlib.sha256(to_json(identity).encode()).hexdigest()[:8]
@@ -84,25 +93,32 @@ def _prepare(
     ]
 
 
-def _meant_by(name: str, settings: dict[str, Any]) -> str:
-    """To version 1, `net` is what it was then, so that a stored sweep's runs are still its own."""
-    return re.sub(r"(?i)^\s*net(?=@|\s*$)", "net-v1", name) if settings["format_version"] == 1 else name
+def _is_plain_shipped(name: str) -> bool:
+    """Workers have these. As `init` it means the nearest, which need not be one that plays this very game."""
+    kind, _, search = parsed(name)
+    return kind == "shipped" and not search
+
+
+def _programs(settings: dict[str, Any], benchmark: dict[str, Any]) -> list[str]:
+    """The outside programs that a run's result depends on."""
+    names = (settings.get("opponent"), benchmark["opponent"])
+    return [name for name in names if name is not None and parsed(name).kind == "program"]
+
+
+def _reusable_match(run: Run) -> dict[str, Any] | None:
+    report = run.stored_match()
+    programs = _programs(run.identity["settings"], run.identity["benchmark"])
+    if report is None or not programs or "programs" in run.identity["versions"]:
+        return report
+    fix = "set program_version in the sweep's file to keep them"
+    warnings.warn(f"{programs[0]} may have changed, so its runs are done again; {fix}", stacklevel=3)
+    return None
 
 
 def _agent(name: str, kind: tuple[str, int], known: dict[Any, Agent]) -> Agent:
     """Checked here, so that a wrong name is refused before anything starts, and read only once."""
     if (name, kind) not in known:
         known[name, kind] = pinned(name, kind)
-        plan([known[name, kind], "random"], kind, 1, 0, is_tournament=False).matches(Job(1))
+        plan = to_json(plan_of(1, kind[1], json.loads(kind[0]), 0))
+        _native.Counts(native_agents([known[name, kind], "random"]), plan, False, None, Job(1))
     return known[name, kind]
-
-
-@contextmanager
-def _held(out: pathlib.Path) -> Iterator[None]:
-    os.makedirs(out, exist_ok=True)
-    try:
-        lock = filelock.FileLock(out / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise RuntimeError(f"another sweep is running in {out}; wait for it, or choose another folder") from None
-    with lock:
-        yield

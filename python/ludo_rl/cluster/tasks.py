@@ -20,6 +20,9 @@ WINDOW = 20_000
 class TaskFailure(RuntimeError):
     """A task raised, or lost its worker too often."""
 
+    report: dict[str, Any] | None = None
+    """The result of the games that were played before that, if any were."""
+
 
 def _call(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
     if version != VERSION:

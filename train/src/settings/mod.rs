@@ -8,8 +8,9 @@ pub use overrides::Overrides;
 use ludo_agents::{AgentName, Source};
 use ludo_env::names::UnknownName;
 use ludo_env::{Players, Rules, Seed};
-use ludo_eval::{Error, Result, files};
+use ludo_eval::{Error, Refusal, Result, files};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use toml::{Table, Value};
 
@@ -36,6 +37,9 @@ const NEW_KEYS: [&str; 12] = [
 ];
 /// Version 1's widths. Later they change the first two of `widths`, and are not stored.
 const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
+/// The keys about games being played, which a run on stored data has no use for.
+const PLAYING_KEYS: [&str; 5] = ["lambda", "explore", "target_depth", "round_games", "round_rolls"];
+const MAX_TARGET_DEPTH: usize = 3;
 /// Keeps a checkpoint of the largest network within its limit.
 const MAX_REPLAY_SIZE: f64 = 3e6;
 
@@ -136,28 +140,40 @@ impl Settings {
         if !is_version_1 && !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
             settings.first_lambda = Some(settings.lambda);
         }
+        if let Some(depth) = settings.teachers_depth()? {
+            if is_given("target_depth") && settings.target_depth != depth {
+                let given = settings.target_depth;
+                return Err(wrong(format!("the teacher searches @{depth} and target_depth is {given}; give only one")));
+            }
+            settings.target_depth = depth;
+        }
         Ok(settings)
     }
 
     /// The settings of a stored run with `overrides` on top, unless they would change what it learns.
     pub(crate) fn resumed(&self, overrides: &Overrides) -> Result<Self> {
         let wanted = Self::layered(self.table(), overrides)?;
-        let (stored, asked) = (self.table(), wanted.table());
+        match self.clashes(&wanted, "the run", "now") {
+            Some(clashes) => Err(Refusal::OtherSettings(clashes).into()),
+            None => Ok(wanted),
+        }
+    }
+
+    /// How `other` differs from these settings of `owner`, in what changes the weights. `whose` follows its values.
+    pub(crate) fn clashes(&self, other: &Self, owner: &str, whose: &str) -> Option<String> {
+        let (ours, theirs) = (self.table(), other.table());
         let show = |settings: &Self, table: &Table, key: &str| match key {
             "rules" => settings.rules.to_string(),
             _ => table.get(key).map_or("unset".to_owned(), Value::to_string),
         };
-        let clashes: Vec<String> = (asked.keys())
-            .filter(|key| !FREE_KEYS.contains(&key.as_str()) && stored.get(*key) != asked.get(*key))
+        let keys: BTreeSet<&str> = ours.keys().chain(theirs.keys()).map(String::as_str).collect();
+        let clashes: Vec<String> = (keys.into_iter())
+            .filter(|key| !FREE_KEYS.contains(key) && ours.get(*key) != theirs.get(*key))
             .map(|key| {
-                format!("{key} is {} in the run and {} now", show(self, &stored, key), show(&wanted, &asked, key))
+                format!("{key} is {} in {owner} and {} {whose}", show(self, &ours, key), show(other, &theirs, key))
             })
             .collect();
-        if clashes.is_empty() {
-            return Ok(wanted);
-        }
-        let fix = "resume without them, or start a new run from this one with --init";
-        Err(Error::WrongCall(format!("cannot resume with other settings: {}; {fix}", clashes.join(", "))))
+        (!clashes.is_empty()).then(|| clashes.join(", "))
     }
 
     /// A TOML file that gives these settings again.
@@ -170,10 +186,22 @@ impl Settings {
     }
 
     /// The agent that `name` means here: to version 1, `net` is what it was then.
-    pub(crate) fn meant_by(&self, name: &str) -> String {
-        let is_net = name.parse::<AgentName>().is_ok_and(|name| *name.source() == Source::Net);
-        let search = name.find('@').map_or("", |at| &name[at..]);
-        if is_net && self.is_version_1() { format!("net-v1{search}") } else { name.to_owned() }
+    pub fn meant_by(&self, name: &str) -> String {
+        match name.parse::<AgentName>() {
+            Ok(net) if *net.source() == Source::Net && self.is_version_1() => format!("net-v1{}", net.suffix()),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// The depth in the teacher's name, which version 1 does not use.
+    fn teachers_depth(&self) -> Result<Option<usize>> {
+        let Some(teacher) = self.teacher.as_ref().filter(|_| !self.is_version_1()) else { return Ok(None) };
+        match teacher.parse::<AgentName>()?.full_depth("a teacher")? {
+            Some(depth) if depth > MAX_TARGET_DEPTH => {
+                Err(wrong(format!("a teacher searches @1 to @{MAX_TARGET_DEPTH}, not @{depth}")))
+            }
+            depth => Ok(depth),
+        }
     }
 
     /// λ, when `progress` of the run is done.
@@ -229,7 +257,7 @@ impl Settings {
             ("batch_size", self.batch_size as f64, 1.0..=65_536.0),
             ("round_games", self.round_games as f64, 1.0..=4096.0),
             ("round_rolls", self.round_rolls as f64, 0.0..=1024.0),
-            ("target_depth", self.target_depth as f64, 1.0..=3.0),
+            ("target_depth", self.target_depth as f64, 1.0..=MAX_TARGET_DEPTH as f64),
             ("monitor_games", self.monitor_games as f64, 0.0..=1e6),
             ("checkpoint_seconds", self.checkpoint_seconds, 0.0..=1e9),
         ];
@@ -240,6 +268,16 @@ impl Settings {
         self.description()?;
         if self.data.is_some() && (self.teacher.is_some() || self.opponent.is_some()) {
             return Err(wrong("with data no games are played; give it without a teacher or an opponent"));
+        }
+        if self.data.is_some() {
+            let (own, defaults) = (self.table(), Self::new(&Overrides::new())?.table());
+            let has_a_schedule = self.first_lambda != Some(self.lambda);
+            let mut keys = PLAYING_KEYS.into_iter().chain(has_a_schedule.then_some("first_lambda"));
+            if let Some(key) = keys.find(|key| own.get(*key) != defaults.get(*key)) {
+                return Err(wrong(format!(
+                    "with data no games are played and the targets are stored; leave out {key}"
+                )));
+            }
         }
         Ok(())
     }
@@ -275,8 +313,8 @@ fn check_keys(changes: &Table, version: i64) -> Result<()> {
             )));
         } else if known.contains(&key.as_str()) {
             continue;
-        } else if Table::try_from(Rules::CLASSIC).is_ok_and(|rules| rules.contains_key(key)) {
-            return Err(wrong(format!("{key} is a rule option; put it under [rules], or pass its file with --rules")));
+        } else if Rules::option_names().any(|option| option == key) {
+            return Err(Refusal::RuleAsSetting(key.clone()).into());
         }
         return Err(wrong(UnknownName::new("setting", key, &known)));
     }

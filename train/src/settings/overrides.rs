@@ -35,6 +35,10 @@ impl Overrides {
         self
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     /// These changes, and one more unless they have their own word on it.
     pub(crate) fn or(self, key: &str, value: impl Into<Value>) -> Self {
         let is_given = self.0.contains_key(key) || key == "games" && self.0.contains_key("seconds");

@@ -26,7 +26,7 @@ pub struct TrainingSpeed {
 pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
     let mut settings = Settings::new(&Overrides::new().with("seconds", 1e9))?.describing(network.description());
     (settings.rules, settings.players, settings.seed) = (bench.rules, bench.players, bench.seed);
-    let start = Trainer::new(&settings, None, &Silent)?.checkpoint(0.0);
+    let start = Trainer::new(&settings, None, &Silent)?.checkpoint(0.0, 0);
     let start = crate::checkpoint::Checkpoint {
         learner: LearnerState::new(network.weights().clone()),
         actor: network.weights().clone(),

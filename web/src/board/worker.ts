@@ -8,8 +8,7 @@ const started = Ludo.load();
 const agents = new Map<string, Agent>();
 
 async function agent(name: string, rules: RuleOptions, players: number): Promise<Agent> {
-  const preset = rules.safe_squares !== "none" && players !== 3 ? "stars" : "classic";
-  const key = name === NETWORK ? `${preset}-${players}.safetensors` : name;
+  const key = name === NETWORK ? `${(await started).nearestNetwork(players, rules)}.safetensors` : name;
   const shipped = async (): Promise<ArrayBuffer> =>
     (await fetch(new URL(`evaluators/${key}`, import.meta.url))).arrayBuffer();
   const found =

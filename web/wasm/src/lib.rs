@@ -1,6 +1,7 @@
 //! The WebAssembly module: the C library's functions, and the few more that JavaScript needs.
 #![allow(unsafe_code, reason = "a foreign interface needs unmangled names and reads foreign buffers")]
 
+use ludo_agents::shipped;
 use ludo_c::{Failure, LudoPosition, LudoRules, LudoStatus, guarded};
 use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
 use ludo_env::{Game, Players, Record, Roll, render};
@@ -43,6 +44,12 @@ fn answer(out: Answer, job: impl FnOnce(&str) -> Result<Value, Failure>) -> Ludo
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_rules_json(rules: Option<&LudoRules>, out: Answer) -> LudoStatus {
     answer(out, |_| Ok(json!(LudoRules::read(rules)?)))
+}
+
+/// The name of the shipped network that comes nearest to a game.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludo_nearest_network(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
+    answer(out, |_| Ok(shipped::nearest(LudoRules::read(rules)?, Players::try_from(i64::from(players))?).into()))
 }
 
 /// Why no piece can play `roll`.

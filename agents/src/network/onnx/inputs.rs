@@ -2,8 +2,8 @@
 
 use super::builder::{Builder, Value};
 use super::facts::{self, Pieces};
-use ludo_agents::network::codes::CODES;
-use ludo_agents::network::{Description, Reads, inputs};
+use crate::network::codes::CODES;
+use crate::network::{Description, Reads, inputs};
 use ludo_env::board::{MAX_PIECES, YARD};
 use ludo_env::{Blocks, Rules};
 

@@ -1,10 +1,10 @@
-//! The graph's part that works out the codes of a position's facts, as `ludo_agents::network::codes` lays them out.
+//! The graph's part that works out the codes of a position's facts, as `crate::network::codes` lays them out.
 //!
 //! Values are int32, and a condition is 0 or 1. Most have the shape `[batch, corner, piece]`.
 
 use super::builder::{Builder, Value};
-use ludo_agents::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, Kind, LOWS};
-use ludo_agents::network::facts::REACH;
+use crate::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, Kind, LOWS};
+use crate::network::facts::REACH;
 use ludo_env::board::{HOME, LAST_TRACK_STEP, MAX_PIECES, RING, YARD, on_track};
 use ludo_env::{Blocks, Players, Rules};
 

@@ -1,16 +1,22 @@
 //! Reading files as people save them, and writing them so that a crash loses nothing.
 
+mod kind;
+mod lock;
+mod output;
+
+pub use kind::Kind;
+pub use lock::Lock;
+pub use output::{Output, UNFINISHED_PREFIX, write, write_atomically};
+
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use ludo_env::{Rules, names};
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 /// The largest settings or rules file read.
 pub const MAX_SETTINGS_BYTES: usize = 1 << 20;
-/// The start of the name of a file that is still being written.
-pub const UNFINISHED_PREFIX: &str = ".unfinished-";
 
 /// The whole file, refused if longer than `limit`.
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -53,11 +59,20 @@ pub fn read_line(source: &mut impl BufRead, limit: usize) -> io::Result<Option<S
     Ok(Some(content.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()))
 }
 
+/// A whole text file, refused if longer than `limit` bytes.
+pub fn read_text(path: &Path, limit: usize) -> Result<String> {
+    text_of(&read_bytes(path, limit)?).map_err(Error::io("read", path))
+}
+
+fn text_of(bytes: &[u8]) -> io::Result<String> {
+    let mut decoded = Vec::new();
+    decode(bytes)?.read_to_end(&mut decoded)?;
+    Ok(String::from_utf8_lossy(&decoded).into_owned())
+}
+
 /// A TOML file's table, with keys and booleans in any letter case.
 pub fn read_toml(path: &Path) -> Result<toml::Table> {
-    let (bytes, mut decoded) = (read_bytes(path, MAX_SETTINGS_BYTES)?, Vec::new());
-    decode(&bytes[..]).and_then(|mut text| text.read_to_end(&mut decoded)).map_err(Error::io("read", path))?;
-    let text = String::from_utf8_lossy(&decoded).replace("\r\n", "\n");
+    let text = read_text(path, MAX_SETTINGS_BYTES)?.replace("\r\n", "\n");
     let lines: Vec<String> = text.split(['\n', '\r']).map(tidy_line).collect();
     let table = lines.join("\n").parse().map_err(|error: toml::de::Error| error.to_string());
     table
@@ -111,28 +126,6 @@ pub fn read_rules(name: &str) -> Result<Rules> {
 /// A TOML error's message on one line.
 pub fn one_line(error: &toml::de::Error) -> String {
     error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Replaces the file at `path` in one step: after any crash it holds the old contents or the new.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        // A link, a pipe or a device such as /dev/stdout must be written through, not replaced.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if fs::metadata(&target).is_ok_and(|metadata| !metadata.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |path| File::create_new(path))?;
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        // Not every system can sync a folder, and the file itself is safe by now.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
-    };
-    write().map_err(Error::io("write", path))
 }
 
 /// Where solved games and unfinished tournaments are kept: `LUDO_CACHE_DIR`, or the user's cache folder.

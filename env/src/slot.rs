@@ -1,8 +1,8 @@
-//! One game taken out of a vector environment.
+//! A game at one moment: its position and its die.
 
 use crate::die::lane;
-use crate::game::FinishingOrder;
-use crate::{Die, IllegalMove, PieceSet, Players, Position, Roll, Rules, Seed, Setup};
+use crate::finishing_order::FinishingOrder;
+use crate::{Die, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Setup};
 use serde::{Deserialize, Serialize};
 
 /// The game in one slot of a [`VectorEnv`](crate::VectorEnv), to play on alone or to store, and then to put back.
@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Slot {
-    pub(super) seed: Seed,
-    pub(super) position: Position,
-    pub(super) roll: Roll,
-    pub(super) die: u64,
-    pub(super) order: FinishingOrder,
+    pub(crate) seed: Seed,
+    pub(crate) position: Position,
+    pub(crate) roll: Roll,
+    pub(crate) die: u64,
+    pub(crate) order: FinishingOrder,
 }
 
 impl Slot {
@@ -52,9 +52,15 @@ impl Slot {
     /// As [`Game::play`](crate::Game::play).
     #[inline]
     pub fn play(&mut self, piece: Option<usize>) -> Result<(), IllegalMove> {
-        self.order.play(&mut self.position, piece, self.roll)?;
-        (self.roll, self.die) = (Roll(lane::pips(self.die)), lane::next_state(self.die));
-        Ok(())
+        self.play_and_tell(piece).map(drop)
+    }
+
+    #[inline]
+    pub(crate) fn play_and_tell(&mut self, piece: Option<usize>) -> Result<Option<Move>, IllegalMove> {
+        let played = self.order.play(&mut self.position, piece, self.roll)?;
+        self.roll = Roll(lane::pips(self.die));
+        self.die = lane::next_state(self.die);
+        Ok(played)
     }
 
     /// As [`Game::rewards`](crate::Game::rewards).

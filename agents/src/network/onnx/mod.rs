@@ -5,12 +5,11 @@ mod facts;
 mod inputs;
 mod proto;
 
+use crate::Network;
+use crate::network::{Activation, LayerWeights, Reads, Weights};
 use builder::{Builder, Value};
-use ludo_agents::Network;
-use ludo_agents::network::{Activation, LayerWeights, Reads, Weights};
 use ludo_env::board::HOME;
 use ludo_env::{Players, Rules};
-use ludo_eval::{Error, Result};
 use prost::Message;
 use proto::{Entry, FLOAT, INT32, ValueInfo};
 use serde_json::json;
@@ -20,27 +19,27 @@ const FORMAT_VERSION: u32 = 1;
 const OPSET: i64 = 15;
 const IR_VERSION: i64 = 8;
 
-/// The ONNX file of `network`, for the rules that it was trained under.
-///
-/// Inputs, all int32: `pieces [batch, players, pieces]`, `turn [batch]` and `sixes [batch]`, as in the engine
-/// protocol. Output: `win [batch, players]`, by seat.
-///
-/// # Panics
-/// Where [`try_to_onnx`] gives an error, which no built-in group of inputs causes.
-pub fn to_onnx(network: &Network) -> Vec<u8> {
-    try_to_onnx(network).unwrap_or_else(|error| panic!("{error}"))
+/// A network with a group of inputs that reads whole positions: no table in a graph stands for that.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the inputs {0} are worked out by Rust code that ONNX cannot hold; export the network as safetensors")]
+pub struct OnnxError(&'static str);
+
+impl Network {
+    /// Its ONNX file, for the rules that it was trained under. Needs the feature `onnx`.
+    ///
+    /// Inputs, all int32: `pieces [batch, players, pieces]`, `turn [batch]` and `sixes [batch]`, as in the engine
+    /// protocol. Output: `win [batch, players]`, by seat.
+    pub fn to_onnx(&self) -> Result<Vec<u8>, OnnxError> {
+        let description = self.description();
+        match description.groups().find(|(group, _)| matches!(group.reads, Reads::Position(_))) {
+            Some((group, _)) if !description.has_v1_inputs() => Err(OnnxError(group.name)),
+            _ => Ok(model(self).encode_to_vec()),
+        }
+    }
 }
 
-/// As [`to_onnx`], but refuses a network with a group of inputs that reads whole positions: no table stands for that.
-pub fn try_to_onnx(network: &Network) -> Result<Vec<u8>> {
+fn model(network: &Network) -> proto::Model {
     let description = network.description();
-    let opaque = description.groups().find(|(group, _)| matches!(group.reads, Reads::Position(_)));
-    if let Some((group, _)) = opaque.filter(|_| !description.has_v1_inputs()) {
-        return Err(Error::WrongCall(format!(
-            "the inputs {} are worked out by Rust code that ONNX cannot hold; export the network as safetensors",
-            group.name
-        )));
-    }
     let (rules, players) = (network.rules(), network.players());
     let graph = Builder::default();
     let logits = logits(network.weights(), inputs::counts(&graph, description, rules));
@@ -56,20 +55,19 @@ pub fn try_to_onnx(network: &Network) -> Result<Vec<u8>> {
         ("format_version", FORMAT_VERSION.to_string()),
         ("inputs_version", if description.has_v1_inputs() { 1 } else { 2 }.to_string()),
         ("description", description.to_json()),
-        ("toolkit_version", ludo_agents::VERSION.to_owned()),
+        ("toolkit_version", crate::VERSION.to_owned()),
         ("players", players.to_string()),
         ("rules", json!(rules).to_string()),
         ("checksum", network.checksum()),
     ];
-    let model = proto::Model {
+    proto::Model {
         ir_version: IR_VERSION,
         producer_name: "ludo-rl".to_owned(),
-        producer_version: ludo_agents::VERSION.to_owned(),
+        producer_version: crate::VERSION.to_owned(),
         graph: Some(proto::Graph { name: "ludo_evaluator".to_owned(), input, output, ..graph.finish() }),
         opset_import: vec![proto::OperatorSet { domain: Some(String::new()), version: OPSET }],
         metadata_props: metadata.map(|(key, value)| Entry { key: key.to_owned(), value }).into(),
-    };
-    Ok(model.encode_to_vec())
+    }
 }
 
 /// `[batch, players]` from the mover on, given the counts of each corner's inputs.

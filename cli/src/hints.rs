@@ -1,0 +1,28 @@
+//! How to mend a refusal on the command line.
+
+use ludo_agents::AgentError;
+use ludo_eval::{Error, Refusal};
+
+/// The flags or the command that `error`'s own advice comes to.
+pub fn hint(error: &Error) -> Option<String> {
+    let refusal = match error {
+        Error::Refused(refusal) => refusal,
+        Error::Agent(AgentError::TimedOut(_)) => return Some("--move-seconds allows more time".to_owned()),
+        _ => return None,
+    };
+    Some(match refusal {
+        Refusal::FolderInUse(_) => "--out names the folder".to_owned(),
+        Refusal::RunExists { .. } => "add --resume, or choose another --out".to_owned(),
+        Refusal::RunUnfinished(folder) => format!("ludo train --resume --out {}", folder.display()),
+        Refusal::RunFinished { folder, .. } => format!("ludo train --init {}", folder.display()),
+        Refusal::OtherSettings(_) => "--init starts a new run from a finished one".to_owned(),
+        Refusal::RuleAsSetting(_) => "write it under [rules], or pass its file with --rules".to_owned(),
+        Refusal::NoShippedEvaluator { rules, players } => {
+            format!("ludo train --players {players} --rules {}", rules.preset_name().unwrap_or("FILE.toml"))
+        }
+        Refusal::TooLargeToSolve { .. } => "write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned(),
+        Refusal::DeviceNotBuilt(device) => format!("cargo install --locked --path cli --features {device}"),
+        Refusal::Threads { .. } => "lower --threads".to_owned(),
+        _ => return None,
+    })
+}

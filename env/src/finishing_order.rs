@@ -1,0 +1,78 @@
+//! Who has finished, and the rewards for that.
+
+use crate::board::MAX_SEATS;
+use crate::{IllegalMove, Move, Position, Roll};
+
+/// The seats that have finished, first to last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct FinishingOrder {
+    seats: [u8; MAX_SEATS],
+    len: u8,
+}
+
+impl FinishingOrder {
+    /// `seats` as an order, if they are those that have finished in `position`.
+    pub(crate) fn of(position: &Position, seats: &[usize]) -> Option<Self> {
+        let all_placed = position.is_over() && position.rules().play_on();
+        let placed = (0..position.players().count()).filter(|&seat| all_placed || position.has_finished(seat));
+        let mut order = Self::default();
+        (placed.clone().count() == seats.len() && placed.clone().all(|seat| seats.contains(&seat))).then(|| {
+            seats.iter().for_each(|&seat| order.push(seat));
+            order
+        })
+    }
+
+    /// Plays or passes `roll` in `position`, and notes a side that finishes.
+    #[inline]
+    pub(crate) fn play(
+        &mut self,
+        position: &mut Position,
+        piece: Option<usize>,
+        roll: Roll,
+    ) -> Result<Option<Move>, IllegalMove> {
+        let (mover, options) = (position.turn(), position.options());
+        let played = piece.map(|piece| options.play(piece, roll)).transpose()?;
+        *position = match &played {
+            Some(played) => played.position,
+            None => options.pass(roll)?,
+        };
+        if played.is_some_and(|played| played.finishes) {
+            self.record(mover, position);
+        }
+        Ok(played)
+    }
+
+    /// Notes that `seat` has just finished, which led to `after`.
+    pub(crate) fn record(&mut self, seat: usize, after: &Position) {
+        self.push(seat);
+        if after.is_over() && after.rules().play_on() {
+            (0..MAX_SEATS).filter(|&last| !after.has_finished(last)).for_each(|last| self.push(last));
+        }
+    }
+
+    fn push(&mut self, seat: usize) {
+        self.seats[usize::from(self.len)] = seat as u8;
+        self.len += 1;
+    }
+
+    pub(crate) fn seats(&self) -> impl Iterator<Item = usize> {
+        self.seats[..self.len.into()].iter().map(|&seat| seat.into())
+    }
+
+    pub(crate) fn rewards(&self, position: &Position) -> Vec<f32> {
+        let mut rewards = vec![0.0; position.players().count()];
+        if position.is_over() {
+            self.write_rewards(&mut rewards);
+        }
+        rewards
+    }
+
+    /// Fills in a reward for each seat of a game that has ended.
+    pub(crate) fn write_rewards(&self, rewards: &mut [f32]) {
+        let others = (rewards.len() - 1) as f32;
+        rewards.fill(-1.0 / others);
+        for (place, seat) in self.seats().enumerate() {
+            rewards[seat] = (others - 2.0 * place as f32) / others;
+        }
+    }
+}

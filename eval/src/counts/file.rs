@@ -1,0 +1,126 @@
+//! The state file. `docs/formats.md` describes it.
+
+use super::{Counts, Identity, Played, version_1};
+use crate::{Error, Monitor, Result, Tally, files};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::ops::Range;
+use std::path::Path;
+
+const FORMAT: &str = "ludo-rl tournament";
+const FORMAT_VERSION: u64 = 2;
+const CLUSTER_FORMAT: &str = "ludo-rl cluster match";
+const MAX_BYTES: usize = 256 << 20;
+pub(super) const DAMAGED: &str = "its counts are damaged";
+
+/// Some series of a match, after its index, and their tally.
+pub(super) type Part = (usize, Vec<Range<u64>>, Tally);
+
+/// What a file of any version holds.
+pub(super) struct Stored {
+    pub identity: Identity,
+    pub parts: Vec<Part>,
+    pub has_checksum: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    format: String,
+    format_version: u64,
+    tournament: Identity,
+    /// For each match, the first and the end of each run of series that is counted.
+    series: Vec<Vec<(u64, u64)>>,
+    tallies: Vec<Tally>,
+}
+
+pub(super) fn text(counts: &Counts) -> String {
+    let ends = |played: &Played| played.series.iter().map(|range| (range.start, range.end)).collect();
+    let mut state = json!(State {
+        format: FORMAT.to_owned(),
+        format_version: FORMAT_VERSION,
+        tournament: counts.identity.clone(),
+        series: counts.played.iter().map(ends).collect(),
+        tallies: counts.tallies(),
+    });
+    state["checksum"] = checksum(state.clone());
+    state.to_string()
+}
+
+/// Of the contents, so that another layout or order of keys does not change it.
+fn checksum(mut state: Value) -> Value {
+    state.as_object_mut().map(|state| state.remove("checksum"));
+    state.sort_all_objects();
+    format!("crc32:{:08x}", crc32fast::hash(state.to_string().as_bytes())).into()
+}
+
+/// What the file holds of `counts`' matches.
+pub(super) fn read(path: &Path, counts: &Counts, monitor: &dyn Monitor) -> Result<Vec<Played>> {
+    let refuse =
+        |cause: &str| Error::bad_file(path, format!("{cause}; delete it to start over, or name another state file"));
+    let stored = parse(&files::read_text(path, MAX_BYTES)?, &counts.identity).map_err(|cause| refuse(&cause))?;
+    if let Some(difference) = difference(&stored.identity, &counts.identity) {
+        let job = if counts.identity.round_robin { "tournament" } else { "match" };
+        return Err(refuse(&format!("it belongs to another {job}, with {difference}")));
+    }
+    let mut played = vec![Played::default(); counts.matches.len()];
+    for (index, series, tally) in stored.parts {
+        let (agent, opponent, pairing) = counts.matches.get(index).ok_or_else(|| refuse(DAMAGED))?;
+        let entrants = [agent, opponent].map(|&index| &counts.identity.agents[index]);
+        match entrants.into_iter().find(|entrant| entrant.identity.is_none()) {
+            Some(_) if series.iter().all(Range::is_empty) => {}
+            Some(unknown) => monitor.warn(&format!(
+                "{} may have changed since {} was saved, so its matches are played again; \
+                 give it a version to keep them",
+                unknown.name,
+                path.display()
+            )),
+            None => {
+                played[index].add(&series, &tally, pairing, &counts.identity.plan).ok_or_else(|| refuse(DAMAGED))?
+            }
+        }
+    }
+    if !stored.has_checksum && !version_1::agrees_with_replay(&played, counts, monitor)? {
+        return Err(refuse("its counts are not those of its matches"));
+    }
+    Ok(played)
+}
+
+fn parse(text: &str, wanted: &Identity) -> std::result::Result<Stored, String> {
+    const NO_STATE: &str = "it is not the saved state of a match or a tournament";
+    let state: Value = serde_json::from_str(text).map_err(|cause| format!("{NO_STATE} ({cause})"))?;
+    let stored = match (state["format"].as_str(), state["format_version"].as_u64()) {
+        (Some(FORMAT), Some(1)) => version_1::of_tournament(state, wanted),
+        (Some(CLUSTER_FORMAT), Some(1)) => version_1::of_cluster(state, wanted),
+        (Some(FORMAT), Some(FORMAT_VERSION)) => of_version_2(state),
+        (Some(FORMAT | CLUSTER_FORMAT), Some(version)) => {
+            return Err(format!("it has format version {version}, which a newer release wrote"));
+        }
+        _ => return Err(NO_STATE.to_owned()),
+    };
+    stored.ok_or_else(|| DAMAGED.to_owned())
+}
+
+fn of_version_2(state: Value) -> Option<Stored> {
+    if state["checksum"] != checksum(state.clone()) {
+        return None;
+    }
+    let State { tournament, series, tallies, .. } = serde_json::from_value(state).ok()?;
+    let ranges = |ends: Vec<(u64, u64)>| ends.into_iter().map(|(first, end)| first..end).collect();
+    let parts = series.into_iter().zip(tallies).enumerate().map(|(index, (ends, tally))| (index, ranges(ends), tally));
+    Some(Stored { identity: tournament, parts: parts.collect(), has_checksum: true })
+}
+
+/// The first thing that `stored` has and `wanted` has not.
+fn difference(stored: &Identity, wanted: &Identity) -> Option<String> {
+    if stored.plan != wanted.plan {
+        let (stored, wanted) = (json!(stored.plan), json!(wanted.plan));
+        let mut keys = [&stored, &wanted].into_iter().filter_map(Value::as_object).flat_map(|plan| plan.keys());
+        return keys.find(|key| stored[key] != wanted[key]).map(|key| format!("{key} {}", stored[key]));
+    }
+    if (stored.round_robin, stored.agents.len()) != (wanted.round_robin, wanted.agents.len()) {
+        let job = if stored.round_robin { "round robin" } else { "single match" };
+        return Some(format!("{} agents in a {job}", stored.agents.len()));
+    }
+    let (other, _) = stored.agents.iter().zip(&wanted.agents).find(|(stored, wanted)| stored != wanted)?;
+    Some(format!("{} at version {}", other.name, other.identity.as_ref().unwrap_or(&other.version)))
+}

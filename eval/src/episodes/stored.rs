@@ -1,0 +1,53 @@
+//! Episodes as plain data.
+
+use super::{Episode, Episodes, View, wrong};
+use crate::Result;
+use ludo_env::{Position, Roll, Seed, Setup, Slot};
+use serde::{Deserialize, Serialize};
+
+/// One episode, for a pickle or any other store.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stored {
+    slot: Slot,
+    seed: Seed,
+    steps: u64,
+    end: Option<(Setup, Roll)>,
+    /// The seat that sees the end. The first release stored none.
+    end_seat: Option<usize>,
+}
+
+impl Episodes {
+    /// Every episode as it stands.
+    pub fn store(&self) -> Vec<Stored> {
+        let one = |(game, &Episode { seed, steps, end }): (usize, &Episode)| Stored {
+            slot: self.env.slot(game),
+            seed,
+            steps,
+            end: end.map(|view| ((&view.position).into(), view.roll)),
+            end_seat: end.map(|view| view.seat),
+        };
+        self.all.iter().enumerate().map(one).collect()
+    }
+
+    /// Goes back to what [`store`](Self::store) gave.
+    pub fn restore(&mut self, stored: Vec<Stored>) -> Result<()> {
+        let all: Option<Vec<Episode>> = stored.iter().map(|stored| self.checked_episode(stored)).collect();
+        let all = all.filter(|all| all.len() == self.all.len());
+        self.all = all.ok_or_else(|| wrong("the stored games do not fit this environment"))?;
+        self.env.set_slots(stored.into_iter().map(|stored| stored.slot).enumerate());
+        Ok(())
+    }
+
+    fn checked_episode(&self, &Stored { slot, seed, steps, ref end, end_seat }: &Stored) -> Option<Episode> {
+        let fits = |position: &Position| (position.rules(), position.players()) == (self.rules, self.players);
+        let end = match end {
+            None => None,
+            Some((setup, roll)) => {
+                let position = setup.validate(self.rules).ok().filter(fits)?;
+                let seat = end_seat.or(self.learners_seat(seed)).unwrap_or(position.turn());
+                Some(Some(View { position, roll: *roll, seat }).filter(|_| seat < self.players.count())?)
+            }
+        };
+        (fits(slot.position()) && !slot.position().is_over()).then_some(Episode { seed, steps, end })
+    }
+}

@@ -1,0 +1,45 @@
+//! What a learner sees of one game.
+
+use ludo_agents::network::inputs;
+use ludo_env::board::MAX_PIECES;
+use ludo_env::{Position, Roll};
+
+/// A position with the roll on the board, as one seat sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct View {
+    /// The position.
+    pub position: Position,
+    /// The roll of the side to move. It means nothing once the game is over.
+    pub roll: Roll,
+    /// The seat that looks.
+    pub seat: usize,
+}
+
+impl View {
+    /// As the side to move sees it.
+    pub fn of_mover(position: Position, roll: Roll) -> Self {
+        Self { position, roll, seat: position.turn() }
+    }
+
+    /// Whether the roll is this seat's to play.
+    pub fn is_to_move(&self) -> bool {
+        self.seat == self.position.turn() && !self.position.is_over()
+    }
+
+    /// The pieces that this seat can move now.
+    pub fn mask(&self) -> [bool; MAX_PIECES] {
+        let movable = self.position.options().movable(self.roll);
+        std::array::from_fn(|piece| self.is_to_move() && movable.contains(piece))
+    }
+
+    /// [`Position::observation_of`] this seat.
+    pub fn observation(&self) -> impl Iterator<Item = i8> {
+        self.position.observation_of(self.seat, self.roll)
+    }
+
+    /// Adds each of the network's [`inputs`] that is on to its cell of `row`, and marks the roll in the six after.
+    pub fn count_inputs(&self, row: &mut [i8]) {
+        inputs::seen_by(&self.position, self.seat, |on| on.iter().for_each(|&input| row[usize::from(input)] += 1));
+        row[inputs::count(self.position.players()) + self.roll.index()] = i8::from(self.is_to_move());
+    }
+}

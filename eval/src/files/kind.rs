@@ -1,0 +1,58 @@
+//! Telling the kinds of output apart by their contents.
+
+use ludo_agents::tensor_file::TensorFile;
+use std::fmt;
+
+/// What an output is. It replaces only a file of the same kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// An evaluator as safetensors.
+    Evaluator,
+    /// An evaluator as ONNX.
+    Onnx,
+    /// Stored samples.
+    DataSet,
+    /// A picture.
+    Svg,
+    /// A picture.
+    Png,
+    /// A sweep's table.
+    SweepSummary,
+}
+
+impl Kind {
+    /// How much of a file tells its kind.
+    pub(super) const START_BYTES: u64 = TensorFile::MAX_HEADER_BYTES + 8;
+
+    pub(crate) fn fits(self, start: &[u8]) -> bool {
+        let is_tensors = |format| TensorFile::header(start, format, u32::MAX).is_ok();
+        let text = || super::text_of(start).unwrap_or_default();
+        match self {
+            Self::Evaluator => is_tensors("ludo-rl evaluator"),
+            Self::DataSet => is_tensors("ludo-rl samples"),
+            // Protobuf's field 1, the version, and then field 2, the producer.
+            Self::Onnx => matches!(start, [0x08, _, 0x12, rest @ ..] if rest.starts_with(b"\x07ludo-rl")),
+            Self::Svg => {
+                let text = text();
+                let first_element = text.split('<').skip(1).find(|tag| !tag.starts_with(['?', '!']));
+                text.trim_start().starts_with('<') && first_element.is_some_and(|tag| tag.starts_with("svg"))
+            }
+            Self::Png => start.starts_with(b"\x89PNG"),
+            Self::SweepSummary => text().lines().next().is_some_and(|header| header.contains("games_a_seed")),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Evaluator => "safetensors evaluator",
+            Self::Onnx => "ONNX export",
+            Self::DataSet => "data set",
+            Self::Svg => "SVG picture",
+            Self::Png => "PNG picture",
+            Self::SweepSummary => "sweep's summary",
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! A running program, and the lines that go to it and come back.
+
+use crate::files;
+use ludo_agents::protocol::MAX_REQUEST_BYTES;
+use std::io::{self, BufReader, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// How long a program gets to end by itself once its input closes.
+pub(super) const PARTING_TIME: Duration = Duration::from_millis(200);
+/// Lines read ahead, so that a program that never stops printing cannot fill the memory.
+const LINES_AHEAD: usize = 16;
+
+fn running() -> MutexGuard<'static, Vec<Child>> {
+    static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every outside program that this process has started, as on Ctrl-C.
+pub fn stop_programs() {
+    running().drain(..).for_each(end);
+}
+
+/// Ends `child` and, on Unix, whatever it has started.
+fn end(mut child: Child) {
+    // Each of these fails only when there is nothing left to end.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGKILL);
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+/// Threads do the talking, so that a program that neither reads nor writes cannot hold up the match.
+pub(super) struct Process {
+    id: u32,
+    input: Option<Sender<String>>,
+    /// What it prints, but for blank lines.
+    pub lines: Receiver<String>,
+}
+
+impl Process {
+    pub(super) fn start(words: &[String]) -> io::Result<Self> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        let mut stdin = child.stdin.take().expect("it is piped");
+        let mut stdout = BufReader::new(child.stdout.take().expect("it is piped"));
+        let (input, unsent) = mpsc::channel::<String>();
+        let (printed, lines) = mpsc::sync_channel(LINES_AHEAD);
+        let process = Self { id: child.id(), input: Some(input), lines };
+        running().push(child);
+        thread::Builder::new().spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())))?;
+        thread::Builder::new().spawn(move || {
+            let lines = std::iter::from_fn(|| files::read_line(&mut stdout, MAX_REQUEST_BYTES).ok().flatten());
+            lines.filter(|line| !line.trim().is_empty()).try_for_each(|line| printed.send(line))
+        })?;
+        Ok(process)
+    }
+
+    pub(super) fn send(&self, line: String) {
+        // Even if it has closed its input, what it printed is the better clue.
+        let _ = self.input.as_ref().map(|input| input.send(line));
+    }
+
+    pub(super) fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    /// How it ended, if it does within the parting time.
+    pub(super) fn exit_status(&self) -> Option<ExitStatus> {
+        let deadline = Instant::now() + PARTING_TIME;
+        loop {
+            let status = running().iter_mut().find(|child| child.id() == self.id)?.try_wait().ok()?;
+            if status.is_some() || Instant::now() >= deadline {
+                return status;
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.close_input();
+        self.exit_status();
+        running().extract_if(.., |child| child.id() == self.id).for_each(end);
+    }
+}

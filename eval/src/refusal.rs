@@ -1,0 +1,49 @@
+//! Refusals that a caller can tell apart.
+
+use crate::files::Kind;
+use ludo_env::{Players, Rules};
+use std::path::PathBuf;
+
+/// Why a job did not start. The messages name no flag or argument: each front end adds its own.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Refusal {
+    #[error("another process is writing {}; wait for it, or choose another file", .0.display())]
+    FileInUse(PathBuf),
+    #[error("another process is training in {}; wait for it, or choose another folder", .0.display())]
+    FolderInUse(PathBuf),
+    #[error("{} already exists; remove it or choose another file", .0.display())]
+    FileExists(PathBuf),
+    #[error("{} exists and is no {kind}; write to another file", path.display())]
+    OtherKind { path: PathBuf, kind: Kind },
+    #[error("{} belongs to a run; write to another file", .0.display())]
+    FileOfRun(PathBuf),
+    #[error("{} already holds a run ({file}); resume it, or choose another folder", folder.display())]
+    RunExists { folder: PathBuf, file: &'static str },
+    #[error("{} holds no evaluator; if it is an unfinished run, resume it", .0.display())]
+    RunUnfinished(PathBuf),
+    #[error("the run in {} is finished, and {cause}; to train on, start a new run from it", folder.display())]
+    RunFinished { folder: PathBuf, cause: &'static str },
+    #[error("cannot resume with other settings: {0}; resume without them, or start a new run from this one")]
+    OtherSettings(String),
+    #[error("bad settings: {0} is a rule option; put it among the rules")]
+    RuleAsSetting(String),
+    #[error("no shipped evaluator plays {players} players under the rules \"{rules}\"; train one and name its folder")]
+    NoShippedEvaluator { rules: Rules, players: Players },
+    #[error("{size}; only two players with 1 or 2 pieces are solved")]
+    TooLargeToSolve { size: String },
+    #[error("this build has no {0} device; build it with that feature, or use the device cpu")]
+    DeviceNotBuilt(String),
+    #[error("the system allows only {started} of {wanted} threads ({cause}); ask for fewer")]
+    Threads { wanted: usize, started: usize, cause: String },
+    #[error("there is not enough memory for {0} games; ask for fewer")]
+    Memory(usize),
+}
+
+impl Refusal {
+    /// Whether the request is at fault, and not the machine or another process.
+    pub fn is_wrong_call(&self) -> bool {
+        !matches!(self, Self::FileInUse(_) | Self::FolderInUse(_) | Self::Threads { .. } | Self::Memory(_))
+    }
+}

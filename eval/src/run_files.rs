@@ -1,0 +1,31 @@
+//! The names of the files in a run's folder.
+
+use std::path::Path;
+
+/// The network that a finished run has trained.
+pub const EVALUATOR: &str = "evaluator.safetensors";
+/// All that the run needs to go on.
+pub const CHECKPOINT: &str = "checkpoint.safetensors";
+/// Its settings.
+pub const SETTINGS: &str = "settings.toml";
+/// Its learning curves.
+pub const METRICS: &str = "metrics.csv";
+/// The toolkit's version when it began.
+pub const VERSION: &str = "version.txt";
+/// Locked by the process that writes in the folder.
+pub const LOCK: &str = ".lock";
+/// How TensorBoard knows its files, and how we know ours among them.
+pub const EVENTS_PREFIX: &str = "events.out.tfevents.ludo.";
+
+/// The files that last, but for TensorBoard's.
+pub const ALL: [&str; 5] = [SETTINGS, CHECKPOINT, METRICS, VERSION, EVALUATOR];
+
+/// Whether `path` is a file that a run has written or will write.
+pub fn belongs_to_a_run(path: &Path) -> bool {
+    // Windows and macOS take no notice of letter case.
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let has_a_runs_name = ALL.contains(&name.as_str()) || name == LOCK || name.starts_with(EVENTS_PREFIX);
+    // A game's folder may have a settings.toml of its own beside an exported evaluator.
+    let is_beside = |name: &str| path.with_file_name(name).exists();
+    has_a_runs_name && (is_beside(CHECKPOINT) || is_beside(SETTINGS) && (is_beside(VERSION) || is_beside(METRICS)))
+}

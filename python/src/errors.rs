@@ -1,0 +1,49 @@
+//! The library's errors as Python's exceptions.
+
+use ludo_agents::AgentError;
+use ludo_eval::{Error, Refusal};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+pub fn raise(error: impl Into<Error>) -> PyErr {
+    raise_with(&error.into(), "")
+}
+
+/// With `more` after the message.
+pub fn raise_with(error: &Error, more: &str) -> PyErr {
+    let hint = hint(error).map_or(String::new(), |hint| format!(" ({hint})"));
+    let message = format!("{error}{hint}{more}");
+    match error {
+        Error::Io { cause, .. } => std::io::Error::new(cause.kind(), message).into(),
+        Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        Error::Refused(Refusal::Memory(_)) => PyMemoryError::new_err(message),
+        Error::BadFile { .. } => invalid(message),
+        _ if error.is_wrong_call() => invalid(message),
+        _ => PyRuntimeError::new_err(message),
+    }
+}
+
+pub fn invalid(cause: impl ToString) -> PyErr {
+    PyValueError::new_err(cause.to_string())
+}
+
+/// The arguments or the call that `error`'s own advice comes to.
+fn hint(error: &Error) -> Option<String> {
+    let refusal = match error {
+        Error::Refused(refusal) => refusal,
+        Error::Agent(AgentError::TimedOut(_)) => {
+            return Some("Program(command, move_seconds=...) allows more time".to_owned());
+        }
+        _ => return None,
+    };
+    Some(match refusal {
+        Refusal::RunExists { .. } => "pass resume=True, or another out".to_owned(),
+        Refusal::RunUnfinished(folder) => format!("train({folder:?}, resume=True)"),
+        Refusal::RunFinished { folder, .. } => format!("train(init={folder:?})"),
+        Refusal::OtherSettings(_) => "init=FOLDER starts a new run from a finished one".to_owned(),
+        Refusal::RuleAsSetting(option) => format!("rules={{\"{option}\": ...}}"),
+        Refusal::NoShippedEvaluator { players, .. } => format!("train(players={players}, rules=...)"),
+        Refusal::TooLargeToSolve { .. } => "rules={\"pieces\": 2}".to_owned(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,42 @@
+//! Hearing Ctrl-C during a call that is usually too short to be worth a [`Job`](crate::job::Job).
+
+use crate::job::TICK;
+use ludo_eval::Monitor;
+use pyo3::prelude::*;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+thread_local! {
+    static LAST_LOOK: Cell<Instant> = Cell::new(Instant::now());
+}
+
+/// Stops once a signal's handler has raised an exception. Only Python's own thread can run one, so that must be among
+/// those that ask.
+#[derive(Default)]
+pub struct Interrupts {
+    stopped: AtomicBool,
+    raised: Mutex<Option<PyErr>>,
+}
+
+impl Interrupts {
+    /// The exception, if there was one. It listens afresh after that.
+    pub fn take(&self) -> Option<PyErr> {
+        self.stopped.store(false, Relaxed);
+        self.raised.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+impl Monitor for Interrupts {
+    fn should_stop(&self) -> bool {
+        if rayon::current_thread_index().is_none() && LAST_LOOK.get().elapsed() >= TICK {
+            LAST_LOOK.set(Instant::now());
+            if let Err(raised) = Python::attach(|py| py.check_signals()) {
+                *self.raised.lock().unwrap_or_else(PoisonError::into_inner) = Some(raised);
+                self.stopped.store(true, Relaxed);
+            }
+        }
+        self.stopped.load(Relaxed)
+    }
+}

@@ -1,0 +1,150 @@
+//! Matches and tournaments: played whole, or in parts that add up to the same counts. Each takes a [`Plan`] as JSON.
+
+use crate::agents::Agent;
+use crate::convert::from_json;
+use crate::errors::{invalid, raise, raise_with};
+use crate::job::{Caller, Job};
+use ludo_agents::AgentSpec;
+use ludo_eval::{MatchReport, Partial, Plan, Result, Saving, Tournament};
+use pyo3::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+use std::path::PathBuf;
+
+fn spec(agent: &Agent, plan: &Plan, caller: &Caller) -> Result<AgentSpec> {
+    agent.spec((plan.rules, plan.players), caller)
+}
+
+fn tournament(agents: &[Agent], plan: &Plan, caller: &Caller) -> Result<Tournament> {
+    Tournament::planned(agents.iter().map(|agent| spec(agent, plan, caller)).collect::<Result<_>>()?, plan)
+}
+
+/// The report as JSON. After a failure it goes on the exception, if `matches` has any games.
+fn whole<T: Serialize>(py: Python, played: Partial<T>, matches: impl Fn(&T) -> &[MatchReport]) -> PyResult<String> {
+    let report = json!(played.report).to_string();
+    let Some(failure) = played.failure else { return Ok(report) };
+    let games: u64 = matches(&played.report).iter().map(|report| report.games).sum();
+    if games == 0 {
+        return Err(raise(failure));
+    }
+    let error = raise_with(&failure, &format!(". This exception's `report` has the {games} games before that"));
+    error.value(py).setattr("report", py.import("json")?.call_method1("loads", (report,))?)?;
+    Err(error)
+}
+
+#[pyfunction]
+pub fn play_match(py: Python, agents: [Agent; 2], plan: &str, record: Option<PathBuf>, job: Job) -> PyResult<String> {
+    let plan: Plan = from_json(plan)?;
+    let played = job.run(|caller| {
+        plan.play_match(spec(&agents[0], &plan, caller)?, spec(&agents[1], &plan, caller)?, record.as_deref(), caller)
+    })?;
+    whole(py, played, std::slice::from_ref)
+}
+
+#[pyfunction]
+pub fn benchmark(py: Python, agent: Agent, plan: &str, job: Job) -> PyResult<String> {
+    let plan: Plan = from_json(plan)?;
+    whole(py, job.run(|caller| plan.benchmark(&spec(&agent, &plan, caller)?, caller))?, Vec::as_slice)
+}
+
+#[pyfunction]
+pub fn play_tournament(
+    py: Python,
+    agents: Vec<Agent>,
+    plan: &str,
+    state: Option<PathBuf>,
+    job: Job,
+) -> PyResult<String> {
+    let plan: Plan = from_json(plan)?;
+    let saving = state.as_deref().map_or(Saving::Nowhere, Saving::In);
+    let played = job.run(|caller| tournament(&agents, &plan, caller)?.attempt(saving, caller))?;
+    whole(py, played, |report| &report.matches)
+}
+
+/// The tally of some series of a match.
+#[pyfunction]
+pub fn play_part(agents: [Agent; 2], plan: &str, first: u64, end: u64, job: Job) -> PyResult<String> {
+    let plan: Plan = from_json(plan)?;
+    job.run(|caller| {
+        let pairing = plan.match_of(spec(&agents[0], &plan, caller)?, spec(&agents[1], &plan, caller)?, caller)?;
+        Ok(json!(pairing.series(first..end).play(caller)?.tally).to_string())
+    })
+}
+
+/// The counts of a match or a tournament that is played elsewhere.
+#[pyclass(module = "ludo_rl._native")]
+pub struct Counts {
+    counts: ludo_eval::Counts,
+    tournament: Option<Tournament>,
+}
+
+#[pymethods]
+impl Counts {
+    /// `state` is the file, and whether it goes once all is played.
+    #[new]
+    fn new(
+        agents: Vec<Agent>,
+        plan: &str,
+        is_tournament: bool,
+        state: Option<(PathBuf, bool)>,
+        job: Job,
+    ) -> PyResult<Self> {
+        let plan: Plan = from_json(plan)?;
+        if !is_tournament && agents.len() != 2 {
+            return Err(invalid("a match has an agent and an opponent"));
+        }
+        job.run(|caller| {
+            let tournament = is_tournament.then(|| tournament(&agents, &plan, caller)).transpose()?;
+            let spec = |index: usize| spec(&agents[index], &plan, caller);
+            let mut counts = match &tournament {
+                Some(tournament) => tournament.counts(),
+                None => ludo_eval::Counts::of_match(spec(0)?, spec(1)?, &plan)?,
+            };
+            match state {
+                Some((path, true)) => counts.keep_until_done(&path, caller)?,
+                Some((path, false)) => counts.keep_in(&path, caller)?,
+                None => {}
+            }
+            Ok(Self { counts, tournament })
+        })
+    }
+
+    /// For each match: the indices of the two agents, and its seed.
+    fn matches(&self) -> Vec<(usize, usize, u64)> {
+        self.counts.matches().iter().map(|(one, other, pairing)| (*one, *other, pairing.planned_seed().get())).collect()
+    }
+
+    /// The first and the end of each run of series that a match lacks.
+    fn missing(&self, index: usize) -> Vec<(u64, u64)> {
+        self.counts.missing(index).into_iter().map(|gap| (gap.start, gap.end)).collect()
+    }
+
+    fn add(&mut self, index: usize, first: u64, end: u64, tally: &str) -> PyResult<()> {
+        self.counts.add(index, first..end, &from_json(tally)?).map_err(raise)
+    }
+
+    fn games(&self) -> u64 {
+        self.counts.games()
+    }
+
+    fn planned_games(&self) -> u64 {
+        self.counts.planned_games()
+    }
+
+    fn save(&mut self, job: Job) -> PyResult<()> {
+        job.run(|caller| self.counts.save(caller))
+    }
+
+    fn close(&mut self, job: Job) -> PyResult<()> {
+        job.run(|caller| self.counts.close(caller))
+    }
+
+    fn report(&self) -> String {
+        let mut tallies = self.counts.tallies();
+        match &self.tournament {
+            Some(tournament) => json!(tournament.report(tallies)),
+            None => json!(self.counts.matches()[0].2.report(tallies.swap_remove(0))),
+        }
+        .to_string()
+    }
+}
