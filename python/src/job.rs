@@ -111,7 +111,14 @@ impl Drop for Farewell<'_> {
 impl Job<'_> {
     /// Runs `work` without the GIL. After Ctrl-C or an exception it winds up, and that is raised.
     pub fn run<T: Send>(&self, work: impl FnOnce(&Caller) -> ludo_eval::Result<T> + Send) -> PyResult<T> {
-        let (py, pool) = (self.0.py(), pool(self.0.getattr("threads")?.extract()?)?);
+        let (result, raised) = self.attempt(work)?;
+        raised.map_or_else(|| result.map_err(raise), Err)
+    }
+
+    /// The same, but what Python raised comes beside what `work` wound up with.
+    pub fn attempt<T: Send>(&self, work: impl FnOnce(&Caller) -> T + Send) -> PyResult<(T, Option<PyErr>)> {
+        let py = self.0.py();
+        let pool = pool(self.0.getattr("threads")?.extract()?)?;
         let (messages, inbox) = mpsc::channel();
         let caller = Caller { messages, done: Arc::default(), stopped: Arc::default(), later_stop: None };
         let mut result = None;
@@ -122,7 +129,7 @@ impl Job<'_> {
             });
             self.serve(py, &Mutex::new(inbox), &caller)
         });
-        failure.map_or_else(|| result.expect("the work has ended").map_err(raise), Err)
+        Ok((result.expect("the work has ended"), failure))
     }
 
     fn serve(&self, py: Python, inbox: &Mutex<Receiver<Message>>, caller: &Caller) -> Option<PyErr> {

@@ -19,32 +19,47 @@ fn tournament(agents: &[Agent], plan: &Plan, caller: &Caller) -> Result<Tourname
     Tournament::planned(agents.iter().map(|agent| spec(agent, plan, caller)).collect::<Result<_>>()?, plan)
 }
 
-/// The report as JSON. After a failure it goes on the exception, if `matches` has any games.
-fn whole<T: Serialize>(py: Python, played: Partial<T>, matches: impl Fn(&T) -> &[MatchReport]) -> PyResult<String> {
+/// The report of `play` as JSON. After a failure or Ctrl-C it goes on the exception, if `matches` has any games.
+fn whole<T: Serialize + Send>(
+    py: Python,
+    job: &Job,
+    play: impl FnOnce(&Caller) -> Result<Partial<T>> + Send,
+    matches: impl Fn(&T) -> &[MatchReport],
+) -> PyResult<String> {
+    let (played, raised) = match job.attempt(play)? {
+        (Ok(played), raised) => (played, raised),
+        (Err(failure), raised) => return Err(raised.unwrap_or_else(|| raise(failure))),
+    };
     let report = json!(played.report).to_string();
-    let Some(failure) = played.failure else { return Ok(report) };
     let games: u64 = matches(&played.report).iter().map(|report| report.games).sum();
-    if games == 0 {
-        return Err(raise(failure));
+    let error = match (raised, played.failure) {
+        (None, None) => return Ok(report),
+        (Some(raised), _) => raised,
+        (None, Some(failure)) if games == 0 => raise(failure),
+        (None, Some(failure)) => {
+            raise_with(&failure, &format!(". This exception's `report` has the {games} games before that"))
+        }
+    };
+    if games > 0 {
+        // A user's own exception may take no attributes, and must reach them all the same.
+        let _ = error.value(py).setattr("report", py.import("json")?.call_method1("loads", (report,))?);
     }
-    let error = raise_with(&failure, &format!(". This exception's `report` has the {games} games before that"));
-    error.value(py).setattr("report", py.import("json")?.call_method1("loads", (report,))?)?;
     Err(error)
 }
 
 #[pyfunction]
 pub fn play_match(py: Python, agents: [Agent; 2], plan: &str, record: Option<PathBuf>, job: Job) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
-    let played = job.run(|caller| {
+    let play = |caller: &Caller| {
         plan.play_match(spec(&agents[0], &plan, caller)?, spec(&agents[1], &plan, caller)?, record.as_deref(), caller)
-    })?;
-    whole(py, played, std::slice::from_ref)
+    };
+    whole(py, &job, play, std::slice::from_ref)
 }
 
 #[pyfunction]
 pub fn benchmark(py: Python, agent: Agent, plan: &str, job: Job) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
-    whole(py, job.run(|caller| plan.benchmark(&spec(&agent, &plan, caller)?, caller))?, Vec::as_slice)
+    whole(py, &job, |caller| plan.benchmark(&spec(&agent, &plan, caller)?, caller), Vec::as_slice)
 }
 
 #[pyfunction]
@@ -57,8 +72,7 @@ pub fn play_tournament(
 ) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
     let saving = state.as_deref().map_or(Saving::Nowhere, Saving::In);
-    let played = job.run(|caller| tournament(&agents, &plan, caller)?.attempt(saving, caller))?;
-    whole(py, played, |report| &report.matches)
+    whole(py, &job, |caller| tournament(&agents, &plan, caller)?.attempt(saving, caller), |report| &report.matches)
 }
 
 /// The tally of some series of a match.

@@ -21,8 +21,8 @@ def first_piece(_, masks):
     return masks.argmax(axis=1)
 
 
-def last_piece(_, masks):
-    return 3 - masks[:, ::-1].argmax(axis=1)
+def last_piece(observations, masks):
+    return np.where(masks, observations[:, :4], 99).argmin(axis=1)
 
 
 def press_ctrl_c_soon():

@@ -53,9 +53,10 @@ fn the_seed_alone_decides_the_weights() {
 fn every_way_of_learning_learns() {
     let folder = tempfile::tempdir().unwrap();
     let quick = toml::Value::try_from(Rules::CLASSIC.with_pieces(2).unwrap()).unwrap();
-    let from_scratch = short(3000).with("rules", quick).with("batch_size", 256);
+    let game = Overrides::new().with("games", 3000).with("rules", quick);
+    let from_scratch = game.clone().with("monitor_games", 0).with("batch_size", 256);
     let data = folder.path().join("games.safetensors");
-    fs::write(&data, DataSet::play("../checkpoints/classic-2.safetensors", &from_scratch, &Silent).unwrap().to_bytes())
+    fs::write(&data, DataSet::play("../checkpoints/classic-2.safetensors", &game, &Silent).unwrap().to_bytes())
         .unwrap();
     let untrained =
         strength(&run(&folder.path().join("start"), &from_scratch.clone().with("games", 1)).folder, Baseline::Medium);
