@@ -274,6 +274,7 @@ def test_a_copy_made_mid_game_goes_on_identically(clone):
         assert data_equivalence(play(env), play(twin), exact=True)
 
 
+@pytest.mark.skipif(np.__version__ == "1.26.0", reason="the sample has arrays of NumPy 2, which 1.26.1 first reads")
 def test_a_pickle_of_version_1_goes_on(root):
     stored = pickle.loads((root / "python/tests/fixtures/environment-v1.pickle").read_bytes())
     envs = VectorEnv(2, opponent="easy")

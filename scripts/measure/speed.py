@@ -98,7 +98,8 @@ def evaluation(folder: Path) -> None:
     cases = [(players, name) for players in PLAYERS for name in instruction_sets()]
     with one_core():
         reports = [
-            ludo_beside_burn("speed", "--only", "inference", *flags).report | ludo("speed", "--only", "search", *flags).report
+            ludo_beside_burn("speed", "--only", "inference", *flags).report
+            | ludo("speed", "--only", "search", *flags).report
             for flags in (["--players", players, "--instruction-set", name] for players, name in cases)
         ]
         rows = [
