@@ -77,12 +77,13 @@ fn saved_by_spreadsheet(bytes: &[u8], chance: &mut Chance) -> Vec<u8> {
     let separator = [",", ";", "\t"][below(3, chance)];
     let decimal_mark = if separator == "," { "." } else { [".", ","][below(2, chance)] };
     let quotes_all = below(2, chance) == 0;
+    let ending = separator.repeat(below(2, chance)) + "\r\n";
     let cell = |cell: &str| match cell.parse::<f64>() {
         Ok(_) => cell.replace('.', decimal_mark),
         Err(_) if quotes_all || cell.contains('"') => format!("\"{}\"", cell.replace('"', "\"\"")),
         Err(_) => cell.to_owned(),
     };
-    let line = |line: &str| Vec::from_iter(line.split(',').map(cell)).join(separator) + "\r\n";
+    let line = |line: &str| Vec::from_iter(line.split(',').map(cell)).join(separator) + &ending;
     let text = String::from_iter(String::from_utf8_lossy(bytes).lines().map(line));
     match below(3, chance) {
         0 => text.into_bytes(),

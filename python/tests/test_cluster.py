@@ -195,6 +195,7 @@ def test_a_tournament_has_one_machines_counts(cluster, tmp_path):
         ('benchmark.opponent = "exprt"', 'did you mean "expert"'),
         ('settings.teacher = "gone.safetensors"', "no file or run folder"),
         ("format_version = 3", "upgrade"),
+        ('format_version = "2"', "without quotation marks"),
         ('settings.data = "games.safetensors"', "cannot use data"),
     ],
 )

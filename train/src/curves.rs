@@ -28,16 +28,17 @@ impl Curves {
         let unfinished_line = text.rsplit(['\n', '\r']).next().unwrap_or_default();
         let is_blank = |line: &str| line.chars().all(|letter| ",;\u{1a}".contains(letter) || letter.is_whitespace());
         let mut lines = text.split(['\n', '\r']).filter(|line| !is_blank(line) && !line.starts_with("sep="));
-        let columns: Vec<String> =
+        let mut columns: Vec<String> =
             lines.next().map(cells).iter().flatten().map(|name| names::normalise(name)).collect();
+        while columns.pop_if(|name| name.is_empty()).is_some() {}
         if !columns.is_empty() && !columns.iter().any(|name| name == "games") {
             return Err("its first line does not name the column games".to_owned());
         }
         let mut rows = Vec::new();
         for line in lines {
             let row: Option<Vec<Option<f64>>> = cells(line).iter().map(|cell| number(cell)).collect();
-            match row.filter(|row| row.len() == columns.len()) {
-                Some(row) => rows.push(row),
+            match row.filter(|row| row.get(columns.len()..).is_some_and(|rest| rest.iter().all(Option::is_none))) {
+                Some(row) => rows.push(row[..columns.len()].to_vec()),
                 None if std::ptr::eq(line, unfinished_line) => {}
                 None => return Err(format!("row {} is not {} numbers", rows.len() + 1, columns.len())),
             }

@@ -63,6 +63,8 @@ def read(path: Path) -> SweepFile:
 def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
     _refuse_unknown(table, KEYS, "key")
     version = table.get("format_version", FORMAT_VERSION)
+    if not isinstance(version, int | float):
+        raise ValueError(f"format_version is {version!r}; write a whole number without quotation marks")
     if version not in range(1, FORMAT_VERSION + 1):
         raise ValueError(f"it has format version {version!r} and this release reads up to 2; upgrade ludo-rl")
     fixed, grid, drawn = (_section(table, name) for name in ("settings", "grid", "random"))
