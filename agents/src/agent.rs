@@ -36,6 +36,11 @@ pub trait Agent: Send {
         None
     }
 
+    /// [`policy`](Self::policy) for each of several games.
+    fn policies(&mut self, decisions: &[(Position, Roll)]) -> Option<Vec<Policy>> {
+        decisions.iter().map(|(position, roll)| self.policy(position, *roll)).collect()
+    }
+
     /// Above 1, a match plays about this many games side by side and calls [`choose_many`](Self::choose_many).
     fn batch_size(&self) -> usize {
         1

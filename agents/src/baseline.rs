@@ -3,6 +3,7 @@
 use crate::minimax::Minimax;
 use crate::preference::{self as prefer, Otherwise, Preference, Preferences};
 use crate::{Agent, AgentError, AgentSpec, Chance, Lookahead, Policy, Score, Searcher};
+use ludo_env::board::YARD;
 use ludo_env::{Position, Roll};
 use std::sync::Arc;
 
@@ -72,8 +73,8 @@ impl Baseline {
         };
         match self {
             Self::Beginner => AgentSpec::new(name, VERSION, || BEGINNER),
-            Self::Easy => AgentSpec::new(name, VERSION, || Careless { usual: HABIT, lapse: BEGINNER, one_in: 2 }),
-            Self::Medium => AgentSpec::new(name, VERSION, || HABIT),
+            Self::Easy => AgentSpec::new(name, VERSION, || Careless { usual: Medium, lapse: BEGINNER, one_in: 2 }),
+            Self::Medium => AgentSpec::new(name, VERSION, || Medium),
             Self::Hard => {
                 let (score, lookahead) = score(1);
                 let hard =
@@ -102,6 +103,35 @@ impl Baseline {
             Self::Weighted => preferring(&[prefer::GREATEST_GAIN], Otherwise::Furthest),
             Self::Minimax => AgentSpec::new(name, VERSION, || Minimax),
         }
+    }
+}
+
+/// [`HABIT`], with a short cut for the rolls on which nothing can be captured. It is the default opponent of learners.
+struct Medium;
+
+impl Agent for Medium {
+    fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
+        let options = position.options();
+        let movable = options.movable(roll);
+        let mut landings = 0u64;
+        let mut best = 0;
+        for (piece, step) in position.steps()[position.turn()].into_iter().enumerate() {
+            let can_move = movable.contains(piece);
+            let landing = if step == YARD { 0 } else { step + roll.get() as i8 };
+            landings |= u64::from(can_move) << landing;
+            // As an unsigned byte the yard outranks every step. The lower index breaks a tie.
+            let rank = (u32::from(step as u8) + 1) * 4 + (3 - piece as u32);
+            best = best.max(rank * u32::from(can_move));
+        }
+        if landings & options.targets() == 0 {
+            Ok(3 - best as usize % 4)
+        } else {
+            { HABIT }.choose(position, roll, chance)
+        }
+    }
+
+    fn policy(&mut self, position: &Position, roll: Roll) -> Option<Policy> {
+        { HABIT }.policy(position, roll)
     }
 }
 

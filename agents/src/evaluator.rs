@@ -25,6 +25,12 @@ pub trait Evaluator: Send + Sync {
         std::array::from_fn(|seat| if seat == winner { win } else { loss })
     }
 
+    /// Whether each call costs far more than a position, as one into another language or to a GPU does.
+    /// Searches of many games then share a call: see [`Prefetched`](crate::Prefetched).
+    fn prefers_batches(&self) -> bool {
+        false
+    }
+
     /// What results cite to identify it, such as a checksum. It must change whenever the values do.
     fn version(&self) -> String {
         crate::AgentSpec::UNVERSIONED.to_owned()

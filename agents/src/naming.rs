@@ -139,6 +139,11 @@ impl FromStr for AgentName {
             Some((base, suffix)) if built_in_source(base).is_some() && !is_end_of_path(suffix) => (base, Some(suffix)),
             _ => (text, None),
         };
+        if let Some((name, options)) = base.split_once(':').filter(|(name, _)| built_in_source(name).is_some()) {
+            return Err(AgentError::Unavailable(format!(
+                "a search's options follow its depth; write {name}@3:{options}"
+            )));
+        }
         let lookahead = suffix.map(parse_lookahead).transpose()?;
         let source = match built_in_source(base) {
             Some(Source::Baseline(Baseline::Expert | Baseline::Hint)) if suffix.is_some() => Source::Score,
@@ -185,8 +190,10 @@ fn parse_lookahead(suffix: &str) -> Result<Lookahead, AgentError> {
     let mut parts = suffix.split(':');
     let full = Lookahead::new(number(parts.next().unwrap_or_default())? as usize)?;
     parts.try_fold(full, |lookahead, part| match part.to_ascii_lowercase().split_once('=') {
-        Some(("top", count)) => lookahead.with_top(number(count)? as usize),
-        Some(("ms", limit)) => lookahead.with_time_limit(Duration::from_millis(number(limit)?.into())),
+        Some(("top", count)) if lookahead.top().is_none() => lookahead.with_top(number(count)? as usize),
+        Some(("ms", limit)) if lookahead.time_limit().is_none() => {
+            lookahead.with_time_limit(Duration::from_millis(number(limit)?.into()))
+        }
         _ => Err(wrong()),
     })
 }

@@ -1,12 +1,15 @@
 //! The agent that plays by search.
 
 use crate::agent::certain;
-use crate::{Agent, AgentError, Chance, Evaluator, Policy, Search, Values};
+use crate::{Agent, AgentError, Chance, Evaluator, Policy, Prefetched, Search, Values};
 use ludo_env::board::MAX_PIECES;
 use ludo_env::{PieceSet, Position, Roll};
 use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+/// The searches of one roll that share a call of an evaluator that prefers batches.
+const MOST_SHARED_SEARCHES: usize = 1 << 14;
 
 /// How far and how widely to search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +59,14 @@ impl Lookahead {
     /// The rolls searched, the one on the board included.
     pub fn depth(self) -> usize {
         self.depth
+    }
+
+    pub(crate) fn top(self) -> Option<usize> {
+        self.top
+    }
+
+    pub(crate) fn time_limit(self) -> Option<Duration> {
+        self.time_limit
     }
 
     /// Whether it follows every move to its depth, with no `top` and no time limit.
@@ -124,8 +135,52 @@ impl Searcher {
         if choices.len() < 2 {
             return choices.first();
         }
-        let worth = own(self.values_of(position, roll, choices));
-        choices.iter().reduce(|best, piece| if worth[piece] > worth[best] { piece } else { best })
+        best_of(choices, own(self.values_of(position, roll, choices)))
+    }
+
+    /// [`evaluate`](Self::evaluate) for each position, in few calls of an evaluator that prefers batches.
+    pub fn evaluate_many(&mut self, positions: &[Position]) -> Vec<Values> {
+        if !self.shares_calls() {
+            return positions.iter().map(|position| self.evaluate(position)).collect();
+        }
+        self.with_shared_calls(positions, |search, evaluator, position, rolls| {
+            search.evaluate(evaluator, position, rolls)
+        })
+    }
+
+    fn shares_calls(&self) -> bool {
+        self.evaluator.prefers_batches() && self.lookahead.is_full()
+    }
+
+    fn with_shared_calls<Q, A>(
+        &mut self,
+        questions: &[Q],
+        look: fn(&mut Search, &dyn Evaluator, &Q, usize) -> A,
+    ) -> Vec<A> {
+        let rolls = self.lookahead.depth - 1;
+        // Each further roll has some thirteen times the leaves.
+        let at_once = (MOST_SHARED_SEARCHES >> (4 * rolls)).max(1);
+        let mut answers = Vec::with_capacity(questions.len());
+        for some in questions.chunks(at_once) {
+            let rehearse = |listener: &dyn Evaluator| {
+                some.iter().for_each(|one| drop(look(&mut self.search, listener, one, rolls)))
+            };
+            let prefetched = Prefetched::new(&*self.evaluator, rehearse);
+            answers.extend(some.iter().map(|one| look(&mut self.search, &prefetched, one, rolls)));
+        }
+        answers
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn best_pieces(&mut self, decisions: &[(Position, Roll)]) -> Vec<usize> {
+        if !self.shares_calls() {
+            return decisions.iter().map(|(position, roll)| self.best_piece(position, *roll).unwrap_or(0)).collect();
+        }
+        self.with_shared_calls(decisions, |search, evaluator, &(position, roll), rolls| {
+            let choices = position.options().choices(roll);
+            let values = search.move_values(evaluator, &position, (roll, choices), rolls);
+            best_of(choices, values.map(|values| Some(values?[position.turn()]))).unwrap_or(0)
+        })
     }
 
     fn values_of(&mut self, position: &Position, roll: Roll, pieces: PieceSet) -> [Option<Values>; MAX_PIECES] {
@@ -151,6 +206,11 @@ impl Searcher {
     }
 }
 
+/// The lowest among equals.
+fn best_of(pieces: PieceSet, worth: [Option<f32>; MAX_PIECES]) -> Option<usize> {
+    pieces.iter().reduce(|best, piece| if worth[piece] > worth[best] { piece } else { best })
+}
+
 impl Agent for Searcher {
     fn choose(&mut self, position: &Position, roll: Roll, _: &mut Chance) -> Result<usize, AgentError> {
         Ok(self.best_piece(position, roll).unwrap_or(0))
@@ -158,5 +218,21 @@ impl Agent for Searcher {
 
     fn policy(&mut self, position: &Position, roll: Roll) -> Option<Policy> {
         self.best_piece(position, roll).map(certain)
+    }
+
+    // These three cost the WebAssembly module room, and nothing there prefers batches.
+    #[cfg(not(target_family = "wasm"))]
+    fn policies(&mut self, decisions: &[(Position, Roll)]) -> Option<Vec<Policy>> {
+        Some(self.best_pieces(decisions).into_iter().map(certain).collect())
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn batch_size(&self) -> usize {
+        if self.shares_calls() { (MOST_SHARED_SEARCHES >> (4 * (self.lookahead.depth - 1))).clamp(1, 256) } else { 1 }
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn choose_many(&mut self, decisions: &[(Position, Roll)], _: &mut Chance) -> Result<Vec<usize>, AgentError> {
+        Ok(self.best_pieces(decisions))
     }
 }

@@ -76,6 +76,24 @@ impl ProgramFlags {
     }
 }
 
+/// Taking luck out of a result.
+#[derive(clap::Args)]
+pub struct LuckFlags {
+    /// Also give the win rate with each roll's luck taken out, which needs far fewer games
+    #[arg(long)]
+    luck_adjusted: bool,
+    /// The evaluator that measures luck; it searches only if its name has an @ [default: the nearest shipped one]
+    #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
+    judge: Option<String>,
+}
+
+impl LuckFlags {
+    pub fn apply_to(self, plan: &mut Plan) {
+        plan.luck_adjusted = self.luck_adjusted;
+        plan.judge = self.judge;
+    }
+}
+
 pub fn is_program(name: &str) -> bool {
     name.parse::<AgentName>().is_ok_and(|name| matches!(name.source(), Source::Command(_)))
 }

@@ -97,14 +97,17 @@ pub fn interval([low, high]: [f64; 2]) -> String {
 pub fn benchmark_table(reports: &[MatchReport]) -> String {
     let Some(first) = reports.first() else { return String::new() };
     let row = |report: &MatchReport| {
-        vec![
+        let mut cells = vec![
             report.opponent.clone(),
             report.games.to_string(),
             report.wins.to_string(),
             percent(report.win_rate),
             interval(report.interval),
-        ]
+        ];
+        cells.extend(report.luck_adjusted.iter().flat_map(|luck| [percent(luck.win_rate), interval(luck.interval)]));
+        cells
     };
+    let header = ["opponent", "games", "wins", "win rate", "95% interval", "luck-adjusted", "95% interval"];
     format!(
         "{}, {} players, {} rules, seed {} (an even share is {})\n\n{}",
         first.agent,
@@ -112,9 +115,6 @@ pub fn benchmark_table(reports: &[MatchReport]) -> String {
         first.rules,
         first.seed,
         percent(1.0 / first.players.count() as f64),
-        table(
-            &["opponent", "games", "wins", "win rate", "95% interval"],
-            reports.iter().filter(|report| report.games > 0).map(row)
-        )
+        table(&header[..row(first).len()], reports.iter().filter(|report| report.games > 0).map(row))
     )
 }

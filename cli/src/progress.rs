@@ -12,14 +12,16 @@ use std::time::{Duration, Instant};
 const PLAIN_LINE_EVERY: Duration = Duration::from_secs(5);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Until then there is nothing to wind up, and the process may be waiting on a pipe that nobody writes to.
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
 
-/// From now on Ctrl-C ends outside programs, and then the process. If the job can `wind_up`, it gets until
-/// a second Ctrl-C to do so.
+/// From now on Ctrl-C ends outside programs, and then the process. If the job has begun and can `wind_up`, it gets
+/// until a second Ctrl-C to do so.
 pub fn catch_interrupts(wind_up: bool) -> anyhow::Result<()> {
     let interrupt = move || {
         let is_second = INTERRUPTED.swap(true, Relaxed);
         ludo_eval::stop_programs();
-        if is_second || !wind_up {
+        if is_second || !wind_up || !HAS_BEGUN.load(Relaxed) {
             std::process::exit(1);
         }
     };
@@ -73,6 +75,7 @@ fn write_line(text: &str) {
 
 impl Monitor for Progress {
     fn begin(&self, label: &str, total: u64, units: &'static str) {
+        HAS_BEGUN.store(true, Relaxed);
         self.clear();
         let bar = if std::io::stderr().is_terminal() { ProgressBar::new(total) } else { ProgressBar::hidden() };
         let template =

@@ -15,6 +15,7 @@ fn every_help_has_an_example() {
         "benchmark",
         "match",
         "tournament",
+        "compare",
         "reproduce",
         "solve",
         "analyse",

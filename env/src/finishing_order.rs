@@ -22,6 +22,16 @@ impl FinishingOrder {
         })
     }
 
+    /// The sides that have finished in `position`, lowest seat first.
+    pub(crate) fn by_seat(position: &Position) -> Self {
+        let mut order = Self::default();
+        (0..position.players().count()).filter(|&seat| position.has_finished(seat)).for_each(|seat| order.push(seat));
+        if position.is_over() && position.rules().play_on() {
+            (0..MAX_SEATS).filter(|&last| !position.has_finished(last)).for_each(|last| order.push(last));
+        }
+        order
+    }
+
     /// Plays or passes `roll` in `position`, and notes a side that finishes.
     #[inline]
     pub(crate) fn play(

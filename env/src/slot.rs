@@ -2,8 +2,9 @@
 
 use crate::die::lane;
 use crate::finishing_order::FinishingOrder;
-use crate::{Die, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Setup};
+use crate::{Die, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Setup, Turn};
 use serde::{Deserialize, Serialize};
+use std::ops::ControlFlow;
 
 /// The game in one slot of a [`VectorEnv`](crate::VectorEnv), to play on alone or to store, and then to put back.
 ///
@@ -24,6 +25,12 @@ impl Slot {
     pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
         let (position, die) = (Position::start(rules, players, Die::starter(seed, players)), lane::first_state(seed));
         Self { seed, position, roll: Roll(lane::pips(die)), die: lane::next_state(die), order: Default::default() }
+    }
+
+    /// A game that goes on from `position` with the rolls of `seed`. Sides that have finished did so in seat order.
+    pub fn at(position: Position, seed: Seed) -> Self {
+        let order = FinishingOrder::by_seat(&position);
+        Self { position, order, ..Self::new(position.rules(), position.players(), seed) }
     }
 
     /// The seed of its die.
@@ -61,6 +68,30 @@ impl Slot {
         self.roll = Roll(lane::pips(self.die));
         self.die = lane::next_state(self.die);
         Ok(played)
+    }
+
+    /// Plays roll after roll as `choose` says, and works out each one's options only once.
+    /// Returns what `choose` breaks with, or `None` at the end of the game.
+    #[inline(always)]
+    pub fn play_on<B>(
+        &mut self,
+        mut choose: impl FnMut(&Turn, Roll) -> ControlFlow<B, Option<usize>>,
+    ) -> Result<Option<B>, IllegalMove> {
+        while !self.position.is_over() {
+            let before = self.position;
+            let options = before.options();
+            match choose(&options, self.roll) {
+                ControlFlow::Break(reason) => return Ok(Some(reason)),
+                ControlFlow::Continue(None) => self.position = options.pass(self.roll)?,
+                ControlFlow::Continue(Some(piece)) => options.play_into(piece, self.roll, &mut self.position)?,
+            }
+            if self.position.has_finished(before.turn()) {
+                self.order.record(before.turn(), &self.position);
+            }
+            self.roll = Roll(lane::pips(self.die));
+            self.die = lane::next_state(self.die);
+        }
+        Ok(None)
     }
 
     /// As [`Game::rewards`](crate::Game::rewards).

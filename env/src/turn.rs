@@ -145,6 +145,18 @@ impl<'a> Turn<'a> {
         Self { position, enemies, blocks, faces, next_seat: position.next_seat() }
     }
 
+    /// The position that these are the options of.
+    #[inline]
+    pub fn position(&self) -> &'a Position {
+        self.position
+    }
+
+    /// The mover's steps on which landing would capture, a bit for each.
+    #[inline]
+    pub fn targets(&self) -> u64 {
+        self.enemies & !self.blocks
+    }
+
     /// The rolls that `piece` can play, as a set of [`Roll::bit`].
     #[inline]
     pub fn faces(&self, piece: usize) -> u8 {

@@ -13,10 +13,13 @@
 //! ```
 
 mod analysis;
+pub mod compare;
 mod counts;
+mod curves;
 pub mod episodes;
 mod error;
 pub mod files;
+mod guests;
 mod library;
 mod matches;
 mod monitor;
@@ -32,14 +35,17 @@ mod shipped;
 mod solve;
 mod sprt;
 pub mod statistics;
+mod tables;
 mod threads;
 mod tournament;
 
-pub use analysis::{Analysis, Choice, SideSummary, analyse};
+pub use analysis::{Analysis, Choice, Loss, MoveKind, Phase, SideSummary, analyse};
 pub use counts::Counts;
+pub use curves::Curves;
 pub use error::{Error, Partial, Result};
+pub use guests::Guests;
 pub use library::Library;
-pub use matches::{LuckReport, Match, MatchReport, RecordSink, Tally, benchmark};
+pub use matches::{LuckReport, Match, MatchReport, RecordSink, Tally, benchmark, matches_csv};
 pub use monitor::{Monitor, Part, Silent, StopSignal};
 pub use plan::{Plan, SprtPlan};
 pub use program::stop_programs;

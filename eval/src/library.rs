@@ -1,6 +1,7 @@
 //! Finding the agents that names refer to.
 
 use crate::files::{self, Kind};
+use crate::guests::{self, Guest, Guests};
 use crate::shipped::{NET, NET_V1, Shipped};
 use crate::{Error, Monitor, Refusal, Result, Solution, program, run_files};
 use ludo_agents::network::MAX_FILE_BYTES;
@@ -16,6 +17,7 @@ pub struct Library<'a> {
     monitor: &'a dyn Monitor,
     move_time: Duration,
     program_version: Option<&'a str>,
+    guests: Option<&'a Guests>,
 }
 
 impl<'a> Library<'a> {
@@ -27,7 +29,18 @@ impl<'a> Library<'a> {
 
     /// A library that sends its warnings and progress to `monitor`.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, move_time: Self::USUAL_MOVE_TIME, program_version: None }
+        Self { monitor, move_time: Self::USUAL_MOVE_TIME, program_version: None, guests: None }
+    }
+
+    /// Also knows the names of `guests`.
+    #[must_use]
+    pub fn with_guests(self, guests: &'a Guests) -> Self {
+        Self { guests: Some(guests), ..self }
+    }
+
+    /// Where its warnings and progress go.
+    pub fn monitor(&self) -> &'a dyn Monitor {
+        self.monitor
     }
 
     /// Gives `cmd:` agents this long for each answer, starting up included.
@@ -45,6 +58,9 @@ impl<'a> Library<'a> {
     /// Reads a name, with a warning if it is also the name of a file or run folder that it does not stand for.
     pub fn parse(&self, name: &str) -> Result<AgentName> {
         let parsed: AgentName = name.parse()?;
+        if parsed.lookahead().is_some_and(|search| search.depth() == 1 && !search.is_full()) {
+            self.monitor.warn(&format!("top and ms have no effect in {parsed}: there is no later roll to cut short"));
+        }
         let taken = match parsed.source() {
             Source::Command(_) => return Ok(parsed),
             Source::Path(path) => format!("{path} searched at {}", parsed.suffix()),
@@ -63,6 +79,15 @@ impl<'a> Library<'a> {
     /// The agent called `name`, for one kind of game.
     pub fn agent(&self, name: &str, rules: Rules, players: Players) -> Result<AgentSpec> {
         let name = self.parse(name)?;
+        match guests::find(self.guests, &name)? {
+            Some(Guest::Network(network)) => {
+                return Ok(name.searching(self.playing(name.base(), network.clone(), rules, players)?));
+            }
+            Some(Guest::Evaluator(evaluator)) => return Ok(name.searching(evaluator.clone())),
+            Some(Guest::Agent(agent)) if name.lookahead().is_none() => return Ok(agent.clone()),
+            Some(Guest::Agent(_)) => return Err(Error::WrongCall(format!("{} has no depth to set", name.base()))),
+            None => {}
+        }
         match name.source() {
             Source::Baseline(_) | Source::Score | Source::Command(_) => Ok(name.resolve(self, rules, players)?),
             // Not through `Resolver`, whose errors are only text.
@@ -72,16 +97,18 @@ impl<'a> Library<'a> {
 
     fn find_evaluator(&self, source: &Source, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>> {
         match source {
-            Source::Path(path) => {
-                let network = Self::load(Path::new(path))?;
-                network.check_players(players).map_err(|cause| Error::bad_file(Path::new(path), cause))?;
-                self.warn_of_other_rules(path, &network, rules);
-                Ok(Arc::new(network))
-            }
+            Source::Path(path) => self.playing(path, Self::load(Path::new(path))?.into(), rules, players),
             Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
             Source::NetV1 => Ok(NET_V1.for_game(rules, players)?),
             _ => Ok(NET.for_game(rules, players)?),
         }
+    }
+
+    /// The network called `name`, checked against the game that it is to play.
+    fn playing(&self, name: &str, network: Arc<Network>, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>> {
+        network.check_players(players).map_err(|cause| Error::bad_file(Path::new(name), cause))?;
+        self.warn_of_other_rules(name, &network, rules);
+        Ok(network)
     }
 
     /// The evaluator called `name` as a judge of win chances; without a name, the nearest shipped one.
@@ -94,7 +121,12 @@ impl<'a> Library<'a> {
 
     /// The network called `name`. The rules and players choose among the shipped ones; a file is taken as it is.
     pub fn network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        Self::network_of(&self.parse_weights(name)?, rules, players)
+        let name = self.parse_weights(name)?;
+        match guests::find(self.guests, &name)? {
+            Some(Guest::Network(network)) => Ok(network.clone()),
+            Some(_) => Err(Error::WrongCall(format!("{name} has no weights of a network to start from or export"))),
+            None => Self::network_of(&name, rules, players),
+        }
     }
 
     /// The network that `name` searches.
@@ -150,8 +182,12 @@ impl<'a> Library<'a> {
         })
     }
 
-    /// The evaluator in a file or a run's folder.
+    /// The evaluator in a file or a run's folder, or the one that a run has kept as `RUN#GAMES`.
     pub fn load(path: &Path) -> Result<Network> {
+        if let Some((run, games)) = run_files::split_kept_name(path).filter(|_| !path.exists()) {
+            let file = run_files::kept_file(run, games);
+            return if file.exists() { Self::load(&file) } else { Err(not_kept(run, games)) };
+        }
         let file = if path.is_dir() { path.join(Self::EVALUATOR_FILE) } else { path.to_owned() };
         if path.is_dir() && !file.exists() {
             return Err(Refusal::RunUnfinished(path.to_owned()).into());
@@ -163,12 +199,27 @@ impl<'a> Library<'a> {
                 "{unknown}, cmd:PROGRAM, or a file or run folder (there is none of that name)"
             )));
         }
-        Network::from_bytes(&files::read_bytes(&file, MAX_FILE_BYTES)?).map_err(|cause| Error::bad_file(&file, cause))
+        let bytes = files::read_bytes(&file, MAX_FILE_BYTES)?;
+        if Kind::Onnx.fits(&bytes) {
+            return Err(Error::bad_file(
+                &file,
+                "it is an ONNX export, which only other programs read; export as safetensors",
+            ));
+        }
+        Network::from_bytes(&bytes).map_err(|cause| Error::bad_file(&file, cause))
     }
 
     /// Writes an exported evaluator. It replaces an earlier export in the same format, and nothing else.
     pub fn export(path: &Path, bytes: &[u8]) -> Result<()> {
         files::write(path, if Kind::Onnx.fits(bytes) { Kind::Onnx } else { Kind::Evaluator }, bytes)
+    }
+
+    /// Warns if an export's name says that it has the other format.
+    pub fn warn_of_other_format(&self, path: &Path, is_onnx: bool) {
+        let (own, other) = if is_onnx { ("ONNX", "safetensors") } else { ("safetensors", "onnx") };
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(other)) {
+            self.monitor.warn(&format!("{} is written as {own}, whatever its name says", path.display()));
+        }
     }
 
     /// Warns if the network called `name` was trained under other rules than `rules`.
@@ -198,6 +249,16 @@ impl Resolver for Library<'_> {
     fn warn(&self, text: &str) {
         self.monitor.warn(text);
     }
+}
+
+fn not_kept(run: &Path, games: u64) -> Error {
+    let kept = Vec::from_iter(run_files::kept(run).iter().map(u64::to_string));
+    let has = match &kept[..] {
+        [] => "none; train with keep_every".to_owned(),
+        [first, second, .., last] if kept.len() > 12 => format!("{first}, {second} and so on to {last}"),
+        _ => kept.join(", "),
+    };
+    Error::WrongCall(format!("{} has kept no evaluator at {games} games; it has {has}", run.display()))
 }
 
 /// Whether `path` is a file, or a run's folder.

@@ -1,6 +1,6 @@
 //! What a measurement is asked to do, in the one form that every front end fills in.
 
-use crate::{Error, Library, Match, MatchReport, Monitor, Partial, RecordWriter, Result, Silent, Sprt};
+use crate::{Error, Library, Match, MatchReport, Partial, RecordWriter, Result, Sprt};
 use ludo_agents::{AgentSpec, Baseline};
 use ludo_env::{Players, Rules, Seed};
 use serde::{Deserialize, Serialize};
@@ -11,12 +11,13 @@ use std::path::Path;
 /// ```
 /// use ludo_agents::Baseline;
 /// use ludo_env::{Players, Rules};
-/// use ludo_eval::{Plan, Silent};
+/// use ludo_eval::{Library, Plan, Silent};
 ///
 /// let mut plan = Plan::new(Rules::CLASSIC, Players::TWO);
 /// plan.games = Some(200);
 /// plan.luck_adjusted = true;
-/// let report = plan.play_match(Baseline::Hard.spec(), Baseline::Easy.spec(), None, &Silent)?.whole()?;
+/// let opponents = [Baseline::Easy.spec()];
+/// let report = plan.play_match(Baseline::Hard.spec(), &opponents, None, &Library::new(&Silent))?.whole()?;
 /// assert!(report.luck_adjusted.unwrap().variance_ratio > 2.0);
 /// # Ok::<(), ludo_eval::Error>(())
 /// ```
@@ -82,9 +83,10 @@ impl Plan {
         self.games.unwrap_or(if self.sprt.is_some() { Self::USUAL_SPRT_CAP } else { Match::USUAL_GAMES })
     }
 
-    /// The match between two agents. Warnings about the judge go to `monitor`.
-    pub fn match_of(&self, agent: AgentSpec, opponent: AgentSpec, monitor: &dyn Monitor) -> Result<Match> {
-        let mut pairing = Match::new(agent, opponent, self.rules, self.players).games(self.games())?.seed(self.seed);
+    /// The match against copies of one opponent, or against one for each other seat. `library` finds the judge.
+    pub fn match_of(&self, agent: AgentSpec, opponents: &[AgentSpec], library: &Library) -> Result<Match> {
+        let mut pairing =
+            Match::against(agent, opponents, self.rules, self.players)?.games(self.games())?.seed(self.seed);
         if self.unmirrored {
             pairing = pairing.unmirrored();
         }
@@ -93,7 +95,6 @@ impl Plan {
             pairing = pairing.sprt(Sprt::new(rates.unwrap_or(Sprt::usual_rates(self.players)), alpha, beta)?);
         }
         if self.luck_adjusted {
-            let library = Library::new(monitor);
             let judge = library.judge(self.judge.as_deref(), self.rules, self.players)?;
             let depth = match &self.judge {
                 Some(name) => name.parse::<ludo_agents::AgentName>()?.full_depth("a judge of luck")?,
@@ -107,35 +108,35 @@ impl Plan {
     }
 
     /// The same, for a match that is played in parts.
-    pub(crate) fn match_in_parts(&self, agent: AgentSpec, opponent: AgentSpec) -> Result<Match> {
-        if self.sprt.is_some() || self.luck_adjusted {
-            let cause = "a sequential test and luck adjustment are for a single match, played whole";
-            return Err(Error::WrongCall(cause.to_owned()));
+    pub(crate) fn match_in_parts(&self, agent: AgentSpec, opponent: AgentSpec, library: &Library) -> Result<Match> {
+        if self.sprt.is_some() {
+            return Err(Error::WrongCall("a sequential test is for a single match, played whole".to_owned()));
         }
-        self.match_of(agent, opponent, &Silent)
+        self.match_of(agent, &[opponent], library)
     }
 
     /// Plays a match, and writes its games to the new file `record` if there is one.
     pub fn play_match(
         &self,
         agent: AgentSpec,
-        opponent: AgentSpec,
+        opponents: &[AgentSpec],
         record: Option<&Path>,
-        monitor: &dyn Monitor,
+        library: &Library,
     ) -> Result<Partial<MatchReport>> {
-        let pairing = self.match_of(agent, opponent, monitor)?.warning_of_repeats();
+        let pairing = self.match_of(agent, opponents, library)?.warning_of_repeats();
+        let monitor = library.monitor();
         Ok(match record.map(RecordWriter::create).transpose()? {
             Some(mut writer) => pairing.attempt(monitor, Some(&mut |line| writer.write(line))),
             None => pairing.attempt(monitor, None),
         })
     }
 
-    /// One match against each of the five levels, Beginner first, as far as `monitor` and the agent allow.
-    pub fn benchmark(&self, agent: &AgentSpec, monitor: &dyn Monitor) -> Result<Partial<Vec<MatchReport>>> {
+    /// One match against each of the five levels, Beginner first, as far as the monitor and the agent allow.
+    pub fn benchmark(&self, agent: &AgentSpec, library: &Library) -> Result<Partial<Vec<MatchReport>>> {
         let mut reports = Vec::new();
         for level in Baseline::LEVELS {
             let Partial { report, failure } =
-                self.match_of(agent.clone(), level.spec(), monitor)?.attempt(monitor, None);
+                self.match_of(agent.clone(), &[level.spec()], library)?.attempt(library.monitor(), None);
             let is_last = report.interrupted || failure.is_some();
             reports.push(report);
             if is_last {

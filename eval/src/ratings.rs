@@ -7,7 +7,20 @@ use crate::statistics::{self, Sample, Z_95};
 pub(crate) struct Meeting {
     pub agent: usize,
     pub opponent: usize,
-    pub scores: Sample,
+    /// Never 0 or 1.
+    win_rate: f64,
+    standard_error: f64,
+}
+
+impl Meeting {
+    pub(crate) fn of_scores(agent: usize, opponent: usize, scores: Sample) -> Self {
+        Self { agent, opponent, win_rate: scores.cautious().mean(), standard_error: scores.cautious().standard_error() }
+    }
+
+    /// With another estimate of the win rate, unless its interval reaches a sweep.
+    pub(crate) fn with_estimate(self, win_rate: f64, [low, high]: [f64; 2]) -> Option<Self> {
+        (0.0 < low && high < 1.0).then_some(Self { win_rate, standard_error: (high - low) / (2.0 * Z_95), ..self })
+    }
 }
 
 /// Each agent's rating, averaging zero, and its 95% margin. `None` until the matches link all the agents.
@@ -16,8 +29,7 @@ pub(crate) struct Meeting {
 /// so mirrored dice count for what they are worth, and a sweep gives a large difference with a wide margin.
 pub(crate) fn ratings(agents: usize, opponents: usize, meetings: &[Meeting]) -> Option<Vec<(f64, f64)>> {
     let (mut information, mut pull) = (vec![vec![0.0; agents]; agents], vec![0.0; agents]);
-    for &Meeting { agent, opponent, scores } in meetings.iter().filter(|meeting| meeting.scores.count() > 0.0) {
-        let (rate, error) = (scores.cautious().mean(), scores.cautious().standard_error());
+    for &Meeting { agent, opponent, win_rate: rate, standard_error: error } in meetings {
         let weight = (rate * (1.0 - rate) * std::f64::consts::LN_10 / (400.0 * error)).powi(2);
         for (one, other, sign) in [(agent, opponent, 1.0), (opponent, agent, -1.0)] {
             information[one][one] += weight;
@@ -66,7 +78,7 @@ mod tests {
                 (0..400).for_each(|_| {
                     counts[usize::from(chance.fraction() < rate) + usize::from(chance.fraction() < rate)] += 1
                 });
-                meetings.push(Meeting { agent, opponent, scores: Sample::from_counts(&counts) });
+                meetings.push(Meeting::of_scores(agent, opponent, Sample::from_counts(&counts)));
             }
             covered += ratings(4, 1, &meetings)
                 .unwrap()
@@ -80,7 +92,7 @@ mod tests {
 
     #[test]
     fn unlinked_agents_have_no_ratings() {
-        assert_eq!(ratings(3, 1, &[Meeting { agent: 0, opponent: 1, scores: Sample::from_counts(&[5, 9, 7]) }]), None);
+        assert_eq!(ratings(3, 1, &[Meeting::of_scores(0, 1, Sample::from_counts(&[5, 9, 7]))]), None);
         assert_eq!(ratings(3, 1, &[]), None);
     }
 }

@@ -6,8 +6,8 @@ pub const Z_95: f64 = 1.959_963_984_540_054;
 /// Luck-adjusted scores that vary less than this differ only by rounding.
 const LEAST_VARIANCE: f64 = 1e-8;
 
-/// The quantile of Student's distribution for a two-sided 95% interval, to three decimals.
-fn student_95(degrees: f64) -> f64 {
+/// The quantile of Student's distribution for a two-sided 95% interval, to three decimals. `degrees` is 1 or more.
+pub(crate) fn student_95(degrees: f64) -> f64 {
     const FIRST: [f64; 5] = [12.706, 4.303, 3.182, 2.776, 2.571];
     // Fisher's series in 1 / degrees, at the normal quantile.
     const SERIES: [f64; 5] = [Z_95, 2.372_271, 2.822_499, 2.555_850, 1.589_534];
@@ -92,6 +92,11 @@ impl Sample {
         let spread = elo(mean + margin, opponents) - elo(mean - margin, opponents);
         (margin > 1e-7 && spread.is_finite()).then(|| (elo(mean, opponents), spread / 2.0))
     }
+}
+
+/// The least margin around `rate` that holds all of `interval`, which need not have it in the middle.
+pub fn margin(rate: f64, [low, high]: [f64; 2]) -> f64 {
+    (rate - low).max(high - rate)
 }
 
 /// The logistic Elo difference at which one agent wins `win_rate` against `opponents` copies of another.

@@ -3,7 +3,8 @@
 use crate::monitor::Part;
 use crate::ratings::{Meeting, ratings};
 use crate::statistics::Sample;
-use crate::{Counts, Error, Match, MatchReport, Monitor, Partial, Plan, Result, Tally, files};
+use crate::tables::number;
+use crate::{Counts, Error, Library, Match, MatchReport, Monitor, Partial, Plan, Result, Silent, Tally, files, tables};
 use ludo_agents::AgentSpec;
 use ludo_env::{Players, Rules, Seed};
 use serde::Serialize;
@@ -65,11 +66,11 @@ impl Tournament {
 
     /// A round robin of `games` games a match. Each match has dice of its own, so their errors are independent.
     pub fn new(agents: Vec<AgentSpec>, (rules, players): (Rules, Players), games: u64, seed: Seed) -> Result<Self> {
-        Self::planned(agents, &Plan { games: Some(games), seed, ..Plan::new(rules, players) })
+        Self::planned(agents, &Plan { games: Some(games), seed, ..Plan::new(rules, players) }, &Library::new(&Silent))
     }
 
-    /// The same, as `plan` says.
-    pub fn planned(agents: Vec<AgentSpec>, plan: &Plan) -> Result<Self> {
+    /// The same, as `plan` says. If that is luck-adjusted, so are the ratings and the cross table.
+    pub fn planned(agents: Vec<AgentSpec>, plan: &Plan, library: &Library) -> Result<Self> {
         if !(2..=Self::MAX_AGENTS).contains(&agents.len()) {
             return Err(Error::WrongCall(format!(
                 "a tournament has 2 to {} agents, not {}",
@@ -81,8 +82,18 @@ impl Tournament {
         for (one, other) in (0..agents.len()).flat_map(|one| (0..agents.len()).map(move |other| (one, other))) {
             if one < other && agents[one].name() == agents[other].name() {
                 return Err(Error::WrongCall(format!("{} is named twice; name each agent once", agents[one].name())));
-            } else if one < other || one > other && plan.players != Players::TWO {
-                let pairing = plan.match_in_parts(agents[one].clone(), agents[other].clone())?;
+            }
+            let [first, second] = [&agents[one], &agents[other]];
+            // Baselines share a version, so only a checksum tells.
+            if one < other
+                && first.identity() == second.identity()
+                && first.version().starts_with("crc32:")
+                && first.identity().is_some()
+            {
+                library.monitor().warn(&format!("{} and {} are the same agent", first.name(), second.name()));
+            }
+            if one < other || one > other && plan.players != Players::TWO {
+                let pairing = plan.match_in_parts(agents[one].clone(), agents[other].clone(), library)?;
                 matches.push((one, other, pairing.seed(plan.seed.derive((one * Self::MAX_AGENTS + other) as u64))));
             }
         }
@@ -104,8 +115,11 @@ impl Tournament {
     pub fn usual_state_file(&self) -> PathBuf {
         let agents: Vec<_> = self.agents.iter().map(|agent| [agent.name(), agent.version()]).collect();
         let Plan { rules, players, seed, .. } = self.plan;
-        let named =
+        let mut named =
             json!({"agents": agents, "rules": rules, "players": players, "games": self.plan.games(), "seed": seed});
+        if let Some(judge) = self.matches[0].2.judge_version() {
+            named["judge"] = json!([self.plan.judge, judge]);
+        }
         files::cache_folder().join(format!("tournament-{:08x}.json", crc32fast::hash(named.to_string().as_bytes())))
     }
 
@@ -162,13 +176,16 @@ impl Tournament {
         let (mut rates, mut games, mut meetings) = (vec![vec![None; count]; count], vec![0; count], Vec::new());
         for (&(agent, opponent, _), report) in self.matches.iter().zip(&matches).filter(|(_, report)| report.games > 0)
         {
-            rates[agent][opponent] = Some(report.win_rate);
+            rates[agent][opponent] = Some(report.best_estimate().0);
             if self.plan.players == Players::TWO {
-                rates[opponent][agent] = Some((report.games - report.wins) as f64 / report.games as f64);
+                let losses = (report.games - report.wins) as f64 / report.games as f64;
+                rates[opponent][agent] = Some(report.luck_adjusted.as_ref().map_or(losses, |luck| 1.0 - luck.win_rate));
             }
             games[agent] += report.games;
             games[opponent] += report.games;
-            meetings.push(Meeting { agent, opponent, scores: Sample::from_counts(&report.groups_by_wins) });
+            let plain = Meeting::of_scores(agent, opponent, Sample::from_counts(&report.groups_by_wins));
+            let narrower = report.luck_adjusted.as_ref().filter(|luck| luck.variance_ratio > 1.0);
+            meetings.push(narrower.and_then(|luck| plain.with_estimate(luck.win_rate, luck.interval)).unwrap_or(plain));
         }
         let ratings = ratings(count, self.plan.players.count() - 1, &meetings);
         let mut order: Vec<usize> = (0..count).collect();
@@ -194,22 +211,14 @@ impl Tournament {
 impl TournamentReport {
     /// The standings and the cross table as CSV.
     pub fn to_csv(&self) -> String {
-        let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
         let titles = ["agent", "rating", "low", "high", "games"].map(str::to_owned);
         let header =
             titles.into_iter().chain(self.standings.iter().map(|standing| format!("v {}", standing.agent))).collect();
         let row = |standing: &Standing| {
-            // A spreadsheet would run a name that starts like a formula.
-            let guard = if standing.agent.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
             let [low, high] = [0, 1].map(|side| number(standing.interval.map(|interval| interval[side])));
-            let own =
-                [format!("{guard}{}", standing.agent), number(standing.rating), low, high, standing.games.to_string()];
+            let own = [tables::text(&standing.agent), number(standing.rating), low, high, standing.games.to_string()];
             own.into_iter().chain(standing.win_rates.iter().map(|&rate| number(rate))).collect::<Vec<String>>()
         };
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        std::iter::once(header)
-            .chain(self.standings.iter().map(row))
-            .for_each(|row| writer.write_record(row).expect("rows are equally long"));
-        String::from_utf8(writer.into_inner().expect("memory takes any write")).expect("the cells are text")
+        tables::csv(header, self.standings.iter().map(row))
     }
 }

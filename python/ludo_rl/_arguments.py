@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +12,8 @@ from ludo_rl import _native
 
 Path: TypeAlias = str | os.PathLike[str]
 Rules: TypeAlias = Path | Mapping[str, Any]
-Observation: TypeAlias = Literal["position", "network"]
+Observation: TypeAlias = Literal["position", "network", "moves"]
+IllegalAction: TypeAlias = Literal["error", "first", "random", "lose"]
 
 MAX_SEED = 2**53 - 1
 MAX_GAMES = 10**10
@@ -54,10 +55,12 @@ def kind_of_game(rules: Rules, players: int) -> tuple[str, int]:
     return _native.resolve_rules(to_json(rules)), whole(players, "players", 2, 4)
 
 
-def uses_network_inputs(observation: Observation) -> bool:
-    if observation not in ("position", "network"):
-        raise ValueError(f'observation is "position" or "network", not {observation!r}')
-    return observation == "network"
+def one_of(value: object, name: str, choices: object) -> str:
+    """`choices` is a `Literal` of names."""
+    names = get_args(choices)
+    if not isinstance(value, str) or value not in names:
+        raise ValueError(f"{name} is one of {', '.join(map(repr, names))}, not {value!r}")
+    return value
 
 
 class Name(NamedTuple):

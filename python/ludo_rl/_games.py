@@ -2,8 +2,9 @@
 
 import json
 import secrets
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -11,15 +12,18 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_SEED, Observation, Rules, kind_of_game, to_json, uses_network_inputs, whole
+from ludo_rl._arguments import MAX_SEED, IllegalAction, Observation, Rules, kind_of_game, one_of, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, native_agent, pinned
+from ludo_rl.moves import PIECES
 from ludo_rl.position import Position
 
+Opponent: TypeAlias = Agent | Sequence[Agent] | Mapping[Any, float]
+"""One agent, or a pool: a list of agents, or a dict from each to its weight."""
+
 RENDER_MODES = ["ansi", "human", "rgb_array"]
-PIECES = 4
 MAX_ENVS = 2**24
-PICKLE_VERSION = 1
+PICKLE_VERSION = 2
 # Four victims of one stage, each as far ahead of three attackers.
 MOST_OF_ONE_INPUT = 12
 NEXT_GAME = -1
@@ -31,9 +35,12 @@ class Games:
         count: int,
         players: int,
         rules: Rules,
-        opponent: Agent | None,
+        opponent: Opponent | None,
+        *,
         skip_forced: bool,
         observation: Observation,
+        mask_in_observation: bool,
+        illegal_action: IllegalAction,
         max_steps: int | None,
         render_mode: str | None,
         autoreset: AutoresetMode = AutoresetMode.DISABLED,
@@ -42,13 +49,18 @@ class Games:
         if render_mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode is one of {RENDER_MODES} or None, not {render_mode!r}")
         kind = kind_of_game(rules, players)
-        limit = None if max_steps is None else whole(max_steps, "max_steps", 1, MAX_SEED)
         self._recipe: dict[str, Any] = {
             "count": whole(count, "num_envs", 1, MAX_ENVS),
             "kind": kind,
-            "opponent": None if opponent is None else pinned(opponent, kind),
-            "options": {"skip_forced": bool(skip_forced), "max_steps": limit, "autoreset": autoreset.value},
-            "as_inputs": uses_network_inputs(observation),
+            "pool": None if opponent is None else _pool(opponent, kind),
+            "options": {
+                "skip_forced": bool(skip_forced),
+                "max_steps": None if max_steps is None else whole(max_steps, "max_steps", 1, MAX_SEED),
+                "autoreset": autoreset.value,
+                "illegal_action": one_of(illegal_action, "illegal_action", IllegalAction),
+            },
+            "observation": one_of(observation, "observation", Observation),
+            "mask_in_observation": bool(mask_in_observation),
             "threads": Job(threads).threads,
             "render_mode": render_mode,
         }
@@ -57,17 +69,22 @@ class Games:
 
     def _build(self) -> None:
         recipe = self._recipe
-        opponent = None if recipe["opponent"] is None else native_agent(recipe["opponent"])
+        pool = None if recipe["pool"] is None else [(native_agent(agent), weight) for agent, weight in recipe["pool"]]
         options = to_json(recipe["options"])
         self.count: int = recipe["count"]
         self.players: int = recipe["kind"][1]
         self.rules: dict[str, Any] = json.loads(recipe["kind"][0])
         with Job() as job:
             self.native = _native.Games(
-                self.count, recipe["kind"], opponent, options, recipe["as_inputs"], recipe["threads"], job
+                self.count, recipe["kind"], pool, options, recipe["observation"], recipe["threads"], job
             )
 
-    def reset(self, seed: int | Sequence[int | None] | None, chosen: NDArray[np.bool_] | None = None) -> None:
+    def reset(
+        self,
+        seed: int | Sequence[int | None] | None,
+        chosen: NDArray[np.bool_] | None = None,
+        start: Position | Sequence[Position] | None = None,
+    ) -> None:
         """Game `i` gets `seed + i`, as in Gymnasium's own vector environments. Seeds wrap at 2**53."""
         if seed is None:
             seeds = np.full(self.count, NEXT_GAME, dtype=np.int64)
@@ -77,14 +94,33 @@ class Games:
             seeds = np.array([NEXT_GAME if one is None else _wrapped(one) for one in seed], dtype=np.int64)
         else:
             raise ValueError(f"give one seed, or one for each of {self.count} games, not {len(seed)}")
-        self.native.reset(seeds, np.ones(self.count, dtype=np.bool_) if chosen is None else chosen)
+        chosen = np.ones(self.count, dtype=np.bool_) if chosen is None else chosen
+        self.native.reset(seeds, chosen, None if start is None else self._boards(start))
+
+    def _boards(self, start: Any) -> list[_native.Board]:
+        starts = list(start) if isinstance(start, list | tuple) else [start] * self.count
+        if wrong := [one for one in starts if not isinstance(one, Position)]:
+            raise TypeError(f"the option position is a ludo_rl.Position, not {wrong[0]!r}")
+        if len(starts) != self.count:
+            raise ValueError(f"give one position, or one for each of {self.count} games, not {len(starts)}")
+        return [position._board for position in starts]
 
     def observation_space(self) -> spaces.Space[Any]:
-        length = self.native.observation_length()
-        if self._recipe["as_inputs"]:
-            return spaces.Box(0, MOST_OF_ONE_INPUT, (length,), np.int8)
-        low, high = [-1] * (length - 2) + [0, 0], [56] * (length - 2) + [6, 2]
-        return spaces.Box(np.array(low, np.int8), np.array(high, np.int8), dtype=np.int8)
+        shape = tuple(self.native.observation_shape())
+        space = {
+            "position": _position_space(shape[0]),
+            "network": spaces.Box(0, MOST_OF_ONE_INPUT, shape, np.int8),
+            "moves": spaces.Box(0, 1, shape, np.float32),
+        }[self._recipe["observation"]]
+        if self._recipe["mask_in_observation"]:
+            return spaces.Dict({"observation": space, "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)})
+        return space
+
+    def observed(self, observations: NDArray[Any], masks: NDArray[np.bool_]) -> Any:
+        """What `observation_space` holds, for one game or a batch."""
+        if self._recipe["mask_in_observation"]:
+            return {"observation": observations, "action_mask": masks.astype(np.int8)}
+        return observations
 
     def position(self, game: int) -> Position:
         return Position._of(self.native.board(whole(game, "game", 0, self.count - 1)))
@@ -111,11 +147,37 @@ class Games:
         return {"format_version": PICKLE_VERSION, "recipe": self._recipe, "games": self.native.store()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["format_version"] != PICKLE_VERSION:
+        if state["format_version"] not in (1, PICKLE_VERSION):
             raise ValueError(f"this environment was pickled in format {state['format_version']}; upgrade ludo-rl")
-        self._recipe = state["recipe"]
+        self._recipe = _from_version_1(state["recipe"]) if state["format_version"] == 1 else state["recipe"]
         self._build()
         self.native.restore(state["games"])
+
+
+def _position_space(length: int) -> spaces.Box:
+    """Four steps for each corner of the board, the roll, and the sixes in a row."""
+    steps = length - 2
+    low = np.array([-1] * steps + [0, 0], np.int8)
+    high = np.array([56] * steps + [6, 2], np.int8)
+    return spaces.Box(low, high, dtype=np.int8)
+
+
+def _pool(opponent: Any, kind: tuple[str, int]) -> list[tuple[Agent, float]]:
+    if isinstance(opponent, Mapping):
+        weighted = list(opponent.items())
+    else:
+        weighted = [(agent, 1.0) for agent in (opponent if isinstance(opponent, list | tuple) else [opponent])]
+    if wrong := [weight for _, weight in weighted if not isinstance(weight, Real)]:
+        raise TypeError(f"a pool is a dict from each agent to its weight, and {wrong[0]!r} is no number")
+    return [(pinned(agent, kind), float(weight)) for agent, weight in weighted]
+
+
+def _from_version_1(recipe: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in recipe.items() if key not in ("opponent", "as_inputs")} | {
+        "pool": None if recipe["opponent"] is None else [(recipe["opponent"], 1.0)],
+        "observation": "network" if recipe["as_inputs"] else "position",
+        "mask_in_observation": False,
+    }
 
 
 def _wrapped(seed: object) -> int:

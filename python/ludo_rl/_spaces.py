@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
-from ludo_rl._games import PIECES, Games
+from ludo_rl._games import Games
+from ludo_rl.moves import PIECES
 
 # Gymnasium's spaces take a type argument only from 1.4.
 if TYPE_CHECKING:

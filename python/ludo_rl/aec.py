@@ -7,16 +7,17 @@ import pettingzoo
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ludo_rl._arguments import Observation, Rules, integers, refuse_options
-from ludo_rl._games import PIECES, RENDER_MODES, Games
+from ludo_rl._arguments import IllegalAction, Observation, Rules, integers, refuse_options
+from ludo_rl._games import RENDER_MODES, Games
 from ludo_rl._spaces import OwnsGames, Piece
+from ludo_rl.moves import PIECES
 from ludo_rl.position import Position
 
 # What PettingZoo's own test of an environment passes.
 API_TEST_OPTIONS = {"options": 1}
 
 
-class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
+class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | None]):
     """Ludo for agents `player_0`, `player_1`..., one a seat.
 
     The agent selected is the next with a real choice, or with `skip_forced=False` the next to roll; it may be the same
@@ -37,10 +38,22 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int 
         *,
         skip_forced: bool = True,
         observation: Observation = "position",
+        illegal_action: IllegalAction = "error",
         max_steps: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self._games = Games(1, players, rules, None, skip_forced, observation, max_steps, render_mode)
+        self._games = Games(
+            1,
+            players,
+            rules,
+            None,
+            skip_forced=skip_forced,
+            observation=observation,
+            mask_in_observation=False,
+            illegal_action=illegal_action,
+            max_steps=max_steps,
+            render_mode=render_mode,
+        )
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self.action_spaces: dict[str, spaces.Space[Any]] = {agent: Piece(self._games) for agent in self.possible_agents}
@@ -50,6 +63,7 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int 
             )
             for agent in self.possible_agents
         }
+        self.state_space = _state_space(players, self._games.rules["pieces"])
         self._seat_agents()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -59,17 +73,23 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int 
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """`options["position"]` starts the game there."""
         if options != API_TEST_OPTIONS:
-            refuse_options(options)
-        self._games.reset(seed)
+            refuse_options(options, ("position",))
+        self._games.reset(seed, start=(options or {}).get("position"))
         self._seat_agents()
         self._games.show()
 
-    def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         if agent not in self.possible_agents:
             raise ValueError(f"the agents are {self.possible_agents}, not {agent!r}")
         observations, masks, _ = self._games.native.view_of_seat(self.possible_agents.index(agent))
         return {"observation": observations[0], "action_mask": masks[0].astype(np.int8)}
+
+    def state(self) -> NDArray[np.int8]:
+        """The whole game, for a central critic: each seat's steps, the seat to move, the roll and the sixes."""
+        (pieces, turn, sixes), rolls = self._games.native.positions()
+        return np.concatenate([pieces.reshape(-1), turn, rolls, sixes]).astype(np.int8)
 
     def step(self, action: int | None) -> None:
         if not self.agents:
@@ -106,6 +126,12 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[np.int8]], int 
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
         self.agent_selection = self.possible_agents[self.position().turn]
+
+
+def _state_space(players: int, pieces: int) -> spaces.Box:
+    low = np.array([-1] * (players * pieces) + [0, 0, 0], np.int8)
+    high = np.array([56] * (players * pieces) + [players - 1, 6, 2], np.int8)
+    return spaces.Box(low, high, dtype=np.int8)
 
 
 env = AECEnv

@@ -1,10 +1,9 @@
-"""Agents beyond those that have a name: evaluators in memory, and a user's own functions."""
+"""Agents beyond those that have a name: outside programs, and a user's own functions."""
 
-import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,102 +17,23 @@ from ludo_rl._arguments import (
     integers,
     kind_of_game,
     name_of,
+    one_of,
     parsed,
-    uses_network_inputs,
     whole,
 )
 from ludo_rl._job import Job
+
+# Pickles of the first release look for `Evaluator` and `_from_bytes` here.
+from ludo_rl.evaluator import MAX_DEPTH, Evaluator, _from_bytes, evaluate, options_of  # noqa: F401
 from ludo_rl.position import Position, batch_of, one_each
 
-MAX_DEPTH = 6
+__all__ = ["MAX_DEPTH", "Agent", "Evaluator", "Policy", "Program", "ValueFunction", "choose", "load"]
+
 # A won game is worth this to the search, and must outrank every value.
 MAX_VALUE = 2**18
 
 
-class Evaluator:
-    """A trained network, or a solved game. Get one from `load`. It plays wherever a name does, and it pickles."""
-
-    def __init__(self, name: str, native: _native.Agent) -> None:
-        rules, players, version, self._is_network = native.about()
-        self._native = native
-        self.name = name
-        self.players = players
-        self.rules: dict[str, Any] = json.loads(rules)
-        self.version = version
-        """A network's checksum."""
-
-    def at(self, depth: int) -> "Evaluator":
-        """The same evaluator, playing with `depth` rolls searched."""
-        name = f"{parsed(self.name).base}@{whole(depth, 'depth', 1, MAX_DEPTH)}"
-        return Evaluator(name, self._native.renamed(name))
-
-    def evaluate(
-        self,
-        pieces: ArrayLike | Position,
-        turn: ArrayLike | None = None,
-        sixes: ArrayLike | None = None,
-        *,
-        depth: int | None = None,
-        rules: Rules | None = None,
-        threads: int | None = None,
-    ) -> NDArray[np.float32]:
-        """Each seat's chance to win, before the side to move rolls.
-
-        Arrays as in `Positions` give `[positions, players]`, and one `Position` gives `[players]`.
-        The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
-        The rules are its own unless given.
-        """
-        if isinstance(pieces, Position):
-            _refuse_others(pieces, turn, sixes, rules)
-            arrays = [pieces.pieces], pieces.turn, pieces.sixes
-            return self.evaluate(*arrays, depth=depth, rules=pieces.rules, threads=threads).reshape(-1)
-        batch = batch_of(pieces, 0 if turn is None else turn, 0 if sixes is None else sixes)
-        kind = kind_of_game(self.rules if rules is None else rules, batch[0].shape[1])
-        return self._native.evaluate(batch, kind, _depth(depth), Job(threads))
-
-    def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
-        """The mover's chance to win after each piece plays `roll`; None for a piece that cannot.
-
-        The depth is that in its name, or else 3.
-        """
-        return self._native.move_values(position._board, whole(roll, "a roll", 1, 6), _depth(depth))
-
-    def export(self, path: Path, format: Literal["safetensors", "onnx"] | None = None) -> None:
-        """Writes it for a game engine. Without `format`, a name that ends in .onnx gives ONNX."""
-        if format not in (None, "safetensors", "onnx"):
-            raise ValueError(f'format is "safetensors" or "onnx", not {format!r}')
-        self._native.save(path, format == "onnx" if format else os.fspath(path).lower().endswith(".onnx"))
-
-    def __repr__(self) -> str:
-        return f"<Evaluator {self.name}, {self.players} players, {self.version}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self._is_network:
-            return _from_bytes, (self.name, self._native.file_bytes())
-        return load, (self.name, self.players, self.rules)
-
-
-def _from_bytes(name: str, file: bytes) -> Evaluator:
-    return Evaluator(name, _native.Agent.from_bytes(name, file))
-
-
-def _depth(depth: int | None) -> int | None:
-    return None if depth is None else whole(depth, "depth", 1, MAX_DEPTH)
-
-
-def _refuse_others(position: Position, turn: ArrayLike | None, sixes: ArrayLike | None, rules: Rules | None) -> None:
-    """A `Position` brings its own of each."""
-    given = {"turn": turn, "sixes": sixes, "rules": None if rules is None else _options(rules)}
-    for key, value in given.items():
-        if value is not None and np.any(value != getattr(position, key)):
-            raise ValueError(f"this Position has another value of {key}; make it with Position(..., {key}=...)")
-
-
-def _options(rules: Rules) -> dict[str, Any]:
-    return dict(json.loads(kind_of_game(rules, 2)[0]))
-
-
-def load(name: Path = "net", players: int | None = None, rules: Rules | None = None) -> Evaluator:
+def load(name: Path | Evaluator = "net", players: int | None = None, rules: Rules | None = None) -> Evaluator:
     """Loads "net", "net-v1" or "exact" for a kind of game: two players and classic rules, unless told otherwise.
 
     A file or run's folder knows its own game, and any other is refused.
@@ -124,7 +44,7 @@ def load(name: Path = "net", players: int | None = None, rules: Rules | None = N
     if parsed(agent.name).kind == "path":
         if players not in (None, agent.players):
             raise ValueError(f"{name} plays {agent.players} players, not {players}; leave out players")
-        if rules is not None and _options(rules) != agent.rules:
+        if rules is not None and options_of(rules) != agent.rules:
             raise ValueError(f"{name} was trained under other rules; give these to match or evaluate, and not to load")
     return agent
 
@@ -150,12 +70,12 @@ class Policy:
     Saved results are reused only if it has a `version`. Change that whenever its play changes.
     """
 
-    function: Callable[[NDArray[np.int8], NDArray[np.bool_]], ArrayLike]
+    function: Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
     observation: Observation = "position"
     name: str = "policy"
     version: str | None = None
 
-    def _checked(self, observations: NDArray[np.int8], masks: NDArray[np.bool_]) -> list[int]:
+    def _checked(self, observations: NDArray[Any], masks: NDArray[np.bool_]) -> list[int]:
         legal = masks.copy()
         pieces = integers(self.function(observations, masks), f"the pieces that {self.name} returns", (len(legal),))
         is_legal = (legal & (np.arange(4) == pieces[:, None])).any(axis=1)
@@ -180,6 +100,18 @@ class ValueFunction:
     name: str = "value function"
     version: str | None = None
 
+    def evaluate(
+        self,
+        pieces: ArrayLike | Position,
+        turn: ArrayLike | None = None,
+        sixes: ArrayLike | None = None,
+        *,
+        depth: int | None = None,
+        rules: Rules | None = None,
+    ) -> NDArray[np.float32]:
+        """Each seat's value after a search of `depth` rolls, or of its own depth. Shapes are as for an `Evaluator`."""
+        return evaluate(native_agent(self), None, pieces, turn, sixes, depth, rules, threads=1)
+
     def _checked(self, pieces: NDArray[np.int32], turn: NDArray[np.int32], sixes: NDArray[np.int32]) -> Any:
         values = np.require(self.function(pieces, turn, sixes), np.float32, ["C", "A"])
         if values.shape != pieces.shape[:2]:
@@ -199,7 +131,8 @@ def native_agent(agent: Agent) -> _native.Agent:
     if isinstance(agent, Program):
         return _native.Agent.program(agent.command, agent.version, agent.move_seconds)
     if isinstance(agent, Policy):
-        return _native.Agent.policy((agent.name, agent.version), agent._checked, uses_network_inputs(agent.observation))
+        observation = one_of(agent.observation, "observation", Observation)
+        return _native.Agent.policy((agent.name, agent.version), agent._checked, observation)
     if isinstance(agent, ValueFunction):
         depth = whole(agent.depth, "depth", 1, MAX_DEPTH)
         return _native.Agent.value((agent.name, agent.version), agent._checked, agent.win_chances, depth)

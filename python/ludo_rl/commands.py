@@ -1,16 +1,24 @@
-"""`ludo-sweep` and `ludo-cluster`. Ray is imported only once the arguments are read, so that --help is quick."""
+"""`ludo`, `ludo-sweep` and `ludo-cluster`. Ray is imported after the arguments are read, so that --help is quick."""
 
 import argparse
 import json
+import signal
 import sys
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
+from ludo_rl import _native
 from ludo_rl._arguments import parsed
 from ludo_rl.agents import Program
 from ludo_rl.measuring import USUAL_GAMES
+
+
+def ludo_command() -> int:
+    # The native command has its own handler, and until that is set Ctrl-C should just end it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _native.command(["ludo", *sys.argv[1:]])
 
 
 def sweep_command() -> int:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, kind_of_game, name_of, to_json, whole
+from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, kind_of_game, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, native_agent
 
@@ -34,9 +34,13 @@ def native_agents(agents: Sequence[Agent]) -> list[_native.Agent]:
     return [native_agent(agent) for agent in agents]
 
 
+def _judge(judge: Agent | None) -> _native.Agent | None:
+    return None if judge is None else native_agent(judge)
+
+
 def match(
     agent: Agent,
-    opponent: Agent,
+    opponent: Agent | Sequence[Agent],
     games: int | None = None,
     *,
     players: int = 2,
@@ -44,26 +48,27 @@ def match(
     seed: int = 0,
     sprt: bool = False,
     luck_adjusted: bool = False,
-    judge: Path | None = None,
+    judge: Agent | None = None,
     unmirrored: bool = False,
     record: Path | None = None,
     threads: int | None = None,
     progress: bool = True,
 ) -> Report:
-    """One agent against copies of another, over 2,000 games unless told otherwise.
+    """One agent against copies of another, or a list with one for each other seat. The default is 2,000 games.
 
     With `sprt` it stops once it is known whether the agent is better, and `games` is a cap (200,000).
-    `judge` names the evaluator that measures luck. `unmirrored` gives each game dice of its own.
+    `judge` is the evaluator that measures luck. `unmirrored` gives each game dice of its own.
     If an agent fails, the exception's `report` has the games before that.
     """
     plan: dict[str, Any] = plan_of(games, players, rules, seed) | {
         "sprt": {} if sprt else None,
         "luck_adjusted": bool(luck_adjusted),
-        "judge": None if judge is None else name_of(judge),
         "unmirrored": bool(unmirrored),
     }
+    opponents = native_agents(opponent) if isinstance(opponent, list | tuple) else [native_agent(cast(Agent, opponent))]
     with Job(threads, progress) as job:
-        return dict(json.loads(_native.play_match(native_agents([agent, opponent]), to_json(plan), record, job)))
+        report = _native.play_match(native_agent(agent), opponents, to_json(plan), _judge(judge), record, job)
+    return dict(json.loads(report))
 
 
 def benchmark(
@@ -73,13 +78,15 @@ def benchmark(
     players: int = 2,
     rules: Rules = "classic",
     seed: int = 0,
+    luck_adjusted: bool = False,
+    judge: Agent | None = None,
     threads: int | None = None,
     progress: bool = True,
 ) -> list[Report]:
     """One match against each of the five levels, Beginner first."""
-    plan = to_json(plan_of(games, players, rules, seed))
+    plan = to_json(plan_of(games, players, rules, seed) | {"luck_adjusted": bool(luck_adjusted)})
     with Job(threads, progress) as job:
-        return list(json.loads(_native.benchmark(native_agent(agent), plan, job)))
+        return list(json.loads(_native.benchmark(native_agent(agent), plan, _judge(judge), job)))
 
 
 def tournament(
@@ -89,6 +96,8 @@ def tournament(
     players: int = 2,
     rules: Rules = "classic",
     seed: int = 0,
+    luck_adjusted: bool = False,
+    judge: Agent | None = None,
     state: Path | None = None,
     threads: int | None = None,
     progress: bool = True,
@@ -97,9 +106,9 @@ def tournament(
 
     The matches of a `Policy`, a `ValueFunction` or a program are played again then, unless it has a `version`.
     """
-    plan = to_json(plan_of(games, players, rules, seed))
+    plan = to_json(plan_of(games, players, rules, seed) | {"luck_adjusted": bool(luck_adjusted)})
     with Job(threads, progress) as job:
-        return dict(json.loads(_native.play_tournament(native_agents(agents), plan, state, job)))
+        return dict(json.loads(_native.play_tournament(native_agents(agents), plan, _judge(judge), state, job)))
 
 
 def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None, progress: bool = True) -> Report:
@@ -110,7 +119,7 @@ def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None,
 
 
 def grade(agent: Agent, rules: Rules, *, threads: int | None = None, progress: bool = True) -> dict[str, float]:
-    """The exact chance of a named or loaded agent against perfect play, with two players and one or two pieces."""
+    """The exact chance of an agent against perfect play, with two players and one or two pieces."""
     with Job(threads, progress) as job:
         starting, second = _native.grade(native_agent(agent), kind_of_game(rules, 2), job)
     return {"win_rate": (starting + second) / 2, "starting": starting, "second": second}

@@ -8,14 +8,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
-from ludo_rl._arguments import Observation, Rules, integers, refuse_options
-from ludo_rl._games import PIECES, RENDER_MODES, Games
+from ludo_rl._arguments import IllegalAction, Observation, Rules, integers, refuse_options
+from ludo_rl._games import RENDER_MODES, Games, Opponent
 from ludo_rl._spaces import OwnsGames, Pieces
-from ludo_rl.agents import Agent
+from ludo_rl.moves import PIECES
 from ludo_rl.position import Position, Positions
 
 
-class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
+class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
     """Many games at once, against `opponent` in every other seat or, with None, in self-play.
 
     An action is a piece index that `action_masks()` allows. A step returns at the learner's next real choice, or with
@@ -34,11 +34,13 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLik
         num_envs: int,
         players: int = 2,
         rules: Rules = "classic",
-        opponent: Agent | None = "medium",
+        opponent: Opponent | None = "medium",
         skip_forced: bool = True,
         *,
         observation: Observation = "position",
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        mask_in_observation: bool = False,
+        illegal_action: IllegalAction = "error",
+        autoreset_mode: AutoresetMode | str = "NextStep",
         max_steps: int | None = None,
         render_mode: str | None = None,
         threads: int | None = None,
@@ -50,7 +52,18 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLik
             max_steps = max_episode_steps
         mode = AutoresetMode(autoreset_mode)
         self._games = Games(
-            num_envs, players, rules, opponent, skip_forced, observation, max_steps, render_mode, mode, threads
+            num_envs,
+            players,
+            rules,
+            opponent,
+            skip_forced=skip_forced,
+            observation=observation,
+            mask_in_observation=mask_in_observation,
+            illegal_action=illegal_action,
+            max_steps=max_steps,
+            render_mode=render_mode,
+            autoreset=mode,
+            threads=threads,
         )
         self.num_envs = self._games.count
         self.players = self._games.players
@@ -64,22 +77,27 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLik
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.int8], dict[str, Any]]:
-        """Starts new games: all, or those of the boolean array `options["reset_mask"]`."""
-        refuse_options(options, ("reset_mask",))
-        chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=np.bool_)))
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts new games: all, or those of the boolean array `options["reset_mask"]`.
+
+        `options["position"]`, one `Position` or one for each game, starts them there with the learner to roll.
+        """
+        refuse_options(options, ("reset_mask", "position"))
+        options = options or {}
+        chosen = np.array(options.get("reset_mask", np.ones(self.num_envs, dtype=np.bool_)))
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} of shape {chosen.shape}")
-        self._games.reset(seed, chosen)
+        self._games.reset(seed, chosen, options.get("position"))
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         self._games.show()
         observations, masks, turns = self._games.native.view()
-        return observations, _info(masks, turns, np.zeros((self.num_envs, self.players), np.float32), chosen)
+        info = _info(masks, turns, np.zeros((self.num_envs, self.players), np.float32), chosen)
+        return self._games.observed(observations, masks), info
 
     def step(
         self, actions: ArrayLike
-    ) -> tuple[NDArray[np.int8], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+    ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         """A wrong shape, dtype or action raises ValueError and changes nothing. Nor does a step that Ctrl-C stops."""
         native = self._games.native
         reward, rewards, terminated, truncated, last = native.step(integers(actions, "actions", (self.num_envs,)))
@@ -91,11 +109,11 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[NDArray[np.int8], ArrayLik
             final_observations = np.full(self.num_envs, None, dtype=object)
             final_masks, final_turns = np.zeros_like(masks), np.zeros_like(turns)
             final_masks[ended], final_turns[ended] = last[1:]
-            for game, row in zip(np.flatnonzero(ended), last[0], strict=True):
-                final_observations[game] = row
+            for game, row, mask in zip(np.flatnonzero(ended), last[0], last[1], strict=True):
+                final_observations[game] = self._games.observed(row, mask)
             info["final_obs"], info["_final_obs"] = final_observations, ended.copy()
             info["final_info"], info["_final_info"] = _info(final_masks, final_turns, rewards.copy(), ended), ended
-        return observations, reward, terminated, truncated, info
+        return self._games.observed(observations, masks), reward, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`[num_envs, 4]`: the pieces that can play the roll on the board. A game with none ignores its action."""

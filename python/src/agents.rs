@@ -1,13 +1,14 @@
 //! The forms that an agent takes in Python, and evaluators held in memory.
 
-use crate::callbacks::{Callback, Policy, PooledSearch, ValueFunction};
+use crate::callbacks::{Callback, CheckedSearch, Policy, ValueFunction};
 use crate::convert::{self, Batch, Kind};
 use crate::errors::{invalid, raise};
 use crate::job::{Caller, Job};
+use crate::observations::Observation;
 use crate::position::Board;
 use ludo_agents::{AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Source};
-use ludo_env::{Players, Position, Roll, Rules};
-use ludo_eval::{Error, Library, Monitor, Result, Solution};
+use ludo_env::{Players, Position, Rules};
+use ludo_eval::{Error, Guests, Library, Monitor, Result, Solution};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -25,7 +26,7 @@ enum Form {
     Name(String),
     Loaded { name: AgentName, loaded: Loaded },
     Program { command: String, version: Option<String>, move_time: Duration },
-    Policy { label: Label, function: Arc<Py<PyAny>>, as_inputs: bool },
+    Policy { label: Label, function: Arc<Py<PyAny>>, observation: Observation },
     Value { label: Label, function: Arc<Py<PyAny>>, win_chances: bool, lookahead: Lookahead },
 }
 
@@ -35,7 +36,11 @@ struct Label(String, Option<String>);
 
 impl Label {
     fn spec<A: ludo_agents::Agent + 'static>(&self, make: impl Fn() -> A + Send + Sync + 'static) -> AgentSpec {
-        AgentSpec::new(&self.0, self.1.as_deref().unwrap_or(AgentSpec::UNVERSIONED), make)
+        AgentSpec::new(&self.0, self.version(), make)
+    }
+
+    fn version(&self) -> &str {
+        self.1.as_deref().unwrap_or(AgentSpec::UNVERSIONED)
     }
 }
 
@@ -90,16 +95,45 @@ impl Agent {
                 let library = Library::new(caller).with_move_time(*move_time).with_program_version(version.as_deref());
                 library.agent(&format!("cmd:{command}"), rules, players)?
             }
-            Form::Policy { label, function, as_inputs } => {
-                let policy = Policy { callback: callback(function), as_inputs: *as_inputs };
-                label.spec(move || policy.clone()).with_setting(if *as_inputs { "network" } else { "position" })
+            Form::Policy { label, function, observation } => {
+                let policy = Policy { callback: callback(function), observation: *observation };
+                label.spec(move || policy.clone()).with_setting(observation.name())
             }
-            &Form::Value { ref label, ref function, win_chances, lookahead } => {
-                let function = ValueFunction { callback: callback(function), win_chances };
-                let spec = label.spec(move || PooledSearch::new(function.clone(), lookahead));
+            &Form::Value { ref label, win_chances, lookahead, .. } => {
+                let function = self.value_function(caller).expect("it is one");
+                let spec = label.spec(move || CheckedSearch::new(function.clone(), lookahead));
                 spec.with_setting(lookahead).with_setting(if win_chances { "chances" } else { "scores" })
             }
         })
+    }
+
+    fn value_function(&self, caller: &Caller) -> Option<ValueFunction> {
+        let Form::Value { label, function, win_chances, .. } = &self.0 else { return None };
+        let callback = Callback { function: function.clone(), caller: caller.clone() };
+        Some(ValueFunction { callback, win_chances: *win_chances, version: label.version().to_owned() })
+    }
+
+    /// A name for it in a library that has `guests`. `label` is its part in the job.
+    pub fn name_among(&self, guests: &mut Guests, label: &str, caller: &Caller) -> Result<String> {
+        Ok(match &self.0 {
+            Form::Name(name) => name.clone(),
+            Form::Loaded { name, loaded: Loaded { network: Some(network), .. } } => {
+                guests.add_network(label, network.clone()) + name.suffix()
+            }
+            Form::Loaded { name, .. } => name.to_string(),
+            Form::Value { lookahead, .. } => {
+                let function = self.value_function(caller).expect("it is one");
+                format!("{}{lookahead}", guests.add_evaluator(label, Arc::new(function)))
+            }
+            // These play any game.
+            Form::Program { .. } | Form::Policy { .. } => {
+                guests.add_agent(label, self.spec((Rules::CLASSIC, Players::TWO), caller)?)
+            }
+        })
+    }
+
+    pub fn of_network(name: &str, network: Network) -> PyResult<Self> {
+        Ok(Self(Form::Loaded { name: name.parse().map_err(raise)?, loaded: Loaded::of(network.into()) }))
     }
 
     pub fn is_callback(&self) -> bool {
@@ -120,7 +154,7 @@ impl Agent {
         Ok(Searcher::new(self.loaded()?.evaluator.clone(), lookahead))
     }
 
-    fn network(&self) -> PyResult<&Network> {
+    pub fn network(&self) -> PyResult<&Network> {
         self.loaded()?.network.as_deref().ok_or_else(|| invalid("exact is no network, and has no file"))
     }
 }
@@ -140,8 +174,8 @@ impl Agent {
     }
 
     #[staticmethod]
-    fn policy(label: Label, function: Py<PyAny>, as_inputs: bool) -> Self {
-        Self(Form::Policy { label, function: function.into(), as_inputs })
+    fn policy(label: Label, function: Py<PyAny>, observation: &str) -> PyResult<Self> {
+        Ok(Self(Form::Policy { label, function: function.into(), observation: Observation::named(observation)? }))
     }
 
     #[staticmethod]
@@ -173,7 +207,7 @@ impl Agent {
     #[staticmethod]
     fn from_bytes(name: String, bytes: &[u8]) -> PyResult<Self> {
         let network = Network::from_bytes(bytes).map_err(|cause| invalid(format!("cannot use {name}: {cause}")))?;
-        Ok(Self(Form::Loaded { name: name.parse().map_err(raise)?, loaded: Loaded::of(network.into()) }))
+        Self::of_network(&name, network)
     }
 
     /// The same evaluator, searched as the `@` in `name` says.
@@ -191,9 +225,18 @@ impl Agent {
         Ok(self.network()?.to_bytes())
     }
 
-    fn save(&self, path: PathBuf, as_onnx: bool) -> PyResult<()> {
+    fn save(&self, path: PathBuf, as_onnx: bool, job: Job) -> PyResult<()> {
         let bytes = if as_onnx { self.network()?.to_onnx().map_err(invalid)? } else { self.file_bytes()? };
-        Library::export(&path, &bytes).map_err(raise)
+        job.run(|caller| {
+            Library::new(caller).warn_of_other_format(&path, as_onnx);
+            Library::export(&path, &bytes)
+        })
+    }
+
+    /// Refuses a game that it cannot play, and warns of one that it was not trained for.
+    fn check(&self, kind: Kind, job: Job) -> PyResult<()> {
+        let kind = kind.read()?;
+        job.run(|caller| self.spec(kind, caller).map(drop))
     }
 
     fn evaluate<'py>(
@@ -204,9 +247,18 @@ impl Agent {
         depth: Option<usize>,
         job: Job,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-        let (loaded, (rules, players)) = (self.loaded()?, kind.read()?);
-        loaded.check("this evaluator", rules, players).map_err(raise)?;
+        let (rules, players) = kind.read()?;
         let positions = batch.read(rules)?;
+        let as_array = |values: Vec<[f32; 4]>| {
+            Ok(Array2::from_shape_fn((values.len(), players.count()), |(row, seat)| values[row][seat]).into_pyarray(py))
+        };
+        if let Form::Value { lookahead: own, .. } = self.0 {
+            let lookahead = depth.map(lookahead).transpose()?.unwrap_or(own);
+            let search =
+                |caller: &Caller| Searcher::new(Arc::new(self.value_function(caller).expect("it is one")), lookahead);
+            return as_array(job.run(|caller| Ok(search(caller).evaluate_many(&positions)))?);
+        }
+        self.loaded()?.check("this evaluator", rules, players).map_err(raise)?;
         let searcher = self.searcher(depth, Lookahead::GREEDY)?;
         let depth = searcher.lookahead().depth();
         let (chunk, mut values) = (CHUNK >> (4 * (depth - 1)).min(12), vec![[0.0; 4]; positions.len()]);
@@ -223,7 +275,7 @@ impl Agent {
                 Ok(())
             })?;
         }
-        Ok(Array2::from_shape_fn((values.len(), players.count()), |(row, seat)| values[row][seat]).into_pyarray(py))
+        as_array(values)
     }
 
     fn move_values(&self, py: Python, board: Board, roll: i64, depth: Option<usize>) -> PyResult<Vec<Option<f32>>> {
@@ -247,8 +299,7 @@ pub fn choose(agent: Agent, batch: Batch, rolls: Vec<i64>, kind: Kind, seed: u64
     let mut rows = Vec::new();
     let mut decisions = Vec::new();
     for (position, pips) in batch.read(kind.0)?.into_iter().zip(rolls) {
-        // An environment shows a roll of 0 where the game is over.
-        let roll = if pips == 0 && position.is_over() { Roll::SIX } else { convert::roll(pips)? };
+        let roll = convert::roll_in(&position, pips)?;
         let movable = position.options().movable(roll);
         if movable.len() > 1 {
             rows.push(pieces.len());

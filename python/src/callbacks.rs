@@ -2,19 +2,17 @@
 
 use crate::convert;
 use crate::job::Caller;
+use crate::observations::{self, Observation};
 use ludo_agents::{Agent, AgentError, Chance, Evaluator, Lookahead, Searcher, Values};
 use ludo_env::{Position, Roll};
 use ludo_eval::Monitor;
 use ludo_eval::episodes::View;
 use numpy::{IntoPyArray, PyReadonlyArray2};
 use pyo3::prelude::*;
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-/// The games that a match plays side by side for a callback.
+/// The games that a match plays side by side for a policy.
 const GAMES_AT_ONCE: usize = 256;
-/// A deeper search makes large batches by itself.
-const DEEPEST_POOLED_SEARCH: usize = 3;
 
 #[derive(Clone)]
 pub struct Callback {
@@ -30,7 +28,7 @@ fn stopping() -> AgentError {
 #[derive(Clone)]
 pub struct Policy {
     pub callback: Callback,
-    pub as_inputs: bool,
+    pub observation: Observation,
 }
 
 impl Agent for Policy {
@@ -45,12 +43,18 @@ impl Agent for Policy {
     fn choose_many(&mut self, decisions: &[(Position, Roll)], _: &mut Chance) -> Result<Vec<usize>, AgentError> {
         let views = Vec::from_iter(decisions.iter().map(|&(position, roll)| View::of_mover(position, roll)));
         let function = self.callback.function.clone();
-        let as_inputs = self.as_inputs;
+        let observation = self.observation;
         let ask = move |py: Python| {
-            let observations = convert::observations(&views, as_inputs)?.into_pyarray(py);
-            function.call1(py, (observations, convert::masks(&views).into_pyarray(py)))?.extract(py)
+            let observations = observation.of(py, views.iter().copied(), views[0].position.players())?;
+            function.call1(py, (observations, observations::masks(&views).into_pyarray(py)))?.extract(py)
         };
-        self.callback.caller.run(ask).ok_or_else(stopping)
+        if decisions.is_empty() { Ok(Vec::new()) } else { self.callback.caller.run(ask).ok_or_else(stopping) }
+    }
+
+    /// It is taken to be certain of the move that it gives.
+    fn policies(&mut self, decisions: &[(Position, Roll)]) -> Option<Vec<ludo_agents::Policy>> {
+        let pieces = self.choose_many(decisions, &mut Chance::new(0.into())).ok()?;
+        Some(pieces.into_iter().map(|chosen| std::array::from_fn(|piece| f64::from(piece == chosen))).collect())
     }
 }
 
@@ -59,6 +63,7 @@ impl Agent for Policy {
 pub struct ValueFunction {
     pub callback: Callback,
     pub win_chances: bool,
+    pub version: String,
 }
 
 impl Evaluator for ValueFunction {
@@ -77,77 +82,49 @@ impl Evaluator for ValueFunction {
     fn gives_win_chances(&self) -> bool {
         self.win_chances
     }
+
+    fn prefers_batches(&self) -> bool {
+        true
+    }
+
+    fn version(&self) -> String {
+        self.version.clone()
+    }
 }
 
-/// Searches many games with one call of the function. Which leaves a full search visits does not depend on their
-/// values, so a first search only lists them, and a second is given the answers in the same order.
-pub struct PooledSearch {
-    function: ValueFunction,
-    tape: Arc<Tape>,
+/// The search on a value function. A move that was searched without its answers must not end a game that is counted.
+pub struct CheckedSearch {
     searcher: Searcher,
+    caller: Caller,
 }
 
-struct Tape {
-    win_chances: bool,
-    leaves_and_answers: Mutex<(Vec<Position>, VecDeque<Values>)>,
-}
-
-impl Tape {
-    fn contents(&self) -> MutexGuard<'_, (Vec<Position>, VecDeque<Values>)> {
-        self.leaves_and_answers.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Evaluator for Tape {
-    fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
-        let (leaves, answers) = &mut *self.contents();
-        if answers.is_empty() {
-            leaves.extend(positions);
-        }
-        values.fill_with(|| answers.pop_front().unwrap_or_default());
-    }
-
-    fn gives_win_chances(&self) -> bool {
-        self.win_chances
-    }
-}
-
-impl PooledSearch {
+impl CheckedSearch {
     pub fn new(function: ValueFunction, lookahead: Lookahead) -> Self {
-        let tape = Arc::new(Tape { win_chances: function.win_chances, leaves_and_answers: Mutex::default() });
-        Self { function, searcher: Searcher::new(tape.clone(), lookahead), tape }
+        Self { caller: function.callback.caller.clone(), searcher: Searcher::new(Arc::new(function), lookahead) }
     }
 
-    /// A move that was searched without the function's answers must not end a game that is then counted.
     fn unless_stopping<T>(&self, chosen: T) -> Result<T, AgentError> {
-        if self.function.callback.caller.should_stop() { Err(stopping()) } else { Ok(chosen) }
-    }
-
-    fn search(&mut self, decisions: &[(Position, Roll)]) -> Vec<usize> {
-        decisions.iter().map(|(position, roll)| self.searcher.best_piece(position, *roll).unwrap_or(0)).collect()
+        if self.caller.should_stop() { Err(stopping()) } else { Ok(chosen) }
     }
 }
 
-impl Agent for PooledSearch {
+impl Agent for CheckedSearch {
     fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
-        let mut searcher = Searcher::new(Arc::new(self.function.clone()), self.searcher.lookahead());
-        self.unless_stopping(searcher.choose(position, roll, chance)?)
+        let piece = self.searcher.choose(position, roll, chance)?;
+        self.unless_stopping(piece)
+    }
+
+    fn policies(&mut self, decisions: &[(Position, Roll)]) -> Option<Vec<ludo_agents::Policy>> {
+        let policies = self.searcher.policies(decisions)?;
+        self.unless_stopping(policies).ok()
     }
 
     fn batch_size(&self) -> usize {
-        if self.searcher.lookahead().depth() <= DEEPEST_POOLED_SEARCH { GAMES_AT_ONCE } else { 1 }
+        self.searcher.batch_size()
     }
 
-    fn choose_many(&mut self, decisions: &[(Position, Roll)], _: &mut Chance) -> Result<Vec<usize>, AgentError> {
-        let without_leaves = self.search(decisions);
-        let leaves = std::mem::take(&mut self.tape.contents().0);
-        if leaves.is_empty() {
-            return Ok(without_leaves);
-        }
-        let mut answers = vec![Values::default(); leaves.len()];
-        self.function.evaluate(&leaves, &mut answers);
-        self.tape.contents().1 = answers.into();
-        let pieces = self.search(decisions);
+    fn choose_many(&mut self, decisions: &[(Position, Roll)], chance: &mut Chance) -> Result<Vec<usize>, AgentError> {
+        let pieces = self.searcher.choose_many(decisions, chance)?;
         self.unless_stopping(pieces)
     }
 }

@@ -4,13 +4,15 @@ use crate::agents::Agent;
 use crate::convert::{self, Kind, from_json};
 use crate::errors::{invalid, raise};
 use crate::job::Job;
-use ludo_eval::Solution;
-use ludo_train::{Curves, Overrides, Settings};
+use ludo_eval::{Curves, Guests, Library, Solution};
+use ludo_train::{Overrides, Settings, Training};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-fn overrides(config: Option<PathBuf>, settings: &str) -> PyResult<Overrides> {
+pub fn overrides(config: Option<PathBuf>, settings: &str) -> PyResult<Overrides> {
     let from_file = config.as_deref().map(Overrides::from_file).transpose().map_err(raise)?.unwrap_or_default();
     let settings: Map<String, Value> = from_json(settings)?;
     if settings.contains_key("games") && settings.contains_key("seconds") {
@@ -27,11 +29,29 @@ pub fn train(
     out: Option<PathBuf>,
     config: Option<PathBuf>,
     settings: &str,
+    agents: BTreeMap<String, Vec<Agent>>,
     resume: bool,
+    extend: Option<u64>,
     job: Job,
 ) -> PyResult<String> {
-    let overrides = overrides(config, settings)?;
-    let outcome = job.run(|caller| ludo_train::train(out.as_deref(), &overrides, resume, caller))?;
+    let mut overrides = overrides(config, settings)?;
+    let outcome = job.run(|caller| {
+        let mut guests = Guests::default();
+        for (key, agents) in &agents {
+            let mut names = Vec::new();
+            for (index, agent) in agents.iter().enumerate() {
+                let label = if index == 0 { key.clone() } else { format!("{key}-{}", index + 1) };
+                names.push(agent.name_among(&mut guests, &label, caller)?);
+            }
+            let value = if names.len() == 1 { toml::Value::from(names.remove(0)) } else { names.into() };
+            overrides = std::mem::take(&mut overrides).with(key, value);
+        }
+        let mut training = Training::new(&overrides);
+        training.out = out.as_deref();
+        training.resume = resume;
+        training.extend = extend;
+        training.run(&Library::new(caller).with_guests(&guests))
+    })?;
     let summary = json!({
         "evaluator": outcome.evaluator.to_string_lossy(),
         "folder": outcome.folder.to_string_lossy(),
@@ -71,4 +91,10 @@ pub fn reproduce(games: u64, seed: u64, job: Job) -> PyResult<String> {
 pub fn grade(agent: Agent, kind: Kind, job: Job) -> PyResult<[f64; 2]> {
     let kind = kind.read()?;
     job.run(|caller| Solution::cached(kind.0, kind.1, caller)?.grade(&agent.spec(kind, caller)?, caller))
+}
+
+/// The `ludo` command, which returns its exit status.
+#[pyfunction]
+pub fn command(py: Python, words: Vec<OsString>) -> u8 {
+    py.detach(|| ludo_cli::main(words))
 }

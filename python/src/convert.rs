@@ -1,7 +1,9 @@
 //! Arguments and arrays on their way between the two languages.
 
 use crate::errors::{invalid, raise};
+use crate::observations::Observation;
 use ludo_agents::network::inputs;
+use ludo_env::board::MAX_PIECES;
 use ludo_env::{InstructionSet, Players, Position, Roll, Rules, Seed};
 use ludo_eval::episodes::View;
 use ludo_eval::{Refusal, files};
@@ -44,6 +46,11 @@ pub fn roll(pips: i64) -> PyResult<Roll> {
     pips.try_into().map_err(invalid)
 }
 
+/// An environment shows a roll of 0 where the game is over.
+pub fn roll_in(position: &Position, pips: i64) -> PyResult<Roll> {
+    if pips == 0 && position.is_over() { Ok(Roll::SIX) } else { roll(pips) }
+}
+
 /// `pieces`, `turn` and `sixes`, as given. The Python side has checked that they are equally long.
 #[derive(FromPyObject)]
 pub struct Batch<'py>(PyReadonlyArray3<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>);
@@ -65,7 +72,12 @@ pub type Arrays<'py> = (Bound<'py, PyArray3<i32>>, Bound<'py, PyArray1<i32>>, Bo
 
 /// One or more positions of one kind of game, as the ONNX graph takes them.
 pub fn arrays<'py>(py: Python<'py>, positions: &[Position]) -> Arrays<'py> {
-    let shape = (positions.len(), positions[0].players().count(), positions[0].rules().pieces());
+    arrays_of(py, positions, (positions[0].rules(), positions[0].players()))
+}
+
+/// The same for any number.
+pub fn arrays_of<'py>(py: Python<'py>, positions: &[Position], (rules, players): (Rules, Players)) -> Arrays<'py> {
+    let shape = (positions.len(), players.count(), rules.pieces());
     let pieces = Array3::from_shape_fn(shape, |(index, seat, piece)| positions[index].steps()[seat][piece].into());
     let each = |number: fn(&Position) -> i32| Array1::from_iter(positions.iter().map(number)).into_pyarray(py);
     (pieces.into_pyarray(py), each(|position| position.turn() as i32), each(|position| position.sixes().into()))
@@ -91,24 +103,34 @@ pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResul
     Ok(counts.into_pyarray(py))
 }
 
-pub fn observation_length(view: &View, as_inputs: bool) -> usize {
-    if as_inputs { inputs::count(view.position.players()) + Roll::ALL.len() } else { view.observation().count() }
-}
-
-/// What a learner is given of one or more views.
-pub fn observations(views: &[View], as_inputs: bool) -> PyResult<Array2<i8>> {
-    let mut rows = zeros(views.len(), observation_length(&views[0], as_inputs))?;
-    for (row, view) in rows.outer_iter_mut().zip(views) {
-        let row = row.into_slice().expect("a row is contiguous");
-        if as_inputs {
-            view.count_inputs(row);
-        } else {
-            row.iter_mut().zip(view.observation()).for_each(|(cell, seen)| *cell = seen);
+/// The position after each piece plays each roll, and whether it can. Where it cannot, the position is as it was.
+#[pyfunction]
+pub fn successors<'py>(
+    py: Python<'py>,
+    batch: Batch,
+    rolls: Vec<i64>,
+    kind: Kind,
+) -> PyResult<(Arrays<'py>, Bound<'py, PyArray1<bool>>)> {
+    let kind = kind.read()?;
+    let mut after = Vec::new();
+    let mut legal = Vec::new();
+    for (position, pips) in batch.read(kind.0)?.into_iter().zip(rolls) {
+        let roll = roll_in(&position, pips)?;
+        let options = position.options();
+        for piece in 0..MAX_PIECES {
+            let played = options.play(piece, roll).ok();
+            legal.push(played.is_some());
+            after.push(played.map_or(position, |played| played.position));
         }
     }
-    Ok(rows)
+    Ok((arrays_of(py, &after, kind), legal.into_pyarray(py)))
 }
 
-pub fn masks(views: &[View]) -> Array2<bool> {
-    Array2::from(Vec::from_iter(views.iter().map(View::mask)))
+/// The observation `"moves"` of each position with its roll.
+#[pyfunction]
+pub fn move_features<'py>(py: Python<'py>, batch: Batch, rolls: Vec<i64>, kind: Kind) -> PyResult<Bound<'py, PyAny>> {
+    let (rules, players) = kind.read()?;
+    let view = |(position, pips)| Ok(View::of_mover(position, roll_in(&position, pips)?));
+    let views = batch.read(rules)?.into_iter().zip(rolls).map(view).collect::<PyResult<Vec<_>>>()?;
+    Observation::Moves.of(py, views.into_iter(), players)
 }

@@ -5,7 +5,9 @@ use crate::convert::{self, Arrays, Kind, from_json};
 use crate::errors::{invalid, raise};
 use crate::interrupts::Interrupts;
 use crate::job::{self, Job, TICK};
+use crate::observations::{self, Observation};
 use crate::position::Board;
+use ludo_agents::Pool;
 use ludo_eval::Monitor;
 use ludo_eval::episodes::{Episodes, Options, View};
 use numpy::ndarray::{Array1, Array2};
@@ -20,7 +22,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 const MANY_GAMES: usize = 8192;
 
 /// Observations, masks, and the side to move.
-type Seen<'py> = (Bound<'py, PyArray2<i8>>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
+type Seen<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
 type Flags<'py> = Bound<'py, PyArray1<bool>>;
 /// The actor's reward, every seat's, terminated, truncated, and the last view of games that were reset at once.
 type Step<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray2<f32>>, Flags<'py>, Flags<'py>, Option<Seen<'py>>);
@@ -28,7 +30,7 @@ type Step<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray2<f32>>, Flags<'p
 #[pyclass(module = "ludo_rl._native")]
 pub struct Games {
     episodes: Episodes,
-    as_inputs: bool,
+    observation: Observation,
     /// `None` where another thread would cost more than it saves.
     threads: Option<usize>,
     /// With the process that started it: a fork leaves the threads behind.
@@ -62,16 +64,10 @@ impl Games {
 
     fn seen<'py>(&self, py: Python<'py>, views: &[View]) -> PyResult<Seen<'py>> {
         Ok((
-            convert::observations(views, self.as_inputs)?.into_pyarray(py),
-            convert::masks(views).into_pyarray(py),
+            self.observation.of(py, views.iter().copied(), self.episodes.players())?,
+            observations::masks(views).into_pyarray(py),
             Array1::from_iter(views.iter().map(|view| view.position.turn() as i64)).into_pyarray(py),
         ))
-    }
-
-    fn mask_rows(&self) -> Array2<bool> {
-        let mut masks = self.episodes.env().action_masks().to_owned();
-        self.episodes.ended().for_each(|(game, end)| masks.row_mut(game).assign(&numpy::ndarray::aview1(&end.mask())));
-        masks
     }
 }
 
@@ -97,37 +93,50 @@ impl Games {
     fn new(
         games: usize,
         kind: Kind,
-        opponent: Option<Agent>,
+        opponents: Option<Vec<(Agent, f64)>>,
         options: &str,
-        as_inputs: bool,
+        observation: &str,
         threads: usize,
         job: Job,
     ) -> PyResult<Self> {
-        if opponent.as_ref().is_some_and(Agent::is_callback) {
-            return Err(invalid(
-                "an environment's opponent is a name or an Evaluator; to play a Policy, use opponent=None",
-            ));
-        }
         let kind = kind.read()?;
+        let observation = Observation::named(observation)?;
         let interrupts = Arc::new(Interrupts::default());
-        let heard = interrupts.clone();
-        let stop = Arc::new(move || heard.should_stop());
-        let opponent =
-            opponent.map(|agent| job.run(|caller| agent.spec(kind, &caller.stopped_later_by(stop)))).transpose()?;
-        let is_worth_threads = games > MANY_GAMES || opponent.is_some() && games > Episodes::CHUNK && threads != 1;
+        // A callback must run on Python's own thread.
+        let has_callback = opponents.iter().flatten().any(|(agent, _)| agent.is_callback());
+        let pool_of = |weighted: Vec<(Agent, f64)>| {
+            job.run(|caller| {
+                let caller = caller.outliving(interrupts.clone());
+                let members = weighted.iter().map(|(agent, weight)| Ok((agent.spec(kind, &caller)?, *weight)));
+                Ok(Pool::new(members.collect::<ludo_eval::Result<_>>()?)?)
+            })
+        };
+        let opponents = opponents.map(pool_of).transpose()?;
+        let is_worth_threads =
+            !has_callback && (games > MANY_GAMES || opponents.is_some() && games > Episodes::CHUNK && threads != 1);
         let mut options: Options = from_json(options)?;
         options.parallel = is_worth_threads;
-        let episodes = Episodes::new(games, kind, opponent, options).map_err(raise)?;
-        Ok(Self { episodes, as_inputs, threads: is_worth_threads.then_some(threads), pool: None, interrupts })
+        let episodes = Episodes::new(games, kind, opponents, options).map_err(raise)?;
+        Ok(Self { episodes, observation, threads: is_worth_threads.then_some(threads), pool: None, interrupts })
     }
 
     /// Resets the games of `chosen`, each to its seed or, for a negative one, to the slot's next game.
-    fn reset(&mut self, py: Python, seeds: PyReadonlyArray1<i64>, chosen: PyReadonlyArray1<bool>) -> PyResult<()> {
+    /// `starts` has a position for every game.
+    fn reset(
+        &mut self,
+        py: Python,
+        seeds: PyReadonlyArray1<i64>,
+        chosen: PyReadonlyArray1<bool>,
+        starts: Option<Vec<Board>>,
+    ) -> PyResult<()> {
         let (seeds, chosen) = (seeds.as_array(), chosen.as_array());
         let games = (0..self.episodes.games()).zip(seeds).zip(chosen).filter(|(_, chosen)| **chosen);
         let one = |((game, &seed), _)| Ok((game, u64::try_from(seed).ok().map(convert::seed).transpose()?));
-        let games = games.map(one).collect::<PyResult<Vec<_>>>()?;
-        self.run(py, |episodes, monitor| episodes.reset(games.into_iter(), monitor))
+        let games = games.map(one).collect::<PyResult<Vec<_>>>()?.into_iter();
+        self.run(py, |episodes, monitor| match starts {
+            Some(starts) => episodes.reset_at(games.map(|(game, seed)| (game, seed, starts[game].0))),
+            None => episodes.reset(games, monitor),
+        })
     }
 
     fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray1<i64>) -> PyResult<Step<'py>> {
@@ -146,18 +155,16 @@ impl Games {
     }
 
     fn view<'py>(&self, py: Python<'py>) -> PyResult<Seen<'py>> {
-        if self.as_inputs {
-            return self.seen(py, &self.views());
-        }
-        let env = self.episodes.env();
-        let mut observations = convert::zeros(env.games(), self.observation_length())?;
-        observations.assign(&env.observations());
-        let mut turns = Array1::from_shape_fn(env.games(), |game| env.turn(game) as i64);
-        for (game, end) in self.episodes.ended() {
-            observations.row_mut(game).iter_mut().zip(end.observation()).for_each(|(cell, last)| *cell = last);
-            turns[game] = end.position.turn() as i64;
-        }
-        Ok((observations.into_pyarray(py), self.mask_rows().into_pyarray(py), turns.into_pyarray(py)))
+        let episodes = &self.episodes;
+        let observations = if self.observation == Observation::Position {
+            let mut rows = convert::zeros(episodes.games(), self.observation_shape()[0])?;
+            episodes.write_observations(rows.as_slice_mut().expect("the rows are contiguous"));
+            rows.into_pyarray(py).into_any()
+        } else {
+            self.observation.of(py, (0..episodes.games()).map(|game| episodes.view(game)), episodes.players())?
+        };
+        let turns = Array1::from_iter(episodes.turns().map(|turn| turn as i64));
+        Ok((observations, self.masks(py), turns.into_pyarray(py)))
     }
 
     /// The first game, as `seat` sees it.
@@ -165,12 +172,12 @@ impl Games {
         self.seen(py, &[View { seat, ..self.episodes.view(0) }])
     }
 
-    fn observation_length(&self) -> usize {
-        convert::observation_length(&self.episodes.view(0), self.as_inputs)
+    fn observation_shape(&self) -> Vec<usize> {
+        self.observation.shape(self.episodes.players())
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<bool>> {
-        self.mask_rows().into_pyarray(py)
+        Array2::from(self.episodes.masks()).into_pyarray(py)
     }
 
     /// The positions, and the rolls on the board: 0 once a game is over.

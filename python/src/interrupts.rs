@@ -21,6 +21,12 @@ pub struct Interrupts {
 }
 
 impl Interrupts {
+    /// Stops with the exception `raised`.
+    pub fn fail(&self, raised: PyErr) {
+        self.raised.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(raised);
+        self.stopped.store(true, Relaxed);
+    }
+
     /// The exception, if there was one. It listens afresh after that.
     pub fn take(&self) -> Option<PyErr> {
         self.stopped.store(false, Relaxed);
@@ -33,8 +39,7 @@ impl Monitor for Interrupts {
         if rayon::current_thread_index().is_none() && LAST_LOOK.get().elapsed() >= TICK {
             LAST_LOOK.set(Instant::now());
             if let Err(raised) = Python::attach(|py| py.check_signals()) {
-                *self.raised.lock().unwrap_or_else(PoisonError::into_inner) = Some(raised);
-                self.stopped.store(true, Relaxed);
+                self.fail(raised);
             }
         }
         self.stopped.load(Relaxed)

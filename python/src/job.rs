@@ -1,6 +1,7 @@
 //! Running a long call on other threads, while the caller's shows progress, runs callbacks and hears Ctrl-C.
 
 use crate::errors::{invalid, raise};
+use crate::interrupts::Interrupts;
 use ludo_eval::{MAX_THREADS, Monitor, StopSignal};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -28,19 +29,22 @@ pub struct Caller {
     messages: Sender<Message>,
     done: Arc<AtomicU64>,
     stopped: Arc<AtomicBool>,
-    /// For agents that outlive the job, in place of `stopped`.
-    later_stop: Option<StopSignal>,
+    /// For agents that outlive the job, and then play on Python's own thread.
+    afterwards: Option<Arc<Interrupts>>,
 }
 
 impl Caller {
-    /// The same line, for making agents that are stopped by `signal` once this job has ended.
-    pub fn stopped_later_by(&self, signal: StopSignal) -> Self {
-        Self { later_stop: Some(signal), ..self.clone() }
+    /// The same line, for making agents that answer to `interrupts` once this job has ended.
+    pub fn outliving(&self, interrupts: Arc<Interrupts>) -> Self {
+        Self { afterwards: Some(interrupts), ..self.clone() }
     }
 
     /// Runs `errand` on the calling thread, so that its thread-local state (such as `torch.no_grad`) holds and no
     /// two run at once. `None` means that the job is stopping, and that the caller will get the exception.
     pub fn run<T: Send + 'static>(&self, errand: impl FnOnce(Python) -> PyResult<T> + Send + 'static) -> Option<T> {
+        if let Some(interrupts) = &self.afterwards {
+            return Python::attach(errand).map_err(|raised| interrupts.fail(raised)).ok();
+        }
         let (reply, answer) = mpsc::channel();
         let stopped = self.stopped.clone();
         self.send(Message::Run(Box::new(move |py| {
@@ -76,12 +80,12 @@ impl Monitor for Caller {
     }
 
     fn should_stop(&self) -> bool {
-        self.stopped.load(Relaxed)
+        self.stopped.load(Relaxed) || self.afterwards.as_ref().is_some_and(|interrupts| interrupts.should_stop())
     }
 
     fn stop_signal(&self) -> Option<StopSignal> {
-        let stopped = self.stopped.clone();
-        Some(self.later_stop.clone().unwrap_or_else(|| Arc::new(move || stopped.load(Relaxed))))
+        let caller = self.clone();
+        Some(Arc::new(move || caller.should_stop()))
     }
 }
 
@@ -120,7 +124,7 @@ impl Job<'_> {
         let py = self.0.py();
         let pool = pool(self.0.getattr("threads")?.extract()?)?;
         let (messages, inbox) = mpsc::channel();
-        let caller = Caller { messages, done: Arc::default(), stopped: Arc::default(), later_stop: None };
+        let caller = Caller { messages, done: Arc::default(), stopped: Arc::default(), afterwards: None };
         let mut result = None;
         let failure = pool.in_place_scope(|scope| {
             scope.spawn(|_| {

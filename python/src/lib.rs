@@ -6,6 +6,7 @@ mod agents;
 mod callbacks;
 mod commands;
 mod convert;
+mod designs;
 mod errors;
 mod files;
 mod games;
@@ -13,7 +14,9 @@ mod interrupts;
 mod job;
 mod measuring;
 mod names;
+mod observations;
 mod position;
+mod samples;
 
 use pyo3::prelude::*;
 
@@ -26,17 +29,21 @@ mod _native {
     #[pymodule_export]
     use crate::{
         agents::{Agent, choose},
-        commands::{grade, meant_by, read_metrics, reproduce, resolve_settings, train},
-        convert::{network_inputs, resolve_rules},
+        commands::{command, grade, meant_by, read_metrics, reproduce, resolve_settings, train},
+        convert::{move_features, network_inputs, resolve_rules, successors},
+        designs::{Design, describe, weights_of},
         files::{FolderLock, read_text, read_toml, write_atomically, write_summary},
         games::Games,
         measuring::{Counts, benchmark, play_match, play_part, play_tournament},
         names::{name_of_path, nearest_version, parse_name},
         position::Board,
+        samples::{read_samples, self_play, write_samples},
     };
 
     #[pymodule_export]
     const VERSION: &str = ludo_agents::VERSION;
+    #[pymodule_export]
+    const MOVE_FEATURES: [&str; ludo_agents::moves::FEATURE_NAMES.len()] = ludo_agents::moves::FEATURE_NAMES;
     #[pymodule_export]
     const USUAL_GAMES: u64 = ludo_eval::Match::USUAL_GAMES;
     #[pymodule_export]

@@ -5,7 +5,7 @@ use crate::convert::from_json;
 use crate::errors::{invalid, raise, raise_with};
 use crate::job::{Caller, Job};
 use ludo_agents::AgentSpec;
-use ludo_eval::{MatchReport, Partial, Plan, Result, Saving, Tournament};
+use ludo_eval::{Guests, Library, MatchReport, Partial, Plan, Result, Saving, Tournament};
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -15,8 +15,21 @@ fn spec(agent: &Agent, plan: &Plan, caller: &Caller) -> Result<AgentSpec> {
     agent.spec((plan.rules, plan.players), caller)
 }
 
-fn tournament(agents: &[Agent], plan: &Plan, caller: &Caller) -> Result<Tournament> {
-    Tournament::planned(agents.iter().map(|agent| spec(agent, plan, caller)).collect::<Result<_>>()?, plan)
+/// Runs `work` with `plan` naming `judge`, in a library that knows it.
+fn judged<T>(
+    plan: &Plan,
+    judge: &Option<Agent>,
+    caller: &Caller,
+    work: impl FnOnce(&Plan, &Library) -> Result<T>,
+) -> Result<T> {
+    let mut guests = Guests::default();
+    let mut plan = plan.clone();
+    plan.judge = judge.as_ref().map(|judge| judge.name_among(&mut guests, "judge", caller)).transpose()?;
+    work(&plan, &Library::new(caller).with_guests(&guests))
+}
+
+fn specs(agents: &[Agent], plan: &Plan, caller: &Caller) -> Result<Vec<AgentSpec>> {
+    agents.iter().map(|agent| spec(agent, plan, caller)).collect()
 }
 
 /// The report of `play` as JSON. After a failure or Ctrl-C it goes on the exception, if `matches` has any games.
@@ -48,18 +61,31 @@ fn whole<T: Serialize + Send>(
 }
 
 #[pyfunction]
-pub fn play_match(py: Python, agents: [Agent; 2], plan: &str, record: Option<PathBuf>, job: Job) -> PyResult<String> {
+pub fn play_match(
+    py: Python,
+    agent: Agent,
+    opponents: Vec<Agent>,
+    plan: &str,
+    judge: Option<Agent>,
+    record: Option<PathBuf>,
+    job: Job,
+) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
     let play = |caller: &Caller| {
-        plan.play_match(spec(&agents[0], &plan, caller)?, spec(&agents[1], &plan, caller)?, record.as_deref(), caller)
+        judged(&plan, &judge, caller, |plan, library| {
+            plan.play_match(spec(&agent, plan, caller)?, &specs(&opponents, plan, caller)?, record.as_deref(), library)
+        })
     };
     whole(py, &job, play, std::slice::from_ref)
 }
 
 #[pyfunction]
-pub fn benchmark(py: Python, agent: Agent, plan: &str, job: Job) -> PyResult<String> {
+pub fn benchmark(py: Python, agent: Agent, plan: &str, judge: Option<Agent>, job: Job) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
-    whole(py, &job, |caller| plan.benchmark(&spec(&agent, &plan, caller)?, caller), Vec::as_slice)
+    let play = |caller: &Caller| {
+        judged(&plan, &judge, caller, |plan, library| plan.benchmark(&spec(&agent, plan, caller)?, library))
+    };
+    whole(py, &job, play, Vec::as_slice)
 }
 
 #[pyfunction]
@@ -67,12 +93,18 @@ pub fn play_tournament(
     py: Python,
     agents: Vec<Agent>,
     plan: &str,
+    judge: Option<Agent>,
     state: Option<PathBuf>,
     job: Job,
 ) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
     let saving = state.as_deref().map_or(Saving::Nowhere, Saving::In);
-    whole(py, &job, |caller| tournament(&agents, &plan, caller)?.attempt(saving, caller), |report| &report.matches)
+    let play = |caller: &Caller| {
+        judged(&plan, &judge, caller, |plan, library| {
+            Tournament::planned(specs(&agents, plan, caller)?, plan, library)?.attempt(saving, caller)
+        })
+    };
+    whole(py, &job, play, |report| &report.matches)
 }
 
 /// The tally of some series of a match.
@@ -80,7 +112,8 @@ pub fn play_tournament(
 pub fn play_part(agents: [Agent; 2], plan: &str, first: u64, end: u64, job: Job) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
     job.run(|caller| {
-        let pairing = plan.match_of(spec(&agents[0], &plan, caller)?, spec(&agents[1], &plan, caller)?, caller)?;
+        let opponents = specs(&agents[1..], &plan, caller)?;
+        let pairing = plan.match_of(spec(&agents[0], &plan, caller)?, &opponents, &Library::new(caller))?;
         Ok(json!(pairing.series(first..end).play(caller)?.tally).to_string())
     })
 }
@@ -108,7 +141,8 @@ impl Counts {
             return Err(invalid("a match has an agent and an opponent"));
         }
         job.run(|caller| {
-            let tournament = is_tournament.then(|| tournament(&agents, &plan, caller)).transpose()?;
+            let round_robin = || Tournament::planned(specs(&agents, &plan, caller)?, &plan, &Library::new(caller));
+            let tournament = is_tournament.then(round_robin).transpose()?;
             let spec = |index: usize| spec(&agents[index], &plan, caller);
             let mut counts = match &tournament {
                 Some(tournament) => tournament.counts(),

@@ -1,6 +1,14 @@
+import importlib.util
+import inspect
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+
+import ludo_rl
 
 
 def test_the_dies_formula_gives_its_test_vectors(root):
@@ -29,3 +37,59 @@ def test_links_lead_somewhere(pattern, root):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], (
                 f"{page}: {link}"
             )
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("with_torch", [False, True])
+def test_the_python_on_the_page_extending_runs(with_torch, root, tmp_path, monkeypatch):
+    if with_torch:
+        pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in blocks(root / "docs/extending.md", "python"):
+        if with_torch or not re.search("torch|sb3", block):
+            exec(block, names)
+    assert ludo_rl.load("runs/distilled").players == 2
+    assert ("network" in names) == with_torch
+
+
+def test_the_commands_on_the_page_extending_run(root, tmp_path):
+    script = "".join(block for block in blocks(root / "docs/extending.md", "sh") if "cargo" not in block)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["bash", "-euc", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    assert (tmp_path / "strength.svg").exists()
+
+
+def signature(name, function):
+    """Without types, `self` or `cls`."""
+    parameters = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name not in ("self", "cls")
+    ]
+    return f"{name}{inspect.Signature(parameters)}".replace("'", '"')
+
+
+def public_signatures(module, names):
+    for name in names:
+        member = getattr(module, name)
+        if inspect.isfunction(member) or (inspect.isclass(member) and name not in ("Evaluator", "Weights")):
+            yield signature(name, member)
+        for method in vars(member) if inspect.isclass(member) else ():
+            if not method.startswith("_") and inspect.isroutine(getattr(member, method, None)):
+                yield signature(f".{method}", getattr(member, method))
+
+
+def test_the_reference_gives_every_public_signature(root):
+    page = (root / "docs/python-reference.md").read_text()
+    wanted = [*ludo_rl.__all__, *public_signatures(ludo_rl, set(ludo_rl.__all__) - {"env"})]
+    if importlib.util.find_spec("ray"):
+        cluster = importlib.import_module("ludo_rl.cluster")
+        wanted += public_signatures(cluster, cluster.__all__)
+    if importlib.util.find_spec("torch"):
+        wanted += public_signatures(ludo_rl.torch, ["Network"])
+    assert len(wanted) > 80
+    assert [text for text in wanted if text not in page] == []

@@ -41,7 +41,15 @@ def test_pettingzoo_accepts_it(players, skip_forced):
 
 
 @each_player_count
-@pytest.mark.parametrize("options", [{}, {"observation": "network", "rules": "stars"}, {"skip_forced": False}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"observation": "network", "rules": "stars"},
+        {"skip_forced": False},
+        {"observation": "moves", "mask_in_observation": True, "illegal_action": "random"},
+    ],
+)
 @pytest.mark.filterwarnings("error")
 def test_gymnasium_accepts_it(players, options):
     check_env(gymnasium.make("Ludo-v0", players=players, opponent="easy", **options).unwrapped)
@@ -154,6 +162,7 @@ def test_network_observations_are_the_networks_inputs_and_the_roll():
         {"opponent": "hard", "players": 3, "skip_forced": False, "max_steps": 60},
         {"opponent": None, "players": 4, "observation": "network"},
         {"opponent": None, "skip_forced": False},
+        {"opponent": {"easy": 2, "hard": 1}, "players": 3, "observation": "moves", "mask_in_observation": True},
     ],
 )
 def test_it_agrees_step_for_step_with_sync_vector_env(mode, options):
@@ -174,7 +183,7 @@ def test_it_agrees_step_for_step_with_sync_vector_env(mode, options):
         episodes += ended.sum()
         if mode == AutoresetMode.DISABLED and ended.any():
             again = [envs.reset(options={"reset_mask": ended}) for envs in (ours, theirs)]
-            assert np.array_equal(again[0][0], again[1][0])
+            assert data_equivalence(again[0][0], again[1][0], exact=True)
     assert episodes > 14
 
 
@@ -283,6 +292,15 @@ def test_a_pickle_of_version_1_goes_on(root):
     assert data_equivalence(run(stored, 80), run(envs, 80), exact=True)
 
 
+@pytest.mark.skipif(np.__version__ == "1.26.0", reason="as above")
+def test_a_pickle_of_version_2_goes_on(root):
+    stored = pickle.loads((root / "python/tests/fixtures/environment-v2.pickle").read_bytes())
+    envs = VectorEnv(2, opponent={"easy": 1, "hard": 2}, observation="moves", mask_in_observation=True)
+    envs.reset(seed=1)
+    run(envs, 20)
+    assert data_equivalence(run(stored, 80), run(envs, 80), exact=True)
+
+
 def test_a_step_limit_truncates_and_nobody_wins():
     envs, aec = VectorEnv(3, max_steps=5), ludo_rl.env(max_steps=1)
     envs.reset(seed=0)
@@ -336,7 +354,9 @@ def test_any_integers_will_do():
         ({"rules": {"block": "none"}}, 'did you mean "blocks"'),
         ({"rules": {"pieces": 1}}, "turn skip_forced off"),
         ({"opponent": "exprt"}, 'did you mean "expert"'),
-        ({"opponent": ludo_rl.Policy(print)}, "opponent=None"),
+        ({"opponent": []}, "a pool has 1 to"),
+        ({"opponent": {"easy": 0}}, "a weight is above 0"),
+        ({"illegal_action": "skip"}, "illegal_action is one of"),
         ({"observation": "pixels"}, "observation"),
         ({"render_mode": "window"}, "render_mode"),
     ],

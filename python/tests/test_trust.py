@@ -127,7 +127,7 @@ def test_ctrl_c_stops_a_long_step_and_it_changes_nothing():
     for _ in range(30):
         envs.step(envs.action_space.sample())
     # Put in only now, since every step against it takes minutes.
-    envs._games._recipe["opponent"] = "net@6"
+    envs._games._recipe["pool"] = [("net@6", 1.0)]
     envs = pickle.loads(pickle.dumps(envs))
     before = [array.copy() for array in envs.positions()]
     press_ctrl_c_soon()

@@ -21,7 +21,11 @@ pub(crate) struct Checkpoint {
     /// The weights that play the next round, one round behind the learner's.
     pub actor: Weights,
     pub games: u64,
+    /// The games that had ended when the actor was made.
+    pub actor_games: u64,
     pub seconds: f64,
+    /// Unknown for a run that an earlier release began.
+    pub cpu_seconds: Option<f64>,
     /// The versions of the teacher and the opponent.
     pub partners: [Option<String>; 2],
     /// The checksum of the data set.
@@ -41,6 +45,8 @@ impl Checkpoint {
         file.set("logged_rows", self.logged_rows);
         file.set("games", self.games);
         file.set("seconds", self.seconds);
+        file.set("cpu_seconds", json!(self.cpu_seconds));
+        file.set("actor_games", self.actor_games);
         file.set("steps", self.learner.steps);
         file.set("partners", json!(self.partners));
         self.learner.weights.store(&mut file, "model.");
@@ -65,7 +71,11 @@ impl Checkpoint {
         let file =
             TensorFile::from_bytes(&files::read_bytes(path, MAX_BYTES)?, FORMAT, FORMAT_VERSION).map_err(refuse)?;
         if file.metadata.contains_key("settings") {
-            let own: Settings = file.get("settings").map_err(refuse)?;
+            let mut own: Settings = file.get("settings").map_err(refuse)?;
+            // An extension changes the settings first, and the checkpoint only when it next saves.
+            if let Some(more) = settings.last_extension().filter(|_| own.extended_from != settings.extended_from) {
+                own = own.extended(file.get("games").map_err(refuse)?, more)?;
+            }
             if let Some(clashes) = own.clashes(settings, "the checkpoint", &format!("in {SETTINGS}")) {
                 let cause = format!("it was made with other settings: {clashes}; put back the file that was changed");
                 return Err(refuse(FileError::Malformed(cause)));
@@ -94,6 +104,8 @@ impl Checkpoint {
             learner: LearnerState { weights, moments, steps: file.get("steps")? },
             games: file.get("games")?,
             seconds: file.get("seconds")?,
+            cpu_seconds: file.get("cpu_seconds").unwrap_or(None),
+            actor_games: file.get("actor_games").unwrap_or(0),
             partners: file.get("partners")?,
             data: None,
             unfinished: Vec::new(),

@@ -1,11 +1,12 @@
 //! A stored set of samples, for fitting many networks to the same games.
 
 use crate::samples::{self, Sample};
-use crate::self_play::{Round, SelfPlay};
-use crate::{Overrides, Settings};
-use ludo_agents::AgentName;
+use crate::self_play::SelfPlay;
+use crate::settings::MAX_TARGET_DEPTH;
+use crate::{Overrides, SampleSource, Settings};
 use ludo_agents::network::FileError;
 use ludo_agents::tensor_file::TensorFile;
+use ludo_agents::{AgentName, Network};
 use ludo_env::names::UnknownName;
 use ludo_env::{Players, Rules, Seed};
 use ludo_eval::{Error, Library, Monitor, Result, files};
@@ -42,19 +43,42 @@ impl DataSet {
     /// The largest file read or written: 50 million positions with four players, and 95 million with two.
     pub const MAX_BYTES: usize = 1640 << 20;
 
+    /// A set of your own `samples`, which come from `games` games under one set of rules. `source` is a note on how.
+    pub fn new(samples: Vec<Sample>, games: u64, source: &str) -> Result<Self> {
+        let Some(first) = samples.first().filter(|_| (1..=samples.len() as u64).contains(&games)) else {
+            return Err(Error::WrongCall(format!("{} samples cannot come from {games} games", samples.len())));
+        };
+        let (rules, players) = (first.position.rules(), first.position.players());
+        samples::check(&samples, players)?;
+        if let Some(index) = samples.iter().position(|sample| sample.position.rules() != rules) {
+            return Err(Error::WrongCall(format!("sample {index} has other rules than the first")));
+        }
+        let data = Self { rules, players, games, samples, source: source.chars().take(10_000).collect() };
+        data.check_room_for(games).map(|()| data)
+    }
+
     /// Has `agent` play as training would, under the settings `games`, `players`, `rules`, `seed`, `lambda` and
     /// `explore`. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
     pub fn play(agent: &str, overrides: &Overrides, monitor: &dyn Monitor) -> Result<Self> {
+        Self::play_from(agent, overrides, &Library::new(monitor))
+    }
+
+    /// The same for any evaluator that `library` knows, its guests included.
+    pub fn play_from(agent: &str, overrides: &Overrides, library: &Library) -> Result<Self> {
         const GAMES_AT_ONCE: u64 = 256;
         const KEYS: [&str; 6] = ["games", "players", "rules", "seed", "lambda", "explore"];
         if let Some(key) = overrides.keys().find(|key| !KEYS.contains(key)) {
             return Err(Error::WrongCall(UnknownName::new("setting of self-play", key, &KEYS).to_string()));
         }
         let depth = agent.parse::<AgentName>()?.full_depth("self-play")?.unwrap_or(1);
+        if depth > MAX_TARGET_DEPTH {
+            return Err(Error::WrongCall(format!("self-play searches @1 to @{MAX_TARGET_DEPTH}, not @{depth}")));
+        }
+        let monitor = library.monitor();
         let settings = Settings::new(&overrides.clone().with("target_depth", depth as i64))?;
         let (rules, players) = (settings.rules, settings.players);
         let games = settings.games.ok_or_else(|| Error::WrongCall("a data set's size is given in games".to_owned()))?;
-        let judge = Library::new(monitor).judge(Some(agent), rules, players)?;
+        let judge = library.judge(Some(agent), rules, players)?;
         let source = json!({
             "agent": agent,
             "version": judge.evaluator().version(),
@@ -100,7 +124,7 @@ impl DataSet {
         Ok(Self::read_with_checksum(path)?.0)
     }
 
-    pub(crate) fn read_with_checksum(path: &Path) -> Result<(Self, String)> {
+    fn read_with_checksum(path: &Path) -> Result<(Self, String)> {
         let (file, checksum) = TensorFile::read(&files::read_bytes(path, Self::MAX_BYTES)?, FORMAT, FORMAT_VERSION)
             .map_err(refusal(path))?;
         Ok((Self::from_file(file).map_err(refusal(path))?, checksum))
@@ -170,17 +194,48 @@ impl DataSet {
         self.samples.is_empty()
     }
 
-    /// Puts the samples in a random order.
-    pub(crate) fn shuffle(&mut self, seed: Seed) {
-        samples::shuffle(&mut self.samples, seed);
+    /// The samples. Those of a game played here lie together, its last roll first.
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
     }
 
-    /// As many samples as the numbered `games` have on average. Past the last game the set starts over.
-    pub(crate) fn round(&self, games: Range<u64>) -> Round {
-        let first_of = |game: u64| u128::from(game) * self.len() as u128 / u128::from(self.games);
+    /// The note on how they were made.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+}
+
+/// A stored set in a random order, as a run goes through it.
+pub(crate) struct Shuffled {
+    data: DataSet,
+    checksum: String,
+}
+
+impl Shuffled {
+    pub(crate) fn read(path: &str, settings: &Settings, seed: Seed) -> Result<Self> {
+        let (mut data, checksum) = DataSet::read_with_checksum(path.as_ref())?;
+        if (data.players, data.rules) != (settings.players, settings.rules) {
+            return Err(Error::WrongCall(format!(
+                "{path} has games of {} players under the rules \"{}\"; set players and rules to those",
+                data.players, data.rules
+            )));
+        }
+        samples::shuffle(&mut data.samples, seed);
+        Ok(Self { data, checksum })
+    }
+}
+
+impl SampleSource for Shuffled {
+    fn version(&self) -> String {
+        self.checksum.clone()
+    }
+
+    /// As many as those games have on average. Past the last game the set starts over.
+    fn samples(&self, _: &Network, games: Range<u64>, _: &dyn Monitor) -> Result<Vec<Sample>> {
+        let count = self.data.len() as u128;
+        let first_of = |game: u64| u128::from(game) * count / u128::from(self.data.games);
         let numbers = first_of(games.start)..first_of(games.end);
-        let samples = Vec::from_iter(numbers.map(|number| self.samples[(number % self.len() as u128) as usize]));
-        Round { games: games.end - games.start, rolls: samples.len() as u64, samples, unfinished: Vec::new() }
+        Ok(numbers.map(|number| self.data.samples[(number % count) as usize]).collect())
     }
 }
 

@@ -15,7 +15,7 @@ const NOISE_ALONE: f64 = 0.1;
 const STEEPEST_SLOPE: f64 = 0.12;
 
 /// Random weights for `description`.
-pub(crate) fn draw(description: Description, seed: Seed) -> Weights {
+pub fn draw(description: Description, seed: Seed) -> Weights {
     let mut chance = Chance::new(seed);
     let mut within = |limit: f64| ((2.0 * chance.fraction() - 1.0) * limit) as f32;
     let progress = progress_by_corner(&description);

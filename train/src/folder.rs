@@ -55,7 +55,8 @@ impl RunFolder {
 
     /// A file that a new run would overwrite.
     pub(crate) fn earlier_file(&self) -> Option<&'static str> {
-        run_files::ALL.into_iter().find(|name| self.file(name).exists())
+        let has_kept = !run_files::kept(&self.path).is_empty();
+        run_files::ALL.into_iter().find(|name| self.file(name).exists()).or(has_kept.then_some(run_files::KEPT))
     }
 
     /// The files whose names start with `prefix`, in order.

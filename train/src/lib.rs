@@ -11,29 +11,37 @@
 //! ```
 
 mod checkpoint;
-mod curves;
 mod data_set;
 mod device;
 mod events;
 mod first_weights;
 mod folder;
+mod input_rows;
 mod learner;
 mod metrics;
 mod model;
+mod opponents;
 mod replay;
 mod resume;
 mod run;
 mod samples;
 mod self_play;
 mod settings;
+mod source;
 pub mod speed;
 mod trainer;
+mod training;
 
-pub use curves::Curves;
 pub use data_set::DataSet;
+pub use first_weights::draw as first_weights;
+pub use input_rows::{InputRows, Rows};
+pub use learner::{Learner, Pass};
+pub use ludo_eval::Curves;
 pub use model::{Model, burn_win_chances};
-pub use run::{Outcome, train};
+pub use samples::Sample;
 pub use settings::{Overrides, Settings};
+pub use source::SampleSource;
+pub use training::{Outcome, Training, train};
 
 /// [`Network::to_onnx`](ludo_agents::Network::to_onnx), for a network of built-in inputs.
 ///

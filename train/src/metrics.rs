@@ -1,11 +1,10 @@
 //! A run's learning curves, as CSV and for TensorBoard.
 
 use crate::checkpoint::Checkpoint;
-use crate::curves::{self, Curves};
 use crate::events;
 use crate::folder::RunFolder;
 use ludo_eval::run_files::{EVENTS_PREFIX, METRICS};
-use ludo_eval::{Error, Monitor, Result, files};
+use ludo_eval::{Curves, Error, Monitor, Result, files};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs::{self, File};
@@ -30,6 +29,9 @@ pub(crate) struct Row {
     pub win_rate_high: Option<f64>,
     pub win_rate_games: Option<u64>,
     pub unix_time: f64,
+    /// A log that was begun without this column goes on without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpu_seconds: Option<f64>,
 }
 
 impl Row {
@@ -68,6 +70,7 @@ pub(crate) struct Metrics {
     csv: Log,
     events: Log,
     rows: usize,
+    has_cpu_seconds: bool,
 }
 
 impl Metrics {
@@ -79,13 +82,16 @@ impl Metrics {
         let events = folder.file(&format!("{EVENTS_PREFIX}{:.3}", unix_time()));
         let old_events = folder.files_named(EVENTS_PREFIX)?;
         let resumed_games = checkpoint.map_or(0, |checkpoint| checkpoint.games);
-        let kept = if resumed_games > 0 && csv.exists() { rows_up_to(folder, resumed_games)? } else { Vec::new() };
+        let mut kept = if resumed_games > 0 && csv.exists() { rows_up_to(folder, resumed_games)? } else { Vec::new() };
         if let Some(logged) = checkpoint.map(|checkpoint| checkpoint.logged_rows).filter(|_| resumed_games > 0)
             && kept.len() < logged
         {
             monitor.warn(&format!("{} has only {} of the {logged} rows that were logged", csv.display(), kept.len()));
         }
 
+        let is_timed = checkpoint.is_none_or(|checkpoint| checkpoint.cpu_seconds.is_some());
+        let has_cpu_seconds = is_timed && kept.iter().all(|row| row.cpu_seconds.is_some());
+        kept.iter_mut().filter(|_| !has_cpu_seconds).for_each(|row| row.cpu_seconds = None);
         let csv_bytes = kept.iter().enumerate().map(|(index, row)| row.csv(index == 0)).collect::<io::Result<Vec<_>>>();
         let event_bytes = match old_events.last().filter(|_| resumed_games > 0) {
             Some(latest) => events::up_to(&files::read_bytes(latest, MAX_EVENT_BYTES)?, resumed_games),
@@ -102,7 +108,7 @@ impl Metrics {
                 monitor.warn(&format!("{}; TensorBoard will show its points twice", Error::io("remove", old)(cause)));
             }
         }
-        Ok(Self { csv: Log::new(csv), events: Log::new(events), rows: kept.len() })
+        Ok(Self { csv: Log::new(csv), events: Log::new(events), rows: kept.len(), has_cpu_seconds })
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -110,6 +116,7 @@ impl Metrics {
     }
 
     pub(crate) fn log(&mut self, row: &Row, monitor: &dyn Monitor) -> Result<()> {
+        let row = Row { cpu_seconds: row.cpu_seconds.filter(|_| self.has_cpu_seconds), ..row.clone() };
         self.csv.append(row.csv(self.rows == 0), monitor)?;
         self.rows += 1;
         self.events.append(row.events(), monitor)
@@ -118,9 +125,14 @@ impl Metrics {
 
 /// In the order of their games, whatever a spreadsheet has sorted them by.
 fn rows_up_to(folder: &RunFolder, games: u64) -> Result<Vec<Row>> {
-    let Curves { columns, rows } = Curves::read(folder.path())?;
+    let Curves { columns, rows, .. } = Curves::read(folder.path())?;
     let rows: serde_json::Result<Vec<Row>> = rows.iter().map(|cells| Row::of_cells(&columns, cells)).collect();
-    let refuse = |cause| curves::refusal(&folder.file(METRICS), &format!("its columns are not a run's ({cause})"));
+    let refuse = |cause| {
+        Error::bad_file(
+            &folder.file(METRICS),
+            format!("its columns are not a run's ({cause}); mend it, or move it away"),
+        )
+    };
     let mut rows = rows.map_err(refuse)?;
     rows.retain(|row| row.games <= games);
     rows.sort_by(|a, b| a.games.cmp(&b.games).then(a.seconds.total_cmp(&b.seconds)));

@@ -1,15 +1,15 @@
 //! The network as a burn module: the reference for any description, on any device.
 
+use crate::input_rows::{InputRows, Rows};
 use burn::module::{Module, Param};
 use burn::nn::Linear;
 use burn::tensor::activation::{log_softmax, relu, silu, softmax};
 use burn::tensor::{Device, IndexingUpdateOp, Int, Tensor, TensorData};
-use fearless_simd::dispatch;
 use ludo_agents::Values;
-use ludo_agents::network::kernel::encoder::{self, Encoder, Lists};
+use ludo_agents::network::kernel::encoder::Encoder;
 use ludo_agents::network::kernel::seats_from_mover;
-use ludo_agents::network::{Activation, Description, Weights, inputs};
-use ludo_env::{InstructionSet, Position};
+use ludo_agents::network::{Activation, Description, Weights};
+use ludo_env::Position;
 use std::sync::Arc;
 
 /// Added to the logit of a side that has finished, which leaves it no chance.
@@ -39,31 +39,6 @@ pub struct Model {
     description: Description,
     #[module(skip)]
     encoder: Arc<Encoder>,
-}
-
-/// The rows of the first matrix that some positions add up.
-pub(crate) struct Rows {
-    /// View after view, position after position.
-    pub all: Vec<u16>,
-    /// Where each view's rows end.
-    ends: Vec<usize>,
-}
-
-impl Rows {
-    /// In the order on which the sums of version 1 runs depend.
-    pub(crate) fn of_format_1(positions: &[Position]) -> Self {
-        let mut rows =
-            Self { all: Vec::with_capacity(32 * positions.len()), ends: Vec::with_capacity(positions.len()) };
-        inputs::encode(InstructionSet::best(), positions, &mut |on| {
-            rows.all.extend_from_slice(on);
-            rows.ends.push(rows.all.len());
-        });
-        rows
-    }
-
-    pub(crate) fn views(&self) -> impl Iterator<Item = &[u16]> {
-        std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.all[start..end])
-    }
 }
 
 pub(crate) fn tensor<const D: usize>(numbers: Vec<f32>, size: [usize; D], device: &Device) -> Tensor<D> {
@@ -131,20 +106,7 @@ impl Model {
     }
 
     pub(crate) fn rows(&self, positions: &[Position]) -> Rows {
-        if self.description.has_v1_inputs() {
-            return Rows::of_format_1(positions);
-        }
-        let corners = self.description.corners();
-        let mut rows = Rows { all: Vec::new(), ends: Vec::new() };
-        let mut lists = Lists::default();
-        dispatch!(InstructionSet::best().level(), simd => self.encoder.list(simd, positions, &mut lists));
-        for (position, listed) in positions.iter().zip(lists.iter()) {
-            for seat in seats_from_mover(position).take(self.description.view_count()) {
-                rows.all.extend(listed.entries.iter().map(|&entry| encoder::row(entry, seat, corners) as u16));
-                rows.ends.push(rows.all.len());
-            }
-        }
-        rows
+        InputRows { description: self.description, encoder: self.encoder.clone() }.of(positions)
     }
 
     /// The logits of games in progress: `[positions, players]`, from the mover on.

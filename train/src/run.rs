@@ -1,14 +1,14 @@
-//! A whole run: its folder, its logs, its checkpoints and its evaluator.
+//! The loop of a run: its logs, its checkpoints and its evaluators.
 
+use crate::Settings;
+use crate::checkpoint::Checkpoint;
 use crate::folder::RunFolder;
 use crate::metrics::{self, Metrics, Row};
-use crate::resume::{self, StoredRun};
-use crate::trainer::{self, Lesson, Trainer, stream};
-use crate::{DataSet, Overrides, Settings};
+use crate::trainer::{Lesson, Trainer, stream};
+use cpu_time::ProcessTime;
 use ludo_agents::{AgentSpec, Lookahead};
-use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
-use ludo_eval::{Error, Library, Match, Monitor, Part, Result, files};
-use std::path::{Path, PathBuf};
+use ludo_eval::run_files::{self, CHECKPOINT, EVALUATOR};
+use ludo_eval::{Error, Match, Monitor, Part, Result, files, statistics};
 use std::time::Instant;
 
 /// The rows logged in a run.
@@ -16,121 +16,65 @@ const ROWS: f64 = 100.0;
 /// The win rates measured in a run, if it has at least as many games between them as each takes.
 const WIN_RATES: f64 = 20.0;
 
-/// How a run ended.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// The run's folder.
-    pub folder: PathBuf,
-    /// The evaluator file. It exists unless the run was interrupted.
-    pub evaluator: PathBuf,
-    /// The games learnt from, in all.
-    pub games: u64,
-    /// The games in the checkpoint that this call started from.
-    pub resumed_from_games: u64,
-    /// The time trained, in all.
-    pub seconds: f64,
-    /// Whether the monitor stopped it early, with a checkpoint to resume from.
-    pub interrupted: bool,
-    /// The settings used.
-    pub settings: Settings,
-}
-
-/// Trains an evaluator in the folder `out`, on the current rayon pool.
-///
-/// Without `out`, a new run takes the next `runs/run-NNN` and `resume` takes the latest. With `resume`, the run
-/// goes on from its last checkpoint, or starts over if it has none; without, an existing run is refused.
-pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &dyn Monitor) -> Result<Outcome> {
-    let out = out.map(Path::to_owned).or_else(|| RunFolder::latest().filter(|_| resume));
-    // Only a folder that exists is opened before the settings are known to work: a wrong call leaves nothing behind.
-    let existing = out.as_deref().filter(|out| out.exists()).map(RunFolder::open).transpose()?;
-    let stored = existing.as_ref().map(|folder| StoredRun::find(folder, resume, monitor)).transpose()?.flatten();
-    let (settings, checkpoint) = match &stored {
-        Some(stored) => (stored.settings.resumed(overrides)?, stored.checkpoint.as_ref()),
-        None => (new_settings(overrides)?, None),
-    };
-    let trainer = Trainer::new(&settings, checkpoint, monitor)?;
-    let level = Library::new(monitor).agent(&settings.monitor_opponent, settings.rules, settings.players)?;
-    let folder = match (existing, out) {
-        (Some(folder), _) => folder,
-        (None, Some(out)) => RunFolder::open(&out)?,
-        (None, None) => RunFolder::create_next()?,
-    };
-    if stored.is_none() {
-        StoredRun::find(&folder, false, monitor)?;
-        if resume {
-            monitor.warn(&format!("{} holds no run to resume; starting a new one", folder.path().display()));
-        }
-        files::write_atomically(&folder.file(SETTINGS), settings.to_toml().as_bytes())?;
-    }
-    let (games, seconds) = checkpoint.map_or((0, 0.0), |checkpoint| (checkpoint.games, checkpoint.seconds));
-    let as_found = Outcome {
-        folder: folder.path().to_owned(),
-        evaluator: folder.file(EVALUATOR),
-        games,
-        resumed_from_games: games,
-        seconds,
-        interrupted: false,
-        settings: settings.clone(),
-    };
-    if resume::is_finished(&folder, trainer.network(), settings.progress(games, seconds) >= 1.0)? {
-        return Ok(as_found);
-    }
-    let metrics = Metrics::open(&folder, checkpoint, monitor)?;
-    drop(stored);
-    if !folder.file(VERSION).exists() {
-        files::write_atomically(&folder.file(VERSION), format!("ludo-rl {}\n", ludo_agents::VERSION).as_bytes())?;
-    }
-
-    let mut run = Run {
-        settings: &settings,
-        folder: &folder,
-        trainer,
-        metrics,
-        level,
-        monitor,
-        seconds,
-        win_rate: String::new(),
-    };
-    // Inside the pool, a turn of the loop needs no thread woken.
-    rayon::scope(|_| run.go()).map_err(|error| match folder.file(CHECKPOINT).exists() {
-        true => Error::Stopped(format!("{error}. The last good checkpoint is kept in {}", folder.path().display())),
-        false => error,
-    })?;
-    let interrupted = run.progress() < 1.0;
-    if !interrupted {
-        files::write_atomically(&as_found.evaluator, &run.trainer.network().to_bytes())?;
-    }
-    Ok(Outcome { games: run.trainer.games(), seconds: run.seconds, interrupted, ..as_found })
-}
-
-fn new_settings(overrides: &Overrides) -> Result<Settings> {
-    let mut settings = Settings::new(overrides)?;
-    if let Some(path) = &settings.data {
-        settings = Settings::new(&DataSet::defaults_for(path.as_ref(), overrides)?)?;
-    }
-    let Some(name) = &settings.init else { return Ok(settings) };
-    let network = trainer::initial_network(name, &settings)?;
-    settings.inheriting(name, network.description(), overrides)
-}
-
-struct Run<'a> {
+pub(crate) struct Run<'a> {
     settings: &'a Settings,
     folder: &'a RunFolder,
-    trainer: Trainer,
+    trainer: Trainer<'a>,
     metrics: Metrics,
     level: AgentSpec,
     monitor: &'a dyn Monitor,
-    seconds: f64,
+    pub seconds: f64,
+    /// The processor time before this call, if that is known, and the process's clock since.
+    earlier_cpu_seconds: Option<f64>,
+    cpu_clock: Option<ProcessTime>,
     win_rate: String,
 }
 
-impl Run<'_> {
-    fn progress(&self) -> f64 {
+impl<'a> Run<'a> {
+    /// `level` is the opponent for the logged win rates.
+    pub(crate) fn new(
+        settings: &'a Settings,
+        folder: &'a RunFolder,
+        mut trainer: Trainer<'a>,
+        checkpoint: Option<&Checkpoint>,
+        level: AgentSpec,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
+        trainer.recall_kept(folder.path())?;
+        let metrics = Metrics::open(folder, checkpoint, monitor)?;
+        // What a crashed process kept after its last checkpoint is made again, or in a timed run perhaps never.
+        for games in run_files::kept(folder.path()).into_iter().filter(|&games| games > trainer.games()) {
+            let file = run_files::kept_file(folder.path(), games);
+            std::fs::remove_file(&file).map_err(Error::io("remove", &file))?;
+        }
+        Ok(Self {
+            settings,
+            folder,
+            trainer,
+            metrics,
+            level,
+            monitor,
+            seconds: checkpoint.map_or(0.0, |checkpoint| checkpoint.seconds),
+            earlier_cpu_seconds: checkpoint.map_or(Some(0.0), |checkpoint| checkpoint.cpu_seconds),
+            cpu_clock: ProcessTime::try_now().ok(),
+            win_rate: String::new(),
+        })
+    }
+
+    pub(crate) fn games(&self) -> u64 {
+        self.trainer.games()
+    }
+
+    fn cpu_seconds(&self) -> Option<f64> {
+        Some(self.earlier_cpu_seconds? + self.cpu_clock?.try_elapsed().ok()?.as_secs_f64())
+    }
+
+    pub(crate) fn progress(&self) -> f64 {
         self.settings.progress(self.trainer.games(), self.seconds)
     }
 
-    fn go(&mut self) -> Result<()> {
+    /// Trains to the end and writes the evaluator, or until the monitor stops it.
+    pub(crate) fn go(&mut self) -> Result<()> {
         let (settings, label) = (self.settings, format!("training {}", self.folder.path().display()));
         let (total, units) =
             settings.games.map_or((settings.seconds.unwrap_or(0.0).ceil() as u64, "seconds"), |games| (games, "games"));
@@ -143,6 +87,7 @@ impl Run<'_> {
         let (mut saved_at, mut measured_at) = (self.seconds, (self.progress(), self.trainer.games()));
         while self.progress() < 1.0 && !self.monitor.should_stop() {
             let round_began = self.seconds;
+            let games_before = self.games();
             match self.trainer.advance(self.progress(), self.monitor) {
                 Err(Error::Interrupted) => break,
                 lesson => stretch.add(lesson?),
@@ -150,7 +95,15 @@ impl Run<'_> {
             self.seconds = earlier_seconds + started.elapsed().as_secs_f64();
             let (progress, games) = (self.progress(), self.trainer.games());
             let has_passed = |mark: f64, parts: f64| (progress * parts).floor() > (mark * parts).floor();
-            if has_passed(stretch.progress, ROWS) {
+            let marks = settings.kept_between(games_before, games);
+            for &mark in &marks {
+                files::write_atomically(
+                    &run_files::kept_file(self.folder.path(), mark),
+                    &self.trainer.network().to_bytes(),
+                )?;
+            }
+            // A kept evaluator has a row of its own, which tells what it cost.
+            if has_passed(stretch.progress, ROWS) || !marks.is_empty() {
                 let measures = progress >= 1.0
                     || has_passed(measured_at.0, WIN_RATES) && games - measured_at.1 >= settings.monitor_games;
                 self.log(&stretch, measures)?;
@@ -164,11 +117,17 @@ impl Run<'_> {
                 saved_at = self.seconds;
             }
         }
-        self.save()
+        self.save()?;
+        if self.progress() >= 1.0 {
+            files::write_atomically(&self.folder.file(EVALUATOR), &self.trainer.network().to_bytes())?;
+        }
+        Ok(())
     }
 
     fn save(&self) -> Result<()> {
-        self.trainer.checkpoint(self.seconds, self.metrics.rows()).write(&self.folder.file(CHECKPOINT), self.settings)
+        self.trainer
+            .checkpoint(self.seconds, self.cpu_seconds(), self.metrics.rows())
+            .write(&self.folder.file(CHECKPOINT), self.settings)
     }
 
     fn log(&mut self, stretch: &Stretch, measures: bool) -> Result<()> {
@@ -182,6 +141,7 @@ impl Run<'_> {
             mean_rolls: per_game(stretch.rolls as f64),
             games_per_second: per_game(stretch.began.elapsed().as_secs_f64()).map(f64::recip),
             unix_time: metrics::unix_time(),
+            cpu_seconds: self.cpu_seconds(),
             ..Row::default()
         };
         if measures && self.settings.monitor_games > 0 {
@@ -199,7 +159,7 @@ impl Run<'_> {
                     ", v {} {:.1}% ±{:.1} of {}",
                     report.opponent,
                     100.0 * rate,
-                    50.0 * (high - low),
+                    100.0 * statistics::margin(rate, report.interval),
                     report.games
                 );
             }

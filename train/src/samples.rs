@@ -7,9 +7,33 @@ use ludo_env::{Players, Position, Rules, Seed};
 
 /// A position, and the win chances by seat that the network should give it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Sample {
+pub struct Sample {
+    /// A game in progress, before the roll.
     pub position: Position,
+    /// They add up to 1.
     pub target: Values,
+}
+
+impl Sample {
+    /// Why a network of `players` cannot learn from it.
+    pub(crate) fn fault(&self, players: Players) -> Option<String> {
+        let targets = &self.target[..players.count()];
+        // Taking luck out can carry a target a little beyond 0 or 1, but keeps the total.
+        let adds_up = (targets.iter().sum::<f32>() - 1.0).abs() < 0.01;
+        if self.position.players() != players {
+            Some(format!("it has {} players, not {players}", self.position.players()))
+        } else if self.position.is_over() {
+            Some("its game is over, so there is nothing to judge".to_owned())
+        } else {
+            (!adds_up).then(|| format!("its targets {targets:?} do not add up to 1"))
+        }
+    }
+}
+
+/// Refuses the first of `samples` that a network of `players` cannot learn from.
+pub(crate) fn check(samples: &[Sample], players: Players) -> ludo_eval::Result<()> {
+    let first = samples.iter().enumerate().find_map(|(index, sample)| Some((index, sample.fault(players)?)));
+    first.map_or(Ok(()), |(index, cause)| Err(ludo_eval::Error::WrongCall(format!("sample {index} is wrong: {cause}"))))
 }
 
 pub(crate) fn shuffle(samples: &mut [Sample], seed: Seed) {
@@ -84,13 +108,12 @@ pub(crate) fn load(
     let targets = file.take(&format!("{prefix}targets"), &[positions.len(), players.count()])?;
     let mut samples = Vec::with_capacity(positions.len());
     for (position, targets) in positions.zip(targets.chunks(players.count())) {
-        // Taking luck out can carry a target a little beyond 0 or 1, but keeps the total.
-        let adds_up = (targets.iter().sum::<f32>() - 1.0).abs() < 0.01;
-        if !adds_up {
-            return Err(wrong(samples.len(), format_args!("its targets {targets:?} do not add up to 1")));
-        }
         let target = std::array::from_fn(|seat| targets.get(seat).copied().unwrap_or(0.0));
-        samples.push(Sample { position: position?, target });
+        let sample = Sample { position: position?, target };
+        if let Some(cause) = sample.fault(players) {
+            return Err(wrong(samples.len(), cause));
+        }
+        samples.push(sample);
     }
     Ok(samples)
 }

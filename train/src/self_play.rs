@@ -3,10 +3,11 @@
 use crate::Settings;
 use crate::samples::Sample;
 use crate::trainer::stream;
-use ludo_agents::{Agent, AgentSpec, Chance, Evaluator, Reply, Search, Values};
+use ludo_agents::{Agent, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
 use ludo_env::{Die, Players, Position, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
+use std::collections::HashMap;
 use std::ops::Range;
 
 /// The games that a run begins with side by side.
@@ -44,7 +45,7 @@ pub(crate) struct SelfPlay {
     depth: usize,
     round_games: u64,
     round_rolls: u64,
-    pub opponent: Option<AgentSpec>,
+    pub opponents: Option<Pool>,
 }
 
 /// One roll of a game.
@@ -61,13 +62,24 @@ struct Step {
 }
 
 /// What one thread plays with.
+#[derive(Default)]
 struct Player {
     search: Search,
-    opponent: Option<Box<dyn Agent>>,
+    /// By their index in the pool.
+    opponents: HashMap<usize, Box<dyn Agent>>,
+}
+
+/// One game's part in a round.
+struct Stretch {
+    game: GameInProgress,
+    seed: Seed,
+    die: Die,
+    chance: Chance,
+    steps: Vec<Step>,
 }
 
 impl SelfPlay {
-    pub(crate) fn new(settings: &Settings, opponent: Option<AgentSpec>) -> Self {
+    pub(crate) fn new(settings: &Settings, opponents: Option<Pool>) -> Self {
         Self {
             rules: settings.rules,
             players: settings.players,
@@ -77,7 +89,7 @@ impl SelfPlay {
             depth: settings.target_depth,
             round_games: settings.round_games,
             round_rolls: settings.round_rolls,
-            opponent,
+            opponents,
         }
     }
 
@@ -116,82 +128,146 @@ impl SelfPlay {
         GameInProgress { number, rolls: 0, position: Position::start(self.rules, self.players, starter) }
     }
 
-    /// Runs on all threads. The order of the result is fixed.
+    /// The order of the result is fixed, whatever the threads.
     fn play(
         &self,
         evaluator: &dyn Evaluator,
-        mut games: Vec<GameInProgress>,
+        games: Vec<GameInProgress>,
         rolls: u64,
         monitor: &dyn Monitor,
     ) -> Result<Round> {
-        let player = || Player { search: Search::new(), opponent: self.opponent.as_ref().map(AgentSpec::instantiate) };
-        let games_a_task = (512 / rolls).max(2) as usize;
-        let played = games.par_iter_mut().with_max_len(games_a_task).map_init(player, |player, game| {
-            let steps = self.play_game(evaluator, player, game, rolls, monitor)?;
-            Ok((steps.len() as u64, self.targets(&steps)))
-        });
-        let (rolls, samples): (Vec<u64>, Vec<Vec<Sample>>) = played.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        games.retain(|game| !game.position.is_over());
-        let ended = (rolls.len() - games.len()) as u64;
-        Ok(Round { games: ended, rolls: rolls.iter().sum(), samples: samples.concat(), unfinished: games })
+        let played: Vec<_> = if evaluator.prefers_batches() {
+            self.play_side_by_side(evaluator, games, rolls, monitor)?
+        } else {
+            let games_a_task = (512 / rolls).max(2) as usize;
+            let play_one = |player: &mut Player, game| {
+                let mut stretch = self.stretch_of(game, rolls);
+                while self.goes_on(&stretch, rolls) {
+                    self.play_roll(evaluator, player, &mut stretch, monitor)?;
+                }
+                Ok(self.round_of(stretch))
+            };
+            games
+                .into_par_iter()
+                .with_max_len(games_a_task)
+                .map_init(Player::default, play_one)
+                .collect::<Result<_>>()?
+        };
+        let mut all = Round::default();
+        all.samples.reserve_exact(played.iter().map(|one| one.samples.len()).sum());
+        for one in played {
+            all.games += one.games;
+            all.rolls += one.rolls;
+            all.samples.extend(one.samples);
+            all.unfinished.extend(one.unfinished);
+        }
+        Ok(all)
+    }
+
+    /// A roll of every game at a time, so that their searches share one call of the evaluator.
+    fn play_side_by_side(
+        &self,
+        evaluator: &dyn Evaluator,
+        games: Vec<GameInProgress>,
+        rolls: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Round>> {
+        let mut player = Player::default();
+        let mut stretches = Vec::from_iter(games.into_iter().map(|game| self.stretch_of(game, rolls)));
+        loop {
+            let mut going = Vec::from_iter(stretches.iter_mut().filter(|stretch| self.goes_on(stretch, rolls)));
+            if monitor.should_stop() {
+                // An evaluator that is stopping may have left its last answers out.
+                return Err(Error::Interrupted);
+            } else if going.is_empty() {
+                return Ok(stretches.into_iter().map(|stretch| self.round_of(stretch)).collect());
+            }
+            // A deeper search has some thirteen times the leaves.
+            for some in going.chunks_mut(4096 >> (4 * (self.depth - 1))) {
+                let prefetched = Prefetched::new(evaluator, |listener| {
+                    for stretch in some.iter() {
+                        player.search.replies(listener, &stretch.game.position, self.depth - 1);
+                    }
+                });
+                some.iter_mut().try_for_each(|stretch| self.play_roll(&prefetched, &mut player, stretch, monitor))?;
+            }
+        }
+    }
+
+    fn stretch_of(&self, game: GameInProgress, rolls: u64) -> Stretch {
+        let seed = self.seed.derive(game.number);
+        let chance = Chance::new(if game.rolls == 0 { seed } else { seed.derive(game.rolls) });
+        Stretch {
+            game,
+            seed,
+            die: Die::at(seed, game.rolls),
+            chance,
+            steps: Vec::with_capacity(rolls.min(256) as usize),
+        }
+    }
+
+    fn goes_on(&self, Stretch { game, steps, .. }: &Stretch, rolls: u64) -> bool {
+        // The last target leans on the value of the position reached, which must be one that is learnt.
+        !game.position.is_over() && ((steps.len() as u64) < rolls || !self.is_learnt(game))
+    }
+
+    fn round_of(&self, Stretch { game, steps, .. }: Stretch) -> Round {
+        let has_ended = game.position.is_over();
+        let unfinished = Vec::from_iter((!has_ended).then_some(game));
+        Round { games: has_ended.into(), rolls: steps.len() as u64, samples: self.targets(&steps), unfinished }
     }
 
     /// The inputs do not say who is who, so against a fixed opponent the network learns one role only: the positions
     /// that its own moves lead to, with the opponent to roll.
     fn is_learnt(&self, game: &GameInProgress) -> bool {
-        self.opponent.is_none() || game.position.turn() != game.number as usize % self.players.count()
+        self.opponents.is_none() || game.position.turn() != game.number as usize % self.players.count()
     }
 
-    fn play_game(
+    fn play_roll(
         &self,
         evaluator: &dyn Evaluator,
-        Player { search, opponent }: &mut Player,
-        game: &mut GameInProgress,
-        rolls: u64,
+        Player { search, opponents }: &mut Player,
+        Stretch { game, seed, die, chance, steps }: &mut Stretch,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<Step>> {
-        let seed = self.seed.derive(game.number);
-        let mut die = Die::at(seed, game.rolls);
-        let mut chance = Chance::new(if game.rolls == 0 { seed } else { seed.derive(game.rolls) });
-        let mut steps = Vec::with_capacity(rolls.min(1024) as usize);
-        // The last target leans on the value of the position reached, which must be one that is learnt.
-        while !game.position.is_over() && ((steps.len() as u64) < rolls || !self.is_learnt(game)) {
-            if monitor.should_stop() {
-                return Err(Error::Interrupted);
-            }
-            let position = game.position;
-            let roll = die.roll();
-            let replies = search.replies(evaluator, &position, self.depth - 1);
-            let best = replies[roll.index()];
-            let learnt = self.is_learnt(game);
-            let is_opponents = opponent.is_some() && learnt;
-            let options = position.options();
-            let piece = match opponent {
-                Some(opponent) if is_opponents => opponent.act(&position, roll, &mut chance)?,
-                _ if self.explore > 0.0 && chance.fraction() < self.explore => {
-                    let choices = options.choices(roll);
-                    choices.iter().nth(chance.below(choices.len() as u32) as usize)
-                }
-                _ => best.piece,
-            };
-            let moved = piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
-            game.position =
-                moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))?;
-            game.rolls += 1;
-            let reached = match piece == best.piece {
-                true => best.values,
-                false => search.evaluate(evaluator, &game.position, self.depth - 1),
-            };
-            steps.push(Step {
-                position,
-                luck: Reply::luck(&replies, roll),
-                intended: if is_opponents { reached } else { best.values },
-                reached,
-                finishes: game.position.has_finished(position.turn()),
-                learnt,
-            });
+    ) -> Result<()> {
+        if monitor.should_stop() {
+            return Err(Error::Interrupted);
         }
-        Ok(steps)
+        let position = game.position;
+        let roll = die.roll();
+        let replies = search.replies(evaluator, &position, self.depth - 1);
+        let best = replies[roll.index()];
+        let learnt = self.is_learnt(game);
+        let pool = self.opponents.as_ref().filter(|_| learnt);
+        let options = position.options();
+        let piece = match pool {
+            Some(pool) => {
+                let member = pool.draw(*seed, position.turn());
+                let opponent = opponents.entry(member).or_insert_with(|| pool.members()[member].instantiate());
+                opponent.act(&position, roll, chance)?
+            }
+            None if self.explore > 0.0 && chance.fraction() < self.explore => {
+                let choices = options.choices(roll);
+                choices.iter().nth(chance.below(choices.len() as u32) as usize)
+            }
+            None => best.piece,
+        };
+        let moved = piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
+        game.position = moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))?;
+        game.rolls += 1;
+        let reached = match piece == best.piece {
+            true => best.values,
+            false => search.evaluate(evaluator, &game.position, self.depth - 1),
+        };
+        steps.push(Step {
+            position,
+            luck: Reply::luck(&replies, roll),
+            intended: if pool.is_some() { reached } else { best.values },
+            reached,
+            finishes: game.position.has_finished(position.turn()),
+            learnt,
+        });
+        Ok(())
     }
 
     /// `G(t) = E(t) + λ·(G(t+1) − V(t+1))`, from the last roll back. `E(t)` is the intended value less the luck.

@@ -4,12 +4,16 @@
 //! before. Nothing depends on which ends first, so any number of threads gives the same weights.
 
 use crate::checkpoint::Checkpoint;
+use crate::data_set::Shuffled;
 use crate::learner::{Learner, LearnerState};
+use crate::opponents::{LATEST_KEPT, Opponents};
 use crate::replay::ReplayBuffer;
 use crate::self_play::{GameInProgress, Round, SelfPlay};
-use crate::{DataSet, Settings, device, first_weights};
-use ludo_agents::{AgentName, Evaluator, Network};
-use ludo_eval::{Error, Library, Monitor, Result, Silent};
+use crate::{SampleSource, Settings, device, first_weights, samples};
+use ludo_agents::{AgentName, AgentSpec, Evaluator, Network};
+use ludo_eval::{Error, Library, Monitor, Result, run_files};
+use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Labels that part the run's seed into unrelated streams, far from the numbers of a match's series.
@@ -22,8 +26,6 @@ pub(crate) mod stream {
     pub(crate) const DATA: u64 = u64::MAX - 5;
 }
 
-/// The games' worth of a data set in a round.
-const DATA_ROUND_GAMES: u64 = 64;
 /// Chance guessing loses 1.4 at most; far beyond that nothing comes back.
 const DIVERGED_LOSS: f64 = 50.0;
 
@@ -36,12 +38,14 @@ pub(crate) struct Lesson {
     pub learning_rate: f64,
 }
 
-pub(crate) struct Trainer {
+pub(crate) struct Trainer<'a> {
     settings: Settings,
     self_play: SelfPlay,
     teacher: Option<Arc<dyn Evaluator>>,
-    /// The samples that stand in for self-play, and their file's checksum.
-    data: Option<(DataSet, String)>,
+    opponents: Opponents,
+    /// What stands in for self-play: a file, or the caller's own source.
+    data: Option<Shuffled>,
+    own_source: Option<&'a dyn SampleSource>,
     replay: ReplayBuffer,
     learner: Learner,
     /// The learner's weights, ready to play.
@@ -52,24 +56,34 @@ pub(crate) struct Trainer {
     /// The games that have ended, and those in progress before that round.
     games: u64,
     unfinished: Vec<GameInProgress>,
+    /// The games that had ended when the actor was made.
+    actor_games: u64,
 }
 
-impl Trainer {
+impl<'a> Trainer<'a> {
     /// Starts from `checkpoint`, or else from the first weights.
-    pub(crate) fn new(settings: &Settings, checkpoint: Option<&Checkpoint>, monitor: &dyn Monitor) -> Result<Self> {
-        let (rules, players, library) = (settings.rules, settings.players, Library::new(monitor));
+    pub(crate) fn new(
+        settings: &Settings,
+        checkpoint: Option<&Checkpoint>,
+        own_source: Option<&'a dyn SampleSource>,
+        library: &Library,
+    ) -> Result<Self> {
+        let (rules, players) = (settings.rules, settings.players);
+        let monitor = library.monitor();
         let burn_only = device::open(&settings.device)?;
-        let agent = |name: &Option<String>| {
-            name.as_deref().map(|name| library.agent(&settings.meant_by(name), rules, players)).transpose()
-        };
-        let teacher = agent(&settings.teacher)?
-            .map(|teacher| teacher.judge())
-            .transpose()?
-            .map(|judge| judge.evaluator().clone());
+        let judge = |name: &String| library.judge(Some(&settings.meant_by(name)), rules, players);
+        let teacher = settings.teacher.as_ref().map(judge).transpose()?.map(|judge| judge.evaluator().clone());
+        let has_own_samples =
+            settings.data.is_some() || teacher.is_some() || settings.opponent_names().next().is_some();
+        if own_source.is_some() && has_own_samples {
+            return Err(Error::WrongCall(
+                "a source makes all the samples; leave out data, teacher and opponent".to_owned(),
+            ));
+        }
         warn_of_names(settings, monitor)?;
         let state = match (checkpoint, &settings.init) {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
-            (None, Some(name)) => LearnerState::new(initial_network(name, settings)?.weights().clone()),
+            (None, Some(name)) => LearnerState::new(initial_network(name, settings, library)?.weights().clone()),
             (None, None) => {
                 LearnerState::new(first_weights::draw(settings.description()?, settings.seed.derive(stream::WEIGHTS)))
             }
@@ -78,15 +92,22 @@ impl Trainer {
             |weights| Network::new(weights, rules).map(Arc::new).map_err(|cause| Error::Stopped(cause.to_string()));
         let trainer = Self {
             settings: settings.clone(),
-            self_play: SelfPlay::new(settings, agent(&settings.opponent)?),
+            self_play: SelfPlay::new(settings, None),
+            opponents: Opponents::new(settings, library)?,
+            own_source,
+            actor_games: checkpoint.map_or(0, |checkpoint| checkpoint.actor_games),
             teacher,
-            data: settings.data.as_deref().map(|path| shuffled_data(path, settings)).transpose()?,
+            data: settings
+                .data
+                .as_deref()
+                .map(|path| Shuffled::read(path, settings, settings.seed.derive(stream::DATA)))
+                .transpose()?,
             replay: ReplayBuffer::new(
                 checkpoint.map_or(Vec::new(), |checkpoint| checkpoint.replay.clone()),
                 if settings.reuse > 1.0 { settings.replay_size } else { 0 },
             ),
             actor: playable(checkpoint.map_or(&state.weights, |checkpoint| &checkpoint.actor).clone())?,
-            learner: Learner::new(&state, settings, burn_only),
+            learner: Learner::resuming(&state, settings, burn_only),
             network: playable(state.weights)?,
             round: None,
             games: checkpoint.map_or(0, |checkpoint| checkpoint.games),
@@ -97,14 +118,17 @@ impl Trainer {
                 "cannot resume: the teacher or the opponent has changed since the checkpoint; put it back".to_owned(),
             ));
         }
-        let unknown = trainer.self_play.opponent.as_ref().filter(|opponent| opponent.identity().is_none());
-        if let Some(opponent) = unknown.filter(|_| checkpoint.is_some()) {
-            monitor
-                .warn(&format!("whether {} plays as it did before the checkpoint cannot be checked", opponent.name()));
+        let unknown_opponents = trainer.opponents.named().iter().filter(|opponent| opponent.identity().is_none());
+        let is_unversioned =
+            trainer.teacher.as_ref().is_some_and(|teacher| teacher.version() == AgentSpec::UNVERSIONED);
+        let unknown = unknown_opponents.map(AgentSpec::name).chain(is_unversioned.then_some("the teacher"));
+        for name in unknown.filter(|_| checkpoint.is_some()) {
+            monitor.warn(&format!("whether {name} plays as it did before the checkpoint cannot be checked"));
         }
         if checkpoint.is_some_and(|checkpoint| checkpoint.data != trainer.data_checksum()) {
             return Err(Error::WrongCall(
-                "cannot resume: the data set has changed since the checkpoint; put it back".to_owned(),
+                "cannot resume: the data set has changed since the checkpoint, or the source of samples; put it back"
+                    .to_owned(),
             ));
         }
         Ok(trainer)
@@ -113,9 +137,19 @@ impl Trainer {
     /// The same, with the whole backward pass left to burn: the benchmark's baseline.
     pub(crate) fn all_in_burn(self) -> Self {
         Self {
-            learner: Learner::new(&self.learner.state(), &self.settings, Some(burn::tensor::Device::flex())),
+            learner: Learner::resuming(&self.learner.state(), &self.settings, Some(burn::tensor::Device::flex())),
             ..self
         }
+    }
+
+    /// Reads back the kept evaluators that its pool held at the checkpoint.
+    pub(crate) fn recall_kept(&mut self, folder: &Path) -> Result<()> {
+        let marks =
+            if self.opponents.include_kept() { self.settings.kept_between(0, self.actor_games) } else { Vec::new() };
+        for &mark in &marks[marks.len().saturating_sub(LATEST_KEPT)..] {
+            self.opponents.keep(Library::load(&run_files::kept_file(folder, mark))?.into());
+        }
+        Ok(())
     }
 
     /// The games learnt from.
@@ -127,12 +161,14 @@ impl Trainer {
         &self.network
     }
 
-    pub(crate) fn checkpoint(&self, seconds: f64, logged_rows: usize) -> Checkpoint {
+    pub(crate) fn checkpoint(&self, seconds: f64, cpu_seconds: Option<f64>, logged_rows: usize) -> Checkpoint {
         Checkpoint {
             learner: self.learner.state(),
             actor: self.actor.weights().clone(),
             games: self.games,
+            actor_games: self.actor_games,
             seconds,
+            cpu_seconds,
             partners: self.partners(),
             data: self.data_checksum(),
             unfinished: self.unfinished.clone(),
@@ -143,34 +179,39 @@ impl Trainer {
 
     /// Learns from one round, `progress` of the way through the run. After an interruption the state is still whole.
     pub(crate) fn advance(&mut self, progress: f64, monitor: &dyn Monitor) -> Result<Lesson> {
-        let Self { settings, self_play, teacher, data, replay, learner, network, .. } = self;
-        let last_game = settings.games.unwrap_or(u64::MAX);
-        let play = |actor: &Network, ended: u64, unfinished: &[GameInProgress]| {
-            let evaluator = teacher.as_deref().unwrap_or(actor);
-            // By the games that have ended where it can be, so that a round played again on resuming is the same.
-            let share = settings.games.map_or(progress, |games| ended as f64 / games as f64);
-            let self_play = self_play.with_lambda(settings.lambda_at(share));
-            let next = |games: u64| ended..last_game.min(ended + games);
-            match (&*data, settings.round_rolls) {
-                _ if ended == last_game => Ok(Round::default()),
-                (Some((data, _)), _) => Ok(data.round(next(DATA_ROUND_GAMES))),
+        let Self { settings, self_play, teacher, opponents, data, own_source, replay, learner, network, .. } = self;
+        let source = own_source.or(data.as_ref().map(|data| data as _));
+        // By the games that have ended where it can be, so that a round played again on resuming is the same.
+        let share = |ended: u64| settings.length_at(ended).map_or(progress, |games| ended as f64 / games as f64);
+        let last_game = |ended: u64| settings.length_at(ended).unwrap_or(u64::MAX);
+        let play = |actor: &Arc<Network>, opponents: &Opponents, ended: u64, unfinished: &[GameInProgress]| {
+            let evaluator = teacher.as_deref().unwrap_or(&**actor);
+            let mut self_play = self_play.with_lambda(settings.lambda_at(share(ended)));
+            self_play.opponents = opponents.pool(actor)?;
+            let next = |games: u64| ended..last_game(ended).min(ended.saturating_add(games.max(1)));
+            match (source, settings.round_rolls) {
+                _ if ended == last_game(ended) => Ok(Round::default()),
+                (Some(source), _) => round_from(source, actor, next(source.round_games()), monitor),
                 (None, 0) => self_play.play_whole(evaluator, next(settings.round_games), monitor),
                 (None, _) => self_play.play_on(evaluator, unfinished, ended, monitor),
             }
         };
         let Round { games, rolls, samples, unfinished } =
-            self.round.take().map_or_else(|| play(&self.actor, self.games, &self.unfinished), Ok)?;
+            self.round.take().map_or_else(|| play(&self.actor, opponents, self.games, &self.unfinished), Ok)?;
+        // The network joins the pool when it becomes the actor, so that the pool lags by a round as the actor does.
+        settings.kept_between(self.actor_games, self.games).iter().for_each(|_| opponents.keep(network.clone()));
         // Games that end together may overshoot the run's length.
-        let games = games.min(last_game - self.games);
-        let learning_rate = settings.learning_rate + (settings.final_learning_rate - settings.learning_rate) * progress;
+        let games = games.min(last_game(self.games) - self.games);
+        let learning_rate =
+            settings.learning_rate + (settings.final_learning_rate - settings.learning_rate) * share(self.games);
         let learn = || {
             let round = if settings.is_version_1() { self.games } else { learner.steps() as u64 };
             let seed = |stream: u64| settings.seed.derive(stream).derive(round);
             let samples = replay.mix(samples, settings.reuse, seed(stream::REPLAY));
-            let pass = learner.learn(samples, learning_rate, seed(stream::SHUFFLE));
+            let pass = learner.learn_checked(samples, learning_rate, seed(stream::SHUFFLE));
             (pass, network.with_weights(learner.weights()))
         };
-        let ((pass, learnt), next) = rayon::join(learn, || play(network, self.games + games, &unfinished));
+        let ((pass, learnt), next) = rayon::join(learn, || play(network, opponents, self.games + games, &unfinished));
         let loss = pass.mean_loss;
         let learnt = learnt.ok().filter(|_| loss.abs() < DIVERGED_LOSS).ok_or_else(|| {
             Error::Stopped(format!(
@@ -179,6 +220,7 @@ impl Trainer {
             ))
         })?;
         self.actor = std::mem::replace(network, Arc::new(learnt));
+        self.actor_games = self.games;
         self.games += games;
         self.unfinished = unfinished;
         self.round = if monitor.should_stop() { None } else { Some(next?) };
@@ -186,36 +228,27 @@ impl Trainer {
     }
 
     fn data_checksum(&self) -> Option<String> {
-        self.data.as_ref().map(|(_, checksum)| checksum.clone())
+        self.own_source.or(self.data.as_ref().map(|data| data as _)).map(SampleSource::version)
     }
 
     /// Identifies the teacher and the opponent, whose files could change between a run and its resumption.
     fn partners(&self) -> [Option<String>; 2] {
-        [
-            self.teacher.as_ref().map(|teacher| teacher.version()),
-            self.self_play.opponent.as_ref().map(|opponent| opponent.version().to_owned()),
-        ]
+        let versions = Vec::from_iter(self.opponents.named().iter().map(AgentSpec::version));
+        [self.teacher.as_ref().map(|teacher| teacher.version()), (!versions.is_empty()).then(|| versions.join(", "))]
     }
 }
 
-fn shuffled_data(path: &str, settings: &Settings) -> Result<(DataSet, String)> {
-    let (mut data, checksum) = DataSet::read_with_checksum(path.as_ref())?;
-    if (data.players(), data.rules()) != (settings.players, settings.rules) {
-        return Err(Error::WrongCall(format!(
-            "{path} has games of {} players under the rules \"{}\"; set players and rules to those",
-            data.players(),
-            data.rules()
-        )));
-    }
-    data.shuffle(settings.seed.derive(stream::DATA));
-    Ok((data, checksum))
+fn round_from(source: &dyn SampleSource, actor: &Network, games: Range<u64>, monitor: &dyn Monitor) -> Result<Round> {
+    let samples = source.samples(actor, games.clone(), monitor)?;
+    samples::check(&samples, actor.players())?;
+    Ok(Round { games: games.end - games.start, rolls: samples.len() as u64, samples, unfinished: Vec::new() })
 }
 
 /// The network that `init` names. A shipped one is that which comes nearest, since the point may be to change rules.
-pub(crate) fn initial_network(name: &str, settings: &Settings) -> Result<Arc<Network>> {
+pub(crate) fn initial_network(name: &str, settings: &Settings, library: &Library) -> Result<Arc<Network>> {
     let name: AgentName = settings.meant_by(name).parse()?;
     let weights = if settings.is_version_1() { name.base().to_owned() } else { name.to_string() };
-    Library::new(&Silent).nearest_network(&weights, settings.rules, settings.players)
+    library.nearest_network(&weights, settings.rules, settings.players)
 }
 
 /// Warns of an `init` that could mean two things, and of a search that version 1 drops, as it always did.

@@ -5,6 +5,7 @@ use ludo_env::names::{self, UnknownName};
 use ludo_env::{Players, Position};
 use std::ops::Range;
 use std::str::FromStr;
+use std::sync::{PoisonError, RwLock};
 
 /// From which seats the first layer looks at the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,12 +98,32 @@ pub struct Description {
 /// The name under which [`Description`] was first released.
 pub type Shape = Description;
 
+/// The groups that this program has added.
+static REGISTERED: RwLock<Vec<&'static Group>> = RwLock::new(Vec::new());
+
 impl Group {
-    /// The group of [`ALL`](Self::ALL) that is called `name`.
+    /// The group called `name`, among [`ALL`](Self::ALL) and those that are [registered](Self::register).
     #[inline]
     pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
-        let table: Vec<_> = Self::ALL.iter().map(|group| (group.name, group)).collect();
-        names::lookup("group of inputs", name, &table)
+        let registered = REGISTERED.read().unwrap_or_else(PoisonError::into_inner);
+        let known = Self::ALL.iter().chain(registered.iter().copied());
+        names::lookup("group of inputs", name, &Vec::from_iter(known.map(|group| (group.name, group))))
+    }
+
+    /// Lets this program's settings and files name a group of its own. Doing so twice does no harm.
+    pub fn register(&'static self) -> Result<(), WeightsError> {
+        let is_plain = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '_');
+        require(self.name.starts_with(char::is_alphabetic) && self.name.chars().all(is_plain), || {
+            format!("a group's name is a word of lower-case letters, digits and underscores, not {:?}", self.name)
+        })?;
+        let mut registered = REGISTERED.write().unwrap_or_else(PoisonError::into_inner);
+        let known = Self::ALL.iter().chain(registered.iter().copied()).find(|&group| group == self);
+        if known.is_none() {
+            registered.push(self);
+        }
+        require(known.is_none_or(|known| std::ptr::eq(known, self)), || {
+            format!("there is a group of inputs called {} already; choose another name", self.name)
+        })
     }
 }
 

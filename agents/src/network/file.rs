@@ -88,9 +88,13 @@ impl Description {
 
     #[inline]
     fn read(file: &TensorFile) -> Result<Self, FileError> {
-        let players = file.get("players")?;
-        let stored = file.get("description")?;
-        let stored = Fields::new(&stored, &["board", "inputs", "views", "layers"])?;
+        Self::from_json(file.get("players")?, &file.get("description")?)
+    }
+
+    /// The description for `players` that [`to_json`](Self::to_json) wrote.
+    #[inline]
+    pub fn from_json(players: Players, stored: &Value) -> Result<Self, FileError> {
+        let stored = Fields::new(stored, &["board", "inputs", "views", "layers"])?;
         let board = stored.get("board", Value::as_str)?;
         if board != BOARD {
             return Err(from_later_release(UnknownName::new("board", board, &[BOARD])));

@@ -1,4 +1,5 @@
-//! The groups of inputs. To add one, write a function like those below and list it in [`Group::ALL`].
+//! The groups of inputs. To add one, write a function like those below and list it in [`Group::ALL`], or
+//! [register](Group::register) it from a program of your own.
 //!
 //! Files cite a group by its name, so a released group never changes: a new meaning takes a new name.
 

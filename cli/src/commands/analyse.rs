@@ -1,10 +1,11 @@
 use crate::output::{self, Console, percent, printable};
 use ludo_agents::Searcher;
 use ludo_env::{Players, Record, Rules, Seed};
-use ludo_eval::{Analysis, Choice, Monitor, Part, Rollout, SideSummary};
+use ludo_eval::{Analysis, Choice, Loss, Monitor, Part, Rollout, SideSummary};
+use serde::Serialize;
 use serde_json::json;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 /// Find the mistakes and the luck in a recorded game
@@ -21,7 +22,7 @@ pub struct Analyse {
     /// Which game of the file, from 1
     #[arg(long, value_name = "N", default_value_t = 1)]
     game: u64,
-    /// Give each agent's totals over all the games
+    /// Give each agent's totals over all the games, by phase and by kind of move
     #[arg(long, conflicts_with = "game")]
     all: bool,
     /// The evaluator that judges [default: the nearest shipped one, at @3]
@@ -36,6 +37,15 @@ pub struct Analyse {
     /// Feeds the rollouts' dice [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<Seed>,
+}
+
+#[derive(Serialize)]
+struct AllGames<'a> {
+    games: u64,
+    games_in_file: Option<u64>,
+    sides: &'a [SideSummary],
+    choices: Vec<Choice>,
+    interrupted: bool,
 }
 
 type Judges = HashMap<(Rules, Players), Searcher>;
@@ -78,10 +88,15 @@ impl Analyse {
             console.progress.begin("analysing", games, "games");
         }
         let (mut agents, mut judges, mut done) = (Vec::<SideSummary>::new(), Judges::new(), 0);
+        let mut choices = Vec::new();
         let read = ludo_eval::read_records(&self.file, console.progress, |record| {
-            for mut side in
-                self.analyse(&record, &mut judges, console, &Part { whole: console.progress, done_before: None })?.sides
-            {
+            let part = Part { whole: console.progress, done_before: None };
+            let analysis = self.analyse(&record, &mut judges, console, &part)?;
+            for mut choice in analysis.choices.into_iter().filter(|_| console.json) {
+                choice.game = Some(done + 1);
+                choices.push(choice);
+            }
+            for mut side in analysis.sides {
                 side.worst.iter_mut().for_each(|choice| choice.game = Some(done + 1));
                 match agents.iter_mut().find(|known| known.agent == side.agent) {
                     Some(known) => known.add(side),
@@ -98,10 +113,10 @@ impl Analyse {
         }
         let games = games.or((!interrupted).then_some(done));
         let text = || {
-            format!("{done} games\n\n{}", sides_table(agents.iter().map(|side| (side.agent.clone(), side)).collect()))
+            let totals = sides_table(agents.iter().map(|side| (side.agent.clone(), side)).collect());
+            format!("{done} games\n\n{totals}{}", String::from_iter(agents.iter().map(breakdown_table)))
         };
-        console
-            .show(&json!({"games": done, "games_in_file": games, "sides": agents, "interrupted": interrupted}), text)?;
+        console.show(&AllGames { games: done, games_in_file: games, sides: &agents, choices, interrupted }, text)?;
         output::unless_interrupted(interrupted)
     }
 
@@ -168,4 +183,27 @@ fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
         }
     }
     text
+}
+
+fn breakdown_table(side: &SideSummary) -> String {
+    fn rows(prefix: &str, losses: &BTreeMap<impl Serialize, Loss>) -> Vec<Vec<String>> {
+        let row = |(heading, loss): (_, &Loss)| {
+            let heading = json!(heading).as_str().unwrap_or_default().replace('_', " ");
+            let rate = format!("{:.3}", 100.0 * loss.error_rate);
+            vec![
+                format!("{prefix}: {heading}"),
+                loss.choices.to_string(),
+                loss.mistakes.to_string(),
+                points(loss.lost),
+                rate,
+            ]
+        };
+        losses.iter().map(row).collect()
+    }
+    let all = [rows("phase", &side.by_phase), rows("played", &side.by_played_kind), rows("best", &side.by_best_kind)];
+    let title = format!("Loss of {}", side.agent);
+    format!(
+        "\n{}",
+        output::table(&[&printable(&title), "choices", "mistakes", "points lost", "a choice"], all.concat())
+    )
 }

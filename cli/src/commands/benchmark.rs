@@ -1,4 +1,4 @@
-use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::flags::{GameFlags, LuckFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console};
 use ludo_eval::{Match, Partial};
 use serde_json::json;
@@ -8,6 +8,7 @@ use serde_json::json;
 #[command(after_help = with_agents("\
 Examples:
   ludo benchmark net
+  ludo benchmark net@1 --luck-adjusted --csv > levels.csv
   ludo benchmark runs/run-001@1 --games 20000 --json"))]
 pub struct Benchmark {
     /// The agent to measure
@@ -15,6 +16,11 @@ pub struct Benchmark {
     /// Games against each level, rounded up to a multiple of the players
     #[arg(long, value_name = "G", default_value_t = Match::USUAL_GAMES)]
     games: u64,
+    /// Print the table as CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    #[command(flatten)]
+    luck: LuckFlags,
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
@@ -23,11 +29,14 @@ pub struct Benchmark {
 
 impl Benchmark {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let plan = self.flags.plan(Some(self.games))?;
-        let agent = self.programs.library(&[&self.agent], console).agent(&self.agent, plan.rules, plan.players)?;
-        let Partial { report: reports, failure } = plan.benchmark(&agent, console.progress)?;
+        let mut plan = self.flags.plan(Some(self.games))?;
+        self.luck.apply_to(&mut plan);
+        let library = self.programs.library(&[&self.agent], console);
+        let agent = library.agent(&self.agent, plan.rules, plan.players)?;
+        let Partial { report: reports, failure } = plan.benchmark(&agent, &library)?;
+        let text = || if self.csv { ludo_eval::matches_csv(&reports) } else { output::benchmark_table(&reports) };
         let games = reports.iter().map(|report| report.games).sum();
-        console.show_partial(failure, games, &json!({ "matches": reports }), || output::benchmark_table(&reports))?;
+        console.show_partial(failure, games, &json!({ "matches": reports }), text)?;
         output::unless_interrupted(reports.iter().any(|report| report.interrupted))
     }
 }

@@ -55,6 +55,7 @@ impl Export {
             Format::Safetensors => network.to_bytes(),
             Format::Onnx => network.to_onnx()?,
         };
+        console.library().warn_of_other_format(&self.out, matches!(format, Format::Onnx));
         Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
         let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "checksum": network.checksum()});

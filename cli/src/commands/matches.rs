@@ -1,21 +1,24 @@
-use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::flags::{GameFlags, LuckFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console, interval, percent};
-use ludo_eval::statistics::Sample;
+use ludo_env::Players;
+use ludo_eval::statistics::{Sample, margin};
 use ludo_eval::{Error, MatchReport, Partial, Sprt, SprtPlan, Verdict};
 use std::path::PathBuf;
 
-/// Play one agent against copies of another, with mirrored dice
+/// Play one agent against others, with mirrored dice
 #[derive(clap::Args)]
 #[command(after_help = with_agents("\
 Examples:
   ludo match net expert --games 20000
   ludo match hard medium --players 4 --record games.jsonl
+  ludo match net expert hard easy
   ludo match runs/run-002 runs/run-001 --sprt --luck-adjusted"))]
 pub struct MatchCommand {
     /// The agent to measure
     agent: String,
-    /// The agent in every other seat
-    opponent: String,
+    /// The agent in every other seat, or one for each, in the order of play after the measured one
+    #[arg(required = true, num_args = 1..=3, value_name = "OPPONENT")]
+    opponents: Vec<String>,
     /// Games, rounded up to a multiple of the players [default: 2000; with --sprt a cap of 200000]
     #[arg(long, value_name = "G")]
     games: Option<u64>,
@@ -37,12 +40,8 @@ pub struct MatchCommand {
     /// The test's chance of a false "not better"
     #[arg(long, value_name = "X", default_value_t = Sprt::USUAL_ERROR, requires = "sprt")]
     beta: f64,
-    /// Also give the win rate with each roll's luck taken out, which needs far fewer games
-    #[arg(long)]
-    luck_adjusted: bool,
-    /// The evaluator that measures luck; it searches only if its name has an @ [default: the nearest shipped one]
-    #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
-    judge: Option<String>,
+    #[command(flatten)]
+    luck: LuckFlags,
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
@@ -53,18 +52,22 @@ impl MatchCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let mut plan = self.flags.plan(self.games)?;
         plan.unmirrored = self.unmirrored;
-        plan.luck_adjusted = self.luck_adjusted;
-        plan.judge = self.judge;
+        self.luck.apply_to(&mut plan);
+        if self.flags.players.is_none() {
+            plan.players = Players::try_from(self.opponents.len() as i64 + 1)?;
+        }
         if self.sprt {
             let rates = self.sprt_rates.map(TryFrom::try_from).transpose();
             let rates =
                 rates.map_err(|_| Error::WrongCall("--sprt-rates takes two win rates, such as 0.5,0.51".to_owned()))?;
             plan.sprt = Some(SprtPlan { rates, alpha: Some(self.alpha), beta: Some(self.beta) });
         }
-        let library = self.programs.library(&[&self.agent, &self.opponent], console);
-        let agent = library.agent(&self.agent, plan.rules, plan.players)?;
-        let opponent = library.agent(&self.opponent, plan.rules, plan.players)?;
-        let Partial { report, failure } = plan.play_match(agent, opponent, self.record.as_deref(), console.progress)?;
+        let names = Vec::from_iter([&self.agent].into_iter().chain(&self.opponents));
+        let library = self.programs.library(&names, console);
+        let agents = names.iter().map(|name| library.agent(name, plan.rules, plan.players));
+        let mut opponents = agents.collect::<Result<Vec<_>, _>>()?;
+        let agent = opponents.remove(0);
+        let Partial { report, failure } = plan.play_match(agent, &opponents, self.record.as_deref(), &library)?;
         console.show_partial(failure, report.games, &report, || describe(&report))?;
         output::unless_interrupted(report.interrupted)
     }
@@ -77,9 +80,9 @@ fn describe(report: &MatchReport) -> String {
     let (players, each) = (report.players, report.games / report.players.count() as u64);
     let split = |rates: &[f64], label: &dyn Fn(usize) -> &'static str| {
         let one = |(index, &rate): (usize, &f64)| {
-            let [low, high] =
+            let interval =
                 Sample::default().with(1.0, rate * each as f64).with(0.0, (1.0 - rate) * each as f64).interval();
-            format!("{} {} ±{:.1}", label(index), percent(rate), 50.0 * (high - low))
+            format!("{} {} ±{:.1}", label(index), percent(rate), 100.0 * margin(rate, interval))
         };
         format!("{} ({each} games each)", rates.iter().enumerate().map(one).collect::<Vec<_>>().join(", "))
     };

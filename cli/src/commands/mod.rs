@@ -2,6 +2,7 @@
 
 mod analyse;
 mod benchmark;
+mod compare;
 mod engine;
 mod export;
 mod matches;
@@ -29,6 +30,7 @@ pub enum Command {
     Benchmark(benchmark::Benchmark),
     Match(matches::MatchCommand),
     Tournament(tournament::TournamentCommand),
+    Compare(compare::Compare),
     Reproduce(reproduce::Reproduce),
     Solve(solve::Solve),
     Analyse(analyse::Analyse),
@@ -58,6 +60,7 @@ impl Command {
             Self::Benchmark(command) => command.run(console),
             Self::Match(command) => command.run(console),
             Self::Tournament(command) => command.run(console),
+            Self::Compare(command) => command.run(console),
             Self::Reproduce(command) => command.run(console),
             Self::Solve(command) => command.run(console),
             Self::Analyse(command) => command.run(console),

@@ -1,6 +1,6 @@
-use crate::flags::{GameFlags, ProgramFlags, warn_unless_program, with_agents};
+use crate::flags::{GameFlags, LuckFlags, ProgramFlags, warn_unless_program, with_agents};
 use crate::output::{self, Console};
-use ludo_eval::{Error, Match, Partial, Saving, Standing, Tournament, TournamentReport};
+use ludo_eval::{Error, Match, Partial, Saving, Standing, Tournament, TournamentReport, statistics};
 use std::path::PathBuf;
 
 /// Play a round robin, and rate the agents
@@ -28,6 +28,8 @@ pub struct TournamentCommand {
     #[arg(long, value_name = "TEXT")]
     program_version: Option<String>,
     #[command(flatten)]
+    luck: LuckFlags,
+    #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
     flags: GameFlags,
@@ -35,7 +37,8 @@ pub struct TournamentCommand {
 
 impl TournamentCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let plan = self.flags.plan(Some(self.games))?;
+        let mut plan = self.flags.plan(Some(self.games))?;
+        self.luck.apply_to(&mut plan);
         let (rules, players) = (plan.rules, plan.players);
         if self.program_version.is_some() {
             warn_unless_program("--program-version", &self.agents, console);
@@ -44,14 +47,16 @@ impl TournamentCommand {
             self.programs.library(&self.agents, console).with_program_version(self.program_version.as_deref());
         let agents = self.agents.iter().map(|name| library.agent(name, rules, players)).collect::<Result<_, _>>()?;
         let saving = self.state.as_deref().map_or(Saving::InCache, Saving::In);
-        let Partial { report, failure } = Tournament::planned(agents, &plan)?.attempt(saving, console.progress)?;
+        let Partial { report, failure } =
+            Tournament::planned(agents, &plan, &library)?.attempt(saving, console.progress)?;
         if report.resumed_from_games > 0 {
             console.progress.say(&format!("resumed after {} games", report.resumed_from_games));
         }
         let heading = format!(
-            "{players} players, {rules} rules, seed {}, {} games a match",
+            "{players} players, {rules} rules, seed {}, {} games a match{}",
             self.flags.seed(),
-            self.games.next_multiple_of(players.count() as u64)
+            self.games.next_multiple_of(players.count() as u64),
+            if plan.luck_adjusted { ", luck-adjusted" } else { "" }
         );
         let text = || if self.csv { report.to_csv() } else { format!("{heading}\n\n{}", describe(&report)) };
         console.show_partial(failure, report.matches.iter().map(|played| played.games).sum(), &report, text)?;
@@ -79,7 +84,8 @@ fn describe(report: &TournamentReport) -> String {
         .matches
         .iter()
         .filter(|played| played.games > 0)
-        .map(|played| 50.0 * (played.interval[1] - played.interval[0]))
+        .map(|played| played.best_estimate())
+        .map(|(rate, interval)| 100.0 * statistics::margin(rate, interval))
         .fold(0.0, f64::max);
     let table = output::table(&header, report.standings.iter().zip(1..).map(row));
     format!(

@@ -2,7 +2,7 @@ use crate::output::{self, Console};
 use ludo_agents::{AgentSpec, Lookahead};
 use ludo_env::{Players, Seed};
 use ludo_eval::{Error, Library, Match};
-use ludo_train::{Overrides, Settings};
+use ludo_train::{Overrides, Settings, Training};
 use serde::Serialize;
 use serde_json::json;
 use std::path::PathBuf;
@@ -15,6 +15,8 @@ Examples:
   ludo train
   ludo train --players 4 --rules stars --seconds 600 --out runs/stars
   ludo train --resume --out runs/stars
+  ludo train --resume --out runs/stars --extend 20000
+  ludo train --keep-every 5000 --opponent expert --opponent kept
   ludo train --widths 128,32,32 --activation relu --inputs places,stacks,threats,turn --explore 0.1
   ludo train --print-config > mine.toml && ludo train --config mine.toml")]
 pub struct Train {
@@ -30,6 +32,9 @@ pub struct Train {
     /// Go on from the folder's last checkpoint
     #[arg(long)]
     resume: bool,
+    /// Add this many games to a finished run
+    #[arg(long, value_name = "G", requires = "resume")]
+    extend: Option<u64>,
     /// Skip the closing matches
     #[arg(long)]
     no_benchmark: bool,
@@ -45,6 +50,9 @@ struct SettingFlags {
     /// Train for this long instead
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
+    /// Keep the evaluator after each so many games, as the agent RUN#GAMES
+    #[arg(long, value_name = "G")]
+    keep_every: Option<u32>,
     /// 2, 3 or 4
     #[arg(long, value_name = "N")]
     players: Option<Players>,
@@ -123,9 +131,9 @@ struct SettingFlags {
     /// Learn from this evaluator's play and values; @2 or @3 after its name sets --target-depth
     #[arg(long, value_name = "AGENT")]
     teacher: Option<String>,
-    /// Learn a best response to this agent
+    /// Learn a best response to this agent. Several make a pool, and `kept` is the run's own kept evaluators
     #[arg(long, value_name = "AGENT")]
-    opponent: Option<String>,
+    opponent: Option<Vec<String>>,
     /// Learn from a file that `ludo self-play` wrote, and play no games
     #[arg(long, value_name = "FILE")]
     data: Option<String>,
@@ -152,7 +160,11 @@ impl Train {
         let overrides = toml::Table::try_from(&self.settings)?
             .into_iter()
             .fold(from_file, |overrides, (key, value)| overrides.with(&key, value));
-        let outcome = ludo_train::train(self.out.as_deref(), &overrides, self.resume, console.progress)?;
+        let mut training = Training::new(&overrides);
+        training.out = self.out.as_deref();
+        training.resume = self.resume;
+        training.extend = self.extend;
+        let outcome = training.run(&console.library())?;
 
         let (settings, folder, games) = (&outcome.settings, outcome.folder.to_string_lossy(), outcome.games);
         let mut summary = json!({

@@ -11,6 +11,7 @@ const FORMAT: &str = "ludo-rl tournament";
 const FORMAT_VERSION: u64 = 2;
 const CLUSTER_FORMAT: &str = "ludo-rl cluster match";
 const MAX_BYTES: usize = 256 << 20;
+const NO_STATE: &str = "it is not the saved state of a match or a tournament";
 pub(super) const DAMAGED: &str = "its counts are damaged";
 
 /// Some series of a match, after its index, and their tally.
@@ -57,7 +58,11 @@ fn checksum(mut state: Value) -> Value {
 pub(super) fn read(path: &Path, counts: &Counts, monitor: &dyn Monitor) -> Result<Vec<Played>> {
     let refuse =
         |cause: &str| Error::bad_file(path, format!("{cause}; delete it to start over, or name another state file"));
-    let stored = parse(&files::read_text(path, MAX_BYTES)?, &counts.identity).map_err(|cause| refuse(&cause))?;
+    let text = files::read_text(path, MAX_BYTES)?;
+    if ![FORMAT, CLUSTER_FORMAT].iter().any(|format| text.contains(&format!("\"{format}\""))) {
+        return Err(Error::bad_file(path, format!("{NO_STATE}; name another state file")));
+    }
+    let stored = parse(&text, &counts.identity).map_err(|cause| refuse(&cause))?;
     if let Some(difference) = difference(&stored.identity, &counts.identity) {
         let job = if counts.identity.round_robin { "tournament" } else { "match" };
         return Err(refuse(&format!("it belongs to another {job}, with {difference}")));
@@ -86,7 +91,6 @@ pub(super) fn read(path: &Path, counts: &Counts, monitor: &dyn Monitor) -> Resul
 }
 
 fn parse(text: &str, wanted: &Identity) -> std::result::Result<Stored, String> {
-    const NO_STATE: &str = "it is not the saved state of a match or a tournament";
     let state: Value = serde_json::from_str(text).map_err(|cause| format!("{NO_STATE} ({cause})"))?;
     let stored = match (state["format"].as_str(), state["format_version"].as_u64()) {
         (Some(FORMAT), Some(1)) => version_1::of_tournament(state, wanted),
@@ -116,6 +120,9 @@ fn difference(stored: &Identity, wanted: &Identity) -> Option<String> {
         let (stored, wanted) = (json!(stored.plan), json!(wanted.plan));
         let mut keys = [&stored, &wanted].into_iter().filter_map(Value::as_object).flat_map(|plan| plan.keys());
         return keys.find(|key| stored[key] != wanted[key]).map(|key| format!("{key} {}", stored[key]));
+    }
+    if stored.judge != wanted.judge {
+        return Some(format!("a judge at version {}", stored.judge.as_deref().unwrap_or_default()));
     }
     if (stored.round_robin, stored.agents.len()) != (wanted.round_robin, wanted.agents.len()) {
         let job = if stored.round_robin { "round robin" } else { "single match" };

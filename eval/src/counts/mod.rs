@@ -4,7 +4,7 @@ mod file;
 mod version_1;
 
 use crate::files::Output;
-use crate::{Error, Match, Monitor, Plan, Result, Tally};
+use crate::{Error, Library, Match, Monitor, Plan, Result, Silent, Tally};
 use ludo_agents::AgentSpec;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -27,6 +27,9 @@ struct Identity {
     agents: Vec<Entrant>,
     round_robin: bool,
     plan: Plan,
+    /// The version of the judge of luck.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    judge: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +73,7 @@ impl Played {
 impl Counts {
     /// Nothing yet of one match.
     pub fn of_match(agent: AgentSpec, opponent: AgentSpec, plan: &Plan) -> Result<Self> {
-        let pairing = plan.match_in_parts(agent.clone(), opponent.clone())?;
+        let pairing = plan.match_in_parts(agent.clone(), opponent.clone(), &Library::new(&Silent))?;
         Ok(Self::new(&[agent, opponent], plan, false, vec![(0, 1, pairing)]))
     }
 
@@ -86,7 +89,8 @@ impl Counts {
             identity: agent.identity().map(str::to_owned),
         };
         let plan = Plan { games: Some(plan.games()), ..plan.clone() };
-        let identity = Identity { agents: agents.iter().map(entrant).collect(), round_robin, plan };
+        let judge = matches[0].2.judge_version();
+        let identity = Identity { agents: agents.iter().map(entrant).collect(), round_robin, plan, judge };
         Self { identity, played: vec![Played::default(); matches.len()], matches, file: None, is_temporary: false }
     }
 
@@ -95,6 +99,9 @@ impl Counts {
     /// Counts of any other match are refused. Those of an agent without an [identity](AgentSpec::identity) are
     /// dropped, with a warning.
     pub fn keep_in(&mut self, path: &Path, monitor: &dyn Monitor) -> Result<()> {
+        if self.identity.judge.as_deref() == Some(AgentSpec::UNVERSIONED) {
+            return Err(Error::WrongCall("saved counts depend on the judge of luck; give it a version".to_owned()));
+        }
         let output = Output::claim_to_update(path)?;
         if output.has_contents() {
             self.played = file::read(path, self, monitor)?;

@@ -56,7 +56,7 @@ fn identity(mut stored: Value, round_robin: bool, wanted: &Identity) -> Option<I
             || Entrant { name: name.clone(), version: agent.get(1).cloned().unwrap_or_default(), identity: None };
         agents.push(wanted.agents.get(index).filter(fits).cloned().unwrap_or_else(other));
     }
-    Some(Identity { agents, round_robin, plan })
+    Some(Identity { agents, round_robin, plan, judge: None })
 }
 
 /// Plays the start of each match again. Short counts must come out the same, and longer ones alike.

@@ -1,4 +1,4 @@
-//! A learner's episodes on the vector environment: opponents, skipped rolls, step limits and resets.
+//! A learner's episodes: opponents, skipped rolls, step limits and resets.
 //!
 //! ```
 //! use ludo_agents::Baseline;
@@ -6,7 +6,7 @@
 //! use ludo_eval::Silent;
 //! use ludo_eval::episodes::{Episodes, Options};
 //!
-//! let opponent = Some(Baseline::Medium.spec());
+//! let opponent = Some(Baseline::Medium.spec().into());
 //! let mut episodes = Episodes::new(64, (Rules::CLASSIC, Players::TWO), opponent, Options::default())?;
 //! episodes.reset((0..64).map(|game| (game, Some(Seed::from(game as u32)))), &Silent)?;
 //! let mut ended = 0;
@@ -18,62 +18,36 @@
 //! # Ok::<(), ludo_eval::Error>(())
 //! ```
 
+mod games;
+mod options;
+mod others;
 mod stored;
 mod view;
 
+pub use options::{Autoreset, IllegalAction, Options};
 pub use stored::Stored;
 pub use view::View;
 
 use crate::{Error, Monitor, Refusal, Result};
-use ludo_agents::{Agent, AgentError, AgentSpec, Chance};
-use ludo_env::{IllegalMove, Players, Roll, Rules, Seed, Slot, VectorEnv, VectorError};
-use rayon::prelude::*;
-use serde::Deserialize;
-use std::sync::{Mutex, PoisonError};
+use games::Games;
+use ludo_agents::{Chance, Pool};
+use ludo_env::board::MAX_PIECES;
+use ludo_env::{IllegalMove, Players, Position, Roll, Rules, Seed, Slot, VectorEnv, VectorError};
+use others::{Others, Playing};
 
-/// The label of the stream that seats the learner, far from any count of steps.
+/// The labels of the streams that seat the learner and mend its illegal actions, far from any count of steps.
 const SEAT_STREAM: u64 = u64::MAX;
-/// More than a game needs during a step, beside its place in the vector environment.
-const WORKING_BYTES_A_GAME: usize = 400;
-
-/// When an episode that has ended starts again: Gymnasium's three modes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-pub enum Autoreset {
-    /// In the next step, which ignores its action.
-    #[default]
-    NextStep,
-    /// In the step that ends it.
-    SameStep,
-    /// When the caller resets it.
-    Disabled,
-}
-
-/// How episodes go.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Options {
-    /// Plays the learner's rolls that leave no choice. On by default.
-    pub skip_forced: bool,
-    /// Truncates an episode after this many steps.
-    pub max_steps: Option<u64>,
-    /// When an episode starts again.
-    pub autoreset: Autoreset,
-    /// Shares the opponent's moves among the threads of the current rayon pool. On by default.
-    pub parallel: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { skip_forced: true, max_steps: None, autoreset: Autoreset::default(), parallel: true }
-    }
-}
+const ILLEGAL_STREAM: u64 = u64::MAX - 1;
+/// More than a game needs, a step's working copies included.
+const BYTES_A_GAME: usize = 500;
 
 #[derive(Clone, Copy, Default)]
 struct Episode {
     seed: Seed,
     steps: u64,
-    /// How it ended, until it is reset. The slot below already holds another game.
+    /// The learner's seat. In self-play it has them all.
+    seat: Option<u8>,
+    /// How it ended, until it is reset.
     end: Option<View>,
 }
 
@@ -93,18 +67,16 @@ pub struct Outcome {
     pub finals: Vec<(usize, View)>,
 }
 
-/// Many episodes, against an opponent in every other seat or in self-play.
+/// Many episodes, against opponents in every other seat or in self-play.
 ///
 /// A step or a reset that fails or is stopped changes nothing.
 pub struct Episodes {
-    env: VectorEnv,
+    games: Games,
     all: Vec<Episode>,
     players: Players,
     rules: Rules,
     options: Options,
-    opponent: Option<AgentSpec>,
-    /// The opponent's instances that no thread is using, kept because an outside program is slow to start.
-    idle: Mutex<Vec<Box<dyn Agent>>>,
+    others: Others,
 }
 
 fn wrong(cause: impl ToString) -> Error {
@@ -119,28 +91,26 @@ impl Episodes {
     pub fn new(
         games: usize,
         (rules, players): (Rules, Players),
-        opponent: Option<AgentSpec>,
+        opponents: Option<Pool>,
         options: Options,
     ) -> Result<Self> {
         if options.skip_forced && rules.pieces() == 1 {
             return Err(wrong("with one piece a side there is never a choice to wait for; turn skip_forced off"));
+        } else if !(1..=VectorEnv::MAX_GAMES).contains(&games) {
+            return Err(wrong(VectorError::Size(games)));
         }
-        let env = VectorEnv::new(games, rules, players, Seed::default()).map_err(|cause| match cause {
-            VectorError::Memory(games) => Refusal::Memory(games).into(),
-            cause => wrong(cause),
-        })?;
         // Running out in the middle of a step would abort the process.
         let mut trial = Vec::<u8>::new();
-        trial.try_reserve_exact(games * WORKING_BYTES_A_GAME).map_err(|_| Refusal::Memory(games))?;
+        trial.try_reserve_exact(games * BYTES_A_GAME).map_err(|_| Refusal::Memory(games))?;
         drop(std::hint::black_box(trial));
+        let is_each_roll_a_step = opponents.is_none() && !options.skip_forced;
         Ok(Self {
-            env,
+            games: Games::new(games, rules, players, is_each_roll_a_step).map_err(|_| Refusal::Memory(games))?,
             all: vec![Episode::default(); games],
             players,
             rules,
             options,
-            opponent,
-            idle: Mutex::default(),
+            others: Others::new(opponents, options),
         })
     }
 
@@ -155,13 +125,34 @@ impl Episodes {
     }
 
     /// What the learner is shown of one game. Once that is over, it is the view of the side that acted last.
+    #[inline]
     pub fn view(&self, game: usize) -> View {
-        self.all[game].end.unwrap_or_else(|| View::of_mover(self.env.position(game), self.env.roll(game)))
+        self.all[game].end.unwrap_or_else(|| self.games.view(game))
     }
 
-    /// The environment below, whose arrays show every game but those that have [`ended`](Self::ended).
-    pub fn env(&self) -> &VectorEnv {
-        &self.env
+    /// Each game's [`View::observation`], one after another.
+    ///
+    /// # Panics
+    /// Unless `rows` has just the room for them.
+    pub fn write_observations(&self, rows: &mut [i8]) {
+        let length = rows.len() / self.games();
+        self.games.write_observations(rows);
+        self.ended().for_each(|(game, end)| end.write_observation(&mut rows[game * length..][..length]));
+    }
+
+    /// Each game's [`View::mask`].
+    pub fn masks(&self) -> Vec<[bool; MAX_PIECES]> {
+        let mut masks = self.games.masks();
+        self.ended().for_each(|(game, end)| masks[game] = end.mask());
+        masks
+    }
+
+    /// The seat to move in each game, or the one that ended it.
+    pub fn turns(&self) -> impl Iterator<Item = usize> {
+        let turn = |(game, episode): (usize, &Episode)| {
+            episode.end.map_or_else(|| self.games.turn(game), |end| end.position.turn())
+        };
+        self.all.iter().enumerate().map(turn)
     }
 
     /// The games that wait to be reset, with their last views.
@@ -171,75 +162,98 @@ impl Episodes {
 
     /// Starts the game of each seed in its slot, or without one the slot's next game.
     pub fn reset(&mut self, games: impl Iterator<Item = (usize, Option<Seed>)>, monitor: &dyn Monitor) -> Result<()> {
-        let first = |(game, seed): (usize, Option<Seed>)| {
-            (game, Slot::new(self.rules, self.players, seed.unwrap_or(self.all[game].seed.successor())))
-        };
-        let mut slots: Vec<_> = games.map(first).collect();
-        let mut ready = Vec::with_capacity(slots.len());
-        while !slots.is_empty() {
-            self.play_until_asked(&mut slots, &|_| 0, monitor)?;
+        let start =
+            |game, seed| Playing::new(game, Slot::new(self.rules, self.players, seed), self.drawn_seat(seed), 0);
+        let mut playing = Vec::from_iter(games.map(|(game, seed)| start(game, self.seed_or_next(game, seed))));
+        let mut ready = Vec::with_capacity(playing.len());
+        while !playing.is_empty() {
+            self.others.play_until_asked(&mut playing, monitor)?;
             // A game that ends without one question to the learner is no episode.
-            ready.extend(slots.extract_if(.., |(_, slot)| !slot.position().is_over()));
-            slots.iter_mut().for_each(|(_, slot)| *slot = Slot::new(self.rules, self.players, slot.seed().successor()));
+            ready.extend(playing.extract_if(.., |playing| !playing.slot.position().is_over()));
+            playing.iter_mut().for_each(|playing| *playing = start(playing.game, playing.slot.seed().successor()));
         }
-        for (game, slot) in &ready {
-            self.all[*game] = Episode { seed: slot.seed(), ..Episode::default() };
-        }
-        self.env.set_slots(ready);
+        self.begin(&ready);
         Ok(())
+    }
+
+    /// Starts each game from its position, with the learner to roll. That roll is a step even if it leaves no choice.
+    /// The episodes after it start as usual.
+    pub fn reset_at(&mut self, games: impl Iterator<Item = (usize, Option<Seed>, Position)>) -> Result<()> {
+        let mut ready = Vec::new();
+        for (game, seed, position) in games {
+            if (position.rules(), position.players()) != (self.rules, self.players) {
+                return Err(wrong(format!(
+                    "the position has {} players and the rules \"{}\", and the environment {} and \"{}\"",
+                    position.players(),
+                    position.rules(),
+                    self.players,
+                    self.rules
+                )));
+            } else if position.is_over() {
+                return Err(wrong("the position's game is over; start from an earlier one"));
+            }
+            let seat = self.others.has_opponents().then_some(position.turn() as u8);
+            let slot = Slot::at(position, self.seed_or_next(game, seed));
+            ready.push(Playing { movable: slot.movable(), ..Playing::new(game, slot, seat, 0) });
+        }
+        self.begin(&ready);
+        Ok(())
+    }
+
+    fn seed_or_next(&self, game: usize, seed: Option<Seed>) -> Seed {
+        seed.unwrap_or(self.all[game].seed.successor())
+    }
+
+    /// The learner's seat in the game `seed`.
+    fn drawn_seat(&self, seed: Seed) -> Option<u8> {
+        self.others.has_opponents().then(|| (seed.derive(SEAT_STREAM).get() % self.players.count() as u64) as u8)
+    }
+
+    fn begin(&mut self, ready: &[Playing]) {
+        for playing in ready {
+            self.all[playing.game] = Episode { seed: playing.slot.seed(), seat: playing.seat, steps: 0, end: None };
+        }
+        self.games.set(ready.iter().map(|playing| (playing.game, playing.slot, playing.movable)));
     }
 
     /// Moves piece `actions[i]` in game `i`, and plays on until the learner is to act again.
     pub fn step(&mut self, actions: &[i64], monitor: &dyn Monitor) -> Result<Outcome> {
-        let pieces = self.checked(actions)?;
+        let (pieces, forfeits) = self.checked(actions)?;
         // Only an opponent can fail, or take long enough to be stopped.
-        if self.opponent.is_none() {
-            return self.advance(&pieces, monitor);
-        }
-        let episodes = self.all.clone();
-        let slots = Vec::from_iter((0..self.games()).map(|game| self.env.slot(game)));
-        self.advance(&pieces, monitor).inspect_err(|_| {
-            self.all = episodes;
-            self.env.set_slots(slots.into_iter().enumerate());
+        let before = self.others.has_opponents().then(|| (self.all.clone(), self.games.clone()));
+        self.advance(&pieces, &forfeits, monitor).inspect_err(|_| {
+            if let Some((all, games)) = before {
+                self.all = all;
+                self.games = games;
+            }
         })
     }
 
-    fn advance(&mut self, pieces: &[u8], monitor: &dyn Monitor) -> Result<Outcome> {
+    fn advance(&mut self, pieces: &[u8], forfeits: &[usize], monitor: &dyn Monitor) -> Result<Outcome> {
         let games = self.games();
         let seats = self.players.count();
-        let actors: Vec<usize> = (0..games).map(|game| self.env.turn(game)).collect();
-        let waiting: Vec<usize> = self.ended().map(|(game, _)| game).collect();
-        self.env.step(pieces).map_err(wrong)?;
-
-        let mut rewards = self.env.rewards().to_slice().expect("the rows are contiguous").to_vec();
-        let mut terminated = self.env.terminals().to_vec();
-        let last_view = |game: usize, position| View { position, roll: Roll::SIX, seat: actors[game] };
-        let plays_on = self.opponent.is_some() || self.options.skip_forced;
-        let mut slots = Vec::new();
-        for (game, episode) in self.all.iter_mut().enumerate() {
-            episode.steps += 1;
-            if episode.end.is_some() {
-                terminated[game] = false;
-                rewards[game * seats..][..seats].fill(0.0);
-            } else if terminated[game] {
-                episode.end = self.env.final_position(game).map(|position| last_view(game, position));
-            } else if plays_on {
-                slots.push((game, self.env.slot(game)));
-            }
-        }
-        let all = &self.all;
-        self.play_until_asked(&mut slots, &|game| all[game].steps, monitor)?;
-        for (game, slot) in slots.extract_if(.., |(_, slot)| slot.position().is_over()) {
+        let actors = Vec::from_iter((0..games).map(|game| self.games.turn(game)));
+        let waiting = Vec::from_iter(self.ended().map(|(game, _)| game));
+        let mut rewards = vec![0.0; games * seats];
+        let mut terminated = vec![false; games];
+        let mut own_rewards = vec![0.0; games];
+        for &game in forfeits {
+            self.all[game].end = Some(self.view(game));
             terminated[game] = true;
-            self.all[game].end = Some(last_view(game, *slot.position()));
-            rewards[game * seats..][..seats].copy_from_slice(&slot.rewards());
+            rewards[game * seats + actors[game]] = -1.0;
+            own_rewards[game] = -1.0;
         }
-        self.env.set_slots(slots);
+        self.all.iter_mut().for_each(|episode| episode.steps += 1);
+        for (game, position, paid) in self.games.play(pieces, &self.all, &self.others, monitor)? {
+            self.all[game].end = Some(View { position, roll: Roll::SIX, seat: actors[game] });
+            terminated[game] = true;
+            rewards[game * seats..][..seats].copy_from_slice(&paid);
+            own_rewards[game] = paid[actors[game]].into();
+        }
         let truncated = self.truncate();
 
         let finals = if self.options.autoreset == Autoreset::SameStep { self.ended().collect() } else { Vec::new() };
         self.reset(waiting.into_iter().chain(finals.iter().map(|&(game, _)| game)).map(|game| (game, None)), monitor)?;
-        let own_rewards = actors.iter().enumerate().map(|(game, seat)| rewards[game * seats + seat].into()).collect();
         Ok(Outcome { rewards, own_rewards, terminated, truncated, finals })
     }
 
@@ -256,75 +270,40 @@ impl Episodes {
         truncated
     }
 
-    /// The actions as the environment takes them, with a legal one for each game that waits to be reset.
-    fn checked(&self, actions: &[i64]) -> Result<Vec<u8>> {
+    /// A legal piece for each game that has one, and the games that an illegal action loses.
+    fn checked(&self, actions: &[i64]) -> Result<(Vec<u8>, Vec<usize>)> {
         if actions.len() != self.all.len() {
             return Err(wrong(VectorError::ActionCount { games: self.all.len(), actions: actions.len() }));
         }
         let mut pieces = vec![0; actions.len()];
+        let mut forfeits = Vec::new();
         for (game, (piece, &action)) in pieces.iter_mut().zip(actions).enumerate() {
-            let movable = self.env.movable(game);
-            *piece = action as u8;
-            if self.all[game].end.is_some() && self.options.autoreset == Autoreset::Disabled {
-                return Err(wrong(format!("game {game} has ended; reset it before the next step")));
-            } else if self.all[game].end.is_some() {
-                *piece = movable.first().unwrap_or(0) as u8;
-            } else if !(movable.is_empty() | movable.contains(action as usize)) {
-                let cause = IllegalMove::CannotMove { piece: action as usize, roll: self.env.roll(game), movable };
-                let cause = if action < 0 { format!("{action} is no piece's index") } else { cause.to_string() };
-                return Err(wrong(format!("illegal action in game {game}: {cause}")));
+            let movable = self.games.movable(game);
+            let episode = &self.all[game];
+            if episode.end.is_none() && (movable.is_empty() | movable.contains(action as usize)) {
+                *piece = action as u8;
+                continue;
             }
-        }
-        Ok(pieces)
-    }
-
-    /// The learner's seat in the game `seed`. In self-play it has them all.
-    fn learners_seat(&self, seed: Seed) -> Option<usize> {
-        self.opponent.as_ref().map(|_| seed.derive(SEAT_STREAM).get() as usize % self.players.count())
-    }
-
-    /// Plays the opponent's rolls and the forced ones, until the learner is to act or the game is over.
-    fn play_until_asked(
-        &self,
-        slots: &mut [(usize, Slot)],
-        steps_of: &(dyn Fn(usize) -> u64 + Sync),
-        monitor: &dyn Monitor,
-    ) -> Result<()> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let play = |slots: &mut [(usize, Slot)]| {
-            let mut agent = self.opponent.as_ref().map(|spec| idle().pop().unwrap_or_else(|| spec.instantiate()));
-            for (game, slot) in slots {
-                if agent.is_some() && monitor.should_stop() {
-                    return Err(Error::Interrupted);
+            *piece = movable.first().unwrap_or(0) as u8;
+            let is_a_piece = (0..MAX_PIECES as i64).contains(&action);
+            match self.options.illegal_action {
+                _ if episode.end.is_some() && self.options.autoreset == Autoreset::Disabled => {
+                    return Err(wrong(format!("game {game} has ended; reset it before the next step")));
                 }
-                self.play_on(slot, steps_of(*game), &mut agent)?;
+                _ if episode.end.is_some() => {}
+                IllegalAction::First if is_a_piece => {}
+                IllegalAction::Lose if is_a_piece => forfeits.push(game),
+                IllegalAction::Random if is_a_piece => {
+                    let mut chance = Chance::new(episode.seed.derive(ILLEGAL_STREAM).derive(episode.steps));
+                    *piece = movable.iter().nth(chance.below(movable.len() as u32) as usize).unwrap_or(0) as u8;
+                }
+                _ => {
+                    let cause = IllegalMove::CannotMove { piece: action as usize, roll: self.view(game).roll, movable };
+                    let cause = if action < 0 { format!("{action} is no piece's index") } else { cause.to_string() };
+                    return Err(wrong(format!("illegal action in game {game}: {cause}")));
+                }
             }
-            idle().extend(agent);
-            Ok(())
-        };
-        if self.options.parallel && slots.len() > Self::CHUNK {
-            slots.par_chunks_mut(Self::CHUNK).try_for_each(play)
-        } else {
-            play(slots)
         }
-    }
-
-    fn play_on(&self, slot: &mut Slot, steps: u64, opponent: &mut Option<Box<dyn Agent>>) -> Result<()> {
-        // From the seed and the step alone, so that a copy of the game meets the same replies.
-        let mut chance = Chance::new(slot.seed().derive(steps));
-        let own_seat = self.learners_seat(slot.seed());
-        while !slot.position().is_over() {
-            let (position, roll) = (slot.position(), slot.roll());
-            let piece = match opponent {
-                Some(agent) if Some(position.turn()) != own_seat => agent.act(position, roll, &mut chance)?,
-                _ => match position.options().choices(roll) {
-                    forced if self.options.skip_forced && forced.len() < 2 => forced.first(),
-                    _ => break,
-                },
-            };
-            slot.play(piece)
-                .map_err(|cause| AgentError::Failed(format!("the opponent made an illegal move: {cause}")))?;
-        }
-        Ok(())
+        Ok((pieces, forfeits))
     }
 }

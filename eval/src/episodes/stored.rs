@@ -14,13 +14,16 @@ pub struct Stored {
     end: Option<(Setup, Roll)>,
     /// The seat that sees the end. The first release stored none.
     end_seat: Option<usize>,
+    /// The learner's seat against opponents. Without it, the seed draws one.
+    seat: Option<u8>,
 }
 
 impl Episodes {
     /// Every episode as it stands.
     pub fn store(&self) -> Vec<Stored> {
-        let one = |(game, &Episode { seed, steps, end }): (usize, &Episode)| Stored {
-            slot: self.env.slot(game),
+        let one = |(game, &Episode { seed, steps, seat, end }): (usize, &Episode)| Stored {
+            slot: self.games.slot(game),
+            seat,
             seed,
             steps,
             end: end.map(|view| ((&view.position).into(), view.roll)),
@@ -34,20 +37,21 @@ impl Episodes {
         let all: Option<Vec<Episode>> = stored.iter().map(|stored| self.checked_episode(stored)).collect();
         let all = all.filter(|all| all.len() == self.all.len());
         self.all = all.ok_or_else(|| wrong("the stored games do not fit this environment"))?;
-        self.env.set_slots(stored.into_iter().map(|stored| stored.slot).enumerate());
+        self.games.set(stored.iter().enumerate().map(|(game, stored)| (game, stored.slot, stored.slot.movable())));
         Ok(())
     }
 
-    fn checked_episode(&self, &Stored { slot, seed, steps, ref end, end_seat }: &Stored) -> Option<Episode> {
+    fn checked_episode(&self, &Stored { slot, seed, steps, ref end, end_seat, seat }: &Stored) -> Option<Episode> {
         let fits = |position: &Position| (position.rules(), position.players()) == (self.rules, self.players);
+        let seat = seat.or(self.drawn_seat(seed));
         let end = match end {
             None => None,
             Some((setup, roll)) => {
                 let position = setup.validate(self.rules).ok().filter(fits)?;
-                let seat = end_seat.or(self.learners_seat(seed)).unwrap_or(position.turn());
+                let seat = end_seat.or(seat.map(usize::from)).unwrap_or(position.turn());
                 Some(Some(View { position, roll: *roll, seat }).filter(|_| seat < self.players.count())?)
             }
         };
-        (fits(slot.position()) && !slot.position().is_over()).then_some(Episode { seed, steps, end })
+        (fits(slot.position()) && !slot.position().is_over()).then_some(Episode { seed, steps, seat, end })
     }
 }

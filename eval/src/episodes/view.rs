@@ -1,5 +1,6 @@
 //! What a learner sees of one game.
 
+use ludo_agents::moves::{self, Features};
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
 use ludo_env::{Position, Roll};
@@ -35,6 +36,25 @@ impl View {
     /// [`Position::observation_of`] this seat.
     pub fn observation(&self) -> impl Iterator<Item = i8> {
         self.position.observation_of(self.seat, self.roll)
+    }
+
+    /// The same, into a `row` of its length.
+    #[inline]
+    pub fn write_observation(&self, row: &mut [i8]) {
+        let (sides, rest) = row.as_chunks_mut::<MAX_PIECES>();
+        // There are two or four corners, so a mask wraps round them.
+        let last_corner = sides.len() - 1;
+        for (ahead, side) in sides.iter_mut().enumerate() {
+            *side = self.position.steps()[(self.seat + ahead) & last_corner];
+        }
+        let roll_and_sixes = [self.roll.get() as i8, self.position.sixes() as i8];
+        rest.copy_from_slice(&if self.is_to_move() { roll_and_sixes } else { [0, 0] });
+    }
+
+    /// [`moves::features`] of each piece, or zeros unless this seat is to move.
+    #[inline]
+    pub fn move_features(&self) -> [Features; MAX_PIECES] {
+        if self.is_to_move() { moves::features(&self.position, self.roll) } else { Default::default() }
     }
 
     /// Adds each of the network's [`inputs`] that is on to its cell of `row`, and marks the roll in the six after.

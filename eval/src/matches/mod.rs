@@ -4,10 +4,10 @@ mod report;
 mod table;
 mod tally;
 
-pub use report::{LuckReport, MatchReport};
+pub use report::{LuckReport, MatchReport, matches_csv};
 pub use tally::Tally;
 
-use crate::{Error, Monitor, Partial, Plan, Result, Sprt, SprtReport, Verdict};
+use crate::{Error, Library, Monitor, Partial, Plan, Result, Sprt, SprtReport, Verdict};
 use ludo_agents::{AgentError, AgentSpec, Evaluator, Lookahead};
 use ludo_env::{Players, Rules, Seed};
 use std::collections::BTreeMap;
@@ -22,12 +22,13 @@ const GROUPS_AT_ONCE: u64 = 16;
 /// Takes the record of each game, as a line without its ending.
 pub type RecordSink<'a> = &'a mut (dyn FnMut(&str) -> Result<()> + Send);
 
-/// One agent against copies of another, with mirrored dice: each series of rolls is played once with the
+/// One agent against others, with mirrored dice: each series of rolls is played once with the
 /// measured agent in each seat. Runs on the current rayon pool; the result does not depend on its size.
 #[derive(Clone)]
 pub struct Match {
     agent: AgentSpec,
-    opponent: AgentSpec,
+    /// One for all the other seats, or one for each in the order of play after the agent.
+    opponents: Vec<AgentSpec>,
     rules: Rules,
     players: Players,
     seed: Seed,
@@ -65,7 +66,7 @@ impl Match {
         let series = 0..Self::USUAL_GAMES.div_ceil(players.count() as u64);
         Self {
             agent,
-            opponent,
+            opponents: vec![opponent],
             rules,
             players,
             seed: Seed::default(),
@@ -75,6 +76,28 @@ impl Match {
             unmirrored: false,
             warns_of_repeats: false,
         }
+    }
+
+    /// The same against one opponent, or one for each other seat. They follow the agent round the board in this order.
+    pub fn against(agent: AgentSpec, opponents: &[AgentSpec], rules: Rules, players: Players) -> Result<Self> {
+        let others = players.count() - 1;
+        if opponents.len() != 1 && opponents.len() != others {
+            let given = opponents.len();
+            return Err(Error::WrongCall(format!(
+                "{players} players take one opponent, or one for each of {others} seats, not {given}"
+            )));
+        }
+        Ok(Self { opponents: opponents.to_vec(), ..Self::new(agent, opponents[0].clone(), rules, players) })
+    }
+
+    /// The judge's version, if it is luck-adjusted.
+    pub(crate) fn judge_version(&self) -> Option<String> {
+        self.luck_judge.as_ref().map(|judge| judge.evaluator.version())
+    }
+
+    /// `part` of each opponent, with commas between.
+    fn of_opponents(&self, part: fn(&AgentSpec) -> &str) -> String {
+        Vec::from_iter(self.opponents.iter().map(part)).join(", ")
     }
 
     /// Plays `games` games, rounded up to a multiple of the players.
@@ -152,7 +175,11 @@ impl Match {
     /// As [`play_recorded`](Self::play_recorded), but after a failure it also reports the groups played before it.
     pub fn attempt(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Partial<MatchReport> {
         let (groups, seats) = (self.series.end - self.series.start, self.players.count() as u64);
-        monitor.begin(&format!("{} v {}", self.agent.name(), self.opponent.name()), groups * seats, "games");
+        monitor.begin(
+            &format!("{} v {}", self.agent.name(), self.of_opponents(AgentSpec::name)),
+            groups * seats,
+            "games",
+        );
         let threads = rayon::current_num_threads() as u64;
         let (unclaimed, halted, keeps_records) =
             (AtomicU64::new(self.series.start), AtomicBool::new(false), sink.is_some());
@@ -202,7 +229,7 @@ impl Match {
         rayon::scope(|scope| (0..threads.min(groups)).for_each(|_| scope.spawn(|_| work())));
         let counter = counter.into_inner().unwrap_or_else(PoisonError::into_inner);
         if self.warns_of_repeats && counter.tally.groups() > 0 && !counter.has_distinct_games {
-            let (agent, opponent) = (self.agent.name(), self.opponent.name());
+            let (agent, opponent) = (self.agent.name(), self.of_opponents(AgentSpec::name));
             monitor.warn(&format!(
                 "{agent} and {opponent} made the same moves, so the match is {} games, each {seats} times; \
                  play it unmirrored for distinct games",
@@ -265,5 +292,5 @@ pub fn benchmark(
     seed: Seed,
     monitor: &dyn Monitor,
 ) -> Result<Vec<MatchReport>> {
-    Plan { games: Some(games), seed, ..Plan::new(rules, players) }.benchmark(agent, monitor)?.whole()
+    Plan { games: Some(games), seed, ..Plan::new(rules, players) }.benchmark(agent, &Library::new(monitor))?.whole()
 }

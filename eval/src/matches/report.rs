@@ -3,6 +3,8 @@
 use super::{Match, Tally};
 use crate::SprtReport;
 use crate::statistics::Sample;
+use crate::tables;
+use ludo_agents::AgentSpec;
 use ludo_env::{Players, Rules, Seed};
 use serde::Serialize;
 
@@ -13,6 +15,9 @@ use serde::Serialize;
 pub struct MatchReport {
     pub agent: String,
     pub opponent: String,
+    /// Each seat's after the agent's, where they were named one by one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub opponents: Vec<String>,
     pub players: Players,
     pub games: u64,
     pub wins: u64,
@@ -47,6 +52,32 @@ pub struct MatchReport {
     /// The raw counts.
     #[serde(skip)]
     pub tally: Tally,
+}
+
+impl MatchReport {
+    /// The luck-adjusted win rate and its interval if there is one, and otherwise the plain.
+    pub fn best_estimate(&self) -> (f64, [f64; 2]) {
+        self.luck_adjusted.as_ref().map_or((self.win_rate, self.interval), |luck| (luck.win_rate, luck.interval))
+    }
+}
+
+/// A row for each match, as CSV. The adjusted columns are empty for a match that has none.
+pub fn matches_csv(reports: &[MatchReport]) -> String {
+    const HEADER: &str = "agent,opponent,players,seed,games,wins,win_rate,low,high,adjusted,adjusted_low,adjusted_high";
+    let row = |report: &MatchReport| {
+        let counts = [report.players.count() as u64, report.seed.get(), report.games, report.wins];
+        let plain = [report.win_rate, report.interval[0], report.interval[1]].map(Some);
+        let luck = report.luck_adjusted.as_ref();
+        let adjusted = luck.map_or([None; 3], |luck| [luck.win_rate, luck.interval[0], luck.interval[1]].map(Some));
+        let mut cells = vec![tables::text(&report.agent), tables::text(&report.opponent)];
+        cells.extend(counts.map(|count| count.to_string()));
+        cells.extend(plain.into_iter().chain(adjusted).map(tables::number));
+        cells
+    };
+    tables::csv(
+        HEADER.split(',').map(str::to_owned).collect(),
+        reports.iter().filter(|report| report.games > 0).map(row),
+    )
 }
 
 /// The win rate with each roll's luck taken out.
@@ -88,13 +119,15 @@ impl Match {
         let per_group =
             |counts: &[u64]| counts[..seats].iter().map(|&count| count as f64 / groups.max(1) as f64).collect();
         let (wins, sample) = (tally.wins_by_seat.iter().sum(), Sample::from_counts(tally.counts(self.players)));
-        let (elo, elo_margin) = sample.elo(seats - 1).unzip();
+        let is_mixed = self.opponents.len() > 1;
+        let (elo, elo_margin) = sample.elo(seats - 1).filter(|_| !is_mixed).unzip();
         let luck_adjusted = (self.luck_judge.as_ref())
             .map(|judge| LuckReport::new(sample, tally.adjusted_sample(), games, judge.evaluator.version()));
         let sprt = self.test(&tally);
         MatchReport {
             agent: self.agent.name().to_owned(),
-            opponent: self.opponent.name().to_owned(),
+            opponent: self.of_opponents(AgentSpec::name),
+            opponents: self.opponents.iter().filter(|_| is_mixed).map(|agent| agent.name().to_owned()).collect(),
             players: self.players,
             games,
             wins,
@@ -118,7 +151,7 @@ impl Match {
             seed: self.seed,
             version: ludo_agents::VERSION,
             agent_version: self.agent.version().to_owned(),
-            opponent_version: self.opponent.version().to_owned(),
+            opponent_version: self.of_opponents(AgentSpec::version),
             tally,
         }
     }

@@ -179,6 +179,10 @@ impl Match {
     }
 
     fn seated(&self, own: usize, seat: usize) -> &AgentSpec {
-        if seat == own { &self.agent } else { &self.opponent }
+        let seats = self.players.count();
+        match (seat + seats - own) % seats {
+            0 => &self.agent,
+            ahead => &self.opponents[(ahead - 1) % self.opponents.len()],
+        }
     }
 }

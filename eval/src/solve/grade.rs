@@ -68,6 +68,9 @@ impl Graded<'_> {
     /// state's value at the perfect one.
     fn fill_row(&self, own: usize, agent: &mut dyn Agent, row: &mut [[u16; 6]]) -> Option<()> {
         let counts = iteration::sixes_counts(self.rules());
+        let parts = |chance: f64| (chance * f64::from(CERTAIN)).round() as u16;
+        let mut decisions = Vec::new();
+        let mut indices = Vec::new();
         for (index, policy) in row.iter_mut().enumerate() {
             let sides = [self.own.steps(own), self.solution.placements.steps(index / counts / 2)];
             let position =
@@ -79,13 +82,16 @@ impl Graded<'_> {
                 let perfect = |piece| {
                     options.play(piece, roll).ok().map(|played| self.solution.first_seat_wins(&played.position))
                 };
-                let chance = if position.turn() == 0 {
-                    agent.policy(&position, roll)?[0]
+                if position.turn() == 0 {
+                    decisions.push((position, roll));
+                    indices.push(index);
                 } else {
-                    f64::from(u8::from(perfect(0) <= perfect(1)))
-                };
-                policy[roll.index()] = (chance * f64::from(CERTAIN)).round() as u16;
+                    policy[roll.index()] = parts(f64::from(perfect(0) <= perfect(1)));
+                }
             }
+        }
+        for ((index, (_, roll)), policy) in indices.into_iter().zip(&decisions).zip(agent.policies(&decisions)?) {
+            row[index][roll.index()] = parts(policy[0]);
         }
         Some(())
     }

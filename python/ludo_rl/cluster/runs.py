@@ -1,5 +1,6 @@
 """One run of a sweep: what a worker does, and how it is kept in the sweep's folder."""
 
+import copy
 import hashlib
 import json
 import os
@@ -12,7 +13,7 @@ from ludo_rl import _native
 from ludo_rl._arguments import parsed
 from ludo_rl.agents import Agent, Evaluator, load
 from ludo_rl.measuring import match
-from ludo_rl.training import train
+from ludo_rl.training import AGENT_KEYS, train
 
 FORMAT = "ludo-rl sweep run"
 FORMAT_VERSION = 2
@@ -53,9 +54,34 @@ class Run:
             _native.write_atomically(self.folder / name, data)
 
 
+def agent_names(settings: dict[str, Any]) -> dict[str, str]:
+    """The agents from outside the run that its settings name, by key. A pool's are `opponents-0`, `opponents-1`..."""
+    names = {key: settings[key] for key in AGENT_KEYS if isinstance(settings.get(key), str)}
+    names |= {f"opponents-{index}": name for index, name in enumerate(settings.get("opponents", ()))}
+    may_be_own = settings["format_version"] > 1
+    return {
+        key: name
+        for key, name in names.items()
+        if not (may_be_own and key.startswith("opponent") and parsed(name).base.lower() == "kept")
+    }
+
+
 def _checksum(result: dict[str, Any]) -> str:
     contents = {key: value for key, value in result.items() if key != "checksum"}
     return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
+
+
+def _with_files(settings: dict[str, Any], sent: dict[str, Evaluator]) -> dict[str, Any]:
+    """Writes the evaluators that were sent, and gives the settings that name those files."""
+    settings = copy.deepcopy(settings)
+    for key, evaluator in sent.items():
+        pathlib.Path(f"{key}.safetensors").write_bytes(evaluator._native.file_bytes())
+        name = f"{key}.safetensors{parsed(evaluator.name).search}"
+        if key.startswith("opponents-"):
+            settings["opponents"][int(key.removeprefix("opponents-"))] = name
+        else:
+            settings[key] = name
+    return settings
 
 
 def train_and_measure(
@@ -66,13 +92,11 @@ def train_and_measure(
     with tempfile.TemporaryDirectory(prefix="ludo-sweep-") as scratch:
         os.chdir(scratch)
         try:
-            for key, evaluator in sent.items():
-                evaluator.export(f"{key}.safetensors")
-                settings = settings | {key: f"{key}.safetensors{parsed(evaluator.name).search}"}
+            settings = _with_files(settings, sent)
             outcome = train("run", threads=threads, progress=False, **settings)
             learnt = load("run").at(benchmark["depth"])
-            kept = [path for path in pathlib.Path("run").iterdir() if path.name != _native.CHECKPOINT_FILE]
-            files = {path.name: path.read_bytes() for path in kept}
+            paths = [path for path in pathlib.Path("run").rglob("*") if path.name != _native.CHECKPOINT_FILE]
+            files = {path.relative_to("run").as_posix(): path.read_bytes() for path in paths if path.is_file()}
         finally:
             os.chdir(started_in)
     game = {"players": learnt.players, "rules": learnt.rules, "seed": benchmark["seed"]}

@@ -13,9 +13,8 @@ from ludo_rl._arguments import Path, kind_of_game, parsed, to_json
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, Evaluator, pinned
 from ludo_rl.cluster import local, summary, sweep_file, tasks
-from ludo_rl.cluster.runs import Run, train_and_measure
+from ludo_rl.cluster.runs import Run, agent_names, train_and_measure
 from ludo_rl.measuring import native_agents, plan_of
-from ludo_rl.training import AGENT_KEYS
 
 LONGEST_LABEL = 80
 
@@ -64,9 +63,9 @@ def _prepare(
     """A setting's runs, each with its task's arguments. Workers share no files with us, so evaluators are sent."""
     resolved = setting.resolved
     kind = kind_of_game(resolved["rules"], resolved["players"])
-    names = {key: resolved[key] for key in AGENT_KEYS if key in resolved} | {"benchmark": wanted.benchmark["opponent"]}
+    names = agent_names(resolved) | {"benchmark": wanted.benchmark["opponent"]}
     names = {key: _native.meant_by(name, resolved["format_version"]) for key, name in names.items()}
-    shipped = [key for key in AGENT_KEYS if key in names and _is_plain_shipped(names[key])]
+    shipped = [key for key, name in names.items() if key != "benchmark" and _is_plain_shipped(name)]
     named = {
         key: _agent(sweep_file.beside(wanted.folder, name), kind, known)
         for key, name in names.items()
@@ -101,7 +100,7 @@ def _is_plain_shipped(name: str) -> bool:
 
 def _programs(settings: dict[str, Any], benchmark: dict[str, Any]) -> list[str]:
     """The outside programs that a run's result depends on."""
-    names = (settings.get("opponent"), benchmark["opponent"])
+    names = (settings.get("opponent"), *settings.get("opponents", ()), benchmark["opponent"])
     return [name for name in names if name is not None and parsed(name).kind == "program"]
 
 

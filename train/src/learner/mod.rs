@@ -5,13 +5,15 @@ mod format_1;
 mod in_burn;
 mod sparse;
 
-use crate::Settings;
 use crate::samples::{self, Sample};
+use crate::trainer::stream;
+use crate::{Settings, device, first_weights};
 use burn::tensor::Device;
-use ludo_agents::Values;
 use ludo_agents::network::Weights;
 use ludo_agents::network::kernel::seats_from_mover;
+use ludo_agents::{Network, Values};
 use ludo_env::Seed;
+use ludo_eval::{Error, Result};
 
 /// Adam's decay of its mean gradient, and of its mean squared gradient.
 const BETAS: [f32; 2] = [0.9, 0.999];
@@ -54,21 +56,55 @@ trait Optimiser: Send {
 
 /// What came of one pass over some samples.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Pass {
+#[non_exhaustive]
+pub struct Pass {
+    /// The cross-entropy, each batch's from before its step.
     pub mean_loss: f64,
     /// Warm-up included.
     pub mean_rate: f64,
 }
 
-pub(crate) struct Learner {
+/// Adam on a network's weights, for a training loop of your own.
+///
+/// ```
+/// use ludo_eval::Silent;
+/// use ludo_train::{DataSet, Learner, Overrides, Settings};
+///
+/// let data = DataSet::play("net-v1", &Overrides::new().with("games", 40), &Silent)?;
+/// let mut learner = Learner::new(&Settings::new(&Overrides::new().with("warm_up_steps", 0))?)?;
+/// let first = learner.learn(data.samples().to_vec(), 0.002, 1.into())?;
+/// let second = learner.learn(data.samples().to_vec(), 0.002, 2.into())?;
+/// assert!(second.mean_loss < first.mean_loss);
+/// let evaluator_file = learner.network()?.to_bytes();
+/// # Ok::<(), ludo_eval::Error>(())
+/// ```
+pub struct Learner {
     optimiser: Box<dyn Optimiser>,
     steps: usize,
     settings: Settings,
 }
 
 impl Learner {
+    /// On random weights of the design in `settings`, which also give its batch size, warm-up, decay and device.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Self::from_weights(
+            first_weights::draw(settings.description()?, settings.seed.derive(stream::WEIGHTS)),
+            settings,
+        )
+    }
+
+    /// The same on `weights`, whatever their design.
+    pub fn from_weights(weights: Weights, settings: &Settings) -> Result<Self> {
+        let mut settings = settings.describing(weights.description());
+        settings.players = weights.description().players();
+        if settings.is_version_1() && !weights.description().is_format_1() {
+            return Err(Error::WrongCall("settings of version 1 train only the design of format 1".to_owned()));
+        }
+        Ok(Self::resuming(&LearnerState::new(weights), &settings, device::open(&settings.device)?))
+    }
+
     /// With a device, the backward pass is burn's on it; without, the sparse one on the processor.
-    pub(crate) fn new(state: &LearnerState, settings: &Settings, device: Option<Device>) -> Self {
+    pub(crate) fn resuming(state: &LearnerState, settings: &Settings, device: Option<Device>) -> Self {
         let optimiser: Box<dyn Optimiser> = match device {
             _ if settings.is_version_1() => Box::new(format_1::Format1::new(state, device)),
             Some(device) => Box::new(in_burn::InBurn::new(state, &device, in_burn::Touched::Rows)),
@@ -77,20 +113,33 @@ impl Learner {
         Self { optimiser, steps: state.steps, settings: settings.clone() }
     }
 
-    pub(crate) fn steps(&self) -> usize {
+    /// The steps of Adam so far.
+    pub fn steps(&self) -> usize {
         self.steps
     }
 
-    pub(crate) fn weights(&self) -> Weights {
+    /// The weights now, unrounded.
+    pub fn weights(&self) -> Weights {
         self.optimiser.weights()
+    }
+
+    /// The weights now, ready to play and to be saved.
+    pub fn network(&self) -> Result<Network> {
+        let diverged = |cause| Error::Stopped(format!("training diverged ({cause}); lower the learning rate"));
+        Network::new(self.weights(), self.settings.rules).map_err(diverged)
     }
 
     pub(crate) fn state(&self) -> LearnerState {
         LearnerState { weights: self.weights(), moments: self.optimiser.moments(), steps: self.steps }
     }
 
-    /// One pass over `samples` in a shuffled order.
-    pub(crate) fn learn(&mut self, mut samples: Vec<Sample>, learning_rate: f64, seed: Seed) -> Pass {
+    /// One pass over `samples`, in an order that `seed` shuffles. A wrong sample is refused, and nothing is learnt.
+    pub fn learn(&mut self, samples: Vec<Sample>, learning_rate: f64, seed: Seed) -> Result<Pass> {
+        samples::check(&samples, self.settings.players)?;
+        Ok(self.learn_checked(samples, learning_rate, seed))
+    }
+
+    pub(crate) fn learn_checked(&mut self, mut samples: Vec<Sample>, learning_rate: f64, seed: Seed) -> Pass {
         samples::shuffle(&mut samples, seed);
         let settings = &self.settings;
         // Equal batches, so that no small remainder takes a full step.

@@ -15,8 +15,8 @@ fn states_after_three_steps(overrides: &Overrides) -> [LearnerState; 3] {
     samples.truncate(900);
     assert_eq!(samples.len(), 900);
     let [(ours, our_loss), (burns, burns_loss)] = [None, Some(Device::flex())].map(|device| {
-        let mut learner = Learner::new(&start, &settings, device);
-        let pass = learner.learn(samples.clone(), 1e-4, 2.into());
+        let mut learner = Learner::resuming(&start, &settings, device);
+        let pass = learner.learn_checked(samples.clone(), 1e-4, 2.into());
         (learner.state(), pass.mean_loss)
     });
     let positions = Vec::from_iter(samples.iter().step_by(9).map(|sample| sample.position));

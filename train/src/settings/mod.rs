@@ -1,5 +1,6 @@
 //! A run's settings: the defaults, then a file, then flags.
 
+mod length;
 mod network;
 mod overrides;
 
@@ -17,11 +18,13 @@ use toml::{Table, Value};
 const FORMAT_VERSION: i64 = 2;
 const DEFAULTS_OF_VERSION_1: &str = include_str!("../../default-v1.toml");
 /// The keys that have no default.
-const OPTIONAL_KEYS: [&str; 6] = ["games", "seconds", "init", "teacher", "opponent", "data"];
+const OPTIONAL_KEYS: [&str; 9] =
+    ["games", "seconds", "init", "teacher", "opponent", "opponents", "data", "keep_every", "extended_from"];
 /// The keys that do not change what is learnt, and so may change on resuming.
 const FREE_KEYS: [&str; 4] = ["checkpoint_seconds", "monitor_opponent", "monitor_games", "device"];
 /// The keys that version 1 lacks.
-const NEW_KEYS: [&str; 12] = [
+const NEW_KEYS: [&str; 13] = [
+    "opponents",
     "inputs",
     "views",
     "widths",
@@ -39,7 +42,7 @@ const NEW_KEYS: [&str; 12] = [
 const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
 /// The keys about games being played, which a run on stored data has no use for.
 const PLAYING_KEYS: [&str; 5] = ["lambda", "explore", "target_depth", "round_games", "round_rolls"];
-const MAX_TARGET_DEPTH: usize = 3;
+pub(crate) const MAX_TARGET_DEPTH: usize = 3;
 /// Keeps a checkpoint of the largest network within its limit.
 const MAX_REPLAY_SIZE: f64 = 3e6;
 
@@ -54,6 +57,11 @@ pub struct Settings {
     pub seed: Seed,
     pub games: Option<u64>,
     pub seconds: Option<f64>,
+    /// The game counts at which the run had finished, and was extended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extended_from: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keep_every: Option<u64>,
     #[serde(default)]
     pub inputs: Vec<String>,
     #[serde(default)]
@@ -92,6 +100,9 @@ pub struct Settings {
     pub init: Option<String>,
     pub teacher: Option<String>,
     pub opponent: Option<String>,
+    /// In place of `opponent`, where there are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opponents: Vec<String>,
     pub data: Option<String>,
     pub monitor_opponent: String,
     pub monitor_games: u64,
@@ -204,16 +215,29 @@ impl Settings {
         }
     }
 
+    /// Each opponent's name, as often as it was given.
+    pub fn opponent_names(&self) -> impl Iterator<Item = &str> {
+        self.opponent.iter().chain(&self.opponents).map(String::as_str)
+    }
+
+    /// The keys of `overrides` that nothing here acts on, each with the reason.
+    pub(crate) fn unused(&self, overrides: &Overrides) -> Vec<(&'static str, &'static str)> {
+        let can_add = self.widths.windows(2).skip(1).any(|pair| pair[0] == pair[1]);
+        let reasons = [
+            ("replay_size", self.reuse == 1.0, "reuse is 1"),
+            ("residual", !can_add, "no third or later layer is as wide as the one before"),
+            ("monitor_opponent", self.monitor_games == 0, "monitor_games is 0"),
+        ];
+        // A whole settings file names every key, most at their defaults.
+        let defaults = parsed(Self::DEFAULT_FILE);
+        let is_changed = |key: &str| overrides.0.get(key).is_some_and(|value| Some(value) != defaults.get(key));
+        let unused = reasons.into_iter().filter(|&(key, is_idle, _)| is_idle && is_changed(key));
+        unused.map(|(key, _, reason)| (key, reason)).collect()
+    }
+
     /// λ, when `progress` of the run is done.
     pub(crate) fn lambda_at(&self, progress: f64) -> f64 {
         self.first_lambda.map_or(self.lambda, |first| first + (self.lambda - first) * progress)
-    }
-
-    /// The share of the run that is done.
-    pub(crate) fn progress(&self, games: u64, seconds: f64) -> f64 {
-        let share =
-            self.games.map_or_else(|| seconds / self.seconds.unwrap_or(seconds), |total| games as f64 / total as f64);
-        share.min(1.0)
     }
 
     fn table(&self) -> Table {
@@ -232,6 +256,9 @@ impl Settings {
                 Some(index) => set_width(&mut table, index, value),
                 None => overrides::set(&mut table, key, value),
             }
+        }
+        if version == 1 && table.contains_key("opponents") {
+            return Err(wrong("version 1 has one opponent; set format_version = 2 for a pool"));
         }
         let mut settings: Self = table.try_into().map_err(|error| wrong(files::one_line(&error)))?;
         if settings.games.is_none() && settings.seconds.is_none() {
@@ -266,7 +293,8 @@ impl Settings {
             return Err(wrong(format!("{key} is {value}; it runs from {} to {}", range.start(), range.end())));
         }
         self.description()?;
-        if self.data.is_some() && (self.teacher.is_some() || self.opponent.is_some()) {
+        self.check_length()?;
+        if self.data.is_some() && (self.teacher.is_some() || self.opponent_names().next().is_some()) {
             return Err(wrong("with data no games are played; give it without a teacher or an opponent"));
         }
         if self.data.is_some() {
@@ -302,6 +330,9 @@ fn check_keys(changes: &Table, version: i64) -> Result<()> {
     }
     if changes.contains_key("games") && changes.contains_key("seconds") {
         return Err(wrong("give games or seconds, not both"));
+    }
+    if changes.contains_key("opponent") && changes.contains_key("opponents") {
+        return Err(wrong("give opponent or opponents, not both"));
     }
     let defaults = parsed(Settings::DEFAULT_FILE);
     let known: Vec<&str> =

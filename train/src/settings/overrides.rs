@@ -48,7 +48,15 @@ impl Overrides {
 
 /// Sets `key`, in place of any other way of saying the same.
 pub(super) fn set(table: &mut Table, key: &str, value: Value) {
+    let (key, value) = match (key, value) {
+        ("opponent" | "opponents", Value::Array(mut names)) if names.len() == 1 => ("opponent", names.remove(0)),
+        ("opponent" | "opponents", Value::Array(names)) => ("opponents", names.into()),
+        ("opponents", name) => ("opponent", name),
+        other => other,
+    };
     let replaced: &[&str] = match key {
+        "opponent" => &["opponents"],
+        "opponents" => &["opponent"],
         "games" => &["seconds"],
         "seconds" => &["games"],
         "widths" => &["width", "second_width"],

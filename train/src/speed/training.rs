@@ -6,7 +6,7 @@ use crate::self_play::SelfPlay;
 use crate::trainer::Trainer;
 use crate::{Overrides, Settings};
 use ludo_agents::Network;
-use ludo_eval::{Result, Silent};
+use ludo_eval::{Library, Result, Silent};
 use serde::Serialize;
 
 /// The games that tell how many rolls make a game.
@@ -26,7 +26,8 @@ pub struct TrainingSpeed {
 pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
     let mut settings = Settings::new(&Overrides::new().with("seconds", 1e9))?.describing(network.description());
     (settings.rules, settings.players, settings.seed) = (bench.rules, bench.players, bench.seed);
-    let start = Trainer::new(&settings, None, &Silent)?.checkpoint(0.0, 0);
+    let library = Library::new(&Silent);
+    let start = Trainer::new(&settings, None, None, &library)?.checkpoint(0.0, None, 0);
     let start = crate::checkpoint::Checkpoint {
         learner: LearnerState::new(network.weights().clone()),
         actor: network.weights().clone(),
@@ -35,8 +36,8 @@ pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
         ..start
     };
     let mut trainers = [
-        Trainer::new(&settings, Some(&start), &Silent)?,
-        Trainer::new(&settings, Some(&start), &Silent)?.all_in_burn(),
+        Trainer::new(&settings, Some(&start), None, &library)?,
+        Trainer::new(&settings, Some(&start), None, &library)?.all_in_burn(),
     ];
     let mut losses = [f64::NAN; 2];
     // Few games end in a round, so the race is in rolls.

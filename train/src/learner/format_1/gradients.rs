@@ -1,7 +1,8 @@
 //! The backward pass of version 1 on the processor. The order of its sums decides the weights' last bits.
 
+use crate::input_rows::Rows;
 use crate::learner::cross_entropy;
-use crate::model::{self, LayerTensors, Rows};
+use crate::model::{self, LayerTensors};
 use crate::samples::Sample;
 use burn::tensor::{Tensor, TensorData};
 use fearless_simd::{Simd, dispatch};

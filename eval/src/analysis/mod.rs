@@ -1,11 +1,16 @@
 //! The mistakes and the luck in a recorded game.
 
+mod breakdown;
+
+pub use breakdown::{Loss, MoveKind, Phase};
+
 use crate::rollout::Watched;
 use crate::{Monitor, Rollout};
 use ludo_agents::{Reply, Search, Searcher, Values};
 use ludo_env::{Game, Position, Record, Roll};
 use rayon::prelude::*;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// A choice whose two best moves lie closer than this is hard, and so is one that the search faults.
 const CLOSE: f32 = 0.002;
@@ -28,6 +33,11 @@ pub struct Choice {
     pub best: usize,
     /// The mover's win chance after each piece's move.
     pub win_chances: [Option<f32>; 4],
+    /// Every seat's, after each piece's move.
+    pub win_chances_by_seat: [Option<Vec<f32>>; 4],
+    pub phase: Phase,
+    pub played_kind: MoveKind,
+    pub best_kind: MoveKind,
     pub lost: f32,
     pub rolled_out: bool,
 }
@@ -46,6 +56,11 @@ pub struct SideSummary {
     /// What all the rolls, its own and the others', added to its win chance.
     pub luck: f64,
     pub worst: Vec<Choice>,
+    pub by_phase: BTreeMap<Phase, Loss>,
+    /// By what the move that it played does.
+    pub by_played_kind: BTreeMap<MoveKind, Loss>,
+    /// By what the best move does.
+    pub by_best_kind: BTreeMap<MoveKind, Loss>,
 }
 
 impl SideSummary {
@@ -59,7 +74,14 @@ impl SideSummary {
         self.worst.extend(other.worst);
         self.worst.sort_by(|a, b| b.lost.total_cmp(&a.lost));
         self.worst.truncate(WORST_KEPT);
+        add_each(&mut self.by_phase, other.by_phase);
+        add_each(&mut self.by_played_kind, other.by_played_kind);
+        add_each(&mut self.by_best_kind, other.by_best_kind);
     }
+}
+
+fn add_each<K: Ord>(totals: &mut BTreeMap<K, Loss>, more: BTreeMap<K, Loss>) {
+    more.into_iter().for_each(|(heading, loss)| totals.entry(heading).or_default().add(loss));
 }
 
 /// What a judge makes of one game.
@@ -95,6 +117,7 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
             let best =
                 (0..4).fold(played, |best, piece| if win_chances[piece] > win_chances[best] { piece } else { best });
             let lost = win_chances[best].zip(win_chances[played]).map_or(0.0, |(best, played)| best - played);
+            let kind = |piece| MoveKind::of(&position, &position.options().play(piece, roll).expect("it has a value"));
             Choice {
                 game: None,
                 number,
@@ -104,6 +127,10 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
                 played,
                 best,
                 win_chances,
+                win_chances_by_seat: values.map(|values| Some(values?[..position.players().count()].to_vec())),
+                phase: Phase::of(&position),
+                played_kind: kind(played),
+                best_kind: kind(best),
                 lost,
                 rolled_out,
             }
@@ -128,11 +155,15 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
     }
     for choice in &choices {
         let worst = Vec::from_iter((choice.lost > 0.0).then(|| choice.clone()));
+        let loss = Loss::of_one_choice(choice.lost);
         sides[choice.seat].add(SideSummary {
             choices: 1,
             mistakes: worst.len() as u64,
             lost: choice.lost.into(),
             worst,
+            by_phase: [(choice.phase, loss)].into(),
+            by_played_kind: [(choice.played_kind, loss)].into(),
+            by_best_kind: [(choice.best_kind, loss)].into(),
             ..SideSummary::default()
         });
     }

@@ -1,7 +1,7 @@
 //! Reading `metrics.csv`, also after a spreadsheet has saved it.
 
+use crate::{Error, Result, files, run_files};
 use ludo_env::names;
-use ludo_eval::{Error, Result, files, run_files};
 use std::path::Path;
 
 /// A run logs about a hundred rows.
@@ -21,7 +21,14 @@ impl Curves {
     /// Those of the run in `folder`. A last line that a crash cut short is left out.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(run_files::METRICS);
-        Self::parse(&files::read_text(&path, MAX_BYTES)?).map_err(|cause| refusal(&path, &cause))
+        Self::parse(&files::read_text(&path, MAX_BYTES)?)
+            .map_err(|cause| Error::bad_file(&path, format!("{cause}; mend it, or move it away")))
+    }
+
+    /// The cells of the column `name`; none if there is no such column.
+    pub fn column(&self, name: &str) -> impl Iterator<Item = Option<f64>> {
+        let index = self.columns.iter().position(|column| column == name);
+        index.into_iter().flat_map(|index| self.rows.iter().map(move |row| row[index]))
     }
 
     fn parse(text: &str) -> std::result::Result<Self, String> {
@@ -45,10 +52,6 @@ impl Curves {
         }
         Ok(Self { columns, rows })
     }
-}
-
-pub(crate) fn refusal(path: &Path, cause: &str) -> Error {
-    Error::bad_file(path, format!("{cause}; mend it, or move it away"))
 }
 
 /// Each line has its own separator, since a run may have logged more after a spreadsheet saved the file.

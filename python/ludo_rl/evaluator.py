@@ -1,0 +1,165 @@
+"""A trained network or a solved game, held in memory."""
+
+import json
+import os
+import warnings
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ludo_rl import _native
+from ludo_rl._arguments import Path, Rules, kind_of_game, parsed, to_json, whole
+from ludo_rl._job import Job
+from ludo_rl.position import Position, batch_of
+from ludo_rl.weights import Description, Weights, layers_of
+
+MAX_DEPTH = 6
+
+
+class Evaluator:
+    """A trained network, or a solved game. Get one from `load`. It plays wherever a name does, and it pickles."""
+
+    def __init__(self, name: str, native: _native.Agent) -> None:
+        rules, players, version, self._is_network = native.about()
+        self._native = native
+        self.name = name
+        self.players = players
+        self.rules: dict[str, Any] = json.loads(rules)
+        self.version = version
+        """A network's checksum."""
+
+    def at(self, depth: int) -> "Evaluator":
+        """The same evaluator, playing with `depth` rolls searched."""
+        _, base, search = parsed(self.name)
+        _, colon, options = search.partition(":")
+        name = f"{base}@{whole(depth, 'depth', 1, MAX_DEPTH)}{colon}{options}"
+        return Evaluator(name, self._native.renamed(name))
+
+    def evaluate(
+        self,
+        pieces: ArrayLike | Position,
+        turn: ArrayLike | None = None,
+        sixes: ArrayLike | None = None,
+        *,
+        depth: int | None = None,
+        rules: Rules | None = None,
+        threads: int | None = None,
+    ) -> NDArray[np.float32]:
+        """Each seat's chance to win, before the side to move rolls.
+
+        Arrays as in `Positions` give `[positions, players]`, and one `Position` gives `[players]`.
+        The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
+        The rules are its own unless given.
+        """
+        return evaluate(self._native, self.rules, pieces, turn, sixes, depth, rules, threads)
+
+    def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
+        """The mover's chance to win after each piece plays `roll`; None for a piece that cannot.
+
+        The depth is that in its name, or else 3.
+        """
+        if position.rules != self.rules:
+            self._native.check(kind_of_game(position.rules, len(position.pieces)), Job(1))
+        return self._native.move_values(position._board, whole(roll, "a roll", 1, 6), _depth(depth))
+
+    def export(self, path: Path, format: Literal["safetensors", "onnx"] | None = None) -> None:
+        """Writes it for a game engine. Without `format`, a name that ends in .onnx gives ONNX."""
+        if format not in (None, "safetensors", "onnx"):
+            raise ValueError(f'format is "safetensors" or "onnx", not {format!r}')
+        as_onnx = format == "onnx" if format else os.fspath(path).lower().endswith(".onnx")
+        self._native.save(path, as_onnx, Job(1))
+        if search := parsed(self.name).search:
+            warnings.warn(f"a file holds no search, so {search} is left out; set it where it plays", stacklevel=2)
+
+    def weights(self) -> Weights:
+        """A copy of a network's weights, under the names in its file, with its `description`."""
+        description, layers = _native.weights_of(self._native)
+        return Weights._of(layers, json.loads(description), self.players, self.rules)
+
+    @classmethod
+    def from_weights(
+        cls,
+        weights: Mapping[str, ArrayLike],
+        description: Description | None = None,
+        *,
+        players: int | None = None,
+        rules: Rules | None = None,
+        rounded: bool = False,
+        name: str = "custom",
+    ) -> "Evaluator":
+        """The network with these weights.
+
+        `Weights` bring their own description and rules; a plain dict needs `description`, and has classic rules.
+        `rounded` moves the first layer to the nearest values that the faster integer kernel holds, as training does.
+        """
+        if isinstance(weights, Weights):
+            description = weights.description if description is None else description
+            rules = weights.rules if rules is None else rules
+        elif not isinstance(weights, Mapping):
+            raise TypeError(f"weights are a dict of arrays, as Evaluator.weights() gives, not {type(weights).__name__}")
+        if description is None:
+            raise ValueError("these weights need a description: describe(...), or other.weights().description")
+        if players is None:
+            players = np.size(weights.get("output.bias", (0, 0)))
+        options, players = kind_of_game("classic" if rules is None else rules, players)
+        design = _native.Design(to_json(description), players)
+        return cls(name, design.evaluator(name, layers_of(weights, design), options, bool(rounded)))
+
+    def __repr__(self) -> str:
+        return f"<Evaluator {self.name}, {self.players} players, {self.version}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._is_network:
+            return _from_bytes, (self.name, self._native.file_bytes())
+        return _solved_again, (self.name, to_json(self.rules), self.players)
+
+
+def _solved_again(name: str, rules: str, players: int) -> Evaluator:
+    with Job() as job:
+        native = _native.Agent.load(name, (rules, players), job)
+    assert native is not None, "only a solved game is no network"
+    return Evaluator(name, native)
+
+
+def _from_bytes(name: str, file: bytes) -> Evaluator:
+    return Evaluator(name, _native.Agent.from_bytes(name, file))
+
+
+def evaluate(
+    native: _native.Agent,
+    own_rules: dict[str, Any] | None,
+    pieces: ArrayLike | Position,
+    turn: ArrayLike | None,
+    sixes: ArrayLike | None,
+    depth: int | None,
+    rules: Rules | None,
+    threads: int | None,
+) -> NDArray[np.float32]:
+    """The `evaluate` of an `Evaluator`, or of a `ValueFunction`, which has no rules of its own."""
+    if isinstance(pieces, Position):
+        _refuse_others(pieces, turn, sixes, rules)
+        arrays = [pieces.pieces], pieces.turn, pieces.sixes
+        return evaluate(native, own_rules, *arrays, depth, pieces.rules, threads).reshape(-1)
+    batch = batch_of(pieces, 0 if turn is None else turn, 0 if sixes is None else sixes)
+    kind = kind_of_game((own_rules or "classic") if rules is None else rules, batch[0].shape[1])
+    if own_rules not in (None, json.loads(kind[0])):
+        native.check(kind, Job(1))
+    return native.evaluate(batch, kind, _depth(depth), Job(threads))
+
+
+def _depth(depth: int | None) -> int | None:
+    return None if depth is None else whole(depth, "depth", 1, MAX_DEPTH)
+
+
+def _refuse_others(position: Position, turn: ArrayLike | None, sixes: ArrayLike | None, rules: Rules | None) -> None:
+    """A `Position` brings its own of each."""
+    given = {"turn": turn, "sixes": sixes, "rules": None if rules is None else options_of(rules)}
+    for key, value in given.items():
+        if value is not None and np.any(value != getattr(position, key)):
+            raise ValueError(f"this Position has another value of {key}; make it with Position(..., {key}=...)")
+
+
+def options_of(rules: Rules) -> dict[str, Any]:
+    return dict(json.loads(kind_of_game(rules, 2)[0]))

@@ -1,0 +1,69 @@
+//! What a learner is given of its games, as NumPy arrays.
+
+use crate::convert::zeros;
+use crate::errors::{invalid, raise};
+use ludo_agents::moves::FEATURE_NAMES;
+use ludo_agents::network::inputs;
+use ludo_env::board::MAX_PIECES;
+use ludo_env::{Players, Roll};
+use ludo_eval::Refusal;
+use ludo_eval::episodes::View;
+use numpy::IntoPyArray;
+use numpy::ndarray::{Array2, Array3};
+use pyo3::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Observation {
+    Position,
+    Network,
+    Moves,
+}
+
+impl Observation {
+    const NAMES: [(&str, Self); 3] = [("position", Self::Position), ("network", Self::Network), ("moves", Self::Moves)];
+
+    pub fn named(name: &str) -> PyResult<Self> {
+        ludo_env::names::lookup("observation", name, &Self::NAMES).map_err(invalid)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// That of one game's.
+    pub fn shape(self, players: Players) -> Vec<usize> {
+        match self {
+            Self::Position => vec![players.corners() * MAX_PIECES + 2],
+            Self::Network => vec![inputs::count(players) + Roll::ALL.len()],
+            Self::Moves => vec![MAX_PIECES, FEATURE_NAMES.len()],
+        }
+    }
+
+    /// An array with a row for each view.
+    pub fn of<'py>(
+        self,
+        py: Python<'py>,
+        views: impl ExactSizeIterator<Item = View>,
+        players: Players,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let games = views.len();
+        if self == Self::Moves {
+            let mut rows = Vec::new();
+            rows.try_reserve_exact(games).map_err(|_| raise(Refusal::Memory(games)))?;
+            rows.extend(views.map(|view| view.move_features()));
+            let shape = (games, MAX_PIECES, FEATURE_NAMES.len());
+            let array = Array3::from_shape_vec(shape, rows.into_flattened().into_flattened());
+            return Ok(array.expect("the shape fits the cells").into_pyarray(py).into_any());
+        }
+        let mut rows = zeros(games, self.shape(players)[0])?;
+        for (row, view) in rows.outer_iter_mut().zip(views) {
+            let row = row.into_slice().expect("a row is contiguous");
+            if self == Self::Network { view.count_inputs(row) } else { view.write_observation(row) }
+        }
+        Ok(rows.into_pyarray(py).into_any())
+    }
+}
+
+pub fn masks(views: &[View]) -> Array2<bool> {
+    Array2::from(Vec::from_iter(views.iter().map(View::mask)))
+}

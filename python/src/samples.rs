@@ -1,0 +1,63 @@
+//! The trainer's samples, as arrays.
+
+use crate::agents::Agent;
+use crate::commands::overrides;
+use crate::convert::{self, Arrays, Batch, Kind};
+use crate::errors::raise;
+use crate::job::Job;
+use ludo_eval::files::{self, Kind as FileKind};
+use ludo_eval::{Guests, Library};
+use ludo_train::{DataSet, Sample};
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
+use pyo3::prelude::*;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// The positions, the targets, the rules as JSON, the games, and the note on their source.
+type Parts<'py> = (Arrays<'py>, Bound<'py, PyArray2<f32>>, String, u64, String);
+
+fn parts<'py>(py: Python<'py>, data: &DataSet) -> Parts<'py> {
+    let samples = data.samples();
+    let positions = Vec::from_iter(samples.iter().map(|sample| sample.position));
+    let targets =
+        Array2::from_shape_fn((samples.len(), data.players().count()), |(row, seat)| samples[row].target[seat]);
+    let arrays = convert::arrays_of(py, &positions, (data.rules(), data.players()));
+    (arrays, targets.into_pyarray(py), json!(data.rules()).to_string(), data.games(), data.source().to_owned())
+}
+
+#[pyfunction]
+pub fn self_play<'py>(py: Python<'py>, agent: Agent, settings: &str, job: Job) -> PyResult<Parts<'py>> {
+    let overrides = overrides(None, settings)?;
+    let data = job.run(|caller| {
+        let mut guests = Guests::default();
+        let name = agent.name_among(&mut guests, "agent", caller)?;
+        DataSet::play_from(&name, &overrides, &Library::new(caller).with_guests(&guests))
+    })?;
+    Ok(parts(py, &data))
+}
+
+#[pyfunction]
+pub fn read_samples(py: Python, path: PathBuf) -> PyResult<Parts> {
+    Ok(parts(py, &py.detach(|| DataSet::read(&path)).map_err(raise)?))
+}
+
+/// The Python side has checked the shapes.
+#[pyfunction]
+pub fn write_samples(
+    path: PathBuf,
+    batch: Batch,
+    targets: PyReadonlyArray2<f32>,
+    kind: Kind,
+    games: u64,
+    source: &str,
+) -> PyResult<()> {
+    let targets = targets.as_array();
+    let sample = |(position, row): (_, numpy::ndarray::ArrayView1<f32>)| Sample {
+        position,
+        target: std::array::from_fn(|seat| row.get(seat).copied().unwrap_or(0.0)),
+    };
+    let samples = batch.read(kind.read()?.0)?.into_iter().zip(targets.outer_iter()).map(sample).collect();
+    let data = DataSet::new(samples, games, source).map_err(raise)?;
+    files::write(&path, FileKind::DataSet, &data.to_bytes()).map_err(raise)
+}

@@ -1,0 +1,65 @@
+//! A run's opponents, among which may be its own earlier evaluators.
+
+use crate::Settings;
+use ludo_agents::{AgentName, AgentSpec, Lookahead, Network, Pool};
+use ludo_eval::{Error, Library, Result};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// The name that stands for the run's own kept evaluators.
+const KEPT: &str = "kept";
+/// How many of them, the latest, are in the pool.
+pub(crate) const LATEST_KEPT: usize = 16;
+
+pub(crate) struct Opponents {
+    named: Vec<AgentSpec>,
+    /// A search for each time that `kept` is named.
+    own_searches: Vec<Lookahead>,
+    /// Oldest first.
+    kept: VecDeque<Arc<Network>>,
+}
+
+impl Opponents {
+    pub(crate) fn new(settings: &Settings, library: &Library) -> Result<Self> {
+        let mut opponents = Self { named: Vec::new(), own_searches: Vec::new(), kept: VecDeque::new() };
+        for name in settings.opponent_names() {
+            let parsed: AgentName = name.parse()?;
+            if !parsed.base().eq_ignore_ascii_case(KEPT) || settings.is_version_1() {
+                opponents.named.push(library.agent(&settings.meant_by(name), settings.rules, settings.players)?);
+            } else if settings.keep_every.is_none() {
+                let fix = "set keep_every, or write ./kept for a folder of that name";
+                return Err(Error::WrongCall(format!("the opponent {name} is the run's own kept evaluators; {fix}")));
+            } else {
+                opponents.own_searches.push(parsed.lookahead().unwrap_or(Lookahead::GREEDY));
+            }
+        }
+        Ok(opponents)
+    }
+
+    /// The agents that come from outside the run.
+    pub(crate) fn named(&self) -> &[AgentSpec] {
+        &self.named
+    }
+
+    pub(crate) fn include_kept(&self) -> bool {
+        !self.own_searches.is_empty()
+    }
+
+    pub(crate) fn keep(&mut self, network: Arc<Network>) {
+        if self.include_kept() {
+            self.kept.push_back(network);
+            self.kept.drain(..self.kept.len().saturating_sub(LATEST_KEPT));
+        }
+    }
+
+    /// Each name has an equal share, which the kept evaluators divide among them. Until there is one, `actor` stands in.
+    pub(crate) fn pool(&self, actor: &Arc<Network>) -> Result<Option<Pool>> {
+        let own = if self.kept.is_empty() { vec![actor] } else { self.kept.iter().collect() };
+        let mut weighted = Vec::from_iter(self.named.iter().map(|agent| (agent.clone(), 1.0)));
+        for &search in &self.own_searches {
+            let share = 1.0 / own.len() as f64;
+            weighted.extend(own.iter().map(|&network| (AgentSpec::searching(KEPT, network.clone(), search), share)));
+        }
+        Ok((!weighted.is_empty()).then(|| Pool::new(weighted)).transpose()?)
+    }
+}

@@ -1,0 +1,154 @@
+//! Starting, resuming and extending a run.
+
+use crate::folder::RunFolder;
+use crate::resume::{self, StoredRun};
+use crate::run::Run;
+use crate::trainer::{self, Trainer};
+use crate::{DataSet, Overrides, SampleSource, Settings};
+use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
+use ludo_eval::{Error, Library, Monitor, Result, files};
+use std::path::{Path, PathBuf};
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The run's folder.
+    pub folder: PathBuf,
+    /// The evaluator file. It exists unless the run was interrupted.
+    pub evaluator: PathBuf,
+    /// The games learnt from, in all.
+    pub games: u64,
+    /// The games in the checkpoint that this call started from.
+    pub resumed_from_games: u64,
+    /// The time trained, in all.
+    pub seconds: f64,
+    /// Whether the monitor stopped it early, with a checkpoint to resume from.
+    pub interrupted: bool,
+    /// The settings used.
+    pub settings: Settings,
+}
+
+/// Trains an evaluator in the folder `out`, on the current rayon pool. [`Training`] has more choices.
+///
+/// Without `out`, a new run takes the next `runs/run-NNN` and `resume` takes the latest. With `resume`, the run
+/// goes on from its last checkpoint, or starts over if it has none; without, an existing run is refused.
+pub fn train(out: Option<&Path>, overrides: &Overrides, resume: bool, monitor: &dyn Monitor) -> Result<Outcome> {
+    Training { out, resume, ..Training::new(overrides) }.run(&Library::new(monitor))
+}
+
+/// A run that is about to start or go on.
+///
+/// ```
+/// use ludo_eval::{Library, Silent};
+/// use ludo_train::{Overrides, Training};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// let overrides = Overrides::new().with("games", 20).with("monitor_games", 0);
+/// let mut training = Training::new(&overrides);
+/// training.out = Some(folder.path());
+/// training.run(&Library::new(&Silent))?;
+///
+/// let no_changes = Overrides::new();
+/// training.overrides = &no_changes;
+/// training.resume = true;
+/// training.extend = Some(10);
+/// assert_eq!(training.run(&Library::new(&Silent))?.games, 30);
+/// # Ok::<(), ludo_eval::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Training<'a> {
+    /// The settings that differ from the defaults, or from the stored run's.
+    pub overrides: &'a Overrides,
+    /// The run's folder, as for [`train`].
+    pub out: Option<&'a Path>,
+    /// Whether to go on with the run that is there.
+    pub resume: bool,
+    /// Adds this many games to a finished run that is resumed.
+    pub extend: Option<u64>,
+    /// Samples in place of self-play's.
+    pub source: Option<&'a dyn SampleSource>,
+}
+
+impl<'a> Training<'a> {
+    /// A new run of self-play in the next `runs/run-NNN`.
+    pub fn new(overrides: &'a Overrides) -> Self {
+        Self { overrides, out: None, resume: false, extend: None, source: None }
+    }
+
+    /// Trains on the current rayon pool. `library` finds the agents that the settings name, and has the monitor.
+    pub fn run(&self, library: &Library) -> Result<Outcome> {
+        let monitor = library.monitor();
+        let out = self.out.map(Path::to_owned).or_else(|| RunFolder::latest().filter(|_| self.resume));
+        // Only a folder that exists is opened before the settings are known to work: a wrong call leaves nothing behind.
+        let existing = out.as_deref().filter(|out| out.exists()).map(RunFolder::open).transpose()?;
+        let stored =
+            existing.as_ref().map(|folder| StoredRun::find(folder, self.resume, monitor)).transpose()?.flatten();
+        let settings = self.settings(stored.as_ref(), library)?;
+        let checkpoint = stored.as_ref().and_then(|stored| stored.checkpoint.as_ref());
+        let trainer = Trainer::new(&settings, checkpoint, self.source, library)?;
+        let level = library.agent(&settings.monitor_opponent, settings.rules, settings.players)?;
+        let folder = match (existing, out) {
+            (Some(folder), _) => folder,
+            (None, Some(out)) => RunFolder::open(&out)?,
+            (None, None) => RunFolder::create_next()?,
+        };
+        if stored.is_none() {
+            StoredRun::find(&folder, false, monitor)?;
+            if self.resume {
+                monitor.warn(&format!("{} holds no run to resume; starting a new one", folder.path().display()));
+            }
+            files::write_atomically(&folder.file(SETTINGS), settings.to_toml().as_bytes())?;
+        }
+        let (games, seconds) = checkpoint.map_or((0, 0.0), |checkpoint| (checkpoint.games, checkpoint.seconds));
+        let as_found = Outcome {
+            folder: folder.path().to_owned(),
+            evaluator: folder.file(EVALUATOR),
+            games,
+            resumed_from_games: games,
+            seconds,
+            interrupted: false,
+            settings: settings.clone(),
+        };
+        resume::begin_extension(&folder, &settings, trainer.network(), games)?;
+        if resume::is_finished(&folder, trainer.network(), settings.progress(games, seconds) >= 1.0)? {
+            return Ok(as_found);
+        }
+        let mut run = Run::new(&settings, &folder, trainer, checkpoint, level, monitor)?;
+        drop(stored);
+        if !folder.file(VERSION).exists() {
+            files::write_atomically(&folder.file(VERSION), format!("ludo-rl {}\n", ludo_agents::VERSION).as_bytes())?;
+        }
+        // Inside the pool, a turn of the loop needs no thread woken.
+        rayon::scope(|_| run.go()).map_err(|error| match folder.file(CHECKPOINT).exists() {
+            true => Error::Stopped(format!("{error}. The last good checkpoint is kept in {}", folder.path().display())),
+            false => error,
+        })?;
+        Ok(Outcome { games: run.games(), seconds: run.seconds, interrupted: run.progress() < 1.0, ..as_found })
+    }
+
+    fn settings(&self, stored: Option<&StoredRun>, library: &Library) -> Result<Settings> {
+        let settings = match stored {
+            Some(stored) => stored.settings.resumed(self.overrides)?,
+            None => new_settings(self.overrides, library)?,
+        };
+        for (key, reason) in settings.unused(self.overrides) {
+            library.monitor().warn(&format!("{key} has no effect: {reason}"));
+        }
+        match self.extend {
+            Some(more) => resume::extension(stored, settings, more),
+            None => Ok(settings),
+        }
+    }
+}
+
+fn new_settings(overrides: &Overrides, library: &Library) -> Result<Settings> {
+    let mut settings = Settings::new(overrides)?;
+    if let Some(path) = &settings.data {
+        settings = Settings::new(&DataSet::defaults_for(path.as_ref(), overrides)?)?;
+    }
+    let Some(name) = &settings.init else { return Ok(settings) };
+    let network = trainer::initial_network(name, &settings, library)?;
+    settings.inheriting(name, network.description(), overrides)
+}
