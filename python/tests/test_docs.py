@@ -84,7 +84,7 @@ def public_signatures(module, names):
 
 
 def test_the_reference_gives_every_public_signature(root):
-    page = (root / "docs/python-reference.md").read_text()
+    page = " ".join((root / "docs/python-reference.md").read_text().split())
     wanted = [*ludo_rl.__all__, *public_signatures(ludo_rl, set(ludo_rl.__all__) - {"env"})]
     if importlib.util.find_spec("ray"):
         cluster = importlib.import_module("ludo_rl.cluster")

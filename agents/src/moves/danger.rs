@@ -33,6 +33,8 @@ struct Enemy {
     walls: u64,
     /// The faces with which it can enter, the one highest and the six lowest.
     entering: u64,
+    /// In the same order, the faces that it may play at all: a third six is lost.
+    playable: u64,
 }
 
 impl Danger {
@@ -53,7 +55,9 @@ impl Danger {
             blocks[index] = if has_blocks { stacked & !safe } else { 0 };
             targets |= players.steps_seen_by(seat, enemy, held & !safe & !blocks[index]);
             let entering = entering_faces(position, enemy);
-            enemies[index] = Enemy { seat: enemy, offset: players.offset(enemy, seat), held, walls: 0, entering };
+            let playable = SIX_STEPS - u64::from(enemy == position.turn() && position.sixes() == 2);
+            let offset = players.offset(enemy, seat);
+            enemies[index] = Enemy { seat: enemy, offset, held, walls: 0, entering, playable };
         }
         for index in (0..count).filter(|&index| has_walls && blocks[index] != 0) {
             let owner = enemies[index].seat;
@@ -86,7 +90,7 @@ impl Danger {
             let walls = six_before(enemy.walls | own_walls, met_at);
             let open = !0 << (u64::BITS - walls.leading_zeros());
             let attackers = six_before(enemy.held, met_at) & open | if met_at == 0 { enemy.entering } else { 0 };
-            faces |= if on_track(met_at) { attackers } else { 0 };
+            faces |= if on_track(met_at) { attackers & enemy.playable } else { 0 };
         }
         let is_exposed = on_track(step) && (self.safe | self.own_blocks) >> (step & 63) & 1 == 0;
         if is_exposed { faces.count_ones() } else { 0 }
