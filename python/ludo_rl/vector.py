@@ -69,6 +69,8 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
         self.players = self._games.players
         self.rules = self._games.rules
         self.render_mode = render_mode
+        # Gymnasium's own vector environments have it in both places, and TorchRL reads this one.
+        self.autoreset_mode = mode
         self.metadata = {**self.metadata, "autoreset_mode": mode}
         self.single_observation_space = self._games.observation_space()
         self.single_action_space = gymnasium.spaces.Discrete(PIECES)

@@ -77,7 +77,7 @@ def test_the_vec_env_agrees_with_stable_baselines_own():
     from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
     from stable_baselines3.common.vec_env import DummyVecEnv
 
-    options = {"rules": {"pieces": 2}, "observation": "moves", "max_steps": 25}
+    options = {"rules": {"pieces": 2}, "observation": "moves", "max_steps": 6}
     ours, theirs = ludo_rl.sb3.VecEnv(5, **options), DummyVecEnv([lambda: ludo_rl.Env(**options)] * 5)
     assert ours.seed(3) == theirs.seed(3) and is_masking_supported(ours)
     assert np.array_equal(ours.reset(), theirs.reset())
@@ -108,12 +108,15 @@ def test_a_torchrl_collector_gathers_legal_moves_and_rewards():
     def first_legal(step):
         return step.set("action", step["action_mask"].argmax(-1))
 
-    options = {"observation": "moves", "mask_in_observation": True}
+    # TorchRL's wrapper begins with a trial step that ignores the mask.
+    options = {"observation": "moves", "mask_in_observation": True, "illegal_action": "random"}
     envs = gymnasium.make_vec("Ludo-v0", 16, autoreset_mode="SameStep", **options)
     env = GymWrapper(envs, categorical_action_encoding=True)
-    collector = Collector(env, first_legal, frames_per_batch=1600, total_frames=4800)
-    rewards = torch.cat([batch["next", "reward"][batch["next", "done"]] for batch in collector])
+    collector = Collector(env, first_legal, frames_per_batch=1600, total_frames=4800, trust_policy=True)
+    steps = torch.cat([batch.clone() for batch in collector], dim=1)
     collector.shutdown()
+    rewards = steps["next", "reward"][steps["next", "done"]]
+    assert steps["action_mask"].gather(-1, steps["action"][..., None]).all()
     assert len(rewards) > 30 and set(rewards.tolist()) == {-1, 1}
 
 
