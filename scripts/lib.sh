@@ -9,10 +9,14 @@ fail() {
 
 # need_program PROGRAM DEBIAN_PACKAGE...
 need_program() {
-  local program=$1 as_root=
+  command -v "$1" >/dev/null || install_packages "$1 is" "${@:2}"
+}
+
+# install_packages "WHAT is" DEBIAN_PACKAGE...
+install_packages() {
+  local what=$1 as_root=
   shift
-  command -v "$program" >/dev/null && return
-  command -v apt-get >/dev/null || fail "$program is missing; install it (on Debian: $*)"
+  command -v apt-get >/dev/null || fail "$what missing; on Debian, install: $*"
   [ "$(id -u)" = 0 ] || as_root=sudo
   $as_root apt-get update -qq
   $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
@@ -65,4 +69,10 @@ need_python_packages() {
   cmp -s "$1" "$installed" && return
   pip install --quiet --requirement "$1"
   cp "$1" "$installed"
+}
+
+# OpenSpiel and LUDOpy, in the active .venv. LUDOpy imports OpenCV, which needs two system libraries.
+need_peers() {
+  need_python_packages python/requirements-dev.txt
+  python -c 'import cv2' 2>/dev/null || install_packages "OpenCV's libraries are" libgl1 libglib2.0-0
 }

@@ -11,7 +11,8 @@ use std::sync::Arc;
 pub(crate) const VERSION: &str = "1";
 
 const BEGINNER: Preferences = Preferences(&[], Otherwise::LowestIndex);
-const HABIT: Preferences = Preferences(&[prefer::CAPTURE_FURTHEST_VICTIM, prefer::ENTER], Otherwise::Furthest);
+const HABIT: Preferences =
+    Preferences(&[prefer::CAPTURE_FURTHEST_VICTIM, prefer::ENTER_IF_NEEDED], Otherwise::Furthest);
 
 /// A hand-written agent. `docs/agents.md` says how each one picks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,11 +107,14 @@ impl Baseline {
     }
 }
 
-/// [`HABIT`], with a short cut for the rolls on which nothing can be captured. It is the default opponent of learners.
+/// [`HABIT`], with a short cut for the rolls that meet no enemy. It is the default opponent of learners.
 struct Medium;
 
 impl Agent for Medium {
     fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
+        if !position.rules().is_basic() {
+            return { HABIT }.choose(position, roll, chance);
+        }
         let options = position.options();
         let movable = options.movable(roll);
         let mut landings = 0u64;
@@ -123,7 +127,7 @@ impl Agent for Medium {
             let rank = (u32::from(step as u8) + 1) * 4 + (3 - piece as u32);
             best = best.max(rank * u32::from(can_move));
         }
-        if landings & options.targets() == 0 {
+        if landings & options.enemies() == 0 {
             Ok(3 - best as usize % 4)
         } else {
             { HABIT }.choose(position, roll, chance)

@@ -1,7 +1,7 @@
 //! The one trait that the search knows.
 
-use ludo_env::Position;
 use ludo_env::board::MAX_SEATS;
+use ludo_env::{Position, Rules};
 
 /// How good a position is for each seat; more is better. Seats that the game lacks are ignored.
 pub type Values = [f32; MAX_SEATS];
@@ -12,12 +12,12 @@ pub trait Evaluator: Send + Sync {
     /// The slices are equally long, and no game among them is over.
     fn evaluate(&self, positions: &[Position], values: &mut [Values]);
 
-    /// Whether values are each seat's chance to win (under `play_on`, to finish next).
+    /// Whether values are each seat's chance to win (under `play_on`, to finish next; under `teams`, its team's).
     fn gives_win_chances(&self) -> bool {
         false
     }
 
-    /// The values once `winner` has finished. They must outrank all others for it.
+    /// The values once `winner` has finished. They must outrank all others for it. A partner gets the same.
     /// Unless it gives win chances, an evaluator that keeps this default must stay within ±2^18.
     fn won(&self, winner: usize) -> Values {
         const BEYOND_ANY_SCORE: f32 = (1 << 18) as f32;
@@ -35,4 +35,14 @@ pub trait Evaluator: Send + Sync {
     fn version(&self) -> String {
         crate::AgentSpec::UNVERSIONED.to_owned()
     }
+}
+
+/// [`Evaluator::won`], with the win shared by a partner.
+#[inline]
+pub(crate) fn won_under(rules: Rules, evaluator: &(impl Evaluator + ?Sized), winner: usize) -> Values {
+    let mut values = evaluator.won(winner);
+    if rules.teams() {
+        values[winner ^ 2] = values[winner];
+    }
+    values
 }

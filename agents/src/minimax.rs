@@ -2,7 +2,7 @@
 
 use crate::agent::certain;
 use crate::{Agent, AgentError, Chance, Policy};
-use ludo_env::board::{HOME, YARD};
+use ludo_env::board::YARD;
 use ludo_env::{Move, Position, Roll, Rules};
 
 /// A point of worth, in the integer units that make 50 points over 56 steps exact.
@@ -12,18 +12,23 @@ const ROLLS_AFTER_OWN: u32 = 2;
 const WIN: i32 = 3 * 4 * 105 * POINT + 1;
 
 pub(crate) fn piece_worth(rules: Rules, step: i8) -> i32 {
+    let squares = rules.board().squares();
+    let is_safe = rules.is_safe_step(step) || squares.is_shelter(step);
     match step {
         YARD => -5 * POINT,
-        HOME => 100 * POINT,
-        _ => 50 * POINT * i32::from(step) / i32::from(HOME) + if rules.is_safe_step(step) { 30 * POINT } else { 0 },
+        _ if step >= squares.goal => 100 * POINT,
+        _ => 50 * POINT * i32::from(step) / i32::from(squares.goal) + if is_safe { 30 * POINT } else { 0 },
     }
 }
 
-/// Own worth less the others' mean, times the number of others.
+/// Own worth less the others' mean, times the number of others. A team counts as one.
 fn score(position: &Position, seat: usize) -> i32 {
-    let others = position.players().count() as i32 - 1;
-    let worth = |side| position.pieces(side).iter().map(|&step| piece_worth(position.rules(), step)).sum::<i32>();
-    (0..position.players().count()).map(|side| worth(side) * if side == seat { others } else { -1 }).sum()
+    let rules = position.rules();
+    let others = rules.contenders(position.players()).count() as i32 - 1;
+    let worth = |side| position.pieces(side).iter().map(|&step| piece_worth(rules, step)).sum::<i32>();
+    (0..position.players().count())
+        .map(|side| worth(side) * if rules.are_allies(side, seat) { others } else { -1 })
+        .sum()
 }
 
 /// The search for one seat. Values are sums over all roll sequences, so they stay integers.
@@ -35,7 +40,7 @@ struct Star1 {
 impl Star1 {
     fn after_move(self, mover: usize, played: &Move, rolls: u32, alpha: i32, beta: i32) -> i32 {
         match played.finishes {
-            true => 6i32.pow(rolls) * if mover == self.seat { WIN } else { -WIN },
+            true => 6i32.pow(rolls) * if played.position.rules().are_allies(mover, self.seat) { WIN } else { -WIN },
             false => self.before_roll(&played.position, rolls, alpha, beta),
         }
     }
@@ -64,19 +69,20 @@ impl Star1 {
             return self.before_roll(&passed, rolls, alpha, beta);
         }
         // By whose move it is and not by depth: a side can move twice running.
+        let maximises = position.rules().are_allies(mover, self.seat);
         for played in options.moves(roll).filter(|played| options.distinct().contains(played.piece)) {
             let value = self.after_move(mover, &played, rolls, alpha, beta);
-            (alpha, beta) = if mover == self.seat { (alpha.max(value), beta) } else { (alpha, beta.min(value)) };
+            (alpha, beta) = if maximises { (alpha.max(value), beta) } else { (alpha, beta.min(value)) };
             if alpha >= beta {
                 break;
             }
         }
-        if mover == self.seat { alpha } else { beta }
+        if maximises { alpha } else { beta }
     }
 }
 
 fn furthest_first(position: &Position, roll: Roll) -> impl Iterator<Item = Move> {
-    let (options, steps) = (position.options(), position.steps()[position.turn()]);
+    let (options, steps) = (position.options(), position.steps()[position.moving_side()]);
     let mut left = options.choices(roll);
     std::iter::from_fn(move || {
         let furthest = left.iter().max_by_key(|&piece| steps[piece])?;
@@ -118,7 +124,7 @@ mod tests {
     use ludo_env::{Game, Players};
 
     fn unpruned_move(seat: usize, mover: usize, played: &Move, rolls: u32) -> i32 {
-        let won = 6i32.pow(rolls) * if mover == seat { WIN } else { -WIN };
+        let won = 6i32.pow(rolls) * if played.position.rules().are_allies(mover, seat) { WIN } else { -WIN };
         if played.finishes { won } else { unpruned(seat, &played.position, rolls) }
     }
 
@@ -129,7 +135,7 @@ mod tests {
         let (options, mover) = (position.options(), position.turn());
         let value = |roll| {
             let values = options.moves(roll).map(|played| unpruned_move(seat, mover, &played, rolls - 1));
-            let best = if mover == seat { values.max() } else { values.min() };
+            let best = if position.rules().are_allies(mover, seat) { values.max() } else { values.min() };
             best.unwrap_or_else(|| unpruned(seat, &options.pass(roll).unwrap(), rolls - 1))
         };
         Roll::ALL.into_iter().map(value).sum()
@@ -138,8 +144,10 @@ mod tests {
     #[test]
     fn pruning_changes_no_move_even_when_a_side_moves_twice() {
         let mut moves_twice = 0;
-        for (index, rules) in Rules::all().step_by(61).chain([Rules::CLASSIC, Rules::STARS]).enumerate() {
-            let mut game = Game::new(rules, Players::ALL[index % 3], (index as u32).into());
+        let named = Rules::ALL_PRESETS.iter().map(|&(_, rules)| rules).chain([Rules::MOBILE.with_teams(true)]);
+        for (index, rules) in Rules::all().step_by(61).chain(named).enumerate() {
+            let players = if rules.teams() { Players::FOUR } else { Players::ALL[index % 3] };
+            let mut game = Game::new(rules, players, (index as u32).into());
             while !game.is_over() {
                 let (position, roll) = (*game.position(), game.roll());
                 let seat = position.turn();

@@ -2,7 +2,7 @@
 
 use crate::agent::certain;
 use crate::{Agent, AgentError, Chance, Policy, minimax};
-use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD};
+use ludo_env::board::YARD;
 use ludo_env::{Move, PieceSet, Position, Roll};
 use std::cmp::Reverse;
 
@@ -24,7 +24,7 @@ impl Preferences {
     /// The chosen piece, or the pieces to draw from.
     fn decide(self, position: &Position, roll: Roll) -> Result<usize, PieceSet> {
         let options = position.options();
-        let (movable, steps) = (options.movable(roll), position.steps()[position.turn()]);
+        let (movable, steps) = (options.movable(roll), position.steps()[position.moving_side()]);
         if !self.0.is_empty() {
             let moves = [0, 1, 2, 3].map(|piece| options.play(piece, roll).ok());
             for preference in self.0 {
@@ -65,27 +65,41 @@ fn when(met: bool) -> Option<i32> {
 
 /// On an unsafe square, with an enemy one to six squares behind.
 fn in_danger(position: &Position, seat: usize, step: i8) -> bool {
-    let players = position.players();
-    let Some(square) = players.square(seat, step).filter(|_| !position.rules().is_safe_step(step)) else {
-        return false;
-    };
-    (0..players.count())
-        .filter(|&enemy| enemy != seat)
-        .flat_map(|enemy| position.pieces(enemy).iter().filter_map(move |&step| players.square(enemy, step)))
-        .any(|behind| (1..=6).contains(&(square - behind).rem_euclid(RING)))
+    let (rules, layout) = (position.rules(), position.layout());
+    let Some(square) = layout.square(seat, step).filter(|_| !is_safe(position, step)) else { return false };
+    (0..position.players().count())
+        .filter(|&enemy| !rules.are_allies(enemy, seat))
+        .flat_map(|enemy| position.pieces(enemy).iter().filter_map(move |&step| layout.square(enemy, step)))
+        .any(|behind| (1..=6).contains(&(square - behind).rem_euclid(layout.squares().ring)))
+}
+
+fn is_safe(position: &Position, step: i8) -> bool {
+    position.rules().is_safe_step(step) || position.layout().squares().is_shelter(step)
+}
+
+fn is_off_track(position: &Position, step: i8) -> bool {
+    step > position.layout().squares().last_track_step
 }
 
 pub(crate) const CAPTURE_FURTHEST_VICTIM: Preference =
     |before, played| played.captures().map(|(seat, piece)| before.steps()[seat][piece].into()).max();
 pub(crate) const CAPTURE: Preference = |_, played| when(played.captures().next().is_some());
 pub(crate) const ENTER: Preference = |_, played| when(played.from == YARD);
-pub(crate) const REACH_HOME: Preference = |_, played| when(played.to == HOME);
-pub(crate) const END_IN_COLUMN: Preference = |_, played| when(played.to > LAST_TRACK_STEP);
+/// Where some pieces home are enough to win, it enters only until that many are out.
+pub(crate) const ENTER_IF_NEEDED: Preference = |before, played| {
+    let needed = before.rules().pieces_to_win();
+    let out = before.pieces(played.seat).iter().filter(|&&step| step != YARD).count();
+    when(played.from == YARD && (needed == 0 || out < needed))
+};
+pub(crate) const REACH_HOME: Preference = |before, played| {
+    let goal = before.layout().squares().goal;
+    when(played.from < goal && played.to >= goal)
+};
+pub(crate) const END_IN_COLUMN: Preference = |before, played| when(is_off_track(before, played.to));
 pub(crate) const REACH_SAFETY: Preference =
-    |before, played| when(played.to > LAST_TRACK_STEP || before.rules().is_safe_step(played.to));
-pub(crate) const LEAVE_DANGER: Preference = |before, played| when(in_danger(before, before.turn(), played.from));
-pub(crate) const END_OUT_OF_DANGER: Preference =
-    |before, played| when(!in_danger(&played.position, before.turn(), played.to));
+    |before, played| when(is_off_track(before, played.to) || is_safe(before, played.to));
+pub(crate) const LEAVE_DANGER: Preference = |before, played| when(in_danger(before, played.seat, played.from));
+pub(crate) const END_OUT_OF_DANGER: Preference = |_, played| when(!in_danger(&played.position, played.seat, played.to));
 pub(crate) const GREATEST_GAIN: Preference = |before, played| {
     let bonus = CAPTURE(before, played).map_or(0, |_| 80) + ENTER(before, played).map_or(0, |_| 20);
     let worth = |step| minimax::piece_worth(before.rules(), step);

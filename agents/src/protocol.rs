@@ -1,7 +1,7 @@
 //! The engine protocol: one JSON request in, one JSON answer out. `docs/engine.md` describes it.
 
 use crate::{AgentError, AgentName, AgentSpec, Chance, Resolver, Source, VERSION};
-use ludo_env::{Die, Move, Players, Position, Roll, Rules, Seed, Setup, names};
+use ludo_env::{Die, FullSetup, Move, Players, Position, Roll, RuleOption, Rules, Seed, names};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -97,7 +97,7 @@ impl<R: Resolver> Engine<R> {
 
     fn position(&self, request: &Request) -> Result<Position, Refusal> {
         let position =
-            request.required::<Setup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?;
+            request.required::<FullSetup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?;
         match request.optional::<Players>("players")? {
             Some(players) if players != position.players() => {
                 Err(Refusal(format!("\"players\" is {players} and the position has {}", position.players())))
@@ -158,13 +158,14 @@ impl<R: Resolver> Engine<R> {
     fn start(&mut self, request: &Request) -> Result<Value, Refusal> {
         let (rules, players) =
             (request.optional("rules")?.unwrap_or(self.rules), request.optional("players")?.unwrap_or(self.players));
+        rules.check(players)?;
         Ok(json!({"position": Position::start(rules, players, Die::starter(request.required("seed")?, players))}))
     }
 
     fn about(&mut self, _: &Request) -> Result<Value, Refusal> {
-        let presets = Rules::PRESETS.map(|(name, _)| name);
+        let presets = Vec::from_iter(Rules::ALL_PRESETS.iter().map(|(name, _)| name));
         Ok(
-            json!({"protocol": PROTOCOL_VERSION, "version": VERSION, "agents": AgentName::built_in(), "presets": presets}),
+            json!({"protocol": PROTOCOL_VERSION, "version": VERSION, "agents": AgentName::built_in(), "presets": presets, "options": RuleOption::ALL}),
         )
     }
 }

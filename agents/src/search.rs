@@ -3,8 +3,9 @@
 //! Values are summed over the faces and divided only at the top. That keeps integer scores exact,
 //! so moves that are worth the same really tie.
 
+use crate::evaluator::won_under;
 use crate::{Evaluator, Values};
-use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS};
+use ludo_env::board::{MAX_PIECES, MAX_SEATS};
 use ludo_env::{PieceSet, Position, Roll};
 use std::time::Instant;
 
@@ -88,7 +89,7 @@ impl Search {
     /// The values of `position` with `rolls` rolls looked ahead; 0 is the evaluator's own word.
     pub fn evaluate(&mut self, evaluator: &dyn Evaluator, position: &Position, rolls: usize) -> Values {
         if position.is_over() {
-            return evaluator.won(position.turn());
+            return won_under(position.rules(), evaluator, position.turn());
         }
         let mut sums = [[0.0; MAX_SEATS]];
         self.sum(evaluator, std::slice::from_ref(position), rolls, &mut sums);
@@ -108,7 +109,7 @@ impl Search {
         let (mut after, mut moved, mut len) = ([*position; MAX_PIECES], [0; MAX_PIECES], 0);
         for played in position.options().moves(roll).filter(|played| pieces.contains(played.piece)) {
             if played.finishes {
-                results[played.piece] = Some(evaluator.won(position.turn()));
+                results[played.piece] = Some(won_under(position.rules(), evaluator, position.turn()));
             } else {
                 (after[len], moved[len]) = (played.position, played.piece);
                 len += 1;
@@ -131,9 +132,10 @@ impl Search {
         self.sum(evaluator, std::slice::from_ref(position), rolls + 1, &mut [[0.0; MAX_SEATS]]);
         let (level, scale) = (&self.levels[0], 1.0 / outcomes(rolls));
         let node = &level.nodes[0];
-        node.outcomes.map(|slot| {
+        Roll::ALL.map(|roll| {
+            let slot = node.outcomes[roll.index()];
             let piece = match usize::from(slot).checked_sub(WON_SLOTS) {
-                None => position.steps()[node.mover].iter().position(|&step| step != HOME),
+                None => position.options().moves(roll).find(|played| played.finishes).map(|played| played.piece),
                 Some(child) => (child < node.choices.1).then(|| level.moves[child].0.into()),
             };
             Reply { piece, values: level.values[usize::from(slot)].map(|sum| sum * scale) }
@@ -170,7 +172,8 @@ fn sum_over_rolls(
         let someone_can_win = level.expand(positions);
         if someone_can_win {
             for winner in 0..WON_SLOTS {
-                level.values[winner] = evaluator.won(winner).map(|value| value * outcomes(deeper.len()));
+                level.values[winner] =
+                    won_under(positions[0].rules(), evaluator, winner).map(|value| value * outcomes(deeper.len()));
             }
         }
         if let Some(top) = limits.top.filter(|_| !deeper.is_empty()) {
@@ -199,19 +202,17 @@ impl Level {
         let (mut len, mut someone_can_win) = (0, false);
         for position in positions {
             let (options, mover, first) = (position.options(), position.turn(), len);
-            let to_go: i32 = position.steps()[mover].iter().map(|&step| i32::from(HOME - step)).sum();
-            let last_piece = position.steps()[mover].iter().filter(|&&step| step != HOME).count() == 1;
-            let winning_face = if to_go <= 6 && last_piece { 1 << (to_go - 1) } else { 0 };
+            let finishing_faces = options.finishing_faces();
             let mut playable = 0;
             for piece in options.distinct().iter() {
                 playable |= options.faces(piece);
-                for roll in Roll::each_in(options.faces(piece) & !winning_face) {
+                for roll in Roll::each_in(options.faces(piece) & !finishing_faces) {
                     options.play_into(piece, roll, &mut children[len]).expect("the face is one of the piece's");
                     moves[len] = (piece as u8, roll.index() as u8);
                     len += 1;
                 }
             }
-            someone_can_win |= playable & winning_face != 0;
+            someone_can_win |= finishing_faces != 0;
             let mut node = Node { mover, choices: (first, len), outcomes: [mover as u16; 6] };
             // All the faces below six that cannot be played lead to one position.
             for unplayable in [!playable & !Roll::SIX.bit(), !playable & Roll::SIX.bit()] {

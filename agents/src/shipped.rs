@@ -2,24 +2,31 @@
 
 use ludo_env::{Players, Rules, SafeSquares};
 
-const GAMES: [(Rules, Players); 5] = [
-    (Rules::CLASSIC, Players::TWO),
-    (Rules::CLASSIC, Players::THREE),
-    (Rules::CLASSIC, Players::FOUR),
-    (Rules::STARS, Players::TWO),
-    (Rules::STARS, Players::FOUR),
-];
+/// The games that `net` has a network of their own for.
+const SPECIALISTS: [(Rules, Players); 3] =
+    [(Rules::CLASSIC, Players::TWO), (Rules::CLASSIC, Players::THREE), (Rules::CLASSIC, Players::FOUR)];
+/// The further games that `net-v1` plays.
+const IN_V1: [(Rules, Players); 2] = [(Rules::STARS, Players::TWO), (Rules::STARS, Players::FOUR)];
 
-/// The name of the network that was trained for exactly this game, such as `classic-2`.
-pub fn for_game(rules: Rules, players: Players) -> Option<String> {
-    // With two players, playing on changes nothing.
-    let same_game = if players == Players::TWO { rules.with_play_on(false) } else { rules };
-    let preset = same_game.preset_name()?;
-    GAMES.contains(&(same_game, players)).then(|| format!("{preset}-{players}"))
+/// The name of the network that `net` plays a game with: a specialist such as `classic-2`, or else the general one for
+/// the board and the player count, such as `any-ludo-2`.
+pub fn for_game(rules: Rules, players: Players) -> String {
+    specialist(&SPECIALISTS, rules, players).unwrap_or_else(|| format!("any-{}-{players}", rules.board().name()))
 }
 
-/// The name of the network that comes nearest to this game. Safe squares change play the most.
-pub fn nearest(rules: Rules, players: Players) -> String {
+/// The name of the network that `net-v1` has for exactly this game.
+pub fn v1_for_game(rules: Rules, players: Players) -> Option<String> {
+    specialist(&SPECIALISTS, rules, players).or_else(|| specialist(&IN_V1, rules, players))
+}
+
+/// The name of the network of `net-v1` that comes nearest to this game. Safe squares change play the most.
+pub fn v1_nearest(rules: Rules, players: Players) -> String {
     let preset = if rules.safe_squares() == SafeSquares::None { Rules::CLASSIC } else { Rules::STARS };
-    for_game(preset, players).unwrap_or_else(|| format!("classic-{players}"))
+    v1_for_game(preset, players).unwrap_or_else(|| format!("classic-{players}"))
+}
+
+fn specialist(games: &[(Rules, Players)], rules: Rules, players: Players) -> Option<String> {
+    let same_game = rules.simplified(players);
+    let preset = same_game.preset_name()?;
+    games.contains(&(same_game, players)).then(|| format!("{preset}-{players}"))
 }

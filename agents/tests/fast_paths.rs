@@ -14,6 +14,12 @@ fn random_network(players: Players, first: usize, second: usize, seed: u32) -> N
     Network::new(random_weights(Shape::new(players, first, second).unwrap(), seed, [0.3, 0.3]), Rules::CLASSIC).unwrap()
 }
 
+/// The values once the mover has won.
+fn won(evaluator: &dyn Evaluator, position: &Position) -> Values {
+    let (mover, values) = (position.turn(), evaluator.won(position.turn()));
+    std::array::from_fn(|seat| values[if position.rules().are_allies(seat, mover) { mover } else { seat }])
+}
+
 /// Expectimax as the definition reads: every movable piece, and a mean at each roll.
 fn naive(evaluator: &dyn Evaluator, position: &Position, rolls: usize) -> [f64; 4] {
     if rolls == 0 {
@@ -22,7 +28,7 @@ fn naive(evaluator: &dyn Evaluator, position: &Position, rolls: usize) -> [f64; 
     let (mover, mut mean) = (position.turn(), [0.0; 4]);
     for roll in Roll::ALL {
         let outcomes = position.options().moves(roll).map(|played| match played.finishes {
-            true => evaluator.won(mover).map(f64::from),
+            true => won(evaluator, position).map(f64::from),
             false => naive(evaluator, &played.position, rolls - 1),
         });
         let best = outcomes.reduce(|best, other| if other[mover] > best[mover] + 1e-9 { other } else { best });
@@ -113,8 +119,8 @@ fn naive_top_one(position: &Position, rolls: u32) -> Values {
         let after = plain::best_piece(&score, position, roll, 1)
             .map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position))
             .unwrap();
-        let won = score.won(mover).map(|value| value * 6u32.pow(rolls - 1) as f32);
-        let values = if after.has_finished(mover) { won } else { naive_top_one(&after, rolls - 1) };
+        let won = won(&score, position).map(|value| value * 6u32.pow(rolls - 1) as f32);
+        let values = if after.has_won(mover) { won } else { naive_top_one(&after, rolls - 1) };
         std::array::from_fn(|seat| sum[seat] + values[seat])
     })
 }

@@ -39,9 +39,9 @@ proptest! {
                     prop_assert_eq!(features, &moves::Features::default());
                     continue;
                 };
-                let danger = moves::hitting_faces(&played.position, position.turn(), played.to);
+                let danger = moves::hitting_faces(&played.position, played.seat, played.to);
                 prop_assert_eq!(feature(features, "danger_after"), danger as f32 / 6.0);
-                prop_assert_eq!(feature(features, "to"), f32::from(played.to + 1) / 57.0);
+                prop_assert_eq!(feature(features, "to"), f32::from(played.to + 1) / f32::from(rules.board().squares().last_step + 1));
                 prop_assert_eq!(feature(features, "captures") == 1.0, played.captures().count() > 0);
             }
         }
@@ -75,5 +75,5 @@ fn a_worked_position_has_these_features() {
     assert_eq!(sixths("chasers_after"), [0, 0, 1, 0]);
     assert_eq!(sixths("targets_before"), [0, 0, 0, 1]);
     // The piece left on step 10 is two ahead of an enemy.
-    assert_eq!(of("progress_at_risk")[0], 11.0 / 57.0 * (1.0 / 6.0));
+    assert_eq!(of("progress_at_risk")[0], 11.0 / 6.0 / 57.0);
 }

@@ -97,7 +97,7 @@ fn largest_gap(found: &[Values], weights: &Weights, positions: &[Position]) -> f
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 160, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_encoder_finds_the_plain_facts((rules, players, seed) in any_game()) {

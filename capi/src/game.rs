@@ -6,7 +6,7 @@ use ludo_env::{Die, PieceSet, Players, Position, Roll, Rules};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-/// Reads a preset's name ("classic", "stars", "casual") or a JSON object of options.
+/// Reads a preset's name, such as "classic" or "german", or a JSON object of options.
 ///
 /// # Safety
 /// `text` is null or ends in a zero byte.
@@ -39,7 +39,9 @@ pub extern "C" fn ludo_start(
 ) -> LudoStatus {
     guarded(position, || {
         let players = Players::try_from(i64::from(players))?;
-        Ok(Position::start(LudoRules::read(rules)?, players, Die::starter(seed.try_into()?, players)).into())
+        let rules = LudoRules::read(rules)?;
+        rules.check(players)?;
+        Ok(Position::start(rules, players, Die::starter(seed.try_into()?, players)).into())
     })
 }
 

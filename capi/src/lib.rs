@@ -12,4 +12,4 @@ mod types;
 pub use agent::*;
 pub use game::*;
 pub use status::{Failure, LudoStatus, guarded, ludo_last_error};
-pub use types::{LudoAgentInfo, LudoMove, LudoMoves, LudoPosition, LudoRules};
+pub use types::{LUDO_TRY, LudoAgentInfo, LudoMove, LudoMoves, LudoPosition, LudoRules};

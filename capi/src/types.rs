@@ -1,7 +1,13 @@
 //! The plain structs that cross the boundary. Every field is a byte, so any bits are safe to read and check.
 
 use crate::status::{Failure, LudoStatus, present};
-use ludo_env::{Blocks, Players, Position, Rules, SafeSquares};
+use ludo_env::{OptionValues, Players, Position, RuleOption, Rules};
+
+/// What each try adds to a position's `sixes`.
+pub const LUDO_TRY: u8 = 16;
+
+/// The options that have a field of their own.
+const NAMED_OPTIONS: usize = 9;
 
 /// The rule options; a switch is 0 or 1. Fill it with ludo_rules_parse.
 #[repr(C)]
@@ -11,7 +17,7 @@ pub struct LudoRules {
     pub pieces: u8,
     /// 0 none, 1 starts, 2 stars.
     pub safe_squares: u8,
-    /// 0 wall, 1 passable, 2 rebound, 3 none.
+    /// 0 wall, 1 passable, 2 rebound, 3 none, 4 shared.
     pub blocks: u8,
     /// A one also enters a piece.
     pub enter_on_one: u8,
@@ -25,7 +31,8 @@ pub struct LudoRules {
     pub home_bonus: u8,
     /// The others play on for places.
     pub play_on: u8,
-    /// Zero: room for later options.
+    /// The later options; all zero is classic. Byte 0 is the board (0 ludo, 1 danish, 2 german), 1 is pieces_out and
+    /// 2 is pieces_to_win. Byte 3 adds up bounce (1), three_tries (2), must_enter (4), adjacent (8) and teams (16).
     pub reserved: [u8; 7],
 }
 
@@ -34,12 +41,13 @@ pub struct LudoRules {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LudoPosition {
     /// The steps of each seat's pieces: -1 yard, 0 to 50 track, 51 to 55 column, 56 home. Spare entries are ignored.
+    /// On the German board the track is 0 to 39 and the goal 40 to 43.
     pub pieces: [[i8; 4]; 4],
     /// 2 to 4.
     pub players: u8,
     /// The seat to roll; once the game is over, the seat that ended it.
     pub turn: u8,
-    /// The mover's sixes in a row; 0 without third_six_lost.
+    /// The mover's sixes in a row; 0 without third_six_lost. Under three_tries, plus LUDO_TRY for each try used.
     pub sixes: u8,
     /// 1 once the game has ended. Written by the library, never read.
     pub over: u8,
@@ -51,7 +59,7 @@ pub struct LudoPosition {
 pub struct LudoMove {
     /// The position after.
     pub position: LudoPosition,
-    /// The piece that moves.
+    /// The piece that moves. In a team game it is the partner's, once the mover has finished.
     pub piece: u8,
     /// For each seat, a bit for each of its pieces that is captured.
     pub captured: [u8; 4],
@@ -81,44 +89,62 @@ pub struct LudoAgentInfo {
     pub version: [std::ffi::c_char; 31],
 }
 
+/// For each of the later options, its byte of `reserved`, and its bit there if it is a switch.
+fn places() -> impl Iterator<Item = (&'static RuleOption, usize, Option<usize>)> {
+    let later = RuleOption::ALL[NAMED_OPTIONS..].iter();
+    let switches = later.clone().filter(|option| option.values == OptionValues::Switch);
+    let others = later.filter(|option| option.values != OptionValues::Switch);
+    others
+        .enumerate()
+        .map(|(byte, option)| (option, byte, None))
+        .chain(switches.enumerate().map(|(bit, option)| (option, 3, Some(bit))))
+}
+
 impl LudoRules {
     /// The rules behind a caller's pointer.
     pub fn read(rules: Option<&Self>) -> Result<Rules, Failure> {
-        let given = present(rules, "the rules")?;
-        let wrong =
-            || Failure(LudoStatus::BadArgument, "safe_squares is 0 to 2, blocks 0 to 3, and reserved all 0".to_owned());
-        let (_, safe_squares) = SafeSquares::NAMES
-            .get(usize::from(given.safe_squares))
-            .filter(|_| given.reserved == [0; 7])
-            .ok_or_else(wrong)?;
-        let (_, blocks) = Blocks::NAMES.get(usize::from(given.blocks)).ok_or_else(wrong)?;
-        Ok(Rules::CLASSIC
-            .with_pieces(given.pieces.into())?
-            .with_safe_squares(*safe_squares)
-            .with_blocks(*blocks)
-            .with_enter_on_one(given.enter_on_one != 0)
-            .with_free_entry(given.free_entry != 0)
-            .with_third_six_lost(given.third_six_lost != 0)
-            .with_capture_bonus(given.capture_bonus != 0)
-            .with_home_bonus(given.home_bonus != 0)
-            .with_play_on(given.play_on != 0))
+        let mut given = *present(rules, "the rules")?;
+        let mut rules = Rules::CLASSIC;
+        for (option, &mut number) in RuleOption::ALL.iter().zip(given.named()) {
+            rules =
+                option.set(rules, if option.values == OptionValues::Switch { number.min(1) } else { number }.into())?;
+        }
+        if given.reserved == [0; 7] {
+            return Ok(rules);
+        }
+        for (option, byte, bit) in places() {
+            rules =
+                option.set(rules, bit.map_or(given.reserved[byte], |bit| given.reserved[byte] >> bit & 1).into())?;
+        }
+        if Self::from(rules).reserved != given.reserved {
+            return Err(Failure(LudoStatus::BadArgument, "the bits of reserved that hold no option are 0".to_owned()));
+        }
+        rules.check_options()?;
+        Ok(rules)
+    }
+
+    /// In the order of [`RuleOption::ALL`].
+    fn named(&mut self) -> [&mut u8; NAMED_OPTIONS] {
+        [
+            &mut self.pieces,
+            &mut self.safe_squares,
+            &mut self.blocks,
+            &mut self.enter_on_one,
+            &mut self.free_entry,
+            &mut self.third_six_lost,
+            &mut self.capture_bonus,
+            &mut self.home_bonus,
+            &mut self.play_on,
+        ]
     }
 }
 
 impl From<Rules> for LudoRules {
     fn from(rules: Rules) -> Self {
-        Self {
-            pieces: rules.pieces() as u8,
-            safe_squares: rules.safe_squares() as u8,
-            blocks: rules.blocks() as u8,
-            enter_on_one: rules.enter_on_one().into(),
-            free_entry: rules.free_entry().into(),
-            third_six_lost: rules.third_six_lost().into(),
-            capture_bonus: rules.capture_bonus().into(),
-            home_bonus: rules.home_bonus().into(),
-            play_on: rules.play_on().into(),
-            reserved: [0; 7],
-        }
+        let mut written = Self::default();
+        RuleOption::ALL.iter().zip(written.named()).for_each(|(option, field)| *field = option.of(rules));
+        places().for_each(|(option, byte, bit)| written.reserved[byte] |= option.of(rules) << bit.unwrap_or(0));
+        written
     }
 }
 
@@ -129,13 +155,16 @@ impl LudoPosition {
         let steps = given.pieces.map(|side| side.map(i64::from));
         let sides = steps.each_ref().map(|side| &side[..rules.pieces()]);
         let seats = Players::try_from(i64::from(given.players))?.count();
-        Ok(Position::from_steps(rules, &sides[..seats], given.turn.into(), given.sixes.into())?)
+        let tries = if rules.three_tries() { given.sixes / LUDO_TRY } else { 0 };
+        let sixes = given.sixes - tries * LUDO_TRY;
+        Ok(Position::from_steps(rules, &sides[..seats], given.turn.into(), sixes.into())?.with_tries(tries.into())?)
     }
 }
 
 impl From<Position> for LudoPosition {
     fn from(position: Position) -> Self {
         let (players, turn) = (position.players().into(), position.turn() as u8);
-        Self { pieces: *position.steps(), players, turn, sixes: position.sixes(), over: position.is_over().into() }
+        let sixes = position.sixes() + LUDO_TRY * position.tries();
+        Self { pieces: *position.steps(), players, turn, sixes, over: position.is_over().into() }
     }
 }

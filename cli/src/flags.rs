@@ -11,7 +11,7 @@ pub const AGENTS_HELP: &str = "\
 Agents:
   beginner easy medium hard expert hint     the reference game's levels
   random cautious homeward fast aggressive defensive mixed weighted minimax
-  net                                       the shipped evaluator for the game
+  net                                       the shipped evaluator for the game, whatever its rules
   net-v1                                    those of the first release, which never change
   exact                                     perfect play: two players with 1 or 2 pieces
   FILE.safetensors or a run's folder        a trained evaluator
@@ -27,10 +27,10 @@ pub fn with_agents(examples: &str) -> String {
 /// Which game is played, and on which dice.
 #[derive(clap::Args)]
 pub struct GameFlags {
-    /// 2, 3 or 4 [default: 2]
+    /// 2, 3 or 4 [default: 2, or 4 for teams]
     #[arg(long, value_name = "N", display_order = 800)]
     pub players: Option<Players>,
-    /// A preset (classic, stars, casual) or a TOML file of options [default: classic]
+    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options [default: classic]
     #[arg(long, value_name = "PRESET|FILE", display_order = 801)]
     pub rules: Option<String>,
     /// Feeds the dice and the agents' own randomness [default: 0]
@@ -41,7 +41,9 @@ pub struct GameFlags {
 impl GameFlags {
     pub fn game(&self) -> Result<(Rules, Players)> {
         let rules = self.rules.as_deref().map_or(Ok(Rules::CLASSIC), files::read_rules)?;
-        Ok((rules, self.players.unwrap_or(Players::TWO)))
+        let players = self.players.unwrap_or(if rules.teams() { Players::FOUR } else { Players::TWO });
+        rules.check(players)?;
+        Ok((rules, players))
     }
 
     /// A measurement of this game, with `games` in each match.

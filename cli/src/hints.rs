@@ -17,9 +17,6 @@ pub fn hint(error: &Error) -> Option<String> {
         Refusal::RunFinished { folder, .. } => format!("ludo train --init {}", folder.display()),
         Refusal::OtherSettings(_) => "--init starts a new run from a finished one".to_owned(),
         Refusal::RuleAsSetting(_) => "write it under [rules], or pass its file with --rules".to_owned(),
-        Refusal::NoShippedEvaluator { rules, players } => {
-            format!("ludo train --players {players} --rules {}", rules.preset_name().unwrap_or("FILE.toml"))
-        }
         Refusal::TooLargeToSolve { .. } => "write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned(),
         Refusal::DeviceNotBuilt(device) => format!("cargo install --locked --path cli --features {device}"),
         Refusal::Threads { .. } => "lower --threads".to_owned(),

@@ -94,6 +94,11 @@ pub fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1}", 100.0 * low, 100.0 * high)
 }
 
+/// An agent's name, and the shipped network that it stands for in this game.
+pub fn with_network(agent: &str, network: &Option<String>) -> String {
+    network.as_ref().map_or(agent.to_owned(), |network| format!("{agent} ({network})"))
+}
+
 pub fn benchmark_table(reports: &[MatchReport]) -> String {
     let Some(first) = reports.first() else { return String::new() };
     let row = |report: &MatchReport| {
@@ -110,11 +115,11 @@ pub fn benchmark_table(reports: &[MatchReport]) -> String {
     let header = ["opponent", "games", "wins", "win rate", "95% interval", "luck-adjusted", "95% interval"];
     format!(
         "{}, {} players, {} rules, seed {} (an even share is {})\n\n{}",
-        first.agent,
+        with_network(&first.agent, &first.agent_network),
         first.players,
         first.rules,
         first.seed,
-        percent(1.0 / first.players.count() as f64),
+        percent(1.0 / first.rules.contenders(first.players).count() as f64),
         table(&header[..row(first).len()], reports.iter().filter(|report| report.games > 0).map(row))
     )
 }

@@ -18,7 +18,7 @@ pub fn seating(record: &Record) -> String {
     let position = record.game.position();
     let seats: Vec<String> = (0..)
         .zip(&record.agents)
-        .map(|(seat, name)| format!("{} is {}", position.players().colour(seat), printable(name)))
+        .map(|(seat, name)| format!("{} is {}", position.layout().colour(seat), printable(name)))
         .collect();
     format!("{}; {} rules", seats.join(", "), position.rules())
 }
@@ -26,9 +26,10 @@ pub fn seating(record: &Record) -> String {
 /// Who finished in which place; nothing while the game goes on.
 pub fn outcome(game: &Game, agents: &[String]) -> String {
     let line = |(seat, place): (usize, &str)| {
-        format!("{} ({}) {place}.\n", game.position().players().colour(seat), printable(&agents[seat]))
+        format!("{} ({}) {place}.\n", game.position().layout().colour(seat), printable(&agents[seat]))
     };
-    let places = game.finishing_order().into_iter().zip(["wins", "is second", "is third", "is fourth"]);
+    let second = if game.position().rules().teams() { "wins too" } else { "is second" };
+    let places = game.finishing_order().into_iter().zip(["wins", second, "is third", "is fourth"]);
     if game.is_over() { format!("\n{}", places.map(line).collect::<String>()) } else { String::new() }
 }
 
@@ -40,7 +41,7 @@ pub fn play_aloud(game: &mut Game, piece: Option<usize>) -> anyhow::Result<Strin
         None => format!("no move: {}", render::describe_pass(&before, roll)),
     };
     let again = if game.position().turn() == before.turn() && !game.is_over() { "; rolls again" } else { "" };
-    Ok(format!("{number:>4} {} rolls {roll}, {what}{again}", before.players().colour(before.turn())))
+    Ok(format!("{number:>4} {} rolls {roll}, {what}{again}", before.layout().colour(before.turn())))
 }
 
 /// Reads replies from standard input, which it opens at the first question.

@@ -1,4 +1,6 @@
-//! The board's geometry. A piece's place is the number of steps it has taken.
+//! The standard board, and the player count. A piece's place is the number of steps it has taken.
+//!
+//! The squares and seats here are those of classic rules. [`Layout`](crate::Layout) has them for any rules.
 
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};

@@ -1,9 +1,9 @@
 //! Who has finished, and the rewards for that.
 
 use crate::board::MAX_SEATS;
-use crate::{IllegalMove, Move, Position, Roll};
+use crate::{IllegalMove, Move, Position, Roll, Rules};
 
-/// The seats that have finished, first to last.
+/// The seats that have finished, first to last. In a team game, the two winners in seat order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct FinishingOrder {
     seats: [u8; MAX_SEATS],
@@ -14,7 +14,7 @@ impl FinishingOrder {
     /// `seats` as an order, if they are those that have finished in `position`.
     pub(crate) fn of(position: &Position, seats: &[usize]) -> Option<Self> {
         let all_placed = position.is_over() && position.rules().play_on();
-        let placed = (0..position.players().count()).filter(|&seat| all_placed || position.has_finished(seat));
+        let placed = (0..position.players().count()).filter(|&seat| all_placed || position.has_won(seat));
         let mut order = Self::default();
         (placed.clone().count() == seats.len() && placed.clone().all(|seat| seats.contains(&seat))).then(|| {
             seats.iter().for_each(|&seat| order.push(seat));
@@ -25,7 +25,7 @@ impl FinishingOrder {
     /// The sides that have finished in `position`, lowest seat first.
     pub(crate) fn by_seat(position: &Position) -> Self {
         let mut order = Self::default();
-        (0..position.players().count()).filter(|&seat| position.has_finished(seat)).for_each(|seat| order.push(seat));
+        (0..position.players().count()).filter(|&seat| position.has_won(seat)).for_each(|seat| order.push(seat));
         if position.is_over() && position.rules().play_on() {
             (0..MAX_SEATS).filter(|&last| !position.has_finished(last)).for_each(|last| order.push(last));
         }
@@ -54,6 +54,10 @@ impl FinishingOrder {
 
     /// Notes that `seat` has just finished, which led to `after`.
     pub(crate) fn record(&mut self, seat: usize, after: &Position) {
+        if after.rules().teams() {
+            *self = Self::by_seat(after);
+            return;
+        }
         self.push(seat);
         if after.is_over() && after.rules().play_on() {
             (0..MAX_SEATS).filter(|&last| !after.has_finished(last)).for_each(|last| self.push(last));
@@ -72,13 +76,17 @@ impl FinishingOrder {
     pub(crate) fn rewards(&self, position: &Position) -> Vec<f32> {
         let mut rewards = vec![0.0; position.players().count()];
         if position.is_over() {
-            self.write_rewards(&mut rewards);
+            self.write_rewards(position.rules(), &mut rewards);
         }
         rewards
     }
 
     /// Fills in a reward for each seat of a game that has ended.
-    pub(crate) fn write_rewards(&self, rewards: &mut [f32]) {
+    pub(crate) fn write_rewards(&self, rules: Rules, rewards: &mut [f32]) {
+        if rules.teams() {
+            rewards.fill(-1.0);
+            return self.seats().for_each(|seat| rewards[seat] = 1.0);
+        }
         let others = (rewards.len() - 1) as f32;
         rewards.fill(-1.0 / others);
         for (place, seat) in self.seats().enumerate() {

@@ -14,6 +14,9 @@ pub struct Game {
 
 impl Game {
     /// A new game, with the winner of the roll-off to move and roll 0 on the board.
+    ///
+    /// # Panics
+    /// If `players` [cannot play](Rules::check) these rules.
     pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
         Self { now: Slot::new(rules, players, seed), history: Vec::new() }
     }
@@ -58,6 +61,7 @@ impl Game {
     }
 
     /// The seats that have finished, winner first. A game played on to its end lists every seat.
+    /// A team game lists just the two winners, once it is over.
     pub fn finishing_order(&self) -> Vec<usize> {
         self.now.order.seats().collect()
     }

@@ -1,7 +1,7 @@
 //! A position: where the pieces stand and who rolls next.
 
-use crate::board::{HOME, MAX_PIECES, MAX_SEATS, TRACK_STEPS, YARD};
-use crate::{Players, Roll, Rules, Turn};
+use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use crate::{Layout, Players, Roll, Rules, Turn};
 
 /// A legal position under its own rules, before the side to move rolls.
 ///
@@ -15,19 +15,30 @@ pub struct Position {
     pub(crate) players: Players,
     pub(crate) turn: u8,
     pub(crate) sixes: u8,
+    pub(crate) tries: u8,
 }
 
 impl Position {
-    /// Every piece in its yard, with `turn` to roll.
+    /// The start of a game, with `turn` to roll.
     ///
     /// # Panics
-    /// If `turn` is not a seat.
+    /// If `turn` is not a seat, or `players` [cannot play](Rules::check) these rules.
     #[inline]
     pub fn start(rules: Rules, players: Players, turn: usize) -> Self {
         assert!(turn < players.count(), "seat {turn} is not among {players} players");
-        let side = std::array::from_fn(|piece| if piece < rules.pieces() { YARD } else { HOME });
+        rules.check(players).unwrap_or_else(|clash| panic!("{clash}"));
+        Self::start_of_checked(rules, players, turn)
+    }
+
+    #[inline]
+    pub(crate) fn start_of_checked(rules: Rules, players: Players, turn: usize) -> Self {
+        let side = std::array::from_fn(|piece| match piece {
+            _ if piece < rules.pieces_out() => 0,
+            _ if piece < rules.pieces() => YARD,
+            _ => HOME,
+        });
         let steps = std::array::from_fn(|seat| if seat < players.count() { side } else { [HOME; MAX_PIECES] });
-        Self { steps, rules, players, turn: turn as u8, sixes: 0 }
+        Self { steps, rules, players, turn: turn as u8, sixes: 0, tries: 0 }
     }
 
     /// The rules in force.
@@ -42,6 +53,12 @@ impl Position {
         self.players
     }
 
+    /// The board, and where the sides sit.
+    #[inline]
+    pub const fn layout(&self) -> Layout {
+        self.rules.layout(self.players)
+    }
+
     /// The seat to roll; once the game is over, the seat that moved last.
     #[inline]
     pub const fn turn(&self) -> usize {
@@ -52,6 +69,23 @@ impl Position {
     #[inline]
     pub const fn sixes(&self) -> u8 {
         self.sixes
+    }
+
+    /// The rolls that the mover has already failed to enter with. Always 0 without `three_tries`.
+    #[inline]
+    pub const fn tries(&self) -> u8 {
+        self.tries
+    }
+
+    /// The seat whose pieces the roll moves: that of the [turn](Self::turn), or its partner's once it has finished.
+    #[inline(always)]
+    pub fn moving_side(&self) -> usize {
+        self.moving_side_under(self.rules)
+    }
+
+    #[inline(always)]
+    pub(crate) fn moving_side_under(&self, rules: Rules) -> usize {
+        if rules.teams() && self.has_finished_under(rules, self.turn()) { self.turn() ^ 2 } else { self.turn() }
     }
 
     /// The steps of `seat`'s pieces.
@@ -66,16 +100,49 @@ impl Position {
         &self.steps
     }
 
-    /// Whether `seat` has every piece home.
+    /// Whether `seat` has every piece home, or on the German board in its goal.
     #[inline]
     pub fn has_finished(&self, seat: usize) -> bool {
-        self.steps[seat] == [HOME; MAX_PIECES]
+        self.has_finished_under(self.rules, seat)
     }
 
-    /// Whether the game has ended. [`turn`](Self::turn) is then the side that finished last.
+    /// Methods named like this one take the position's own rules, perhaps as their [basic part](Rules::basic_part).
+    #[inline(always)]
+    pub(crate) fn has_finished_under(&self, rules: Rules, seat: usize) -> bool {
+        let steps = self.steps[seat];
+        match rules.board().squares().goal {
+            HOME => steps == [HOME; MAX_PIECES],
+            goal => steps.iter().all(|&step| step >= goal),
+        }
+    }
+
+    /// Whether `seat` has finished, and in a team game its partner too.
+    #[inline]
+    pub fn has_won(&self, seat: usize) -> bool {
+        self.has_finished(seat) && (!self.rules.teams() || self.has_finished(seat ^ 2))
+    }
+
+    /// Whether the game has ended. [`turn`](Self::turn) is then the side that moved last.
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.has_finished(self.turn())
+        self.has_won(self.turn())
+    }
+
+    /// Whether `seat` has no piece out: each is in its yard, or can never move again.
+    #[inline(always)]
+    pub fn is_idle(&self, seat: usize) -> bool {
+        self.is_idle_under(self.rules, seat)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_idle_under(&self, rules: Rules, seat: usize) -> bool {
+        let squares = rules.board().squares();
+        let steps = self.steps[seat];
+        let is_settled = |step: i8| match squares.one_piece_a_square {
+            true => step >= squares.goal && (step..=squares.last_step).all(|ahead| steps.contains(&ahead)),
+            false => step == HOME,
+        };
+        steps.iter().all(|&step| step == YARD || is_settled(step))
     }
 
     /// What the side to move can do with each roll.
@@ -91,7 +158,7 @@ impl Position {
 
     /// The same row as `seat` sees it, with its own pieces first. The roll and the sixes are 0 unless it is to move.
     pub fn observation_of(&self, seat: usize, roll: Roll) -> impl Iterator<Item = i8> {
-        let corners = self.players.corners();
+        let corners = self.layout().corners();
         let sides = (0..corners).flat_map(move |ahead| self.steps[(seat + ahead) % corners]);
         let is_to_move = seat == self.turn() && !self.is_over();
         sides.chain(if is_to_move { [roll.get() as i8, self.sixes as i8] } else { [0, 0] })
@@ -100,20 +167,26 @@ impl Position {
     /// Bit sets of the track steps that `seat` holds: with any piece, and with two or more.
     #[inline]
     pub fn occupancy(&self, seat: usize) -> (u64, u64) {
+        self.occupancy_under(self.rules, seat)
+    }
+
+    #[inline(always)]
+    pub(crate) fn occupancy_under(&self, rules: Rules, seat: usize) -> (u64, u64) {
         let (mut held, mut stacked) = (0, 0);
         for step in self.steps[seat] {
             let bit = 1 << (step & 63);
             stacked |= held & bit;
             held |= bit;
         }
-        (held & TRACK_STEPS, stacked & TRACK_STEPS)
+        let track = rules.board().squares().track_steps();
+        (held & track, stacked & track)
     }
 
-    /// The first seat after the mover's that is still playing.
-    #[inline]
-    pub(crate) fn next_seat(&self) -> u8 {
-        let seats = (1..MAX_SEATS).map(|ahead| (self.turn() + ahead) % MAX_SEATS);
-        seats.into_iter().find(|&seat| !self.has_finished(seat)).map_or(self.turn, |seat| seat as u8)
+    /// The first seat after the mover's that still rolls.
+    #[inline(always)]
+    pub(crate) fn next_seat_under(&self, rules: Rules) -> u8 {
+        let mut seats = (1..MAX_SEATS).map(|ahead| (self.turn() + ahead) % MAX_SEATS);
+        seats.find(|&seat| rules.teams() || !self.has_finished_under(rules, seat)).map_or(self.turn, |seat| seat as u8)
     }
 
     pub(crate) fn sides_playing(&self) -> usize {
@@ -124,7 +197,7 @@ impl Position {
     pub(crate) fn settle_finish(&mut self) {
         self.sixes = 0;
         if self.rules.play_on() && self.sides_playing() > 1 {
-            self.turn = self.next_seat();
+            self.turn = self.next_seat_under(self.rules);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A game as one line of JSON. `docs/formats.md` describes the format.
 
-use crate::{Game, IllegalMove, Players, PlayersError, Roll, Rules, Seed, Setup};
+use crate::{FullSetup, Game, IllegalMove, Players, PlayersError, Roll, Rules, RulesError, Seed};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "ludo-rl record";
@@ -35,6 +35,8 @@ pub enum RecordError {
     Move { number: usize, cause: IllegalMove },
     #[error("its \"{0}\" is not what its seed and moves lead to")]
     Check(&'static str),
+    #[error(transparent)]
+    Rules(#[from] RulesError),
 }
 
 #[derive(Deserialize)]
@@ -54,7 +56,7 @@ struct Line {
     rolls: Vec<Roll>,
     moves: Vec<Option<usize>>,
     #[serde(rename = "final")]
-    last: Setup,
+    last: FullSetup,
     finishing_order: Vec<usize>,
 }
 
@@ -104,7 +106,9 @@ impl Record {
             return Err(RecordError::Version(header.format_version));
         }
         let line: Line = serde_json::from_str(text).map_err(malformed)?;
-        let mut game = Game::new(line.rules, Players::try_from(line.agents.len() as i64)?, line.seed);
+        let players = Players::try_from(line.agents.len() as i64)?;
+        line.rules.check(players)?;
+        let mut game = Game::new(line.rules, players, line.seed);
         let check = |agrees: bool, key| if agrees { Ok(()) } else { Err(RecordError::Check(key)) };
         check(game.position().turn() == line.starter, "starter")?;
         for (number, (&recorded, &piece)) in line.rolls.iter().zip(&line.moves).enumerate() {
@@ -114,7 +118,7 @@ impl Record {
             game.play(piece).map_err(|cause| RecordError::Move { number, cause })?;
         }
         check(line.rolls.len() == line.moves.len(), "rolls")?;
-        check(Setup::from(game.position()) == line.last, "final")?;
+        check(line.last.validate(line.rules).as_ref() == Ok(game.position()), "final")?;
         check(game.finishing_order() == line.finishing_order, "finishing_order")?;
         Ok(Self { agents: line.agents, game })
     }

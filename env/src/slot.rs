@@ -2,7 +2,7 @@
 
 use crate::die::lane;
 use crate::finishing_order::FinishingOrder;
-use crate::{Die, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Setup, Turn};
+use crate::{Die, FullSetup, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Turn};
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 
@@ -21,6 +21,9 @@ pub struct Slot {
 
 impl Slot {
     /// The game `seed` at its start.
+    ///
+    /// # Panics
+    /// If `players` [cannot play](Rules::check) these rules.
     #[inline]
     pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
         let (position, die) = (Position::start(rules, players, Die::starter(seed, players)), lane::first_state(seed));
@@ -85,7 +88,7 @@ impl Slot {
                 ControlFlow::Continue(None) => self.position = options.pass(self.roll)?,
                 ControlFlow::Continue(Some(piece)) => options.play_into(piece, self.roll, &mut self.position)?,
             }
-            if self.position.has_finished(before.turn()) {
+            if self.position.has_won(before.turn()) {
                 self.order.record(before.turn(), &self.position);
             }
             self.roll = Roll(lane::pips(self.die));
@@ -104,7 +107,7 @@ impl Slot {
 struct Stored {
     seed: Seed,
     rules: Rules,
-    position: Setup,
+    position: FullSetup,
     roll: Roll,
     die: u64,
     finishing_order: Vec<usize>,

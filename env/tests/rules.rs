@@ -1,73 +1,18 @@
 //! The move generator against the rules read literally, one square at a time; and games, positions and records.
 
+mod common;
+mod literal;
+
+use common::{any_game, numbered_game};
 use ludo_env::board::{HOME, YARD};
+use ludo_env::render::Grid;
 use ludo_env::{
-    Blocks, Die, Game, IllegalMove, Players, Position, Record, RecordError, Roll, Rules, SafeSquares, Seed, Setup,
-    SetupError, render,
+    Board, Die, FullSetup, Game, IllegalMove, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
+    SafeSquares, Seed, Setup, SetupError, Survey, VectorEnv, render,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-
-fn enemies_on(position: &Position, square: i8) -> Vec<(usize, usize)> {
-    let safe: &[i8] = match position.rules().safe_squares() {
-        SafeSquares::Starts => &[0, 13, 26, 39],
-        SafeSquares::Stars => &[0, 13, 26, 39, 8, 21, 34, 47],
-        _ => &[],
-    };
-    let all =
-        (0..position.players().count()).flat_map(|seat| (0..position.rules().pieces()).map(move |piece| (seat, piece)));
-    all.filter(|&(seat, piece)| {
-        seat != position.turn()
-            && !safe.contains(&square)
-            && position.players().square(seat, position.pieces(seat)[piece]) == Some(square)
-    })
-    .collect()
-}
-
-/// The position after moving `piece`, or after passing with `None`.
-fn literal_move(position: &Position, piece: Option<usize>, roll: i8) -> Option<Setup> {
-    let (rules, players, mover) = (position.rules(), position.players(), position.turn());
-    let (mut after, lost) = (Setup::from(position), roll == 6 && position.sixes() == 2);
-    let mut again = roll == 6 && !lost;
-    after.sixes = if again && rules.third_six_lost() { after.sixes + 1 } else { 0 };
-    if let Some(piece) = piece {
-        let from = position.pieces(mover)[piece];
-        let nobody_out = position.pieces(mover).iter().all(|step| [YARD, HOME].contains(step));
-        let enters = roll == 6 || roll == 1 && rules.enter_on_one() || nobody_out && rules.free_entry();
-        let mut to = if from == YARD { 0 } else { from + roll };
-        let enemies_at = |step| players.square(mover, step).map_or(Vec::new(), |square| enemies_on(position, square));
-        let stops = |step| match rules.blocks() {
-            Blocks::Wall => true,
-            Blocks::Passable => step == to,
-            Blocks::Rebound => from == YARD,
-            _ => false,
-        };
-        if lost
-            || to > HOME
-            || from == YARD && !enters
-            || (from + 1..=to).any(|step| enemies_at(step).len() > 1 && stops(step))
-        {
-            return None;
-        }
-        let victims = enemies_at(to);
-        if victims.len() > 1 && rules.blocks() == Blocks::Rebound {
-            to = YARD;
-        } else {
-            victims.iter().for_each(|&(seat, victim)| after.pieces[seat][victim] = -1);
-            again |= !victims.is_empty() && rules.capture_bonus() || to == HOME && rules.home_bonus();
-        }
-        after.pieces[mover][piece] = to.into();
-    }
-    let playing: Vec<usize> = (1..=players.count())
-        .map(|ahead| (mover + ahead) % players.count())
-        .filter(|&seat| after.pieces[seat].iter().any(|&step| step != 56))
-        .collect();
-    if !playing.contains(&mover) {
-        (after.sixes, again) = (0, !rules.play_on() || playing.len() == 1);
-    }
-    after.turn = if again { mover } else { playing[0] } as i64;
-    Some(after)
-}
+use std::collections::HashSet;
 
 fn play_randomly(game: &mut Game, chooser: &mut Die) {
     let movable = game.movable();
@@ -79,34 +24,33 @@ fn finished_game(rules: Rules, players: Players, seed: u32) -> Game {
     let (mut game, mut chooser) = (Game::new(rules, players, seed.into()), Die::new(Seed::from(seed).derive(0)));
     while !game.is_over() {
         play_randomly(&mut game, &mut chooser);
+        assert!(game.rolls() < 100_000, "{rules} with {players} players does not end");
     }
     game
 }
 
 #[test]
 fn every_rule_set_plays_as_written() {
-    assert_eq!(Rules::all().collect::<std::collections::HashSet<_>>().len(), 3072);
-    for (index, rules) in Rules::all().enumerate() {
-        let seed = Seed::from(index as u32);
-        let (mut game, mut chooser) = (Game::new(rules, Players::ALL[index % 3], seed), Die::new(seed.derive(0)));
+    assert_eq!(HashSet::<Rules>::from_iter(Rules::all()).len(), 3072);
+    let released = Rules::all().enumerate().map(|(index, rules)| (rules, Players::ALL[index % 3]));
+    let mut settings_seen = HashSet::new();
+    for (seed, (rules, players)) in (0..).zip(released.chain((0..2000).map(numbered_game))) {
+        settings_seen.extend(RuleOption::ALL.iter().map(|option| (option.name, option.of(rules))));
+        let mut game = Game::new(rules, players, seed.into());
+        let mut chooser = Die::new(game.seed().derive(0));
         while !game.is_over() {
             let (position, roll) = (*game.position(), game.roll());
-            let moves: Vec<_> =
-                position.options().moves(roll).map(|played| (played.piece, Setup::from(&played.position))).collect();
-            let literal: Vec<_> = (0..rules.pieces())
-                .filter_map(|piece| Some((piece, literal_move(&position, Some(piece), roll.get() as i8)?)))
-                .collect();
-            assert_eq!(moves, literal, "{position:?} with a {roll}");
-            let pass = position.options().pass(roll).ok().map(|after| Setup::from(&after));
-            assert_eq!(
-                pass,
-                literal_move(&position, None, roll.get() as i8).filter(|_| moves.is_empty()),
-                "{position:?} with a {roll}"
-            );
+            let moves = position.options().moves(roll).map(|played| (Some(played.piece), played.position));
+            let outcomes = moves.chain(position.options().pass(roll).ok().map(|after| (None, after)));
+            let outcomes = Vec::from_iter(outcomes.map(|(action, after)| (action, FullSetup::from(&after))));
+            assert_eq!(outcomes, literal::outcomes(&position, roll.get()), "{position:?} with a {roll}");
             play_randomly(&mut game, &mut chooser);
-            assert_eq!(Setup::from(game.position()).validate(rules).as_ref(), Ok(game.position()));
+            assert_eq!(FullSetup::from(game.position()).validate(rules).as_ref(), Ok(game.position()));
         }
+        assert!(Roll::ALL.into_iter().all(|roll| game.position().options().movable(roll).is_empty()));
     }
+    let settings = RuleOption::ALL.iter().map(|option| usize::from(option.range().1 - option.range().0) + 1);
+    assert_eq!(settings_seen.len(), settings.sum::<usize>());
 }
 
 proptest! {
@@ -114,15 +58,15 @@ proptest! {
 
     #[test]
     fn a_game_ends_fairly_undoes_exactly_and_survives_its_record(
-        rules in prop::sample::select(Vec::from_iter(Rules::all())),
-        players in prop::sample::select(&Players::ALL[..]),
+        (rules, players) in any_game(),
         seed: u32,
     ) {
         let mut game = finished_game(rules, players, seed);
         let (order, rewards) = (game.finishing_order(), game.rewards());
-        prop_assert_eq!(order.len(), if rules.play_on() { players.count() } else { 1 });
+        prop_assert_eq!(order.len(), if rules.play_on() { players.count() } else { 1 + usize::from(rules.teams()) });
         prop_assert!(rewards[order[0]] == 1.0 && rewards.iter().sum::<f32>().abs() < 1e-6);
-        prop_assert!(order.windows(2).all(|pair| rewards[pair[0]] > rewards[pair[1]]));
+        prop_assert!(order.windows(2).all(|pair| (rewards[pair[0]] > rewards[pair[1]]) != rules.teams()));
+        prop_assert!(game.position().has_won(order[0]));
         prop_assert_eq!(game.play(None), Err(IllegalMove::GameOver));
 
         let record = Record::new(vec!["a \"name\"\n".to_owned(); players.count()], game.clone());
@@ -133,6 +77,42 @@ proptest! {
         prop_assert_eq!(game.roll(), Die::at(game.seed(), game.rolls() as u64).roll());
         game.play(last).unwrap();
         prop_assert_eq!(game, record.game);
+    }
+
+    #[test]
+    fn a_survey_finds_the_faces_that_capture((rules, players) in any_game(), seed: u32) {
+        let game = finished_game(rules, players, seed);
+        for rolls in (0..game.rolls().min(600)).step_by(7) {
+            let position = *game.after_rolls(rolls).position();
+            let survey = Survey::of(&position);
+            for attacker in (0..players.count()).filter(|&seat| !position.has_finished(seat)) {
+                let attack = position.with_turn(attacker, if attacker == position.turn() { position.sixes() } else { 0 }).unwrap();
+                let mut hits = [[0; 4]; 4];
+                for roll in Roll::ALL {
+                    let victims = attack.options().moves(roll).flat_map(|played| played.captures());
+                    victims.for_each(|(seat, piece)| hits[seat][piece] |= roll.bit());
+                }
+                for seat in survey.enemies(attacker) {
+                    let found = position.steps()[seat].map(|step| survey.hitting_faces_of(attacker, seat, step));
+                    prop_assert_eq!(found, hits[seat], "{:?}", attack);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn any_position_under_any_rules_is_refused_or_playable(
+        (rules, players) in any_game(),
+        steps in prop::collection::vec(prop_oneof![6 => -1..57i64, 3 => Just(-1), 2 => 40..44i64, 3 => Just(56)], 16),
+        (turn, sixes, tries) in (0..4i64, prop_oneof![3 => Just(0), 1 => 1..3i64], prop_oneof![3 => Just(0), 1 => 1..3i64]),
+    ) {
+        let sides = Vec::from_iter(steps.chunks(rules.pieces()).take(players.count()));
+        if let Ok(position) = Position::from_steps(rules, &sides, turn, sixes).and_then(|position| position.with_tries(tries)) {
+            for played in Roll::ALL.into_iter().flat_map(|roll| position.options().moves(roll)) {
+                prop_assert_eq!(FullSetup::from(&played.position).validate(rules), Ok(played.position));
+            }
+            prop_assert!(!render::text(&position, false).is_empty() && render::svg(&position).ends_with("</svg>"));
+        }
     }
 
     #[test]
@@ -166,6 +146,43 @@ fn positions_that_cannot_arise_are_refused() {
 }
 
 #[test]
+fn positions_that_other_rules_rule_out_are_refused() {
+    let refusal = |rules, sides: &[[i64; 4]], turn| Position::from_steps(rules, sides, turn, 0).unwrap_err();
+    let (yard, home) = ([-1; 4], [56; 4]);
+    assert_eq!(
+        refusal(Rules::GERMAN, &[[44, -1, -1, -1], yard], 0),
+        SetupError::StepOnBoard { seat: 0, step: 44, last: 43 }
+    );
+    assert_eq!(refusal(Rules::GERMAN, &[[41, 41, -1, -1], yard], 0), SetupError::Stacked { seat: 0, step: 41 });
+    assert_eq!(refusal(Rules::SPRINT, &[yard, [56, 3, -1, -1]], 0), SetupError::PartlyHome(1));
+    let teams = Rules::CLASSIC.with_teams(true);
+    assert_eq!(refusal(teams, &[home, yard, home, yard], 1), SetupError::TurnAfterEnd(1));
+    assert!(matches!(refusal(teams, &[yard, yard], 0), SetupError::Rules(_)));
+    for (rules, own) in [(Rules::CLASSIC, yard), (Rules::DANISH, [3, -1, -1, -1])] {
+        assert_eq!(Position::from_steps(rules, &[own, yard], 0, 0).unwrap().with_tries(1), Err(SetupError::Tries(1)));
+    }
+}
+
+#[test]
+fn options_that_clash_are_named() {
+    for (text, first, second) in [
+        (r#"{"teams": true, "play_on": true}"#, "teams", "play_on"),
+        (r#"{"blocks": "none", "board": "danish"}"#, "board=danish", "blocks=none"),
+        (r#"{"board": "german", "safe_squares": "starts"}"#, "board=german", "safe_squares=starts"),
+        (r#"{"board": "german", "bounce": true}"#, "board=german", "bounce"),
+        (r#"{"board": "german", "home_bonus": true}"#, "board=german", "home_bonus"),
+        (r#"{"board": "german", "pieces_to_win": 2}"#, "board=german", "pieces_to_win=2"),
+        (r#"{"board": "german", "pieces_out": 2}"#, "board=german", "pieces_out=2"),
+        (r#"{"pieces_out": 3, "pieces": 2}"#, "pieces_out=3", "pieces=2"),
+    ] {
+        let error = serde_json::from_str::<Rules>(text).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("{first} clashes with {second}: ")), "{error}");
+    }
+    let error = VectorEnv::new(1, Rules::CLASSIC.with_teams(true), Players::THREE, 0.into()).unwrap_err();
+    assert!(error.to_string().starts_with("teams clashes with players=3"));
+}
+
+#[test]
 fn rules_read_in_any_letter_case_and_name_what_is_wrong() {
     let read = |text| serde_json::from_str::<Rules>(text).map_err(|error| error.to_string());
     assert_eq!(read(r#"" Stars""#), Ok(Rules::STARS));
@@ -173,7 +190,8 @@ fn rules_read_in_any_letter_case_and_name_what_is_wrong() {
     assert!(read(r#"{"capture_bonsu": true}"#).unwrap_err().contains("did you mean \"capture_bonus\""));
     assert!(read(r#"{"pieces": 5}"#).unwrap_err().contains("1 to 4 pieces"));
     assert!(read(r#"{"format_version": 2}"#).unwrap_err().contains("upgrade"));
-    assert!(Rules::all().all(|rules| serde_json::from_value::<Rules>(serde_json::json!(rules)).unwrap() == rules));
+    let mut all = Rules::all().chain((0..1000).map(|number| numbered_game(number).0));
+    assert!(all.all(|rules| serde_json::from_value::<Rules>(serde_json::json!(rules)).unwrap() == rules));
 }
 
 #[test]
@@ -202,10 +220,10 @@ fn each_path_is_one_unbroken_walk_from_its_own_corner() {
         (render::cell(0, 0, 50), render::cell(0, 0, HOME), render::cell(0, 0, YARD)),
         ((14, 7), (8, 7), (11, 2))
     );
-    for corner in 0..4 {
-        let path: Vec<_> = (0..=HOME).map(|step| render::cell(corner, 0, step)).collect();
+    for (&(_, board), corner) in Board::NAMES.iter().flat_map(|board| (0..4).map(move |corner| (board, corner))) {
+        let path = Vec::from_iter((0..=board.squares().last_step).map(|step| Grid::of(board).cell(corner, 0, step)));
         assert!(path.windows(2).all(|pair| pair[0].0.abs_diff(pair[1].0).max(pair[0].1.abs_diff(pair[1].1)) == 1));
-        assert_eq!(path.iter().collect::<std::collections::HashSet<_>>().len(), 57);
+        assert_eq!(HashSet::<_>::from_iter(&path).len(), path.len());
     }
 }
 

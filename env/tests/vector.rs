@@ -1,12 +1,14 @@
 //! The vector environment against the scalar rules.
 
+mod common;
+
 use ludo_env::{Die, Game, InstructionSet, Players, Rules, Seed, Slot, VectorEnv, VectorError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn observation(game: &Game) -> Vec<i8> {
     let position = game.position();
-    let corners = position.players().corners();
+    let corners = position.layout().corners();
     let mut row: Vec<i8> =
         (0..corners).flat_map(|ahead| position.steps()[(position.turn() + ahead) % corners]).collect();
     row.extend([if game.is_over() { 0 } else { game.roll().get() as i8 }, position.sixes() as i8]);
@@ -50,12 +52,11 @@ fn compare(mut env: VectorEnv, rules: Rules, players: Players, seed: Seed, steps
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn every_instruction_set_plays_the_scalar_rules(
-        rules in prop::sample::select(Vec::from_iter(Rules::all())),
-        players in prop::sample::select(&Players::ALL[..]),
+        (rules, players) in common::any_game(),
         games in 1..80usize,
         seed: u32,
     ) {
@@ -68,10 +69,10 @@ proptest! {
 
 #[test]
 fn presets_play_the_scalar_rules_through_many_games() {
-    for (_, rules) in Rules::PRESETS {
+    for &(_, rules) in Rules::ALL_PRESETS {
         for players in Players::ALL {
             let env = VectorEnv::new(130, rules, players, Seed::MAX).unwrap();
-            assert!(compare(env, rules, players, Seed::MAX, 1500) > 200);
+            assert!(compare(env, rules, players, Seed::MAX, 1500) > 150);
         }
     }
 }

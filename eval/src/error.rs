@@ -74,3 +74,9 @@ impl<T> Partial<T> {
         self.failure.map_or(Ok(self.report), Err)
     }
 }
+
+impl From<ludo_env::RulesError> for Error {
+    fn from(clash: ludo_env::RulesError) -> Self {
+        Self::WrongCall(clash.to_string())
+    }
+}

@@ -2,8 +2,7 @@
 
 use crate::files::{self, Kind};
 use crate::guests::{self, Guest, Guests};
-use crate::shipped::{NET, NET_V1, Shipped};
-use crate::{Error, Monitor, Refusal, Result, Solution, program, run_files};
+use crate::{Error, Monitor, Refusal, Result, Solution, program, run_files, shipped};
 use ludo_agents::network::MAX_FILE_BYTES;
 use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Source};
 use ludo_env::{Players, Rules};
@@ -78,6 +77,7 @@ impl<'a> Library<'a> {
 
     /// The agent called `name`, for one kind of game.
     pub fn agent(&self, name: &str, rules: Rules, players: Players) -> Result<AgentSpec> {
+        rules.check(players)?;
         let name = self.parse(name)?;
         match guests::find(self.guests, &name)? {
             Some(Guest::Network(network)) => {
@@ -99,8 +99,8 @@ impl<'a> Library<'a> {
         match source {
             Source::Path(path) => self.playing(path, Self::load(Path::new(path))?.into(), rules, players),
             Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
-            Source::NetV1 => Ok(NET_V1.for_game(rules, players)?),
-            _ => Ok(NET.for_game(rules, players)?),
+            Source::NetV1 => Ok(shipped::net_v1(rules, players)?),
+            _ => Ok(shipped::net(rules, players)?),
         }
     }
 
@@ -111,11 +111,11 @@ impl<'a> Library<'a> {
         Ok(network)
     }
 
-    /// The evaluator called `name` as a judge of win chances; without a name, the nearest shipped one.
+    /// The evaluator called `name` as a judge of win chances; without a name, `net`.
     pub fn judge(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Searcher> {
         match name {
             Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
-            None => Ok(Searcher::new(self.nearest_shipped(&NET, rules, players), Lookahead::DEFAULT)),
+            None => Ok(Searcher::new(shipped::net(rules, players)?, Lookahead::DEFAULT)),
         }
     }
 
@@ -132,9 +132,9 @@ impl<'a> Library<'a> {
     /// The network that `name` searches.
     pub fn network_of(name: &AgentName, rules: Rules, players: Players) -> Result<Arc<Network>> {
         match name.source() {
-            Source::Net => NET.for_game(rules, players),
-            Source::NetV1 => NET_V1.for_game(rules, players),
-            Source::Path(path) => Ok(Arc::new(Self::load(Path::new(path))?)),
+            Source::Net => shipped::net(rules, players),
+            Source::NetV1 => shipped::net_v1(rules, players),
+            Source::Path(path) => Ok(shipped::bound_to(rules, Self::load(Path::new(path))?.into())),
             _ => {
                 Err(Error::WrongCall(format!("{name} is no network; name net, a .safetensors file or a run's folder")))
             }
@@ -151,35 +151,25 @@ impl<'a> Library<'a> {
         Ok(name)
     }
 
-    /// The network called `name`, which must suit the player count; without a name, the nearest shipped one.
+    /// The network called `name`, which must suit the player count; without a name, `net`.
     pub fn network_to_play(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        let Some(name) = name else { return Ok(self.nearest_shipped(&NET, rules, players)) };
+        let Some(name) = name else { return shipped::net(rules, players) };
         let network = self.network(name, rules, players)?;
         network.check_players(players).map_err(|cause| Error::bad_file(name.as_ref(), cause))?;
         Ok(network)
     }
 
-    /// As [`network_to_play`](Self::network_to_play), but `net` and `net-v1` too stand for the nearest that they have.
+    /// As [`network_to_play`](Self::network_to_play), but `net-v1` stands for the nearest that it has.
     pub fn nearest_network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
         match self.parse_weights(name)?.source() {
-            Source::Net => Ok(NET.nearest(rules, players)),
-            Source::NetV1 => Ok(NET_V1.nearest(rules, players)),
+            Source::NetV1 => Ok(shipped::nearest_v1(rules, players)),
             _ => self.network_to_play(Some(name), rules, players),
         }
     }
 
-    /// The shipped network for exactly this game.
+    /// The network that `net` plays this game with.
     pub fn shipped(rules: Rules, players: Players) -> Result<Arc<Network>> {
-        NET.for_game(rules, players)
-    }
-
-    /// The shipped network that comes nearest to this game, with a warning unless it fits exactly.
-    fn nearest_shipped(&self, shipped: &Shipped, rules: Rules, players: Players) -> Arc<Network> {
-        shipped.for_game(rules, players).unwrap_or_else(|_| {
-            let network = shipped.nearest(rules, players);
-            self.warn_of_other_rules(shipped.name, &network, rules);
-            network
-        })
+        shipped::net(rules, players)
     }
 
     /// The evaluator in a file or a run's folder, or the one that a run has kept as `RUN#GAMES`.
@@ -224,7 +214,7 @@ impl<'a> Library<'a> {
 
     /// Warns if the network called `name` was trained under other rules than `rules`.
     pub fn warn_of_other_rules(&self, name: &str, network: &Network, rules: Rules) {
-        if network.rules() != rules {
+        if !network.suits(rules) {
             let trained = network.rules();
             self.monitor
                 .warn(&format!("{name} was trained under the rules \"{trained}\" and may judge \"{rules}\" less well"));

@@ -78,7 +78,12 @@ impl Plan {
         }
     }
 
-    /// The games in each match, before they are rounded up to a multiple of the players.
+    /// How many compete: the players, or the two teams.
+    pub fn contenders(&self) -> Players {
+        self.rules.contenders(self.players)
+    }
+
+    /// The games in each match, before they are rounded up to a multiple of the contenders.
     pub fn games(&self) -> u64 {
         self.games.unwrap_or(if self.sprt.is_some() { Self::USUAL_SPRT_CAP } else { Match::USUAL_GAMES })
     }
@@ -92,7 +97,7 @@ impl Plan {
         }
         if let Some(SprtPlan { rates, alpha, beta }) = self.sprt {
             let [alpha, beta] = [alpha, beta].map(|error| error.unwrap_or(Sprt::USUAL_ERROR));
-            pairing = pairing.sprt(Sprt::new(rates.unwrap_or(Sprt::usual_rates(self.players)), alpha, beta)?);
+            pairing = pairing.sprt(Sprt::new(rates.unwrap_or(Sprt::usual_rates(self.contenders())), alpha, beta)?);
         }
         if self.luck_adjusted {
             let judge = library.judge(self.judge.as_deref(), self.rules, self.players)?;

@@ -29,7 +29,7 @@ pub enum Refusal {
     OtherSettings(String),
     #[error("bad settings: {0} is a rule option; put it among the rules")]
     RuleAsSetting(String),
-    #[error("no shipped evaluator plays {players} players under the rules \"{rules}\"; train one and name its folder")]
+    #[error("net-v1 has no network for {players} players under the rules \"{rules}\"; use net, which plays any game")]
     NoShippedEvaluator { rules: Rules, players: Players },
     #[error("{size}; only two players with 1 or 2 pieces are solved")]
     TooLargeToSolve { size: String },

@@ -38,7 +38,7 @@ impl Rollout {
                 .piece
                 .map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position))
                 .expect("a reply is legal");
-            if position.has_finished(mover) {
+            if position.has_won(mover) {
                 break;
             }
         }

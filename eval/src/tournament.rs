@@ -92,7 +92,7 @@ impl Tournament {
             {
                 library.monitor().warn(&format!("{} and {} are the same agent", first.name(), second.name()));
             }
-            if one < other || one > other && plan.players != Players::TWO {
+            if one < other || one > other && plan.contenders() != Players::TWO {
                 let pairing = plan.match_in_parts(agents[one].clone(), agents[other].clone(), library)?;
                 matches.push((one, other, pairing.seed(plan.seed.derive((one * Self::MAX_AGENTS + other) as u64))));
             }
@@ -177,7 +177,7 @@ impl Tournament {
         for (&(agent, opponent, _), report) in self.matches.iter().zip(&matches).filter(|(_, report)| report.games > 0)
         {
             rates[agent][opponent] = Some(report.best_estimate().0);
-            if self.plan.players == Players::TWO {
+            if self.plan.contenders() == Players::TWO {
                 let losses = (report.games - report.wins) as f64 / report.games as f64;
                 rates[opponent][agent] = Some(report.luck_adjusted.as_ref().map_or(losses, |luck| 1.0 - luck.win_rate));
             }
@@ -187,7 +187,7 @@ impl Tournament {
             let narrower = report.luck_adjusted.as_ref().filter(|luck| luck.variance_ratio > 1.0);
             meetings.push(narrower.and_then(|luck| plain.with_estimate(luck.win_rate, luck.interval)).unwrap_or(plain));
         }
-        let ratings = ratings(count, self.plan.players.count() - 1, &meetings);
+        let ratings = ratings(count, self.plan.contenders().count() - 1, &meetings);
         let mut order: Vec<usize> = (0..count).collect();
         if let Some(ratings) = &ratings {
             order.sort_by(|&a, &b| ratings[b].0.total_cmp(&ratings[a].0));

@@ -165,11 +165,16 @@ fn counts_are_kept_only_for_an_agent_with_an_identity() {
 
 #[test]
 fn every_game_with_a_shipped_network_has_its_file() {
-    let named = |rules| Players::ALL.into_iter().filter_map(move |players| shipped::for_game(rules, players));
-    let names = BTreeSet::from_iter(Rules::all().flat_map(named));
-    for files in [ludo_checkpoints::EVALUATORS, ludo_checkpoints::EVALUATORS_V1] {
-        assert_eq!(BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string())), names);
-    }
+    let games = || {
+        Rules::all()
+            .chain([Rules::DANISH, Rules::GERMAN])
+            .flat_map(|rules| Players::ALL.map(|players| (rules, players)))
+    };
+    let names_of = |files: &[(&str, &[u8])]| BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string()));
+    let of_net = games().map(|(rules, players)| shipped::for_game(rules, players));
+    let of_v1 = games().filter_map(|(rules, players)| shipped::v1_for_game(rules, players));
+    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.collect());
+    assert_eq!(names_of(ludo_checkpoints::EVALUATORS_V1), of_v1.collect());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The exact solver, and what it is the ground truth for.
 
 use ludo_agents::{AgentSpec, Baseline, Evaluator, Lookahead, Search};
-use ludo_env::{Blocks, Game, Players, Position, Rules};
+use ludo_env::{Blocks, Board, Game, Players, Position, Rules};
 use ludo_eval::{Library, Match, Rollout, Silent, Solution};
 use std::sync::{Arc, LazyLock};
 
@@ -45,6 +45,29 @@ fn other_rules_solve_to_a_fixed_point_of_the_search() {
     for rules in Rules::all().filter(|rules| rules.pieces() == 1).step_by(37).chain([rebounding]) {
         assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
     }
+}
+
+#[test]
+fn later_rules_solve_to_a_fixed_point_too() {
+    let drawn =
+        (0..120).map(|number: u32| Rules::drawn(Board::NAMES[number as usize % 3].1, Players::TWO, number.into()));
+    let small = Vec::from_iter(drawn.filter(|rules| rules.pieces() == 1));
+    assert!(small.len() > 20);
+    for rules in small.into_iter().chain([Rules::GERMAN.with_pieces(2).unwrap()]) {
+        assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
+    }
+}
+
+#[test]
+fn between_adjacent_sides_a_grade_covers_both_seats() {
+    let rules = Rules::CLASSIC.with_board(Board::German).with_adjacent(true).with_pieces(2).unwrap();
+    let solution = Arc::new(Solution::solve(rules, Players::TWO, &Silent).unwrap());
+    let [starting, second] = solution.grade(&Baseline::Medium.spec(), &Silent).unwrap();
+    let exact = AgentSpec::searching("exact", solution.clone(), Lookahead::GREEDY);
+    let plan = Match::new(Baseline::Medium.spec(), exact, rules, Players::TWO).games(40_000).unwrap();
+    let played = plan.luck_adjusted(solution).unwrap().play(&Silent).unwrap();
+    assert!((played.win_rate_by_seat[0] - played.win_rate_by_seat[1]).abs() > 0.03, "{played:?}");
+    assert!((starting.midpoint(second) - played.best_estimate().0).abs() < 0.002, "{starting} {second} {played:?}");
 }
 
 #[test]

@@ -88,7 +88,7 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
 
     def state(self) -> NDArray[np.int8]:
         """The whole game, for a central critic: each seat's steps, the seat to move, the roll and the sixes."""
-        (pieces, turn, sixes), rolls = self._games.native.positions()
+        (pieces, turn, sixes, _), rolls = self._games.native.positions()
         return np.concatenate([pieces.reshape(-1), turn, rolls, sixes]).astype(np.int8)
 
     def step(self, action: int | None) -> None:

@@ -38,7 +38,9 @@ def load(name: Path | Evaluator = "net", players: int | None = None, rules: Rule
 
     A file or run's folder knows its own game, and any other is refused.
     """
-    agent = pinned(name, kind_of_game("classic" if rules is None else rules, 2 if players is None else players))
+    options = options_of("classic" if rules is None else rules)
+    usual_players = 4 if options.get("teams") else 2
+    agent = pinned(name, kind_of_game(options, usual_players if players is None else players))
     if not isinstance(agent, Evaluator):
         raise ValueError(f"{name} has no win chances; load net, exact, a .safetensors file or a run's folder")
     if parsed(agent.name).kind == "path":
@@ -92,13 +94,15 @@ class ValueFunction:
     `function(pieces, turn, sixes)` gets arrays as in `Positions`, none of them a finished game, and returns
     `[positions, players]` by seat. More is better. Say `win_chances=True` if that is what they are, so that a won game
     counts as 1 and not as more than everything else together. `version` is as for a `Policy`.
+    With `with_tries`, the function gets a fourth array: the mover's tries under `three_tries`.
     """
 
-    function: Callable[[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]], ArrayLike]
+    function: Callable[..., ArrayLike]
     depth: int = 1
     win_chances: bool = False
     name: str = "value function"
     version: str | None = None
+    with_tries: bool = False
 
     def evaluate(
         self,
@@ -106,14 +110,15 @@ class ValueFunction:
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         *,
+        tries: ArrayLike | None = None,
         depth: int | None = None,
         rules: Rules | None = None,
     ) -> NDArray[np.float32]:
         """Each seat's value after a search of `depth` rolls, or of its own depth. Shapes are as for an `Evaluator`."""
-        return evaluate(native_agent(self), None, pieces, turn, sixes, depth, rules, threads=1)
+        return evaluate(native_agent(self), None, pieces, (turn, sixes, tries), depth, rules, threads=1)
 
-    def _checked(self, pieces: NDArray[np.int32], turn: NDArray[np.int32], sixes: NDArray[np.int32]) -> Any:
-        values = np.require(self.function(pieces, turn, sixes), np.float32, ["C", "A"])
+    def _checked(self, pieces: NDArray[np.int32], *state: NDArray[np.int32]) -> Any:
+        values = np.require(self.function(pieces, *(state if self.with_tries else state[:2])), np.float32, ["C", "A"])
         if values.shape != pieces.shape[:2]:
             raise ValueError(f"{self.name} must return shape {pieces.shape[:2]}, a value a seat, not {values.shape}")
         if not (np.abs(values) < MAX_VALUE).all():

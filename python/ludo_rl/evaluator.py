@@ -4,7 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,9 @@ from ludo_rl.position import Position, batch_of
 from ludo_rl.weights import Description, Weights, layers_of
 
 MAX_DEPTH = 6
+
+State: TypeAlias = tuple[ArrayLike | None, ArrayLike | None, ArrayLike | None]
+"""`turn`, `sixes` and `tries`, where they are given."""
 
 
 class Evaluator:
@@ -43,6 +46,7 @@ class Evaluator:
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         *,
+        tries: ArrayLike | None = None,
         depth: int | None = None,
         rules: Rules | None = None,
         threads: int | None = None,
@@ -53,7 +57,7 @@ class Evaluator:
         The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
         The rules are its own unless given.
         """
-        return evaluate(self._native, self.rules, pieces, turn, sixes, depth, rules, threads)
+        return evaluate(self._native, self.rules, pieces, (turn, sixes, tries), depth, rules, threads)
 
     def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
         """The mover's chance to win after each piece plays `roll`; None for a piece that cannot.
@@ -112,7 +116,7 @@ class Evaluator:
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._is_network:
-            return _from_bytes, (self.name, self._native.file_bytes())
+            return _from_bytes, (self.name, self._native.file_bytes(), to_json(self.rules))
         return _solved_again, (self.name, to_json(self.rules), self.players)
 
 
@@ -123,26 +127,25 @@ def _solved_again(name: str, rules: str, players: int) -> Evaluator:
     return Evaluator(name, native)
 
 
-def _from_bytes(name: str, file: bytes) -> Evaluator:
-    return Evaluator(name, _native.Agent.from_bytes(name, file))
+def _from_bytes(name: str, file: bytes, rules: str | None = None) -> Evaluator:
+    return Evaluator(name, _native.Agent.from_bytes(name, file, rules))
 
 
 def evaluate(
     native: _native.Agent,
     own_rules: dict[str, Any] | None,
     pieces: ArrayLike | Position,
-    turn: ArrayLike | None,
-    sixes: ArrayLike | None,
+    state: State,
     depth: int | None,
     rules: Rules | None,
     threads: int | None,
 ) -> NDArray[np.float32]:
     """The `evaluate` of an `Evaluator`, or of a `ValueFunction`, which has no rules of its own."""
     if isinstance(pieces, Position):
-        _refuse_others(pieces, turn, sixes, rules)
-        arrays = [pieces.pieces], pieces.turn, pieces.sixes
-        return evaluate(native, own_rules, *arrays, depth, pieces.rules, threads).reshape(-1)
-    batch = batch_of(pieces, 0 if turn is None else turn, 0 if sixes is None else sixes)
+        _refuse_others(pieces, state, rules)
+        state = pieces.turn, pieces.sixes, pieces.tries
+        return evaluate(native, own_rules, [pieces.pieces], state, depth, pieces.rules, threads).reshape(-1)
+    batch = batch_of(pieces, *(0 if values is None else values for values in state))
     kind = kind_of_game((own_rules or "classic") if rules is None else rules, batch[0].shape[1])
     if own_rules not in (None, json.loads(kind[0])):
         native.check(kind, Job(1))
@@ -153,9 +156,10 @@ def _depth(depth: int | None) -> int | None:
     return None if depth is None else whole(depth, "depth", 1, MAX_DEPTH)
 
 
-def _refuse_others(position: Position, turn: ArrayLike | None, sixes: ArrayLike | None, rules: Rules | None) -> None:
+def _refuse_others(position: Position, state: State, rules: Rules | None) -> None:
     """A `Position` brings its own of each."""
-    given = {"turn": turn, "sixes": sixes, "rules": None if rules is None else options_of(rules)}
+    turn, sixes, tries = state
+    given = {"turn": turn, "sixes": sixes, "tries": tries, "rules": None if rules is None else options_of(rules)}
     for key, value in given.items():
         if value is not None and np.any(value != getattr(position, key)):
             raise ValueError(f"this Position has another value of {key}; make it with Position(..., {key}=...)")

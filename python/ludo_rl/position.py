@@ -9,14 +9,23 @@ from numpy.typing import ArrayLike, NDArray
 from ludo_rl import _native
 from ludo_rl._arguments import Rules, integers, kind_of_game, to_json, whole
 
-__all__ = ["Position", "Positions", "Rules", "network_inputs"]
+__all__ = ["PRESETS", "RULE_OPTIONS", "Position", "Positions", "Rules", "network_inputs"]
+
+_CHOICES = json.loads(_native.rule_choices())
+RULE_OPTIONS: list[dict[str, Any]] = _CHOICES["options"]
+"""Each rule option's `name`, `meaning` and `values`."""
+PRESETS: dict[str, dict[str, Any]] = _CHOICES["presets"]
+"""Each preset's options, so that `PRESETS["german"] | {"three_tries": False}` changes one."""
 
 
 class Positions(NamedTuple):
     """Many positions, by seat, as an exported ONNX graph takes them."""
 
     pieces: NDArray[np.int32]
-    """`[positions, players, pieces]`: -1 yard, 0 to 50 track, 51 to 55 column, 56 home."""
+    """`[positions, players, pieces]`: -1 yard, 0 to 50 track, 51 to 55 column, 56 home.
+
+    On the German board the track is 0 to 39, and the goal 40 to 43.
+    """
     turn: NDArray[np.int32]
     sixes: NDArray[np.int32]
 
@@ -24,12 +33,13 @@ class Positions(NamedTuple):
 class Position:
     """A legal position, before the side to move rolls. It cannot be changed, and shows as a picture in Jupyter."""
 
-    def __init__(self, pieces: ArrayLike, turn: int = 0, sixes: int = 0, rules: Rules = "classic") -> None:
+    def __init__(self, pieces: ArrayLike, turn: int = 0, sixes: int = 0, rules: Rules = "classic", tries: int = 0) -> None:
         steps = integers(pieces, "pieces")
         if steps.ndim != 2:
             raise ValueError(f"pieces must have shape (players, pieces), not {steps.shape}")
         turn, sixes = whole(turn, "turn", 0, 3), whole(sixes, "sixes", 0, 2)
-        self._board = _native.Board(steps.tolist(), turn, sixes, _native.resolve_rules(to_json(rules)))
+        options = _native.resolve_rules(to_json(rules))
+        self._board = _native.Board(steps.tolist(), turn, sixes, options, whole(tries, "tries", 0, 2))
 
     @classmethod
     def _of(cls, board: _native.Board) -> "Position":
@@ -53,8 +63,18 @@ class Position:
         return self._board.parts()[2]
 
     @property
+    def tries(self) -> int:
+        """The mover's tries so far, under `three_tries`."""
+        return self._board.parts()[4]
+
+    @property
+    def moving_side(self) -> int:
+        """The seat whose pieces the roll moves: `turn`, or in a team game its partner once it has finished."""
+        return self._board.moving_side()
+
+    @property
     def rules(self) -> dict[str, Any]:
-        """Every rule option."""
+        """The rule options, as files write them."""
         return dict(json.loads(self._board.parts()[3]))
 
     @property
@@ -90,7 +110,8 @@ class Position:
         return self._board.text()
 
     def __repr__(self) -> str:
-        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes})"
+        tries = f", tries={self.tries}" if self.tries else ""
+        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes}{tries})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Position) and self._board.parts() == other._board.parts()
@@ -99,16 +120,17 @@ class Position:
         return hash(str(self._board.parts()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Position, (self.pieces, self.turn, self.sixes, self.rules)
+        return Position, (self.pieces, self.turn, self.sixes, self.rules, self.tries)
 
 
 def batch_of(
-    pieces: ArrayLike, turn: ArrayLike, sixes: ArrayLike
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    pieces: ArrayLike, turn: ArrayLike, sixes: ArrayLike, tries: ArrayLike = 0
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
     steps = integers(pieces, "pieces")
     if steps.ndim != 3:
         raise ValueError(f"pieces must have shape (positions, players, pieces), not {steps.shape}")
-    return steps, one_each(turn, "turn", len(steps)), one_each(sixes, "sixes", len(steps))
+    count = len(steps)
+    return steps, one_each(turn, "turn", count), one_each(sixes, "sixes", count), one_each(tries, "tries", count)
 
 
 def one_each(values: ArrayLike, name: str, count: int) -> NDArray[np.int64]:

@@ -22,19 +22,20 @@ class Samples:
     turn: NDArray[np.int32] = field(repr=False)
     sixes: NDArray[np.int32] = field(repr=False)
     targets: NDArray[np.float32] = field(repr=False)
-    """`[positions, players]`, by seat. Each row adds up to 1."""
+    """`[positions, players]`, by seat. Each row adds up to 1, or in a team game to 2."""
     games: int
     """How many games they come from. Training counts its length in games."""
     rules: Rules = field(default="classic", repr=False)
     source: str = ""
     """A note on how they were made."""
+    tries: NDArray[np.int32] | int = field(default=0, repr=False)
 
     def __len__(self) -> int:
         return len(self.targets)
 
     def save(self, path: Path) -> None:
         """Writes the file that `train(data=path)` and `ludo train --data` learn from."""
-        batch = batch_of(self.pieces, self.turn, self.sixes)
+        batch = batch_of(self.pieces, self.turn, self.sixes, self.tries)
         shape = batch[0].shape[:2]
         targets = np.require(self.targets, np.float32, ["C", "A"])
         if targets.shape != shape:
@@ -49,8 +50,8 @@ class Samples:
 
 
 def _samples(arrays: Any, targets: NDArray[np.float32], rules: str, games: int, source: str) -> Samples:
-    pieces, turn, sixes = arrays
-    return Samples(pieces, turn, sixes, targets, games, json.loads(rules), source)
+    pieces, turn, sixes, tries = arrays
+    return Samples(pieces, turn, sixes, targets, games, json.loads(rules), source, tries)
 
 
 def self_play(

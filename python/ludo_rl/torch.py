@@ -15,7 +15,8 @@ from ludo_rl.agents import Evaluator, load
 from ludo_rl.position import batch_of
 from ludo_rl.weights import Description, Weights, describe, layers_of
 
-HOME = 56
+# A side has finished when all its pieces are on this step or beyond.
+GOALS = {"ludo": 56, "danish": 56, "german": 40}
 # Added to the logit of a side that has finished, which leaves it no chance.
 FINISHED_LOGIT = -1e4
 
@@ -78,9 +79,12 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
             for parameter, array in zip(self.parameters(), arrays, strict=True):
                 parameter.copy_(torch.tensor(array).view_as(parameter))
 
-    def forward(self, pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0) -> Tensor:
-        """The logits of games in progress, given as in `Positions`: `[positions, players]`, by seat."""
-        batch = batch_of(*map(_on_host, (pieces, turn, sixes)))
+    def forward(self, pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0, tries: ArrayLike = 0) -> Tensor:
+        """The logits of games in progress, given as in `Positions`: `[positions, players]`, by seat.
+
+        Partners have the same logit, so in a team game a seat's win chance is twice its softmax.
+        """
+        batch = batch_of(*map(_on_host, (pieces, turn, sixes, tries)))
         first, *hidden, output = self.children()
         designs = self.description["layers"]
 
@@ -98,7 +102,9 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
 
         # The outputs go round from the mover.
         places = (np.arange(self.players) - batch[1][:, None]) % self.players
-        has_finished = (batch[0] == HOME).all(axis=2)
+        if self.rules.get("teams"):
+            return output(units).gather(1, tensor(places % 2))
+        has_finished = (batch[0] >= GOALS[self.rules.get("board", "ludo")]).all(axis=2)
         return output(units).gather(1, tensor(places)) + FINISHED_LOGIT * tensor(has_finished)
 
     def evaluator(self, name: str = "torch", *, rounded: bool = True) -> Evaluator:

@@ -123,7 +123,11 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
 
     def positions(self) -> Positions:
         """Every game's position, by seat."""
-        return Positions(*self._games.native.positions()[0])
+        return Positions(*self._games.native.positions()[0][:3])
+
+    def tries(self) -> NDArray[np.int32]:
+        """Each mover's tries so far, under `three_tries`."""
+        return self._games.native.positions()[0][3]
 
     def rolls(self) -> NDArray[np.int32]:
         """The roll on each board; 0 where the game is over."""

@@ -203,11 +203,12 @@ impl Agent {
         })
     }
 
-    /// An evaluator's file, searched as the `@` in `name` says.
+    /// An evaluator's file, searched as the `@` in `name` says, and with `rules` as its own if it suits them.
     #[staticmethod]
-    fn from_bytes(name: String, bytes: &[u8]) -> PyResult<Self> {
+    fn from_bytes(name: String, bytes: &[u8], rules: Option<&str>) -> PyResult<Self> {
         let network = Network::from_bytes(bytes).map_err(|cause| invalid(format!("cannot use {name}: {cause}")))?;
-        Self::of_network(&name, network)
+        let rules: Option<Rules> = rules.map(convert::from_json).transpose()?;
+        Self::of_network(&name, rules.and_then(|rules| network.under(rules)).unwrap_or(network))
     }
 
     /// The same evaluator, searched as the `@` in `name` says.

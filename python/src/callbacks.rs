@@ -45,7 +45,8 @@ impl Agent for Policy {
         let function = self.callback.function.clone();
         let observation = self.observation;
         let ask = move |py: Python| {
-            let observations = observation.of(py, views.iter().copied(), views[0].position.players())?;
+            let observations =
+                observation.of(py, views.iter().copied(), (views[0].position.rules(), views[0].position.players()))?;
             function.call1(py, (observations, observations::masks(&views).into_pyarray(py)))?.extract(py)
         };
         if decisions.is_empty() { Ok(Vec::new()) } else { self.callback.caller.run(ask).ok_or_else(stopping) }
@@ -58,7 +59,7 @@ impl Agent for Policy {
     }
 }
 
-/// `function(pieces, turn, sixes)` gives each seat's value.
+/// `function(pieces, turn, sixes, tries)` gives each seat's value.
 #[derive(Clone)]
 pub struct ValueFunction {
     pub callback: Callback,

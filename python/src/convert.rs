@@ -4,7 +4,7 @@ use crate::errors::{invalid, raise};
 use crate::observations::Observation;
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
-use ludo_env::{InstructionSet, Players, Position, Roll, Rules, Seed};
+use ludo_env::{InstructionSet, Players, Position, Roll, RuleOption, Rules, Seed};
 use ludo_eval::episodes::View;
 use ludo_eval::{Refusal, files};
 use numpy::ndarray::{Array1, Array2, Array3};
@@ -28,13 +28,24 @@ pub fn resolve_rules(rules: &str) -> PyResult<String> {
     Ok(json!(rules).to_string())
 }
 
+/// The list of rule options, and each preset's.
+#[pyfunction]
+pub fn rule_choices() -> String {
+    let presets =
+        serde_json::Map::from_iter(Rules::ALL_PRESETS.iter().map(|(name, rules)| (name.to_string(), json!(rules))));
+    json!({"options": RuleOption::ALL, "presets": presets}).to_string()
+}
+
 /// The rules as JSON, and the player count.
 #[derive(FromPyObject)]
 pub struct Kind(String, i64);
 
 impl Kind {
     pub fn read(&self) -> PyResult<(Rules, Players)> {
-        Ok((from_json(&self.0)?, self.1.try_into().map_err(invalid)?))
+        let rules: Rules = from_json(&self.0)?;
+        let players = self.1.try_into().map_err(invalid)?;
+        rules.check(players).map_err(invalid)?;
+        Ok((rules, players))
     }
 }
 
@@ -51,24 +62,32 @@ pub fn roll_in(position: &Position, pips: i64) -> PyResult<Roll> {
     if pips == 0 && position.is_over() { Ok(Roll::SIX) } else { roll(pips) }
 }
 
-/// `pieces`, `turn` and `sixes`, as given. The Python side has checked that they are equally long.
+/// `pieces`, `turn`, `sixes` and `tries`, as given. The Python side has checked that they are equally long.
 #[derive(FromPyObject)]
-pub struct Batch<'py>(PyReadonlyArray3<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>);
+pub struct Batch<'py>(
+    PyReadonlyArray3<'py, i64>,
+    PyReadonlyArray1<'py, i64>,
+    PyReadonlyArray1<'py, i64>,
+    PyReadonlyArray1<'py, i64>,
+);
 
 impl Batch<'_> {
     pub fn read(&self, rules: Rules) -> PyResult<Vec<Position>> {
         let (pieces, turns, sixes) = (self.0.as_array(), self.1.as_array(), self.2.as_array());
         let (pieces, mut positions) = (pieces.as_standard_layout(), Vec::with_capacity(turns.len()));
-        for ((sides, &turn), &sixes) in pieces.outer_iter().zip(turns).zip(sixes) {
+        for (((sides, &turn), &sixes), &tries) in pieces.outer_iter().zip(turns).zip(sixes).zip(self.3.as_array()) {
             let sides: Vec<&[i64]> = sides.into_outer_iter().map(|side| side.to_slice().unwrap_or(&[])).collect();
-            let position = Position::from_steps(rules, &sides, turn, sixes);
+            let position =
+                Position::from_steps(rules, &sides, turn, sixes).and_then(|position| position.with_tries(tries));
             positions.push(position.map_err(|cause| invalid(format!("position {}: {cause}", positions.len())))?);
         }
         Ok(positions)
     }
 }
 
-pub type Arrays<'py> = (Bound<'py, PyArray3<i32>>, Bound<'py, PyArray1<i32>>, Bound<'py, PyArray1<i32>>);
+type Numbers<'py> = Bound<'py, PyArray1<i32>>;
+/// `pieces`, `turn`, `sixes` and `tries`.
+pub type Arrays<'py> = (Bound<'py, PyArray3<i32>>, Numbers<'py>, Numbers<'py>, Numbers<'py>);
 
 /// One or more positions of one kind of game, as the ONNX graph takes them.
 pub fn arrays<'py>(py: Python<'py>, positions: &[Position]) -> Arrays<'py> {
@@ -80,7 +99,12 @@ pub fn arrays_of<'py>(py: Python<'py>, positions: &[Position], (rules, players):
     let shape = (positions.len(), players.count(), rules.pieces());
     let pieces = Array3::from_shape_fn(shape, |(index, seat, piece)| positions[index].steps()[seat][piece].into());
     let each = |number: fn(&Position) -> i32| Array1::from_iter(positions.iter().map(number)).into_pyarray(py);
-    (pieces.into_pyarray(py), each(|position| position.turn() as i32), each(|position| position.sixes().into()))
+    (
+        pieces.into_pyarray(py),
+        each(|position| position.turn() as i32),
+        each(|position| position.sixes().into()),
+        each(|position| position.tries().into()),
+    )
 }
 
 /// A row of zeros for each game. It may well be the array that no longer fits, which must not abort Python.
@@ -132,5 +156,5 @@ pub fn move_features<'py>(py: Python<'py>, batch: Batch, rolls: Vec<i64>, kind: 
     let (rules, players) = kind.read()?;
     let view = |(position, pips)| Ok(View::of_mover(position, roll_in(&position, pips)?));
     let views = batch.read(rules)?.into_iter().zip(rolls).map(view).collect::<PyResult<Vec<_>>>()?;
-    Observation::Moves.of(py, views.into_iter(), players)
+    Observation::Moves.of(py, views.into_iter(), (rules, players))
 }

@@ -6,6 +6,7 @@ use crate::convert::{self, Batch, Kind, from_json};
 use crate::errors::{invalid, raise};
 use ludo_agents::Network;
 use ludo_agents::network::{Description, Weights};
+use ludo_env::Rules;
 use ludo_train::{InputRows, Settings};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -73,8 +74,10 @@ impl Design {
     ) -> PyResult<Agent> {
         let layers = layers.iter().map(|(weight, bias)| (weight.as_array().to_vec(), bias.as_array().to_vec()));
         let weights = Weights::from_layers(self.description, layers.collect()).map_err(invalid)?;
+        let rules: Rules = from_json(rules)?;
+        rules.check(self.description.players()).map_err(invalid)?;
         let make = if rounded { Network::new } else { Network::unrounded };
-        Agent::of_network(name, make(weights, from_json(rules)?).map_err(invalid)?)
+        Agent::of_network(name, make(weights, rules).map_err(invalid)?)
     }
 }
 

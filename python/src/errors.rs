@@ -42,7 +42,6 @@ fn hint(error: &Error) -> Option<String> {
         Refusal::RunFinished { folder, .. } => format!("train(init={folder:?})"),
         Refusal::OtherSettings(_) => "init=FOLDER starts a new run from a finished one".to_owned(),
         Refusal::RuleAsSetting(option) => format!("rules={{\"{option}\": ...}}"),
-        Refusal::NoShippedEvaluator { players, .. } => format!("train(players={players}, rules=...)"),
         Refusal::TooLargeToSolve { .. } => "rules={\"pieces\": 2}".to_owned(),
         _ => return None,
     })

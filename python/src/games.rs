@@ -8,6 +8,7 @@ use crate::job::{self, Job, TICK};
 use crate::observations::{self, Observation};
 use crate::position::Board;
 use ludo_agents::Pool;
+use ludo_env::{Players, Rules};
 use ludo_eval::Monitor;
 use ludo_eval::episodes::{Episodes, Options, View};
 use numpy::ndarray::{Array1, Array2};
@@ -17,9 +18,6 @@ use rayon::ThreadPool;
 use serde_json::json;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-
-/// From here on the native step is shared among threads too.
-const MANY_GAMES: usize = 8192;
 
 /// Observations, masks, and the side to move.
 type Seen<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray2<bool>>, Bound<'py, PyArray1<i64>>);
@@ -58,13 +56,17 @@ impl Games {
         interrupts.take().map_or_else(|| result.map_err(raise), Err)
     }
 
+    fn game(&self) -> (Rules, Players) {
+        (self.episodes.rules(), self.episodes.players())
+    }
+
     fn views(&self) -> Vec<View> {
         (0..self.episodes.games()).map(|game| self.episodes.view(game)).collect()
     }
 
     fn seen<'py>(&self, py: Python<'py>, views: &[View]) -> PyResult<Seen<'py>> {
         Ok((
-            self.observation.of(py, views.iter().copied(), self.episodes.players())?,
+            self.observation.of(py, views.iter().copied(), self.game())?,
             observations::masks(views).into_pyarray(py),
             Array1::from_iter(views.iter().map(|view| view.position.turn() as i64)).into_pyarray(py),
         ))
@@ -112,11 +114,10 @@ impl Games {
             })
         };
         let opponents = opponents.map(pool_of).transpose()?;
-        let is_worth_threads =
-            !has_callback && (games > MANY_GAMES || opponents.is_some() && games > Episodes::CHUNK && threads != 1);
         let mut options: Options = from_json(options)?;
-        options.parallel = is_worth_threads;
+        options.parallel = !has_callback;
         let episodes = Episodes::new(games, kind, opponents, options).map_err(raise)?;
+        let is_worth_threads = !has_callback && episodes.is_worth_threads();
         Ok(Self { episodes, observation, threads: is_worth_threads.then_some(threads), pool: None, interrupts })
     }
 
@@ -161,7 +162,7 @@ impl Games {
             episodes.write_observations(rows.as_slice_mut().expect("the rows are contiguous"));
             rows.into_pyarray(py).into_any()
         } else {
-            self.observation.of(py, (0..episodes.games()).map(|game| episodes.view(game)), episodes.players())?
+            self.observation.of(py, (0..episodes.games()).map(|game| episodes.view(game)), self.game())?
         };
         let turns = Array1::from_iter(episodes.turns().map(|turn| turn as i64));
         Ok((observations, self.masks(py), turns.into_pyarray(py)))
@@ -173,7 +174,7 @@ impl Games {
     }
 
     fn observation_shape(&self) -> Vec<usize> {
-        self.observation.shape(self.episodes.players())
+        self.observation.shape(self.game())
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<bool>> {

@@ -2,10 +2,10 @@
 
 use crate::convert::zeros;
 use crate::errors::{invalid, raise};
-use ludo_agents::moves::FEATURE_NAMES;
+use ludo_agents::moves::{self, FEATURE_NAMES};
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
-use ludo_env::{Players, Roll};
+use ludo_env::{Players, Roll, Rules};
 use ludo_eval::Refusal;
 use ludo_eval::episodes::View;
 use numpy::IntoPyArray;
@@ -31,9 +31,9 @@ impl Observation {
     }
 
     /// That of one game's.
-    pub fn shape(self, players: Players) -> Vec<usize> {
+    pub fn shape(self, (rules, players): (Rules, Players)) -> Vec<usize> {
         match self {
-            Self::Position => vec![players.corners() * MAX_PIECES + 2],
+            Self::Position => vec![rules.layout(players).corners() * MAX_PIECES + 2],
             Self::Network => vec![inputs::count(players) + Roll::ALL.len()],
             Self::Moves => vec![MAX_PIECES, FEATURE_NAMES.len()],
         }
@@ -44,18 +44,19 @@ impl Observation {
         self,
         py: Python<'py>,
         views: impl ExactSizeIterator<Item = View>,
-        players: Players,
+        game: (Rules, Players),
     ) -> PyResult<Bound<'py, PyAny>> {
         let games = views.len();
         if self == Self::Moves {
-            let mut rows = Vec::new();
-            rows.try_reserve_exact(games).map_err(|_| raise(Refusal::Memory(games)))?;
-            rows.extend(views.map(|view| view.move_features()));
+            let mut rows = bytemuck::try_zeroed_vec(games).map_err(|()| raise(Refusal::Memory(games)))?;
+            for (row, view) in rows.iter_mut().zip(views).filter(|(_, view)| view.is_to_move()) {
+                moves::write_features(&view.position, view.roll, row);
+            }
             let shape = (games, MAX_PIECES, FEATURE_NAMES.len());
             let array = Array3::from_shape_vec(shape, rows.into_flattened().into_flattened());
             return Ok(array.expect("the shape fits the cells").into_pyarray(py).into_any());
         }
-        let mut rows = zeros(games, self.shape(players)[0])?;
+        let mut rows = zeros(games, self.shape(game)[0])?;
         for (row, view) in rows.outer_iter_mut().zip(views) {
             let row = row.into_slice().expect("a row is contiguous");
             if self == Self::Network { view.count_inputs(row) } else { view.write_observation(row) }

@@ -14,14 +14,19 @@ pub struct Board(pub Position);
 #[pymethods]
 impl Board {
     #[new]
-    fn new(pieces: Vec<Vec<i64>>, turn: i64, sixes: i64, rules: &str) -> PyResult<Self> {
-        Position::from_steps(from_json::<Rules>(rules)?, &pieces, turn, sixes).map(Self).map_err(invalid)
+    fn new(pieces: Vec<Vec<i64>>, turn: i64, sixes: i64, rules: &str, tries: i64) -> PyResult<Self> {
+        let position = Position::from_steps(from_json::<Rules>(rules)?, &pieces, turn, sixes);
+        position.and_then(|position| position.with_tries(tries)).map(Self).map_err(invalid)
     }
 
     /// The arguments that make it again.
-    fn parts(&self) -> (Vec<Vec<i64>>, i64, i64, String) {
+    fn parts(&self) -> (Vec<Vec<i64>>, i64, i64, String, u8) {
         let Setup { pieces, turn, sixes } = (&self.0).into();
-        (pieces, turn, sixes, json!(self.0.rules()).to_string())
+        (pieces, turn, sixes, json!(self.0.rules()).to_string(), self.0.tries())
+    }
+
+    fn moving_side(&self) -> usize {
+        self.0.moving_side()
     }
 
     fn is_over(&self) -> bool {

@@ -3,7 +3,7 @@
 use crate::agents::Agent;
 use crate::commands::overrides;
 use crate::convert::{self, Arrays, Batch, Kind};
-use crate::errors::raise;
+use crate::errors::{invalid, raise};
 use crate::job::Job;
 use ludo_eval::files::{self, Kind as FileKind};
 use ludo_eval::{Guests, Library};
@@ -39,7 +39,13 @@ pub fn self_play<'py>(py: Python<'py>, agent: Agent, settings: &str, job: Job) -
 
 #[pyfunction]
 pub fn read_samples(py: Python, path: PathBuf) -> PyResult<Parts> {
-    Ok(parts(py, &py.detach(|| DataSet::read(&path)).map_err(raise)?))
+    let data = py.detach(|| DataSet::read(&path)).map_err(raise)?;
+    if data.has_random_rules() {
+        return Err(invalid(
+            "each game of this set has rules of its own, and Samples have one; read it with safetensors",
+        ));
+    }
+    Ok(parts(py, &data))
 }
 
 /// The Python side has checked the shapes.

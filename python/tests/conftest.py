@@ -44,7 +44,7 @@ def ludo():
 
 @pytest.fixture(scope="session")
 def played_positions():
-    """Positions from random play, finished games included."""
+    """Positions from random play, finished games included: `pieces`, `turn`, `sixes` and, if it counts, `tries`."""
 
     def play(players, rules="classic", games=24, steps=1500):
         envs = ludo_rl.VectorEnv(games, players, rules, opponent=None, skip_forced=False)
@@ -53,7 +53,8 @@ def played_positions():
         kept = []
         for step in range(steps):
             ended = envs.step(envs.action_space.sample())[2]
-            kept.append([array[ended | (step % 10 == 0)] for array in envs.positions()])
-        return ludo_rl.Positions(*map(np.concatenate, zip(*kept, strict=True)))
+            kept.append([array[ended | (step % 10 == 0)] for array in (*envs.positions(), envs.tries())])
+        names = ["pieces", "turn", "sixes", "tries"][: 3 + envs.rules.get("three_tries", False)]
+        return dict(zip(names, map(np.concatenate, zip(*kept, strict=True)), strict=False))
 
     return play

@@ -14,12 +14,13 @@ import ludo_rl
 
 torch = pytest.importorskip("torch")
 
+GERMAN_PLACES = ludo_rl.PRESETS["german"] | {"pieces": 2, "play_on": True}
 DESIGNS = [
     {},
     {"widths": [24], "activation": "tanh"},
     {"widths": [20, 12, 12, 12], "activation": ["silu", "clipped_relu", "squared_relu"], "views": "mover"},
     {"inputs": ["v1"], "views": "mover", "widths": [32, 16], "activation": "relu"},
-    {"inputs": ["places", "rules", "turn"]},
+    {"inputs": ["places", "rules", "turn", "turn_order"]},
 ]
 
 
@@ -27,15 +28,15 @@ DESIGNS = [
 def unfinished(played_positions):
     def positions(players, rules="classic"):
         arrays = played_positions(players, rules, games=6, steps=900)
-        is_playing = (arrays.pieces != 56).any(axis=2).sum(axis=1)
-        goes_on = is_playing > 1 if rules != "classic" else is_playing == players
-        return [array[goes_on] for array in arrays]
+        rows = zip(arrays["pieces"], arrays["turn"], strict=True)
+        goes_on = [not ludo_rl.Position(pieces, turn, rules=rules).is_over for pieces, turn in rows]
+        return {name: array[goes_on] for name, array in arrays.items()}
 
     return positions
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-@pytest.mark.parametrize(("players", "rules"), [(2, "classic"), (3, "classic"), (4, {"pieces": 2, "play_on": True})])
+@pytest.mark.parametrize(("players", "rules"), [(2, "classic"), (3, "classic"), (4, {"pieces": 2, "play_on": True}), (3, GERMAN_PLACES), (4, {"teams": True})])
 def test_the_module_and_its_evaluator_agree(design, players, rules, unfinished):
     network = ludo_rl.torch.Network(ludo_rl.describe(players, **design), players=players, rules=rules)
     torch.manual_seed(0)
@@ -43,10 +44,10 @@ def test_the_module_and_its_evaluator_agree(design, players, rules, unfinished):
         for parameter in network.parameters():
             parameter += 0.08 * torch.randn_like(parameter)
     arrays = unfinished(players, rules)
-    chances = network(*arrays).softmax(1).detach().numpy()
+    chances = network(**arrays).softmax(1).detach().numpy() * (1 + network.rules.get("teams", False))
     assert chances.std(axis=0).min() > 0.002
-    assert network.evaluator(rounded=False).evaluate(*arrays) == pytest.approx(chances, abs=1e-4)
-    assert network.evaluator().evaluate(*arrays) == pytest.approx(chances, abs=0.01)
+    assert network.evaluator(rounded=False).evaluate(**arrays) == pytest.approx(chances, abs=1e-4)
+    assert network.evaluator().evaluate(**arrays) == pytest.approx(chances, abs=0.01)
 
 
 def test_a_shipped_network_goes_through_pytorch_to_a_file_and_to_onnx(tmp_path, unfinished):
@@ -57,9 +58,8 @@ def test_a_shipped_network_goes_through_pytorch_to_a_file_and_to_onnx(tmp_path, 
     network.export(tmp_path / "a.safetensors")
     network.export(tmp_path / "a.onnx")
     assert ludo_rl.load(tmp_path / "a.safetensors").version == net.version
-    inputs = dict(zip(["pieces", "turn", "sixes"], arrays, strict=True))
-    chances = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(["win"], inputs)[0]
-    assert network(*map(torch.from_numpy, arrays)).softmax(1).detach().numpy() == pytest.approx(chances, abs=1e-4)
+    chances = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(["win"], arrays)[0]
+    assert network(*map(torch.from_numpy, arrays.values())).softmax(1).detach().numpy() == pytest.approx(chances, abs=1e-4)
 
 
 def test_wrong_input_changes_nothing():

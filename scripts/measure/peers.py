@@ -15,6 +15,8 @@ import ludo_rl
 
 SECONDS = 1.0
 PYTHON_GAMES = 4096
+# The very game that OpenSpiel plays.
+MAEDN = ludo_rl.PRESETS["german"] | {"three_tries": False}
 # Rolls in a game of random play, in any of these programs' rules.
 LIKELY_ROLLS = range(100, 1500)
 # One side's real choices in such a game.
@@ -77,10 +79,10 @@ def ludopy_loop(players: int) -> float:
     return rolls_a_second(play)
 
 
-def ludo_rl_python(players: int) -> float:
+def ludo_rl_python(players: int, rules: ludo_rl.Rules) -> float:
     """Self-play with default observations, every roll a step."""
     return random_steps(
-        ludo_rl.VectorEnv(PYTHON_GAMES, players, opponent=None, skip_forced=False, threads=1), LIKELY_ROLLS
+        ludo_rl.VectorEnv(PYTHON_GAMES, players, rules, opponent=None, skip_forced=False, threads=1), LIKELY_ROLLS
     )
 
 

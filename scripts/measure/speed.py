@@ -1,6 +1,7 @@
 """Prints the tables of docs/performance.md. Run it through scripts/speed."""
 
 import argparse
+import json
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,8 @@ from pathlib import Path
 import peers
 import ray_cost
 from timing import beside, ludo, ludo_beside_burn, medians, one_core, print_table, rate, run, train
+
+import ludo_rl
 
 PLAYERS = (2, 4)
 COLUMNS = [f"{players} players" for players in PLAYERS]
@@ -43,22 +46,27 @@ def against_first(title: str, jobs: dict[str, Callable[[int], float]]) -> None:
     print_table([title, *COLUMNS], rows)
 
 
-def environment(_: Path) -> None:
-    def ours(name: str, key: str) -> Callable[[int], float]:
-        return lambda players: steps(players, "--instruction-set", name, key=key)
+def environment(folder: Path) -> None:
+    maedn = folder / "maedn.toml"
+    maedn.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in peers.MAEDN.items()))
+
+    def ours(rules: object, name: str, key: str = STEPS) -> Callable[[int], float]:
+        return lambda players: steps(players, "--rules", rules, "--instruction-set", name, key=key)
 
     jobs: dict[str, Callable[[int], float]] = {"OpenSpiel `maedn`, native loop": peers.open_spiel_native}
     for name in instruction_sets():
-        jobs[f"vector step, {name}"] = ours(name, STEPS)
-        jobs[f"vector step, {name}, with observations"] = ours(name, f"{STEPS}_with_observations")
-    against_first("rolls a second", jobs)
+        jobs[f"vector step, {name}"] = ours(maedn, name)
+        jobs[f"vector step, {name}, with observations"] = ours(maedn, name, f"{STEPS}_with_observations")
+    against_first("rolls a second, `german` without tries", jobs)
+    jobs = {"LUDOpy": peers.ludopy_loop} | {f"vector step, {name}": ours("danish", name) for name in instruction_sets()}
+    against_first("rolls a second, `danish`", jobs)
 
 
 def rules(folder: Path) -> None:
     def under(name: object) -> Callable[[int], float]:
         return lambda players: steps(players, "--rules", name, "--seconds", 0.5)
 
-    jobs = {name: under(name) for name in ("classic", "stars", "casual")}
+    jobs = {name: under(name) for name in ludo_rl.PRESETS}
     for name, text in [
         ("every option on", EVERY_OPTION),
         ("two pieces", "pieces = 2"),
@@ -72,12 +80,12 @@ def rules(folder: Path) -> None:
 def python(_: Path) -> None:
     jobs: dict[str, Callable[[int], float]] = {
         "OpenSpiel `maedn`, with observations": peers.open_spiel_python,
-        "LUDOpy": peers.ludopy_loop,
-        "`ludo_rl.VectorEnv`, 4,096 games": peers.ludo_rl_python,
+        "`ludo_rl.VectorEnv`, 4,096 games": partial(peers.ludo_rl_python, rules=peers.MAEDN),
     }
     against_first("rolls a second, from Python", jobs)
     learners: dict[str, Callable[[int], float]] = {
         "default arguments: against Medium": peers.ludo_rl_learner,
+        '`observation="moves"`': partial(peers.ludo_rl_learner, observation="moves"),
         '`opponent="net-v1@1"`': partial(peers.ludo_rl_learner, opponent="net-v1@1"),
     }
     against_first("a learner's steps a second", learners)

@@ -54,7 +54,7 @@ impl Checkpoint {
         self.learner.moments[1].store(&mut file, "adam.second.");
         self.actor.store(&mut file, "actor.");
         if !settings.is_version_1() {
-            let game = (settings.rules, settings.players);
+            let game = samples::Games::of(settings);
             file.set("description", self.actor.description().to_json());
             file.set("data", json!(self.data));
             file.set("unfinished", json!(Vec::from_iter(self.unfinished.iter().map(|game| [game.number, game.rolls]))));
@@ -113,7 +113,7 @@ impl Checkpoint {
             logged_rows: file.get("logged_rows").unwrap_or(0),
         };
         if !settings.is_version_1() {
-            let game = (settings.rules, settings.players);
+            let game = samples::Games::of(settings);
             checkpoint.data = file.get("data")?;
             checkpoint.replay = samples::load(&mut file, "replay.", game)?;
             let counts: Vec<[u64; 2]> = file.get("unfinished")?;

@@ -1,6 +1,6 @@
 //! A stored set of samples, for fitting many networks to the same games.
 
-use crate::samples::{self, Sample};
+use crate::samples::{self, Games, Sample};
 use crate::self_play::SelfPlay;
 use crate::settings::MAX_TARGET_DEPTH;
 use crate::{Overrides, SampleSource, Settings};
@@ -31,8 +31,7 @@ const FORMAT_VERSION: u32 = 1;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct DataSet {
-    rules: Rules,
-    players: Players,
+    kind: Games,
     games: u64,
     samples: Vec<Sample>,
     /// How the samples were made, as JSON.
@@ -53,12 +52,13 @@ impl DataSet {
         if let Some(index) = samples.iter().position(|sample| sample.position.rules() != rules) {
             return Err(Error::WrongCall(format!("sample {index} has other rules than the first")));
         }
-        let data = Self { rules, players, games, samples, source: source.chars().take(10_000).collect() };
+        let kind = Games { rules, players, random_rules: false };
+        let data = Self { kind, games, samples, source: source.chars().take(10_000).collect() };
         data.check_room_for(games).map(|()| data)
     }
 
-    /// Has `agent` play as training would, under the settings `games`, `players`, `rules`, `seed`, `lambda` and
-    /// `explore`. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
+    /// Has `agent` play as training would, under the settings `games`, `players`, `rules`, `random_rules`, `seed`,
+    /// `lambda` and `explore`. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
     pub fn play(agent: &str, overrides: &Overrides, monitor: &dyn Monitor) -> Result<Self> {
         Self::play_from(agent, overrides, &Library::new(monitor))
     }
@@ -66,7 +66,7 @@ impl DataSet {
     /// The same for any evaluator that `library` knows, its guests included.
     pub fn play_from(agent: &str, overrides: &Overrides, library: &Library) -> Result<Self> {
         const GAMES_AT_ONCE: u64 = 256;
-        const KEYS: [&str; 6] = ["games", "players", "rules", "seed", "lambda", "explore"];
+        const KEYS: [&str; 7] = ["games", "players", "rules", "random_rules", "seed", "lambda", "explore"];
         if let Some(key) = overrides.keys().find(|key| !KEYS.contains(key)) {
             return Err(Error::WrongCall(UnknownName::new("setting of self-play", key, &KEYS).to_string()));
         }
@@ -86,7 +86,7 @@ impl DataSet {
             "lambda": settings.lambda,
             "explore": settings.explore,
         });
-        let mut data = Self { rules, players, games: 0, samples: Vec::new(), source: source.to_string() };
+        let mut data = Self { kind: Games::of(&settings), games: 0, samples: Vec::new(), source: source.to_string() };
         let self_play = SelfPlay::new(&settings, None);
         monitor.begin("self-play", games, "games");
         while data.games < games {
@@ -108,7 +108,7 @@ impl DataSet {
 
     /// Refuses as soon as the games so far show that all of them would not fit in a file.
     fn check_room_for(&self, games: u64) -> Result<()> {
-        let bytes_a_game = (self.len() * samples::stored_size(self.rules, self.players)) as f64 / self.games as f64;
+        let bytes_a_game = (self.len() * self.kind.stored_size()) as f64 / self.games as f64;
         let most = ((Self::MAX_BYTES - (1 << 20)) as f64 / bytes_a_game) as u64;
         if games <= most {
             return Ok(());
@@ -131,23 +131,27 @@ impl DataSet {
     }
 
     fn from_file(mut file: TensorFile) -> std::result::Result<Self, FileError> {
-        let (rules, players) = (file.get("rules")?, file.get("players")?);
-        let samples = samples::load(&mut file, "", (rules, players))?;
+        let random_rules = file.metadata.contains_key("random_rules") && file.get("random_rules")?;
+        let kind = Games { rules: file.get("rules")?, players: file.get("players")?, random_rules };
+        let samples = samples::load(&mut file, "", kind)?;
         let games = file.get("games")?;
         if !(1..=samples.len() as u64).contains(&games) {
             return Err(FileError::Malformed(format!("its {} samples cannot come from {games} games", samples.len())));
         }
-        Ok(Self { rules, players, games, samples, source: file.metadata.remove("source").unwrap_or_default() })
+        Ok(Self { kind, games, samples, source: file.metadata.remove("source").unwrap_or_default() })
     }
 
     /// The file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
-        file.set("rules", json!(self.rules));
-        file.set("players", self.players);
+        file.set("rules", json!(self.rules()));
+        file.set("players", self.players());
+        if self.kind.random_rules {
+            file.set("random_rules", true);
+        }
         file.set("games", self.games);
         file.set("source", &self.source);
-        samples::store(&self.samples, (self.rules, self.players), &mut file, "");
+        samples::store(&self.samples, self.kind, &mut file, "");
         file.to_bytes()
     }
 
@@ -158,7 +162,7 @@ impl DataSet {
         for key in ["players", "rules", "games"] {
             overrides = overrides.or(key, header.get::<toml::Value>(key).map_err(refusal(path))?);
         }
-        Ok(overrides)
+        Ok(if header.metadata.contains_key("random_rules") { overrides.or("random_rules", true) } else { overrides })
     }
 
     fn header(path: &Path) -> Result<TensorFile> {
@@ -171,12 +175,17 @@ impl DataSet {
 
     /// The rules of its games.
     pub fn rules(&self) -> Rules {
-        self.rules
+        self.kind.rules
+    }
+
+    /// Whether its games drew their rules at random, on the board of [`rules`](Self::rules).
+    pub fn has_random_rules(&self) -> bool {
+        self.kind.random_rules
     }
 
     /// Their player count.
     pub fn players(&self) -> Players {
-        self.players
+        self.kind.players
     }
 
     /// The number of games.
@@ -214,10 +223,11 @@ pub(crate) struct Shuffled {
 impl Shuffled {
     pub(crate) fn read(path: &str, settings: &Settings, seed: Seed) -> Result<Self> {
         let (mut data, checksum) = DataSet::read_with_checksum(path.as_ref())?;
-        if (data.players, data.rules) != (settings.players, settings.rules) {
+        if data.kind != Games::of(settings) {
+            let Games { rules, players, random_rules } = data.kind;
             return Err(Error::WrongCall(format!(
-                "{path} has games of {} players under the rules \"{}\"; set players and rules to those",
-                data.players, data.rules
+                "{path} has games of {players} players under the rules \"{rules}\", with random_rules = {random_rules}; \
+                 set players and rules to those"
             )));
         }
         samples::shuffle(&mut data.samples, seed);

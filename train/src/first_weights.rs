@@ -6,8 +6,8 @@
 use ludo_agents::Chance;
 use ludo_agents::network::codes::{self, CODES, Kind};
 use ludo_agents::network::{Description, Weights, inputs};
-use ludo_env::Seed;
 use ludo_env::board::{HOME, MAX_PIECES, YARD};
+use ludo_env::{Board, Seed};
 
 const NOISE: f64 = 0.005;
 /// Without the inputs that tell progress, only noise can set the units apart.
@@ -61,7 +61,7 @@ fn progress_by_corner(description: &Description) -> Vec<Vec<(usize, f32)>> {
         let Some(stack) = codes::stack_of(code) else { continue };
         let mut left = progress_at(stack.step) * stack.pieces as f32;
         for (group, inputs) in description.groups().filter(|(group, _)| ["places", "stacks"].contains(&group.name)) {
-            if let Some(input) = Kind::Stack.input(group, description.players(), code) {
+            if let Some(input) = Kind::Stack.input(group, description.players(), Board::Ludo.squares(), code) {
                 left -= *progress[inputs.start + input].get_or_insert(left);
             }
         }

@@ -21,6 +21,7 @@ mod learner;
 mod metrics;
 mod model;
 mod opponents;
+mod random_rules;
 mod replay;
 mod resume;
 mod run;

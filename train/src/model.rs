@@ -8,12 +8,12 @@ use burn::tensor::{Device, IndexingUpdateOp, Int, Tensor, TensorData};
 use ludo_agents::Values;
 use ludo_agents::network::kernel::encoder::Encoder;
 use ludo_agents::network::kernel::seats_from_mover;
-use ludo_agents::network::{Activation, Description, Weights};
+use ludo_agents::network::{Activation, Description, Weights, outputs};
 use ludo_env::Position;
 use std::sync::Arc;
 
-/// Added to the logit of a side that has finished, which leaves it no chance.
-const FINISHED_LOGIT: f32 = -1e4;
+/// Added to the logit of an output that is not in use, which leaves it no chance.
+const UNUSED_LOGIT: f32 = -1e4;
 
 /// A network's layers, under the names that its file gives them.
 ///
@@ -118,7 +118,7 @@ impl Model {
             let own = activate(layer.activation, linear.forward(units.clone()));
             units = if layer.residual { own + units } else { own };
         }
-        without_finished(self.output.forward(units), positions)
+        without_unused(self.output.forward(units), positions)
     }
 
     /// The first layer. Few inputs are on, so it adds their rows and multiplies nothing.
@@ -139,10 +139,9 @@ impl Model {
     /// The cross-entropy with `targets`, which are by seat, summed over the positions.
     pub fn loss(&self, positions: &[Position], targets: &[Values]) -> Tensor<1> {
         let logits = self.forward(positions);
-        let targets = positions
-            .iter()
-            .zip(targets)
-            .flat_map(|(position, target)| seats_from_mover(position).map(|seat| target[seat]));
+        let targets = positions.iter().zip(targets).flat_map(|(position, target)| {
+            seats_from_mover(position).map(|seat| if outputs::is_in_use(position, seat) { target[seat] } else { 0.0 })
+        });
         let targets = tensor(targets.collect(), logits.dims(), &logits.device());
         -(log_softmax(logits, 1) * targets).sum()
     }
@@ -170,7 +169,7 @@ impl Model {
         let by_seat = |(position, chances): (&Position, &[f32])| {
             let mut values = Values::default();
             seats_from_mover(position).zip(chances).for_each(|(seat, &chance)| values[seat] = chance);
-            values
+            outputs::shared_with_partners(position, values)
         };
         positions.iter().zip(chances.chunks(self.description.players().count())).map(by_seat).collect()
     }
@@ -180,12 +179,12 @@ fn bias(layer: &Linear) -> Tensor<1> {
     layer.bias.as_ref().expect("every layer has a bias").val()
 }
 
-fn without_finished(logits: Tensor<2>, positions: &[Position]) -> Tensor<2> {
-    if !positions.iter().any(|position| position.rules().play_on()) {
+fn without_unused(logits: Tensor<2>, positions: &[Position]) -> Tensor<2> {
+    if !positions.iter().any(|position| position.rules().play_on() || position.rules().teams()) {
         return logits;
     }
     let shifts = positions.iter().flat_map(|position| {
-        seats_from_mover(position).map(|seat| if position.has_finished(seat) { FINISHED_LOGIT } else { 0.0 })
+        seats_from_mover(position).map(|seat| if outputs::is_in_use(position, seat) { 0.0 } else { UNUSED_LOGIT })
     });
     tensor(shifts.collect(), logits.dims(), &logits.device()) + logits
 }

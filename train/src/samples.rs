@@ -1,16 +1,18 @@
 //! What a network learns from, and how files hold it.
 
+use crate::Settings;
 use ludo_agents::network::FileError;
 use ludo_agents::tensor_file::TensorFile;
 use ludo_agents::{Chance, Values};
-use ludo_env::{Players, Position, Rules, Seed};
+use ludo_env::board::{MAX_PIECES, MAX_SEATS};
+use ludo_env::{Players, Position, RuleOption, Rules, Seed, SetupError};
 
 /// A position, and the win chances by seat that the network should give it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
     /// A game in progress, before the roll.
     pub position: Position,
-    /// They add up to 1.
+    /// They add up to 1. In a team game partners have the same, and the two teams' add up to 1.
     pub target: Values,
 }
 
@@ -19,7 +21,10 @@ impl Sample {
     pub(crate) fn fault(&self, players: Players) -> Option<String> {
         let targets = &self.target[..players.count()];
         // Taking luck out can carry a target a little beyond 0 or 1, but keeps the total.
-        let adds_up = (targets.iter().sum::<f32>() - 1.0).abs() < 0.01;
+        let (contenders, partners) = targets.split_at(self.position.rules().contenders(players).count());
+        let is_near = |one: f32, other: f32| (one - other).abs() < 0.01;
+        let partners_agree = partners.iter().zip(contenders).all(|(&one, &other)| is_near(one, other));
+        let adds_up = is_near(contenders.iter().sum(), 1.0) && partners_agree;
         if self.position.players() != players {
             Some(format!("it has {} players, not {players}", self.position.players()))
         } else if self.position.is_over() {
@@ -43,68 +48,121 @@ pub(crate) fn shuffle(samples: &mut [Sample], seed: Seed) {
     }
 }
 
-/// The bytes that a file takes for each sample.
-pub(crate) fn stored_size(rules: Rules, players: Players) -> usize {
-    players.count() * (rules.pieces() + size_of::<f32>()) + 2
+/// The kind of game that some stored positions are of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Games {
+    pub rules: Rules,
+    pub players: Players,
+    /// Whether each position has rules of its own, which the file then holds too.
+    pub random_rules: bool,
 }
 
-/// Puts `positions` into `file` as `pieces`, `turn` and `sixes`, each name after `prefix`.
+impl Games {
+    pub(crate) fn of(settings: &Settings) -> Self {
+        Self { rules: settings.rules, players: settings.players, random_rules: settings.random_rules }
+    }
+
+    /// Where the rules vary, the pieces that a game lacks are stored as home.
+    fn pieces(self) -> usize {
+        if self.random_rules { MAX_PIECES } else { self.rules.pieces() }
+    }
+
+    fn has_tries(self) -> bool {
+        self.random_rules || self.rules.three_tries()
+    }
+
+    fn options(self) -> &'static [RuleOption] {
+        if self.random_rules { RuleOption::ALL } else { &[] }
+    }
+
+    /// The bytes that a file takes for each sample.
+    pub(crate) fn stored_size(self) -> usize {
+        self.players.count() * (self.pieces() + size_of::<f32>())
+            + 2
+            + usize::from(self.has_tries())
+            + self.options().len()
+    }
+}
+
+/// Puts `positions` into `file` as `pieces`, `turn` and `sixes`, and where `games` need them `tries` and `options`.
+/// Each name follows `prefix`.
 pub(crate) fn store_positions<'a>(
-    positions: impl ExactSizeIterator<Item = &'a Position>,
-    (rules, players): (Rules, Players),
+    positions: impl ExactSizeIterator<Item = &'a Position> + Clone,
+    games: Games,
     file: &mut TensorFile,
     prefix: &str,
 ) {
-    let count = positions.len();
-    let mut pieces = Vec::with_capacity(count * players.count() * rules.pieces());
-    let mut turns = Vec::with_capacity(count);
-    let mut sixes = Vec::with_capacity(count);
-    for position in positions {
-        (0..players.count()).for_each(|seat| pieces.extend_from_slice(position.pieces(seat)));
-        turns.push(position.turn() as i8);
-        sixes.push(position.sixes() as i8);
+    let mut put = |name: &str, each: &[usize], write: &dyn Fn(&Position, &mut Vec<i8>)| {
+        let shape = [&[positions.len()], each].concat();
+        let mut bytes = Vec::with_capacity(shape.iter().product());
+        positions.clone().for_each(|position| write(position, &mut bytes));
+        file.bytes.insert(format!("{prefix}{name}"), (shape, bytes));
+    };
+    put("pieces", &[games.players.count(), games.pieces()], &|position, bytes| {
+        position.steps()[..games.players.count()].iter().for_each(|side| bytes.extend(&side[..games.pieces()]));
+    });
+    put("turn", &[], &|position, bytes| bytes.push(position.turn() as i8));
+    put("sixes", &[], &|position, bytes| bytes.push(position.sixes() as i8));
+    if games.has_tries() {
+        put("tries", &[], &|position, bytes| bytes.push(position.tries() as i8));
     }
-    file.bytes.insert(format!("{prefix}pieces"), (vec![count, players.count(), rules.pieces()], pieces));
-    file.bytes.insert(format!("{prefix}turn"), (vec![count], turns));
-    file.bytes.insert(format!("{prefix}sixes"), (vec![count], sixes));
+    if games.random_rules {
+        put("options", &[games.options().len()], &|position, bytes| {
+            bytes.extend(games.options().iter().map(|option| option.of(position.rules()) as i8));
+        });
+    }
 }
 
 /// The same for `samples`, with their `targets`.
-pub(crate) fn store(samples: &[Sample], (rules, players): (Rules, Players), file: &mut TensorFile, prefix: &str) {
-    store_positions(samples.iter().map(|sample| &sample.position), (rules, players), file, prefix);
-    let mut targets = Vec::with_capacity(samples.len() * players.count());
-    samples.iter().for_each(|sample| targets.extend_from_slice(&sample.target[..players.count()]));
-    file.tensors.insert(format!("{prefix}targets"), (vec![samples.len(), players.count()], targets));
+pub(crate) fn store(samples: &[Sample], games: Games, file: &mut TensorFile, prefix: &str) {
+    let seats = games.players.count();
+    store_positions(samples.iter().map(|sample| &sample.position), games, file, prefix);
+    let mut targets = Vec::with_capacity(samples.len() * seats);
+    samples.iter().for_each(|sample| targets.extend_from_slice(&sample.target[..seats]));
+    file.tensors.insert(format!("{prefix}targets"), (vec![samples.len(), seats], targets));
 }
 
 /// Takes what [`store_positions`] put there, and checks each as it is asked for.
 pub(crate) fn load_positions(
     file: &mut TensorFile,
     prefix: &str,
-    (rules, players): (Rules, Players),
+    games: Games,
 ) -> Result<impl ExactSizeIterator<Item = Result<Position, FileError>> + use<>, FileError> {
-    let count = file.bytes.get(&format!("{prefix}turn")).map_or(0, |(_, turns)| turns.len());
-    let turns = file.take_bytes(&format!("{prefix}turn"), &[count])?;
-    let sixes = file.take_bytes(&format!("{prefix}sixes"), &[count])?;
-    let pieces = file.take_bytes(&format!("{prefix}pieces"), &[count, players.count(), rules.pieces()])?;
-    let mut sides = vec![vec![0; rules.pieces()]; players.count()];
-    Ok((0..count).map(move |index| {
-        let stored = &pieces[index * players.count() * rules.pieces()..];
-        sides.iter_mut().flatten().zip(stored).for_each(|(step, &stored)| *step = stored.into());
-        match Position::from_steps(rules, &sides, turns[index].into(), sixes[index].into()) {
-            Ok(position) if position.is_over() => Err(wrong(index, "its game is over, so there is nothing to judge")),
-            checked => checked.map_err(|cause| wrong(index, cause)),
+    let shape_of =
+        |name: &str| file.bytes.get(&format!("{prefix}{name}")).map(|(shape, _)| shape.clone()).unwrap_or_default();
+    let count = shape_of("turn").first().copied().unwrap_or(0);
+    // Options that were added after the file was written keep the settings of its rules.
+    let option_count = shape_of("options").get(1).map_or(0, |&stored| stored.min(games.options().len()));
+    let mut take = |name: &str, each: &[usize]| file.take_bytes(&format!("{prefix}{name}"), &[&[count], each].concat());
+    let turns = take("turn", &[])?;
+    let sixes = take("sixes", &[])?;
+    let pieces = take("pieces", &[games.players.count(), games.pieces()])?;
+    let tries = if games.has_tries() { take("tries", &[])? } else { Vec::new() };
+    let options = if games.random_rules { take("options", &[option_count])? } else { Vec::new() };
+    let read = move |index: usize| {
+        let mut rules = games.rules;
+        for (option, &number) in games.options().iter().zip(&options[index * option_count..][..option_count]) {
+            rules = option.set(rules, number.into())?;
         }
+        let mut steps = [[0; MAX_PIECES]; MAX_SEATS];
+        let stored = pieces[index * games.players.count() * games.pieces()..].chunks(games.pieces());
+        for (side, stored) in steps.iter_mut().zip(stored) {
+            side.iter_mut().zip(stored).for_each(|(step, &stored)| *step = stored.into());
+        }
+        let sides = steps.each_ref().map(|side| &side[..rules.pieces()]);
+        Position::from_steps(rules, &sides[..games.players.count()], turns[index].into(), sixes[index].into())?
+            .with_tries(tries.get(index).map_or(0, |&tries| tries.into()))
+    };
+    Ok((0..count).map(move |index| match read(index) {
+        Ok(position) if position.is_over() => Err(wrong(index, "its game is over, so there is nothing to judge")),
+        checked => checked.map_err(|cause: SetupError| wrong(index, cause)),
     }))
 }
 
 /// Takes what [`store`] put there, and checks each position and target.
-pub(crate) fn load(
-    file: &mut TensorFile,
-    prefix: &str,
-    (rules, players): (Rules, Players),
-) -> Result<Vec<Sample>, FileError> {
-    let positions = load_positions(file, prefix, (rules, players))?;
+pub(crate) fn load(file: &mut TensorFile, prefix: &str, games: Games) -> Result<Vec<Sample>, FileError> {
+    let players = games.players;
+    let positions = load_positions(file, prefix, games)?;
     let targets = file.take(&format!("{prefix}targets"), &[positions.len(), players.count()])?;
     let mut samples = Vec::with_capacity(positions.len());
     for (position, targets) in positions.zip(targets.chunks(players.count())) {

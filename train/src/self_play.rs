@@ -1,8 +1,8 @@
 //! Playing games, and turning them into TD(λ) targets with the die's noise taken out.
 
-use crate::Settings;
 use crate::samples::Sample;
 use crate::trainer::stream;
+use crate::{Settings, random_rules};
 use ludo_agents::{Agent, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
 use ludo_env::{Die, Players, Position, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
@@ -38,6 +38,7 @@ pub(crate) struct Round {
 #[derive(Clone)]
 pub(crate) struct SelfPlay {
     rules: Rules,
+    random_rules: bool,
     players: Players,
     seed: Seed,
     lambda: f32,
@@ -82,6 +83,7 @@ impl SelfPlay {
     pub(crate) fn new(settings: &Settings, opponents: Option<Pool>) -> Self {
         Self {
             rules: settings.rules,
+            random_rules: settings.random_rules,
             players: settings.players,
             seed: settings.seed.derive(stream::DICE),
             lambda: settings.lambda as f32,
@@ -124,8 +126,17 @@ impl SelfPlay {
     }
 
     fn start(&self, number: u64) -> GameInProgress {
-        let starter = Die::starter(self.seed.derive(number), self.players);
-        GameInProgress { number, rolls: 0, position: Position::start(self.rules, self.players, starter) }
+        let seed = self.seed.derive(number);
+        let rules = if self.random_rules {
+            random_rules::draw(self.rules, self.players, seed.derive(stream::RULES))
+        } else {
+            self.rules
+        };
+        GameInProgress {
+            number,
+            rolls: 0,
+            position: Position::start(rules, self.players, Die::starter(seed, self.players)),
+        }
     }
 
     /// The order of the result is fixed, whatever the threads.
@@ -220,7 +231,8 @@ impl SelfPlay {
     /// The inputs do not say who is who, so against a fixed opponent the network learns one role only: the positions
     /// that its own moves lead to, with the opponent to roll.
     fn is_learnt(&self, game: &GameInProgress) -> bool {
-        self.opponents.is_none() || game.position.turn() != game.number as usize % self.players.count()
+        let own_seat = game.number as usize % self.players.count();
+        self.opponents.is_none() || !game.position.rules().are_allies(game.position.turn(), own_seat)
     }
 
     fn play_roll(
@@ -264,7 +276,7 @@ impl SelfPlay {
             luck: Reply::luck(&replies, roll),
             intended: if pool.is_some() { reached } else { best.values },
             reached,
-            finishes: game.position.has_finished(position.turn()),
+            finishes: game.position.has_won(position.turn()),
             learnt,
         });
         Ok(())

@@ -24,6 +24,7 @@ pub(crate) mod stream {
     pub(crate) const MONITOR: u64 = u64::MAX - 3;
     pub(crate) const REPLAY: u64 = u64::MAX - 4;
     pub(crate) const DATA: u64 = u64::MAX - 5;
+    pub(crate) const RULES: u64 = u64::MAX - 6;
 }
 
 /// Chance guessing loses 1.4 at most; far beyond that nothing comes back.
@@ -88,8 +89,10 @@ impl<'a> Trainer<'a> {
                 LearnerState::new(first_weights::draw(settings.description()?, settings.seed.derive(stream::WEIGHTS)))
             }
         };
-        let playable =
-            |weights| Network::new(weights, rules).map(Arc::new).map_err(|cause| Error::Stopped(cause.to_string()));
+        let playable = |weights| {
+            let network = Network::new(weights, rules).map_err(|cause| Error::Stopped(cause.to_string()))?;
+            Ok::<_, Error>(Arc::new(if settings.random_rules { network.into_general() } else { network }))
+        };
         let trainer = Self {
             settings: settings.clone(),
             self_play: SelfPlay::new(settings, None),
@@ -244,7 +247,7 @@ fn round_from(source: &dyn SampleSource, actor: &Network, games: Range<u64>, mon
     Ok(Round { games: games.end - games.start, rolls: samples.len() as u64, samples, unfinished: Vec::new() })
 }
 
-/// The network that `init` names. A shipped one is that which comes nearest, since the point may be to change rules.
+/// The network that `init` names. One of `net-v1` is that which comes nearest, since the point may be to change rules.
 pub(crate) fn initial_network(name: &str, settings: &Settings, library: &Library) -> Result<Arc<Network>> {
     let name: AgentName = settings.meant_by(name).parse()?;
     let weights = if settings.is_version_1() { name.base().to_owned() } else { name.to_string() };

@@ -1,11 +1,12 @@
 import { Agent } from "./agent.js";
 import { large, Runtime, refuseOtherKeys, toJson, whole } from "./runtime.js";
 import {
+  type BoardLayout,
   type GameRecord,
-  type Layout,
   LudoError,
   type Moves,
   type Position,
+  type RuleChoices,
   type RuleOptions,
   type Rules,
 } from "./types.js";
@@ -58,7 +59,7 @@ export class Ludo {
     return new Agent(runtime, runtime.exports.ludo_agent_named(runtime.send(String(name)), runtime.out));
   }
 
-  /** The name of the shipped network that comes nearest to a game, such as "classic-2". */
+  /** The name of the shipped network that plays a game, such as "classic-2" or "any-german-4". */
   nearestNetwork(players: number, rules: Rules = "classic"): string {
     const runtime = this.#runtime;
     return runtime.json(
@@ -66,7 +67,12 @@ export class Ludo {
     );
   }
 
-  /** Every option of a preset, or of options that leave some out. */
+  /** The list of rule options and presets. */
+  ruleChoices(): RuleChoices {
+    return this.#runtime.json(this.#runtime.exports.ludo_rule_choices(this.#runtime.out));
+  }
+
+  /** The options of a preset, or of options that leave some out. */
   rules(rules: Rules = "classic"): RuleOptions {
     const runtime = this.#runtime;
     return runtime.json(runtime.exports.ludo_rules_json(runtime.rules(rules), runtime.out));
@@ -121,8 +127,8 @@ export class Ludo {
     return this.#runtime.json(this.#withRoll("ludo_why_pass", position, roll, rules));
   }
 
-  /** Where things are on the 15×15 board. */
-  layout(rules: Rules = "classic"): Layout {
+  /** Where things are on the board. */
+  layout(rules: Rules = "classic"): BoardLayout {
     const runtime = this.#runtime;
     return runtime.json(runtime.exports.ludo_layout(runtime.rules(rules), runtime.out));
   }

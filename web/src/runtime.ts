@@ -8,7 +8,9 @@ type Export = (...numbers: (number | bigint)[]) => number;
 const RULES_BYTES = 16;
 const POSITION_BYTES = 20;
 const MOVE_BYTES = POSITION_BYTES + 5;
-const POSITION_KEYS = ["pieces", "turn", "sixes"];
+const POSITION_KEYS = ["pieces", "turn", "sixes", "tries"];
+/** What each try adds to the byte of the sixes. */
+const TRY = 16;
 const MAX_INPUT_BYTES = 64 << 20;
 
 export function whole(value: unknown, name: string, lowest: number, highest: number): number {
@@ -116,6 +118,7 @@ export class Runtime {
     bytes[at + 16] = whole(position.pieces.length, "the number of seats", 2, 4);
     bytes[at + 17] = whole(position.turn, "turn", 0, 3);
     bytes[at + 18] = whole(position.sixes ?? 0, "sixes", 0, 2);
+    bytes[at + 18] += TRY * whole(position.tries ?? 0, "tries", 0, this.hasTries ? 2 : 0);
     for (let seat = 0; seat < position.pieces.length; seat++) {
       const side = position.pieces[seat];
       if (!Array.isArray(side) || side.length !== count) {
@@ -130,7 +133,14 @@ export class Runtime {
     const { bytes } = this;
     const side = (seat: number): number[] =>
       Array.from(bytes.subarray(at + 4 * seat, at + 4 * seat + bytes[this.rulesAt]));
-    return { pieces: [0, 1, 2, 3].slice(0, bytes[at + 16]).map(side), turn: bytes[at + 17], sixes: bytes[at + 18] };
+    const pieces = [0, 1, 2, 3].slice(0, bytes[at + 16]).map(side);
+    const position = { pieces, turn: bytes[at + 17], sixes: bytes[at + 18] % TRY };
+    return this.hasTries ? { ...position, tries: Math.floor(bytes[at + 18] / TRY) } : position;
+  }
+
+  /** Whether the rules last sent have `three_tries`. */
+  private get hasTries(): boolean {
+    return (this.bytes[this.rulesAt + 12] & 2) !== 0;
   }
 
   readMoves(): Moves {

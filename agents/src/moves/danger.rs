@@ -1,5 +1,6 @@
-//! Who is near one side's pieces, as bit sets. Tested against [`facts`](crate::network::facts).
+//! Who is near one side's pieces under the basic rules, as bit sets. Tested against [`facts`](crate::network::facts).
 
+use super::Surroundings;
 use ludo_env::board::{HOME, MAX_SEATS, RING, YARD, on_track};
 use ludo_env::{Blocks, Position, Roll};
 
@@ -38,9 +39,9 @@ struct Enemy {
 }
 
 impl Danger {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(position: &Position, seat: usize) -> Self {
-        let rules = position.rules();
+        let rules = position.rules().basic_part();
         let players = position.players();
         let safe = rules.safe_squares().steps();
         let has_blocks = rules.blocks() != Blocks::None;
@@ -69,9 +70,16 @@ impl Danger {
         Self { seat, enemies, count, has_walls, has_blocks, safe, own_blocks: 0, own_walls, targets }.with_own(position)
     }
 
+    /// Whether the seat's pieces in `position` make the blocks that they did. If the enemies have not moved either,
+    /// every step is then as dangerous as it was.
+    #[inline(always)]
+    pub(super) fn has_same_blocks(&self, position: &Position) -> bool {
+        !self.has_blocks || position.occupancy(self.seat).1 & !self.safe == self.own_blocks
+    }
+
     /// The same enemies around the seat's pieces in `position`.
-    #[inline]
-    pub(super) fn with_own(mut self, position: &Position) -> Self {
+    #[inline(always)]
+    fn with_own(mut self, position: &Position) -> Self {
         self.own_blocks = if self.has_blocks { position.occupancy(self.seat).1 & !self.safe } else { 0 };
         let walls = if self.has_walls { self.own_blocks } else { 0 };
         for (seen, enemy) in self.own_walls.iter_mut().zip(&self.enemies[..self.count]) {
@@ -79,10 +87,11 @@ impl Danger {
         }
         self
     }
+}
 
-    /// The faces with which some enemy could capture a piece at `step`.
-    #[inline]
-    pub(super) fn hitting_faces(&self, step: i8) -> u32 {
+impl Surroundings for Danger {
+    #[inline(always)]
+    fn hitting_faces(&self, step: i8) -> u32 {
         let mut faces = 0;
         for (enemy, own_walls) in self.enemies[..self.count].iter().zip(self.own_walls) {
             let met_at = enemy.meets(step);
@@ -92,25 +101,23 @@ impl Danger {
             let attackers = six_before(enemy.held, met_at) & open | if met_at == 0 { enemy.entering } else { 0 };
             faces |= if on_track(met_at) { attackers & enemy.playable } else { 0 };
         }
-        let is_exposed = on_track(step) && (self.safe | self.own_blocks) >> (step & 63) & 1 == 0;
-        if is_exposed { faces.count_ones() } else { 0 }
+        let is_exposed = on_track(step) & ((self.safe | self.own_blocks) >> (step & 63) & 1 == 0);
+        if is_exposed { count(faces) } else { 0 }
     }
 
-    /// The distances from 7 to 12 at which an enemy follows a piece at `step`.
-    #[inline]
-    pub(super) fn chasers(&self, step: i8) -> u32 {
+    #[inline(always)]
+    fn chasers(&self, step: i8) -> u32 {
         let mut distances = 0;
         for enemy in &self.enemies[..self.count] {
             let met_at = enemy.meets(step);
             distances |= if on_track(met_at) { six_before(enemy.held << 6, met_at) } else { 0 };
         }
-        if on_track(step) { distances.count_ones() } else { 0 }
+        if on_track(step) { count(distances) } else { 0 }
     }
 
-    /// The distances from 1 to 6 at which a piece at `step` has something to capture ahead.
-    #[inline]
-    pub(super) fn targets(&self, step: i8) -> u32 {
-        if on_track(step) { (self.targets >> (step + 1) & SIX_STEPS).count_ones() } else { 0 }
+    #[inline(always)]
+    fn targets(&self, step: i8) -> u32 {
+        if on_track(step) { count(self.targets >> (step + 1)) } else { 0 }
     }
 }
 
@@ -121,6 +128,12 @@ impl Enemy {
         let along = step.max(0) + self.offset;
         if along >= RING { along - RING } else { along }
     }
+}
+
+/// How many of the lowest six bits are set.
+#[inline(always)]
+fn count(bits: u64) -> u32 {
+    (bits & SIX_STEPS).count_ones()
 }
 
 /// The six bits of `steps` below `step`, the nearest highest.

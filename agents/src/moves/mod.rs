@@ -1,10 +1,23 @@
 //! What a move does, as facts and as a short vector for a policy.
 
 mod danger;
+mod surveyed;
 
 use danger::Danger;
-use ludo_env::board::{HOME, LAST_TRACK_STEP, MAX_PIECES, YARD, on_track};
-use ludo_env::{Blocks, Move, Position, Roll};
+use fearless_simd::dispatch;
+use ludo_env::board::{MAX_PIECES, YARD};
+use ludo_env::{Blocks, InstructionSet, Move, Position, Roll, Rules};
+use surveyed::Surveyed;
+
+/// Who is near one side's pieces. Each method counts for a piece of that side at `step`.
+trait Surroundings {
+    /// The faces with which some enemy could capture it.
+    fn hitting_faces(&self, step: i8) -> u32;
+    /// The distances from 7 to 12 at which an enemy follows it.
+    fn chasers(&self, step: i8) -> u32;
+    /// The distances from 1 to 6 at which it has something to capture ahead.
+    fn targets(&self, step: i8) -> u32;
+}
 
 /// The name of each of a move's [`features`], in order. `docs/python.md` explains them.
 pub const FEATURE_NAMES: [&str; 20] = [
@@ -46,94 +59,170 @@ pub type Features = [f32; FEATURE_NAMES.len()];
 /// ```
 pub fn features(position: &Position, roll: Roll) -> [Features; MAX_PIECES] {
     let mut all = [Features::default(); MAX_PIECES];
-    let options = position.options();
-    let mover = position.turn();
-    let before = Danger::new(position, mover);
-    let enemy_progress = best_enemy_progress(position, mover);
-    for played in options.moves(roll) {
-        let Move { from, to, position: after, .. } = &played;
-        let (from, to) = (*from, *to);
-        let captures = played.captured.iter().any(|pieces| !pieces.is_empty());
-        // Most moves leave every enemy where it was.
-        let danger = if captures { Danger::new(after, mover) } else { before.with_own(after) };
-        let captured_progress = || played.captures().map(|(seat, piece)| progress(position.steps()[seat][piece])).sum();
-        let at_risk = after.steps()[mover].map(|step| progress(step) * sixths(danger.hitting_faces(step)));
-        all[played.piece] = [
-            1.0,
-            progress(from),
-            progress(to),
-            f32::from(from == YARD),
-            f32::from(on_track(from) && to > LAST_TRACK_STEP),
-            f32::from(to == HOME),
-            f32::from(on_track(to) && position.rules().is_safe_step(to)),
-            f32::from(captures),
-            if captures { f32::min(captured_progress(), 1.0) } else { 0.0 },
-            sixths(before.hitting_faces(from)),
-            sixths(danger.hitting_faces(to)),
-            sixths(before.chasers(from)),
-            sixths(danger.chasers(to)),
-            sixths(before.targets(from)),
-            sixths(danger.targets(to)),
-            f32::from(makes_block(position, &played)),
-            f32::from(breaks_block(position, &played)),
-            at_risk.iter().sum::<f32>().min(1.0),
-            side_progress(after, mover),
-            if captures { best_enemy_progress(after, mover) } else { enemy_progress },
-        ];
-    }
+    write_features(position, roll, &mut all);
     all
+}
+
+/// [`features`], into `all`, which holds zeros.
+#[doc(hidden)]
+pub fn write_features(position: &Position, roll: Roll, all: &mut [Features; MAX_PIECES]) {
+    // No vector is named here, but the later instruction sets shift and count bits faster.
+    dispatch!(InstructionSet::best().level(), _simd => write_each(position, roll, all));
+}
+
+#[inline(always)]
+fn write_each(position: &Position, roll: Roll, all: &mut [Features; MAX_PIECES]) {
+    let options = position.options();
+    let side = position.moving_side();
+    let steps = position.steps()[side];
+    let moves = options.choices(roll).iter().filter_map(|piece| options.play(piece, roll).ok());
+    if position.rules().is_basic() {
+        let rules = position.rules().basic_part();
+        let danger = Danger::new(position, side);
+        let before = Outlook::of(rules, position, side, &danger);
+        for played in moves {
+            // Most moves leave every enemy and every block where it was.
+            all[played.piece] = if !captures(&played) && danger.has_same_blocks(&played.position) {
+                let mut after = before;
+                after.hitting_faces[played.piece] = danger.hitting_faces(played.to);
+                of_move(rules, position, &played, [(&danger, &before), (&danger, &after)])
+            } else {
+                let changed = Danger::new(&played.position, side);
+                let after = Outlook::of(rules, &played.position, side, &changed);
+                of_move(rules, position, &played, [(&danger, &before), (&changed, &after)])
+            };
+        }
+    } else {
+        let rules = position.rules();
+        let survey = Surveyed::new(position, side);
+        let before = Outlook::of(rules, position, side, &survey);
+        for played in moves {
+            let changed = Surveyed::new(&played.position, side);
+            let after = Outlook::of(rules, &played.position, side, &changed);
+            all[played.piece] = of_move(rules, position, &played, [(&survey, &before), (&changed, &after)]);
+        }
+    }
+    for piece in options.movable(roll).iter().filter(|&piece| !options.distinct().contains(piece)) {
+        all[piece] = all[steps.iter().position(|&step| step == steps[piece]).unwrap_or(piece)];
+    }
+}
+
+/// What a side has to fear in one position.
+#[derive(Clone, Copy)]
+struct Outlook {
+    /// For each of its pieces.
+    hitting_faces: [u32; MAX_PIECES],
+    enemy_progress: f32,
+}
+
+impl Outlook {
+    #[inline(always)]
+    fn of(rules: Rules, position: &Position, side: usize, around: &impl Surroundings) -> Self {
+        let mut hitting_faces = [0; MAX_PIECES];
+        for (faces, step) in hitting_faces.iter_mut().zip(position.steps()[side]) {
+            *faces = around.hitting_faces(step);
+        }
+        Self { hitting_faces, enemy_progress: best_enemy_progress(rules, position, side) }
+    }
+}
+
+#[inline(always)]
+fn of_move(rules: Rules, position: &Position, played: &Move, views: [(&impl Surroundings, &Outlook); 2]) -> Features {
+    let [(around_before, before), (around_after, after)] = views;
+    let squares = rules.board().squares();
+    let Move { piece, from, to, seat, .. } = *played;
+    let progress = |step: i8| f32::from(step - YARD) / f32::from(squares.last_step - YARD);
+    let captured_progress = || played.captures().map(|(seat, piece)| progress(position.steps()[seat][piece])).sum();
+    let steps = played.position.steps()[seat];
+    let steps_at_risk: u32 = (0..MAX_PIECES).map(|own| (steps[own] - YARD) as u32 * after.hitting_faces[own]).sum();
+    [
+        1.0,
+        progress(from),
+        progress(to),
+        f32::from(from == YARD),
+        f32::from(squares.on_track(from) & (to > squares.last_track_step)),
+        f32::from((from < squares.goal) & (to >= squares.goal)),
+        f32::from(rules.is_safe_step(to) | squares.is_shelter(to)),
+        f32::from(captures(played)),
+        if captures(played) { f32::min(captured_progress(), 1.0) } else { 0.0 },
+        sixths(before.hitting_faces[piece]),
+        sixths(after.hitting_faces[piece]),
+        sixths(around_before.chasers(from)),
+        sixths(around_after.chasers(to)),
+        sixths(around_before.targets(from)),
+        sixths(around_after.targets(to)),
+        f32::from(allies_that_could_pair(rules, position, seat, to) == 1),
+        f32::from(allies_that_could_pair(rules, position, seat, from) == 2),
+        (sixths(steps_at_risk) / f32::from(squares.last_step - YARD)).min(1.0),
+        progress_under(rules, &played.position, seat),
+        after.enemy_progress,
+    ]
+}
+
+#[inline(always)]
+fn captures(played: &Move) -> bool {
+    played.captured.iter().any(|pieces| !pieces.is_empty())
 }
 
 /// With how many of the six faces some enemy could capture `seat`'s piece at `step`, were it that enemy's turn.
 pub fn hitting_faces(position: &Position, seat: usize, step: i8) -> u32 {
-    Danger::new(position, seat).hitting_faces(step)
+    if position.rules().is_basic() {
+        Danger::new(position, seat).hitting_faces(step)
+    } else {
+        Surveyed::new(position, seat).hitting_faces(step)
+    }
 }
 
 /// Whether the move joins a lone piece, where two make a block.
-#[inline]
 pub fn makes_block(before: &Position, played: &Move) -> bool {
-    can_block_at(before, played.to) && own_pieces_at(before, played.to) == 1
+    allies_that_could_pair(before.rules(), before, played.seat, played.to) == 1
 }
 
 /// Whether the move leaves a lone piece of what was a block.
-#[inline]
 pub fn breaks_block(before: &Position, played: &Move) -> bool {
-    can_block_at(before, played.from) && own_pieces_at(before, played.from) == 2
+    allies_that_could_pair(before.rules(), before, played.seat, played.from) == 2
 }
 
-#[inline]
-fn can_block_at(position: &Position, step: i8) -> bool {
-    position.rules().blocks() != Blocks::None && on_track(step) && !position.rules().is_safe_step(step)
+/// The pieces of `seat` and its partner on its `step`, or 0 if a pair would be no block there.
+#[inline(always)]
+fn allies_that_could_pair(rules: Rules, position: &Position, seat: usize, step: i8) -> usize {
+    let layout = rules.layout(position.players());
+    let pieces_at = |seat: usize, step: i8| {
+        let count = position.steps()[seat].iter().filter(|&&other| other == step).count();
+        if layout.squares().on_track(step) { count } else { 0 }
+    };
+    if rules.pairs() == Blocks::None || rules.is_safe_step(step) || !layout.squares().on_track(step) {
+        return 0;
+    }
+    let partners = if rules.teams() { pieces_at(seat ^ 2, layout.step_seen_by(seat ^ 2, seat, step)) } else { 0 };
+    pieces_at(seat, step) + partners
 }
 
-#[inline]
-fn own_pieces_at(position: &Position, step: i8) -> usize {
-    position.steps()[position.turn()].iter().filter(|&&other| other == step).count()
-}
-
-/// 0 in the yard, and 1 at home.
-#[inline]
-fn progress(step: i8) -> f32 {
-    f32::from(step - YARD) / f32::from(HOME - YARD)
-}
-
-#[inline]
+#[inline(always)]
 fn sixths(count: u32) -> f32 {
     count as f32 / 6.0
 }
 
-/// The mean over the side's pieces.
-#[inline]
+/// The mean progress of the side's pieces: 0 in the yard, and 1 on the last step.
 pub fn side_progress(position: &Position, seat: usize) -> f32 {
-    let pieces = position.rules().pieces() as i32;
+    progress_under(position.rules(), position, seat)
+}
+
+#[inline(always)]
+fn progress_under(rules: Rules, position: &Position, seat: usize) -> f32 {
+    let last_step = rules.board().squares().last_step;
     // The pieces that the game lacks count as home, and so have no steps left.
-    let steps_left: i32 = position.steps()[seat].iter().map(|&step| i32::from(HOME - step)).sum();
-    1.0 - steps_left as f32 / (pieces * i32::from(HOME - YARD)) as f32
+    let steps_left: i32 = position.steps()[seat].iter().map(|&step| i32::from((last_step - step).max(0))).sum();
+    1.0 - steps_left as f32 / (rules.pieces() as i32 * i32::from(last_step - YARD)) as f32
 }
 
 /// Among the enemies that are still playing.
-#[inline]
-fn best_enemy_progress(position: &Position, seat: usize) -> f32 {
-    let playing = (0..position.players().count()).filter(|&enemy| enemy != seat && !position.has_finished(enemy));
-    playing.map(|enemy| side_progress(position, enemy)).fold(0.0, f32::max)
+#[inline(always)]
+fn best_enemy_progress(rules: Rules, position: &Position, seat: usize) -> f32 {
+    let mut best = 0.0;
+    for enemy in (0..position.players().count()).filter(|&enemy| !rules.are_allies(enemy, seat)) {
+        let progress = if position.has_finished(enemy) { 0.0 } else { progress_under(rules, position, enemy) };
+        best = if progress > best { progress } else { best };
+    }
+    best
 }

@@ -5,8 +5,8 @@
 
 use super::facts::{Pair, REACH, Side, Stack, Threat};
 use super::{Group, Reads};
-use ludo_env::Players;
-use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD, on_track};
+use ludo_env::board::{HOME, YARD, on_track};
+use ludo_env::{Players, Squares};
 
 /// The values of the low byte.
 pub const LOWS: usize = 128;
@@ -17,6 +17,8 @@ pub const CODES: usize = LOWS * HIGHS;
 
 /// In the low byte of a pair or a threat: the stack in front is a block.
 pub const IS_BLOCK: u8 = 64;
+/// In the low byte of a side.
+pub const IS_SECOND_ADJACENT: u8 = 64;
 /// In the high byte of a threat.
 pub const IS_CUT_OFF: u8 = 16;
 /// In the high byte of a threat.
@@ -27,19 +29,18 @@ pub const ATTACKER_IS_BLOCK: u8 = 32;
 pub enum Kind {
     /// Low: `step + 2`. High: `pieces − 1 + 4 × hitting_faces`.
     Stack,
-    /// Low: `1 + playable_faces + 8 × forced_faces`. High: `opening_faces + 8 × (1 + sixes if it is to roll)`.
+    /// Low: `1 + playable_faces + 8 × forced_faces`, and [`IS_SECOND_ADJACENT`].
+    /// High: `opening_faces + 8 ×` [`roller`] if it is to roll.
     Side,
     /// Low: `step + 1`, and [`IS_BLOCK`]. High: `distance − 1`.
     Pair,
-    /// As for a pair, with two more flags in the high byte. The victim is this many corners on from the attacker.
+    /// As for a pair, with two more flags in the high byte. The victim starts this many quarters after the attacker.
     Threat(usize),
 }
 
 impl Kind {
-    /// Every kind that a game of `players` has.
-    pub fn all(players: Players) -> impl Iterator<Item = Self> {
-        [Self::Stack, Self::Side, Self::Pair].into_iter().chain((1..players.corners()).map(Self::Threat))
-    }
+    /// Every kind.
+    pub const ALL: [Self; 6] = [Self::Stack, Self::Side, Self::Pair, Self::Threat(1), Self::Threat(2), Self::Threat(3)];
 
     /// Whether `group` reads facts of this kind.
     pub fn is_read_by(self, group: &Group) -> bool {
@@ -53,16 +54,22 @@ impl Kind {
     }
 
     /// The input of `group` that `code` turns on, if the code is a fact that can arise.
-    pub fn input(self, group: &Group, players: Players, code: usize) -> Option<usize> {
+    pub fn input(self, group: &Group, players: Players, squares: &Squares, code: usize) -> Option<usize> {
         let (low, high) = bytes(code);
         match (self, &group.reads) {
             (Self::Stack, Reads::Stack(input)) => input(stack_of(code)?),
             (Self::Side, Reads::Side(input)) => input(side(low, high)?),
             (Self::Pair, Reads::Pair(input)) => input(pair(low, high)?),
-            (Self::Threat(ahead), Reads::Threat(input)) => input(threat(low, high, players, ahead)?),
+            (Self::Threat(quarters), Reads::Threat(input)) => input(threat(low, high, players, squares, quarters)?),
             _ => None,
         }
     }
+}
+
+/// 1 to 3 for the side to roll after 0 to 2 sixes, and 4 or 5 after 1 or 2 tries.
+#[inline(always)]
+pub const fn roller(sixes: u8, tries: u8) -> u8 {
+    if tries == 0 { 1 + sixes } else { 3 + tries }
 }
 
 fn bytes(code: usize) -> (u8, u8) {
@@ -78,15 +85,18 @@ pub fn stack_of(code: usize) -> Option<Stack> {
 }
 
 fn side(low: u8, high: u8) -> Option<Side> {
-    let faces = usize::from(low.checked_sub(1)?);
+    let faces = usize::from((low % IS_SECOND_ADJACENT).checked_sub(1)?);
+    let tries = (high / 8).saturating_sub(3);
     let side = Side {
-        to_roll: (high / 8).checked_sub(1),
+        to_roll: if tries > 0 { Some(0) } else { (high / 8).checked_sub(1) },
+        tries,
+        is_second_adjacent: low >= IS_SECOND_ADJACENT,
         playable_faces: faces % 8,
         forced_faces: faces / 8,
         opening_faces: usize::from(high % 8),
     };
     let faces_fit = (side.forced_faces.max(side.opening_faces)..=6).contains(&side.playable_faces);
-    (faces_fit && side.to_roll <= Some(2)).then_some(side)
+    (faces_fit && tries <= 2).then_some(side)
 }
 
 fn pair(low: u8, high: u8) -> Option<Pair> {
@@ -94,19 +104,19 @@ fn pair(low: u8, high: u8) -> Option<Pair> {
     (pair.distance <= REACH && (pair.distance as i8..HOME).contains(&pair.step)).then_some(pair)
 }
 
-fn threat(low: u8, high: u8, players: Players, ahead: usize) -> Option<Threat> {
+fn threat(low: u8, high: u8, players: Players, squares: &Squares, quarters: usize) -> Option<Threat> {
     let step = (low % IS_BLOCK) as i8 - 1;
     let distance = usize::from(high % IS_CUT_OFF) + 1;
-    let met_at = (step + players.offset(0, ahead)) % RING;
+    let met_at = (step + quarters as i8 * (squares.ring / 4)) % squares.ring;
     let threat = Threat {
         step,
         is_block: low >= IS_BLOCK,
         distance,
-        enemy: players.corners() - 1 - ahead,
+        enemy: if players == Players::TWO { 0 } else { 3 - quarters },
         attacker_step: met_at - distance as i8,
         attacker_is_block: high & ATTACKER_IS_BLOCK != 0,
         is_cut_off: high & IS_CUT_OFF != 0,
     };
-    let are_placed = on_track(step) && met_at <= LAST_TRACK_STEP && threat.attacker_step >= YARD;
+    let are_placed = squares.on_track(step) && squares.on_track(met_at) && threat.attacker_step >= YARD;
     (are_placed && distance <= REACH).then_some(threat)
 }

@@ -2,8 +2,11 @@
 //!
 //! A [`Group`](super::Group) turns one kind of fact into an input. This file is the facts' definition: the SIMD
 //! encoder and the ONNX graph are tested against it.
+//!
+//! A *block* is any stack that cannot be captured on an unsafe square: a pair, with a partner's piece too, or a piece
+//! on a shelter. A partner is no enemy.
 
-use ludo_env::board::{HOME, RING, YARD, on_track};
+use ludo_env::board::{HOME, YARD};
 use ludo_env::{Blocks, Position, Roll};
 
 /// How far behind a piece another one is noticed.
@@ -59,7 +62,11 @@ pub struct Threat {
 pub struct Side {
     /// Its sixes in a row, if it is to roll.
     pub to_roll: Option<u8>,
-    /// The faces that it can play.
+    /// Its tries so far, if it is to roll.
+    pub tries: u8,
+    /// Whether it is the second of two adjacent sides, and so starts a quarter after the other.
+    pub is_second_adjacent: bool,
+    /// The faces that its own pieces can play.
     pub playable_faces: usize,
     /// Those of them that only one stack can play.
     pub forced_faces: usize,
@@ -77,33 +84,41 @@ fn pieces_at(position: &Position, corner: usize, step: i8) -> usize {
     position.steps()[corner].iter().filter(|&&other| other == step).count()
 }
 
+fn on_track(position: &Position, step: i8) -> bool {
+    position.layout().squares().on_track(step)
+}
+
 fn is_unsafe(position: &Position, step: i8) -> bool {
-    on_track(step) && !position.rules().is_safe_step(step)
+    on_track(position, step) && !position.rules().is_safe_step(step)
 }
 
 fn is_block(position: &Position, corner: usize, step: i8) -> bool {
-    position.rules().blocks() != Blocks::None && is_unsafe(position, step) && pieces_at(position, corner, step) > 1
+    let layout = position.layout();
+    let allies = (0..position.players().count()).filter(|&seat| position.rules().are_allies(seat, corner));
+    let is_here = |seat: usize, &other: &i8| layout.square(seat, other) == layout.square(corner, step);
+    let pieces: usize =
+        allies.map(|seat| position.steps()[seat].iter().filter(|other| is_here(seat, other)).count()).sum();
+    let is_pair = pieces > 1 && position.rules().pairs() != Blocks::None;
+    is_unsafe(position, step) && (is_pair || layout.squares().is_shelter(step))
 }
 
-fn enemies(position: &Position, corner: usize) -> impl Iterator<Item = usize> + use<> {
-    let corners = position.players().corners();
-    (1..corners).map(move |ahead| (corner + ahead) % corners)
-}
-
-/// The step of `viewer`'s path on which `corner`'s track `step` lies.
-fn step_seen_by(position: &Position, viewer: usize, corner: usize, step: i8) -> i8 {
-    (step + position.players().offset(viewer, corner)) % RING
+/// Each enemy's number, as [`Threat::enemy`] counts, and its corner.
+fn enemies(position: &Position, corner: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let (rules, corners) = (position.rules(), position.players().corners());
+    let others = (1..corners).map(move |ahead| (corner + ahead) % corners);
+    others.enumerate().filter(move |&(_, other)| !rules.are_allies(other, corner))
 }
 
 /// `position` with `corner` to roll, unless that corner is empty or has finished.
 fn with_turn(position: &Position, corner: usize) -> Option<Position> {
     let sixes = if corner == position.turn() { position.sixes() } else { 0 };
-    position.with_turn(corner, sixes).ok()
+    position.with_turn(corner, sixes).ok().filter(|_| !position.has_finished(corner))
 }
 
 /// The stacks of the side at `corner`. Pieces and sides that the game lacks are home.
 pub fn stacks(position: &Position, corner: usize) -> impl Iterator<Item = Stack> {
-    let attacks: Vec<Position> = enemies(position, corner).filter_map(|enemy| with_turn(position, enemy)).collect();
+    let attacks: Vec<Position> =
+        enemies(position, corner).filter_map(|(_, enemy)| with_turn(position, enemy)).collect();
     places(position, corner).map(move |step| {
         let is_here = |(seat, piece): (usize, usize)| seat == corner && position.steps()[seat][piece] == step;
         let hits = |attack: &Position, roll| attack.options().moves(roll).any(|played| played.captures().any(is_here));
@@ -129,9 +144,9 @@ fn distance_within_reach(behind: i8, in_front: i8) -> Option<usize> {
 pub fn threats(position: &Position, corner: usize) -> impl Iterator<Item = Threat> {
     let mut threats = Vec::new();
     for step in places(position, corner).filter(|&step| is_unsafe(position, step)) {
-        for (enemy, attacker) in enemies(position, corner).enumerate() {
-            let met_at = step_seen_by(position, attacker, corner, step);
-            for attacker_step in places(position, attacker).filter(|_| on_track(met_at)) {
+        for (enemy, attacker) in enemies(position, corner) {
+            let met_at = position.layout().step_seen_by(attacker, corner, step);
+            for attacker_step in places(position, attacker).filter(|_| on_track(position, met_at)) {
                 let Some(distance) = distance_within_reach(attacker_step, met_at) else { continue };
                 threats.push(Threat {
                     step,
@@ -149,14 +164,19 @@ pub fn threats(position: &Position, corner: usize) -> impl Iterator<Item = Threa
 }
 
 fn meets_wall(position: &Position, corner: usize, step: i8) -> bool {
-    let has_block = |enemy| is_block(position, enemy, step_seen_by(position, enemy, corner, step));
-    position.rules().blocks() == Blocks::Wall && enemies(position, corner).any(has_block)
+    let has_block = |(_, enemy)| {
+        let their_step = position.layout().step_seen_by(enemy, corner, step);
+        pieces_at(position, enemy, their_step) > 0 && is_block(position, enemy, their_step)
+    };
+    position.rules().pairs() == Blocks::Wall && enemies(position, corner).any(has_block)
 }
 
 /// The side at `corner`.
 pub fn side(position: &Position, corner: usize) -> Side {
     let to_roll = (corner == position.turn()).then(|| position.sixes());
-    let mut side = Side { to_roll, playable_faces: 0, forced_faces: 0, opening_faces: 0 };
+    let tries = to_roll.map_or(0, |_| position.tries());
+    let is_second_adjacent = corner == 1 && position.layout().corners() > position.players().corners();
+    let mut side = Side { to_roll, tries, is_second_adjacent, playable_faces: 0, forced_faces: 0, opening_faces: 0 };
     let Some(own_turn) = with_turn(position, corner) else { return side };
     for roll in Roll::ALL {
         let choices = own_turn.options().choices(roll);

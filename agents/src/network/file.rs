@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 const FORMAT: &str = "ludo-rl evaluator";
 const FORMAT_VERSION: u32 = 2;
+const GENERAL: &str = "random_rules";
 const BOARD: &str = "ludo";
 /// The largest evaluator file read, twice what the largest network needs.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
@@ -178,7 +179,9 @@ impl Network {
             _ => Description::read(&file)?,
         };
         let network = Self::unrounded(Weights::load(&mut file, "", description)?, file.get("rules")?)?;
-        Ok(Self { origin: Some(file), checksum: checksum.into(), ..network })
+        let is_general = file.metadata.contains_key(GENERAL) && file.get(GENERAL)?;
+        network.rules.check(network.players()).map_err(|clash| FileError::Malformed(clash.to_string()))?;
+        Ok(Self { is_general, origin: Some(file), checksum: checksum.into(), ..network })
     }
 
     /// The evaluator file. The same network always gives the same bytes.
@@ -201,7 +204,7 @@ impl Network {
 
     /// The design of format 1 is written in that format, which every release reads.
     #[inline]
-    fn metadata(&self) -> TensorFile {
+    pub(super) fn metadata(&self) -> TensorFile {
         let description = self.description();
         let mut file = TensorFile::new(FORMAT, if description.is_format_1() { 1 } else { FORMAT_VERSION });
         if description.is_format_1() {
@@ -212,6 +215,9 @@ impl Network {
         }
         file.set("players", self.players());
         file.set("rules", json!(self.rules));
+        if self.is_general {
+            file.set(GENERAL, true);
+        }
         file
     }
 }

@@ -1,6 +1,6 @@
 //! The forward pass as its formula reads. The kernels are tested against it, and hand it what they cannot hold.
 
-use super::{LayerWeights, Weights};
+use super::{LayerWeights, Weights, outputs};
 use crate::Values;
 use ludo_env::Position;
 
@@ -30,13 +30,13 @@ impl Weights {
 
         let mut logits = [f64::NEG_INFINITY; 4];
         for (ahead, logit) in dense_sums(&layers[layers.len() - 1], &units).into_iter().enumerate() {
-            if !position.has_finished(seat_at(ahead)) {
+            if outputs::is_in_use(position, seat_at(ahead)) {
                 logits[seat_at(ahead)] = logit;
             }
         }
         let highest = logits.into_iter().fold(f64::NEG_INFINITY, f64::max);
         let powers = logits.map(|logit| (logit - highest).exp());
-        powers.map(|power| (power / powers.iter().sum::<f64>()) as f32)
+        outputs::shared_with_partners(position, powers.map(|power| (power / powers.iter().sum::<f64>()) as f32))
     }
 }
 

@@ -53,7 +53,9 @@ impl Group {
         Self { name: "faces", size: |_| 7 * 7, reads: Reads::Side(faces) },
         Self { name: "openings", size: |_| 6, reads: Reads::Side(openings) },
         Self { name: "turn", size: |_| 3, reads: Reads::Side(|side| side.to_roll.map(usize::from)) },
+        Self { name: "turn_order", size: |_| 5, reads: Reads::Side(turn_order) },
         Self { name: "rules", size: |_| 14, reads: Reads::Rules(rule_options) },
+        Self { name: "later_rules", size: |_| 9, reads: Reads::Rules(later_options) },
         Self::V1,
     ];
 
@@ -149,7 +151,12 @@ fn openings(side: Side) -> Option<usize> {
     side.opening_faces.checked_sub(1)
 }
 
-/// Each way in which the rules differ from classic.
+/// Its tries so far, by whether it is the second of two adjacent sides.
+fn turn_order(side: Side) -> Option<usize> {
+    (3 * usize::from(side.is_second_adjacent) + usize::from(side.tries)).checked_sub(1)
+}
+
+/// Each way in which the first release's options differ from classic.
 fn rule_options(rules: Rules, on: On) {
     let differences = [
         rules.pieces() == 1,
@@ -166,6 +173,24 @@ fn rule_options(rules: Rules, on: On) {
         rules.capture_bonus(),
         rules.home_bonus(),
         rules.play_on(),
+    ];
+    (0..differences.len()).filter(|&input| differences[input]).for_each(on);
+}
+
+/// The same for the later ones. A network knows one board, and `pieces_out` changes what no position is worth.
+fn later_options(rules: Rules, on: On) {
+    let spare_pieces =
+        if rules.pieces_to_win() == 0 { 0 } else { rules.pieces().saturating_sub(rules.pieces_to_win()) };
+    let differences = [
+        rules.blocks() == Blocks::Shared,
+        rules.bounce(),
+        rules.three_tries(),
+        rules.must_enter(),
+        rules.adjacent(),
+        rules.teams(),
+        spare_pieces == 1,
+        spare_pieces == 2,
+        spare_pieces == 3,
     ];
     (0..differences.len()).filter(|&input| differences[input]).for_each(on);
 }

@@ -19,6 +19,8 @@ pub mod inputs;
 pub mod kernel;
 #[cfg(feature = "onnx")]
 mod onnx;
+#[doc(hidden)]
+pub mod outputs;
 mod weights;
 
 pub use activation::Activation;
@@ -43,8 +45,10 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone, Debug)]
 pub struct Network {
     rules: Rules,
-    weights: Weights,
-    inference: Inference,
+    /// Whether it was trained on rules drawn at random, on the board of `rules`.
+    is_general: bool,
+    weights: Arc<Weights>,
+    inference: Arc<Inference>,
     instruction_set: InstructionSet,
     /// The file that it was read from, less the weights, so that it keeps that file's identity.
     origin: Option<TensorFile>,
@@ -74,11 +78,11 @@ impl Network {
     /// As [`new`](Self::new) under the same rules, and quicker if `weights` have this network's description.
     pub fn with_weights(&self, mut weights: Weights) -> Result<Self, WeightsError> {
         weights.round()?;
-        let encoder = match &self.inference {
+        let encoder = match &*self.inference {
             Inference::Any(kernel) if weights.description() == self.description() => Some(kernel.encoder.clone()),
             _ => None,
         };
-        Self::with_encoder(weights, self.rules, encoder)
+        Ok(Self { is_general: self.is_general, ..Self::with_encoder(weights, self.rules, encoder)? })
     }
 
     #[inline]
@@ -91,14 +95,23 @@ impl Network {
             Inference::Any(Kernel::new(&weights, encoder, is_on_grid))
         };
         let instruction_set = InstructionSet::best();
-        Ok(Self { rules, weights, inference, instruction_set, origin: None, checksum: OnceLock::new() })
+        let (weights, inference) = (Arc::new(weights), Arc::new(inference));
+        Ok(Self {
+            rules,
+            is_general: false,
+            weights,
+            inference,
+            instruction_set,
+            origin: None,
+            checksum: OnceLock::new(),
+        })
     }
 
     /// The same network with its first layer in floats, summed afresh for each position: a benchmark's baseline.
     #[doc(hidden)]
     pub fn in_floats(&self) -> Self {
         let encoder = Encoder::new(self.description()).expect("its groups were checked when it was made");
-        Self { inference: Inference::Any(Kernel::new(&self.weights, encoder.into(), false)), ..self.clone() }
+        Self { inference: Inference::Any(Kernel::new(&self.weights, encoder.into(), false)).into(), ..self.clone() }
     }
 
     /// Uses another instruction set than the best, for tests and benchmarks.
@@ -110,6 +123,33 @@ impl Network {
     /// The rules that it was trained under. It plays under any.
     pub fn rules(&self) -> Rules {
         self.rules
+    }
+
+    /// The same network, marked as trained on rules drawn at random on its board.
+    #[must_use]
+    pub fn into_general(self) -> Self {
+        Self { is_general: true, origin: None, checksum: OnceLock::new(), ..self }
+    }
+
+    /// Whether it was trained on rules drawn at random on its board.
+    pub fn is_general(&self) -> bool {
+        self.is_general
+    }
+
+    /// Whether it was trained for `rules`, on them alone or among others.
+    pub fn suits(&self, rules: Rules) -> bool {
+        if self.is_general {
+            rules.board() == self.rules.board()
+        } else {
+            rules.simplified(self.players()) == self.rules.simplified(self.players())
+        }
+    }
+
+    /// The same network with `rules` as [its own](Self::rules), if it [suits](Self::suits) them. Its ONNX export is
+    /// then for those. Its weights are shared, and its file and checksum stay as they are.
+    pub fn under(&self, rules: Rules) -> Option<Self> {
+        let origin = || Some(self.origin.clone().unwrap_or_else(|| self.metadata()));
+        self.suits(rules).then(|| Self { rules, origin: origin(), ..self.clone() })
     }
 
     /// The only player count that it plays.
@@ -144,7 +184,7 @@ impl Evaluator for Network {
         let players = self.players();
         assert!(positions.iter().all(|position| position.players() == players), "this network plays {players} players");
         let level = self.instruction_set.level();
-        match (&self.inference, players.corners()) {
+        match (&*self.inference, players.corners()) {
             (Inference::Any(kernel), _) => kernel.evaluate(level, &self.weights, positions, values),
             (Inference::Format1(layers), 2) => {
                 dispatch!(level, simd => layers.evaluate::<_, 2>(simd, &self.weights, positions, values));

@@ -2,7 +2,7 @@
 
 use crate::network::floats::{Term, positive, sum_rows};
 use crate::network::inputs::{PLACES, REACH, first_pair_input, first_sixes_input, pair_input, place_input};
-use crate::network::{Shape, Weights};
+use crate::network::{Shape, Weights, outputs};
 use crate::{Evaluator, Values};
 use fearless_simd::{Simd, dispatch};
 use ludo_env::board::{RING, on_track};
@@ -95,7 +95,7 @@ impl Network {
         let mut logits = [f32::MIN; 4];
         for ahead in 0..seats {
             let seat = (position.turn() + ahead) % seats;
-            if !position.has_finished(seat) {
+            if outputs::is_in_use(position, seat) {
                 logits[seat] = second
                     .iter()
                     .zip(w3.chunks_exact(seats))
@@ -104,7 +104,7 @@ impl Network {
         }
         let highest = logits.into_iter().fold(f32::MIN, f32::max);
         let powers = logits.map(|logit| if logit == f32::MIN { 0.0 } else { (logit - highest).exp() });
-        powers.map(|power| power / powers.iter().sum::<f32>())
+        outputs::shared_with_partners(position, powers.map(|power| power / powers.iter().sum::<f32>()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The hand-written score on bit masks.
 
+use crate::score::variants;
 use crate::score::weights::{self, DENIED_FACE, IN_BLOCK, LOST_FACE, OFF_TRACK_STEPS, STEP, YARD_STEPS};
 use crate::{Evaluator, Values};
 use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD};
@@ -126,7 +127,7 @@ impl Evaluator for Score {
     #[inline]
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
-            *values = score(position);
+            *values = if position.rules().is_basic() { score(position) } else { variants::score(position) };
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Recursive expectimax that tries stacked pieces once and skips forced moves.
 
+use crate::evaluator::won_under;
 use crate::{Evaluator, Values};
 use ludo_env::{Position, Roll, Turn};
 
@@ -45,8 +46,8 @@ fn best(
     let mut best: Option<(usize, Values)> = None;
     for piece in options.choices(roll).iter() {
         options.play_into(piece, roll, &mut after).expect("a legal move");
-        let values = match after.has_finished(mover) {
-            true => evaluator.won(mover).map(|value| value * 6u32.pow(rolls) as f32),
+        let values = match after.has_won(mover) {
+            true => won_under(position.rules(), evaluator, mover).map(|value| value * 6u32.pow(rolls) as f32),
             false => sum_over_rolls(evaluator, &after, rolls),
         };
         if best.is_none_or(|(_, best)| values[mover] > best[mover]) {

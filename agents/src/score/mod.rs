@@ -1,6 +1,7 @@
 //! The hand-written score of Hard, Expert and Hint. `docs/agents.md` defines it.
 
 mod kernel;
+pub(crate) mod variants;
 
 use crate::{Evaluator, Values, baseline};
 use fearless_simd::dispatch;
@@ -58,6 +59,9 @@ impl Evaluator for Score {
         for positions in positions.chunk_by(|a, b| (a.rules(), a.players()) == (b.rules(), b.players())) {
             let values = values.split_off_mut(..positions.len()).expect("a value for each position");
             match positions[0].players().corners() {
+                _ if !positions[0].rules().is_basic() => {
+                    positions.iter().zip(values).for_each(|(position, values)| *values = variants::score(position));
+                }
                 2 => dispatch!(self.instruction_set.level(), simd => kernel::score::<_, 2>(simd, positions, values)),
                 _ => dispatch!(self.instruction_set.level(), simd => kernel::score::<_, 4>(simd, positions, values)),
             }

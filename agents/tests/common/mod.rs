@@ -2,7 +2,7 @@
 
 use ludo_agents::network::{Description, Weights};
 use ludo_agents::{Baseline, Chance, Evaluator, Values};
-use ludo_env::{Game, Players, Position, Roll, Rules};
+use ludo_env::{Board, Game, Players, Position, Roll, Rules, Seed};
 use proptest::prelude::*;
 
 /// Every position of one game of random play, with its roll.
@@ -24,8 +24,18 @@ pub fn values(evaluator: &dyn Evaluator, positions: &[Position]) -> Vec<Values> 
 }
 
 pub fn any_game() -> impl Strategy<Value = (Rules, Players, u32)> {
-    let rules = prop_oneof![3 => prop::sample::select(Vec::from_iter(Rules::all())), 1 => Just(Rules::CLASSIC)];
-    (rules, prop::sample::select(&Players::ALL[..]), any::<u32>())
+    let players = prop::sample::select(&[Players::TWO, Players::THREE, Players::FOUR, Players::FOUR][..]);
+    (0..8, players, any::<u32>()).prop_map(|(kind, players, seed)| {
+        let drawn = |board| Rules::drawn(board, players, Seed::from(seed).derive(0));
+        let rules = match kind {
+            0 => Rules::CLASSIC,
+            1..=3 => Rules::all().nth(seed as usize % 3072).unwrap(),
+            4 => drawn(Board::Danish),
+            5 => drawn(Board::German),
+            _ => drawn(Board::Ludo),
+        };
+        (rules, players, seed)
+    })
 }
 
 pub fn positions_of(rules: Rules, players: Players, seed: u32) -> Vec<Position> {

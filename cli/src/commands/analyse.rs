@@ -70,7 +70,8 @@ impl Analyse {
                 self.game,
                 self.judge.as_deref().unwrap_or("net@3")
             );
-            let labels = (0..players.count()).map(|seat| format!("{} ({})", players.colour(seat), record.agents[seat]));
+            let labels = (0..players.count())
+                .map(|seat| format!("{} ({})", record.game.position().layout().colour(seat), record.agents[seat]));
             format!(
                 "{heading}\n\n{}\n{}",
                 choices_table(&analysis.choices),
@@ -151,7 +152,7 @@ fn piece(choice: &Choice, piece: usize) -> String {
 fn choices_table(choices: &[Choice]) -> String {
     let row = |choice: &Choice| {
         vec![
-            format!("{} {}", choice.number, choice.position.players().colour(choice.seat)),
+            format!("{} {}", choice.number, choice.position.layout().colour(choice.seat)),
             choice.roll.to_string(),
             piece(choice, choice.played),
             piece(choice, choice.best),

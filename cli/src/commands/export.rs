@@ -1,6 +1,6 @@
 use crate::flags::GameFlags;
 use crate::output::Console;
-use ludo_env::{Players, Rules};
+use ludo_env::Rules;
 use ludo_eval::{Error, Library};
 use serde_json::json;
 use std::path::PathBuf;
@@ -36,8 +36,7 @@ impl Export {
         let (rules, players) = self.flags.game()?;
         let network = console.library().network(&self.agent, rules, players)?;
         let (own_rules, own_players) = (network.rules(), network.players());
-        let is_same_game =
-            |rules: Rules| rules == own_rules || players == Players::TWO && rules.with_play_on(false) == own_rules;
+        let is_same_game = |rules: Rules| rules.simplified(players) == own_rules.simplified(players);
         if self.flags.players.is_some() && players != own_players || self.flags.rules.is_some() && !is_same_game(rules)
         {
             return Err(Error::WrongCall(format!(
@@ -58,7 +57,15 @@ impl Export {
         console.library().warn_of_other_format(&self.out, matches!(format, Format::Onnx));
         Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
-        let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "checksum": network.checksum()});
-        console.show(&summary, || format!("Wrote {out}: {players} players, {rules} rules, {} KB", bytes.len() / 1000))
+        let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "random_rules": network.is_general(), "checksum": network.checksum()});
+        console.show(&summary, || {
+            let is_general = network.is_general() && matches!(format, Format::Safetensors);
+            let rules = if is_general {
+                format!("any rules on the {} board", rules.board().name())
+            } else {
+                format!("{rules} rules")
+            };
+            format!("Wrote {out}: {players} players, {rules}, {} KB", bytes.len() / 1000)
+        })
     }
 }

@@ -53,7 +53,7 @@ impl MatchCommand {
         let mut plan = self.flags.plan(self.games)?;
         plan.unmirrored = self.unmirrored;
         self.luck.apply_to(&mut plan);
-        if self.flags.players.is_none() {
+        if self.flags.players.is_none() && !plan.rules.teams() {
             plan.players = Players::try_from(self.opponents.len() as i64 + 1)?;
         }
         if self.sprt {
@@ -77,7 +77,8 @@ fn describe(report: &MatchReport) -> String {
     if report.games == 0 {
         return "No game was finished.".to_owned();
     }
-    let (players, each) = (report.players, report.games / report.players.count() as u64);
+    let players = report.players;
+    let each = report.games / report.rules.contenders(players).count() as u64;
     let split = |rates: &[f64], label: &dyn Fn(usize) -> &'static str| {
         let one = |(index, &rate): (usize, &f64)| {
             let interval =
@@ -109,7 +110,11 @@ fn describe(report: &MatchReport) -> String {
         ));
     }
     lines.extend(report.elo.zip(report.elo_margin).map(|(elo, margin)| ("Elo", format!("{elo:+.1} ± {margin:.1}"))));
-    lines.push(("by seat", split(&report.win_rate_by_seat, &|seat| players.colour(seat))));
+    let colour = |seat| match report.rules.teams() {
+        true => ["red and white", "green and blue"][seat],
+        false => report.rules.layout(players).colour(seat),
+    };
+    lines.push(("by seat", split(&report.win_rate_by_seat, &colour)));
     lines.push(("by start", split(&report.win_rate_by_start, &|order| ["first", "second", "third", "fourth"][order])));
     lines.extend(report.mean_place.map(|place| ("mean place", format!("{place:.3}"))));
     lines.push((
@@ -121,6 +126,9 @@ fn describe(report: &MatchReport) -> String {
     let dice = if report.unmirrored { ", unmirrored" } else { "" };
     format!(
         "{} v {}, {players} players, {} rules, seed {}{dice}\n\n{body}",
-        report.agent, report.opponent, report.rules, report.seed
+        output::with_network(&report.agent, &report.agent_network),
+        output::with_network(&report.opponent, &report.opponent_network),
+        report.rules,
+        report.seed
     )
 }

@@ -3,8 +3,8 @@ use crate::output::{Console, percent, printable};
 use crate::terminal::{self, Prompt};
 use ludo_agents::{Agent, Chance, Searcher};
 use ludo_env::{Game, Players, Record, Seed, names, render};
+use ludo_eval::Error;
 use ludo_eval::files::{self, Output};
-use ludo_eval::{Error, Library};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -89,7 +89,7 @@ impl Play {
             return Err(Error::WrongCall(cause).into());
         }
         let players = Players::try_from(players.count().max(self.seats.len()) as i64)?;
-        let computer = if Library::shipped(rules, players).is_ok() { "net" } else { "expert" };
+        let computer = "net";
         let seats = match &self.seats[..] {
             [] => vec!["human".to_owned(), computer.to_owned()],
             [only] => vec![
@@ -180,7 +180,7 @@ impl Sitting<'_> {
         self.console.print(&format!(
             "\n{}\n{} rolls {roll}:\n{moves}",
             terminal::board(&position),
-            position.players().colour(position.turn())
+            position.layout().colour(position.turn())
         ))?;
         loop {
             let reply = match self.prompt.ask("piece, h(int), u(ndo) or q(uit)")?.as_deref() {

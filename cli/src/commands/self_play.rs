@@ -27,6 +27,9 @@ pub struct SelfPlay {
     /// The share of choices made at random [default: as for train]
     #[arg(long, value_name = "P")]
     explore: Option<f64>,
+    /// Give each game rules of its own, on the board of --rules
+    #[arg(long)]
+    random_rules: bool,
     #[command(flatten)]
     flags: GameFlags,
 }
@@ -38,6 +41,7 @@ impl SelfPlay {
             .with("rules", toml::Value::try_from(rules)?)
             .with("players", u8::from(players))
             .with("seed", toml::Value::try_from(self.flags.seed())?)
+            .with("random_rules", self.random_rules)
             .with("games", self.games);
         for (key, value) in [("lambda", self.lambda), ("explore", self.explore)] {
             overrides = value.into_iter().fold(overrides, |overrides, value| overrides.with(key, value));

@@ -55,7 +55,7 @@ impl TournamentCommand {
         let heading = format!(
             "{players} players, {rules} rules, seed {}, {} games a match{}",
             self.flags.seed(),
-            self.games.next_multiple_of(players.count() as u64),
+            self.games.next_multiple_of(plan.contenders().count() as u64),
             if plan.luck_adjusted { ", luck-adjusted" } else { "" }
         );
         let text = || if self.csv { report.to_csv() } else { format!("{heading}\n\n{}", describe(&report)) };

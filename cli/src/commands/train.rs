@@ -56,9 +56,13 @@ struct SettingFlags {
     /// 2, 3 or 4
     #[arg(long, value_name = "N")]
     players: Option<Players>,
-    /// A preset (classic, stars, casual) or a TOML file of options
+    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options
     #[arg(long, value_name = "PRESET|FILE")]
     rules: Option<String>,
+    /// Give each game rules of its own, on the board of --rules, so that one network learns them all
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    random_rules: bool,
     /// Feeds the first weights, the dice and the shuffling
     #[arg(long, value_name = "N")]
     seed: Option<Seed>,

@@ -1,43 +1,110 @@
-//! The 15×15 board as text, SVG and pixels. Sides differ by letter or mark, not by colour alone.
+//! The board as text, SVG and pixels. Sides differ by letter or mark, not by colour alone.
 
 mod picture;
 mod text;
+mod words;
 
 pub use picture::{pixels, svg};
-pub use text::{describe_move, describe_pass, text};
+pub use text::text;
+pub use words::{describe_move, describe_pass};
 
-use crate::Players;
-use crate::board::{LAST_TRACK_STEP, RING, YARD};
+use crate::board::YARD;
+use crate::{Board, Players, Rules};
 
-/// Cells along a side of the board.
-pub const GRID: usize = 15;
-const QUARTER: i8 = RING / 4;
+/// Cells along a side of the standard board.
+pub const GRID: usize = Grid::of(Board::Ludo).size;
 
-/// The corner of `seat`, clockwise from red's at the bottom left.
+/// The corner of `seat` under classic rules, clockwise from red's at the bottom left.
 pub fn corner(players: Players, seat: usize) -> usize {
-    (players.start_square(seat) / QUARTER) as usize
+    Rules::CLASSIC.layout(players).quarter(seat)
 }
 
-/// The row and column, from the top left, of a piece of `corner` at `step`. Its index picks its place in the yard.
+/// [`Grid::cell`] on the standard board.
 pub fn cell(corner: usize, piece: usize, step: i8) -> (usize, usize) {
-    let (turns, red_cell) = match step {
-        YARD => (corner, (11 + piece / 2, 2 + piece % 2)),
-        0..=LAST_TRACK_STEP => return ring_cell(corner as i8 * QUARTER + step),
-        _ => (corner, ((14 + LAST_TRACK_STEP - step) as usize, 7)),
-    };
-    turned(red_cell, turns)
+    Grid::of(Board::Ludo).cell(corner, piece, step)
 }
 
-/// The row and column of a square of the ring.
+/// [`Grid::ring_cell`] on the standard board.
 pub fn ring_cell(square: i8) -> (usize, usize) {
-    let red_cell = match (square % QUARTER) as usize {
-        along @ 0..=4 => (13 - along, 6),
-        along @ 5..=10 => (8, 10 - along),
-        along => (18 - along, 0),
-    };
-    turned(red_cell, (square / QUARTER) as usize)
+    Grid::of(Board::Ludo).ring_cell(square)
 }
 
-fn turned(cell: (usize, usize), quarters: usize) -> (usize, usize) {
-    (0..quarters).fold(cell, |(row, column), _| (column, GRID - 1 - row))
+/// A board on a square grid: a cross with arms three cells wide, and a yard in each corner.
+///
+/// Cells are a row and a column from the top left. Red's corner, number 0, is the bottom left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    board: Board,
+    /// Cells along a side.
+    pub size: usize,
+    /// Red's ring, as the cells of its first quarter.
+    quarter: &'static [(u8, u8)],
+}
+
+impl Grid {
+    /// That of `board`.
+    #[rustfmt::skip]
+    pub const fn of(board: Board) -> Self {
+        match board {
+            Board::German => Self { board, size: 11, quarter: &[
+                (10, 4), (9, 4), (8, 4), (7, 4), (6, 4), (6, 3), (6, 2), (6, 1), (6, 0), (5, 0),
+            ] },
+            _ => Self { board, size: 15, quarter: &[
+                (13, 6), (12, 6), (11, 6), (10, 6), (9, 6), (8, 5), (8, 4), (8, 3), (8, 2), (8, 1), (8, 0), (7, 0), (6, 0),
+            ] },
+        }
+    }
+
+    /// Cells along a side of a yard.
+    pub const fn yard_size(self) -> usize {
+        (self.size - 3) / 2
+    }
+
+    /// The cell of a piece of `corner` at `step`. Its index picks its place in the yard.
+    pub fn cell(self, corner: usize, piece: usize, step: i8) -> (usize, usize) {
+        let squares = self.board.squares();
+        if squares.on_track(step) {
+            return self.ring_cell((corner * self.quarter.len()) as i8 + step);
+        }
+        let margin = self.yard_size() / 2 - 1;
+        let red_cell = match step {
+            YARD => (self.size - margin - 2 + piece / 2, margin + piece % 2),
+            _ => (self.size - 1 - (step - squares.last_track_step) as usize, self.size / 2),
+        };
+        self.turned(red_cell, corner)
+    }
+
+    /// The cell of a square of the ring.
+    pub fn ring_cell(self, square: i8) -> (usize, usize) {
+        let (row, column) = self.quarter[square as usize % self.quarter.len()];
+        self.turned((row.into(), column.into()), square as usize / self.quarter.len())
+    }
+
+    fn turned(self, cell: (usize, usize), quarters: usize) -> (usize, usize) {
+        (0..quarters).fold(cell, |(row, column), _| (column, self.size - 1 - row))
+    }
+}
+
+/// What sets a square of the ring apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// Nobody is captured there.
+    Safe,
+    /// A lone piece there is as safe as a pair.
+    Globe,
+    /// A move that ends there goes on to the next.
+    Star,
+}
+
+impl Mark {
+    /// The mark on a `square` of the ring, which is also that on any side's step of that number.
+    pub fn on(rules: Rules, square: i8) -> Option<Self> {
+        let squares = rules.board().squares();
+        // A start square shelters only its owner, and has that side's colour.
+        let is_globe = squares.is_shelter(square) && square != 0;
+        let marks =
+            [(Self::Safe, rules.is_safe_step(square)), (Self::Globe, is_globe), (Self::Star, squares.is_star(square))];
+        marks.into_iter().find(|(_, is_there)| *is_there).map(|(mark, _)| mark)
+    }
 }

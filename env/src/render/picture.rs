@@ -1,8 +1,8 @@
 //! The board as rectangles and discs, from which both SVG and pixels are made.
 
-use super::{GRID, cell, corner, ring_cell};
+use super::{Grid, Mark};
 use crate::Position;
-use crate::board::{HOME, LAST_TRACK_STEP, RING, YARD};
+use crate::board::YARD;
 use ndarray::Array3;
 use std::fmt::Write;
 
@@ -37,31 +37,18 @@ fn centre((row, column): (usize, usize)) -> (f32, f32) {
 
 impl Picture {
     fn of(position: &Position) -> Self {
-        let (mut picture, players, middle) = (Self::default(), position.players(), GRID as f32 / 2.0);
-        picture.rectangle((middle, middle), (middle, middle), LINE);
-        (0..RING).for_each(|square| picture.rectangle(centre(ring_cell(square)), (0.47, 0.47), PAPER));
-        for (corner, tint) in TINT.into_iter().enumerate() {
-            let (a, b) = (centre(cell(corner, 0, YARD)), centre(cell(corner, 3, YARD)));
-            let yard = (a.0.midpoint(b.0), a.1.midpoint(b.1));
-            let has_turn = corner == super::corner(players, position.turn());
-            picture.rectangle(yard, (2.97, 2.97), tint);
-            picture.disc(yard, if has_turn { 1.82 } else { 1.7 }, INK);
-            picture.disc(yard, 1.67, PAPER);
-            for step in (LAST_TRACK_STEP + 1..=HOME).chain([0]) {
-                picture.rectangle(centre(cell(corner, 0, step)), (0.47, 0.47), tint);
-            }
-        }
-        for square in (0..RING).filter(|&square| position.rules().is_safe_step(square)) {
-            picture.cross(centre(ring_cell(square)), 0.28, LINE);
-        }
+        let mut picture = Self::default();
+        picture.board(position);
+        let grid = Grid::of(position.rules().board());
         let pieces = |seat| {
+            let corner = position.layout().quarter(seat);
             position
                 .pieces(seat)
                 .iter()
                 .enumerate()
-                .map(move |(piece, &step)| (cell(corner(players, seat), piece, step), corner(players, seat), piece))
+                .map(move |(piece, &step)| (grid.cell(corner, piece, step), corner, piece))
         };
-        let mut standing: Vec<_> = (0..players.count()).flat_map(pieces).collect();
+        let mut standing: Vec<_> = (0..position.players().count()).flat_map(pieces).collect();
         standing.sort_unstable();
         for here in standing.chunk_by(|a, b| a.0 == b.0) {
             let (spread, radius) = if here.len() == 1 { (0.0, 0.42) } else { (0.22, 0.3) };
@@ -76,6 +63,52 @@ impl Picture {
             }
         }
         picture
+    }
+
+    /// The squares, without the pieces.
+    fn board(&mut self, position: &Position) {
+        let squares = position.layout().squares();
+        let grid = Grid::of(position.rules().board());
+        let middle = grid.size as f32 / 2.0;
+        let half_yard = grid.yard_size() as f32 / 2.0 - 0.03;
+        self.rectangle((middle, middle), (middle, middle), LINE);
+        (0..squares.ring).for_each(|square| self.rectangle(centre(grid.ring_cell(square)), (0.47, 0.47), PAPER));
+        for (corner, tint) in TINT.into_iter().enumerate() {
+            let (a, b) = (centre(grid.cell(corner, 0, YARD)), centre(grid.cell(corner, 3, YARD)));
+            let yard = (a.0.midpoint(b.0), a.1.midpoint(b.1));
+            let has_turn = corner == position.layout().quarter(position.turn());
+            self.rectangle(yard, (half_yard, half_yard), tint);
+            self.disc(yard, if has_turn { 1.82 } else { 1.7 }, INK);
+            self.disc(yard, 1.67, PAPER);
+            for step in (squares.last_track_step + 1..=squares.last_step).chain([0]) {
+                self.rectangle(centre(grid.cell(corner, 0, step)), (0.47, 0.47), tint);
+            }
+        }
+        for square in 0..squares.ring {
+            let at = centre(grid.ring_cell(square));
+            match Mark::on(position.rules(), square) {
+                Some(Mark::Safe) => self.cross(at, 0.28, LINE),
+                Some(Mark::Globe) => self.globe(at),
+                Some(Mark::Star) => self.star(at),
+                None => {}
+            }
+        }
+    }
+
+    fn globe(&mut self, centre: (f32, f32)) {
+        self.disc(centre, 0.34, LINE);
+        self.disc(centre, 0.28, PAPER);
+        self.rectangle(centre, (0.3, 0.025), LINE);
+        self.rectangle(centre, (0.025, 0.3), LINE);
+    }
+
+    /// Four points: what is left of a square between discs on its corners.
+    fn star(&mut self, (x, y): (f32, f32)) {
+        const ARM: f32 = 0.235;
+        self.rectangle((x, y), (ARM, ARM), INK);
+        for corner in [(x - ARM, y - ARM), (x + ARM, y - ARM), (x - ARM, y + ARM), (x + ARM, y + ARM)] {
+            self.disc(corner, ARM - 0.005, PAPER);
+        }
     }
 
     fn rectangle(&mut self, centre: (f32, f32), half: (f32, f32), colour: Colour) {
@@ -112,10 +145,11 @@ impl Picture {
 pub fn svg(position: &Position) -> String {
     let (picture, hex) =
         (Picture::of(position), |[red, green, blue]: Colour| format!("#{red:02x}{green:02x}{blue:02x}"));
+    let size = Grid::of(position.rules().board()).size;
     let mut svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {GRID} {GRID}" width="420" height="420" role="img">"#
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size} {size}" width="420" height="420" role="img">"#
     );
-    let turn = position.players().colour(position.turn());
+    let turn = position.layout().colour(position.turn());
     svg += &format!(
         "<title>Ludo position, {turn} {}</title>",
         if position.is_over() { "has finished" } else { "to move" }
@@ -147,14 +181,14 @@ pub fn svg(position: &Position) -> String {
 
 /// The position as `[480, 480, 3]` RGB pixels.
 pub fn pixels(position: &Position) -> Array3<u8> {
-    const CELL: f32 = 32.0;
-    let side = GRID * CELL as usize;
+    let side = 480;
+    let cell = side as f32 / Grid::of(position.rules().board()).size as f32;
     let mut image = Array3::zeros((side, side, 3));
     for Shape { centre, half, is_disc, colour } in Picture::of(position).shapes {
         let span = |middle: f32, half: f32| {
-            ((middle - half) * CELL).round() as usize..side.min(((middle + half) * CELL).round() as usize)
+            ((middle - half) * cell).round() as usize..side.min(((middle + half) * cell).round() as usize)
         };
-        let gap = |pixel: usize, middle: f32| (pixel as f32 + 0.5) / CELL - middle;
+        let gap = |pixel: usize, middle: f32| (pixel as f32 + 0.5) / cell - middle;
         for row in span(centre.1, half.1) {
             for column in span(centre.0, half.0)
                 .filter(|&column| !is_disc || gap(column, centre.0).hypot(gap(row, centre.1)) <= half.0)

@@ -2,8 +2,8 @@
 
 use super::block::{Block, Bytes, LANES, Ledger, Side};
 use super::kernel::{self, Lanes};
+use super::variants::Variant;
 use crate::board::MAX_PIECES;
-use crate::die::lane;
 use crate::{InstructionSet, Players, Rules};
 use fearless_simd::{dispatch, prelude::*};
 
@@ -56,12 +56,12 @@ pub(super) fn filled<T: Clone>(value: T, count: usize) -> Option<Vec<T>> {
 }
 
 impl Storage {
-    pub(super) fn new(games: usize, players: Players) -> Option<Self> {
+    pub(super) fn new(games: usize, rules: Rules, players: Players) -> Option<Self> {
         let blocks = games.div_ceil(LANES);
         let padded = blocks * LANES;
         Some(Self {
             blocks: filled(Block::EMPTY, blocks)?,
-            sides: filled([Bytes::ZERO; MAX_PIECES], blocks * players.corners())?,
+            sides: filled([Bytes::ZERO; MAX_PIECES], blocks * rules.layout(players).corners())?,
             legal: filled(Bytes::ZERO, blocks)?,
             ended: filled(0, blocks)?,
             ledgers: filled(Ledger::default(), padded)?,
@@ -158,18 +158,22 @@ impl Batch<'_> {
             rayon::join(|| front.step(set, front_actions), || self.step(set, actions));
             return;
         }
-        match self.players.corners() {
-            2 => dispatch!(set.level(), simd => self.step_blocks::<_, 2>(simd, actions)),
-            _ => dispatch!(set.level(), simd => self.step_blocks::<_, 4>(simd, actions)),
+        let level = set.level();
+        match (self.rules.layout(self.players).corners(), self.rules.is_basic()) {
+            (2, true) => dispatch!(level, simd => self.step_blocks::<_, 2, true>(simd, actions)),
+            (_, true) => dispatch!(level, simd => self.step_blocks::<_, 4, true>(simd, actions)),
+            (2, false) => dispatch!(level, simd => self.step_blocks::<_, 2, false>(simd, actions)),
+            (_, false) => dispatch!(level, simd => self.step_blocks::<_, 4, false>(simd, actions)),
         }
     }
 
     /// Brings the masks and observations of `blocks` up to date with their games.
     pub(super) fn refresh(mut self, set: InstructionSet, blocks: std::ops::Range<usize>) {
         for index in blocks {
-            match self.players.corners() {
-                2 => dispatch!(set.level(), simd => self.publish::<_, 2>(simd, index)),
-                _ => dispatch!(set.level(), simd => self.publish::<_, 4>(simd, index)),
+            // The general kernel serves the basic rules too, and this is no hot path.
+            match self.rules.layout(self.players).corners() {
+                2 => dispatch!(set.level(), simd => self.publish::<_, 2, false>(simd, index)),
+                _ => dispatch!(set.level(), simd => self.publish::<_, 4, false>(simd, index)),
             }
         }
     }
@@ -200,7 +204,7 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn step_blocks<S: Simd, const CORNERS: usize>(&mut self, simd: S, actions: &[u8]) {
+    fn step_blocks<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, actions: &[u8]) {
         let mut spare = [0; LANES];
         for index in 0..self.blocks.len() {
             let seats = self.players.count();
@@ -213,27 +217,30 @@ impl Batch<'_> {
             let actions = block_actions(actions, index, legal, &mut spare);
             let mut finished = 0;
             for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-                finished |=
-                    Lanes { simd, first, rules: self.rules, players: self.players }.play(block, sides, legal, actions);
+                let lanes = Lanes { simd, first, rules: self.rules, players: self.players };
+                finished |= match BASIC {
+                    true => lanes.play(block, sides, legal, actions),
+                    false => Variant(lanes).play(block, sides, legal, actions),
+                };
             }
             for lane in set_bits(finished) {
                 self.finish::<CORNERS>(index, lane);
             }
-            let block = &mut self.blocks[index];
-            for (roll, state) in block.roll.0.iter_mut().zip(&mut block.dice) {
-                *roll = lane::pips(*state);
-                *state = lane::next_state(*state);
-            }
-            self.publish::<S, CORNERS>(simd, index);
+            self.blocks[index].roll_dice();
+            self.publish::<S, CORNERS, BASIC>(simd, index);
         }
     }
 
     #[inline(always)]
-    fn publish<S: Simd, const CORNERS: usize>(&mut self, simd: S, index: usize) {
+    fn publish<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, index: usize) {
         let (block, legal) = (&self.blocks[index], &mut self.legal[index]);
         let sides = &self.sides.as_chunks::<CORNERS>().0[index];
         for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-            Lanes { simd, first, rules: self.rules, players: self.players }.find_legal(block, sides, legal);
+            let lanes = Lanes { simd, first, rules: self.rules, players: self.players };
+            match BASIC {
+                true => lanes.find_legal(block, sides, legal),
+                false => Variant(lanes).find_legal(block, sides, legal),
+            }
         }
         kernel::write_masks(legal, &mut self.masks.as_chunks_mut().0[index]);
         if !self.observations.is_empty() {
@@ -257,7 +264,7 @@ impl Batch<'_> {
         }
         self.ended[index] |= 1 << lane;
         self.terminals[game] = true;
-        ledger.order.write_rewards(&mut self.rewards[game * players.count()..][..players.count()]);
+        ledger.order.write_rewards(rules, &mut self.rewards[game * players.count()..][..players.count()]);
         if let Some(row) = self.final_observations.chunks_exact_mut(observation_len(CORNERS)).nth(game) {
             for (cell, piece) in row.iter_mut().zip(sides.as_flattened()) {
                 *cell = piece.0[lane] as i8;
@@ -288,7 +295,7 @@ fn observe<const CORNERS: usize>(block: &Block, sides: &[Side; CORNERS], rows: &
 }
 
 #[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;

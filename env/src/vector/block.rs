@@ -22,6 +22,7 @@ pub(super) struct Block {
     pub turn: Bytes,
     pub sixes: Bytes,
     pub roll: Bytes,
+    pub tries: Bytes,
 }
 
 /// What only the end of a game touches.
@@ -38,7 +39,8 @@ impl Bytes {
 }
 
 impl Block {
-    pub(super) const EMPTY: Self = Self { dice: [0; LANES], turn: Bytes::ZERO, sixes: Bytes::ZERO, roll: Bytes::ZERO };
+    pub(super) const EMPTY: Self =
+        Self { dice: [0; LANES], turn: Bytes::ZERO, sixes: Bytes::ZERO, roll: Bytes::ZERO, tries: Bytes::ZERO };
 
     /// `sides` has one entry a corner, the mover's first.
     #[inline(always)]
@@ -48,7 +50,7 @@ impl Block {
         for (ahead, side) in sides.iter().enumerate() {
             steps[(usize::from(turn) + ahead) % sides.len()] = std::array::from_fn(|piece| side[piece].0[game] as i8);
         }
-        Position { steps, rules, players, turn, sixes: self.sixes.0[game] }
+        Position { steps, rules, players, turn, sixes: self.sixes.0[game], tries: self.tries.0[game] }
     }
 
     #[inline(always)]
@@ -61,12 +63,21 @@ impl Block {
         }
         self.turn.0[game] = position.turn;
         self.sixes.0[game] = position.sixes;
+        self.tries.0[game] = position.tries;
+    }
+
+    #[inline(always)]
+    pub(super) fn roll_dice(&mut self) {
+        for (roll, state) in self.roll.0.iter_mut().zip(&mut self.dice) {
+            *roll = lane::pips(*state);
+            *state = lane::next_state(*state);
+        }
     }
 
     /// Sets up the game `seed`, ready for its first roll.
     #[inline(always)]
     pub(super) fn start(&mut self, sides: &mut [Side], game: usize, rules: Rules, players: Players, seed: Seed) {
-        self.write(sides, game, &Position::start(rules, players, Die::starter(seed, players)));
+        self.write(sides, game, &Position::start_of_checked(rules, players, Die::starter(seed, players)));
         self.dice[game] = lane::first_state(seed);
     }
 }

@@ -1,4 +1,4 @@
-//! The rules once more, without branches, for one vector of games. Tested against [`crate::Turn`].
+//! The [basic](Rules::is_basic) rules once more, without branches, for one vector of games. Tested against [`crate::Turn`].
 //!
 //! Sides are stored from the mover on, so every game in a vector runs the same instructions.
 //! Rule options are the same in every lane, which makes branching on them nearly free.
@@ -8,10 +8,10 @@ use crate::board::{HOME, LAST_TRACK_STEP, RING, YARD};
 use crate::{Blocks, Players, Rules, SafeSquares};
 use fearless_simd::prelude::*;
 
-const YARD_BYTE: u8 = YARD as u8;
-const HOME_BYTE: u8 = HOME as u8;
+pub(super) const YARD_BYTE: u8 = YARD as u8;
+pub(super) const HOME_BYTE: u8 = HOME as u8;
 /// Equal to no step, and further than a roll ahead of every step.
-const NOWHERE: u8 = 100;
+pub(super) const NOWHERE: u8 = 100;
 
 /// The games `first..first + width` of a block.
 #[derive(Clone, Copy)]
@@ -26,22 +26,22 @@ impl<S: Simd> Lanes<S> {
     pub(super) const WIDTH: usize = S::u8s::LEN;
 
     #[inline(always)]
-    fn splat(self, byte: u8) -> S::u8s {
+    pub(super) fn splat(self, byte: u8) -> S::u8s {
         S::u8s::splat(self.simd, byte)
     }
 
     #[inline(always)]
-    fn load(self, bytes: &[u8; LANES]) -> S::u8s {
+    pub(super) fn load(self, bytes: &[u8; LANES]) -> S::u8s {
         S::u8s::from_slice(self.simd, &bytes[self.first..][..Self::WIDTH])
     }
 
     #[inline(always)]
-    fn store(self, vector: S::u8s, bytes: &mut Bytes) {
+    pub(super) fn store(self, vector: S::u8s, bytes: &mut Bytes) {
         vector.store_slice(&mut bytes.0[self.first..][..Self::WIDTH]);
     }
 
     #[inline(always)]
-    fn load_side(self, side: &Side) -> [S::u8s; 4] {
+    pub(super) fn load_side(self, side: &Side) -> [S::u8s; 4] {
         [self.load(&side[0].0), self.load(&side[1].0), self.load(&side[2].0), self.load(&side[3].0)]
     }
 
@@ -61,7 +61,7 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
-    fn unless_safe(self, step: S::u8s, lanes: S::mask8s) -> S::mask8s {
+    pub(super) fn unless_safe(self, step: S::u8s, lanes: S::mask8s) -> S::mask8s {
         if self.rules.safe_squares() == SafeSquares::None {
             return lanes;
         }
@@ -136,24 +136,29 @@ impl<S: Simd> Lanes<S> {
             stays |= to.simd_eq(HOME_BYTE) & !passes;
         }
         let finished = self.is_finished(steps[0]);
-        self.hand_on(stays | finished, steps, block, sides);
+        let skips = CORNERS == 4 && (rules.play_on() || self.players == Players::THREE);
+        let next_are_out =
+            if skips { Some([self.is_finished(steps[1]), self.is_finished(steps[2 % CORNERS])]) } else { None };
+        self.hand_on(stays | finished, next_are_out, steps, block, sides);
         finished.to_bitmask() << self.first
     }
 
     /// Stores `steps` turned so that the next side still playing comes first, except where the turn `stays`.
+    /// Where sides can be skipped, `next_are_out` says whether each of the next two is.
     #[inline(always)]
-    fn hand_on<const CORNERS: usize>(
+    pub(super) fn hand_on<const CORNERS: usize>(
         self,
         stays: S::mask8s,
+        next_are_out: Option<[S::mask8s; 2]>,
         steps: [[S::u8s; 4]; CORNERS],
         block: &mut Block,
         sides: &mut [Side; CORNERS],
     ) {
         let mut turn = self.load(&block.turn.0);
         let (mut skip_odd, mut skip_two) = (!stays, None);
-        if CORNERS == 4 && (self.rules.play_on() || self.players == Players::THREE) {
-            let one_out = self.is_finished(steps[1]) & !stays;
-            skip_odd &= !one_out | self.is_finished(steps[2 % CORNERS]);
+        if let Some([next_is_out, second_is_out]) = next_are_out {
+            let one_out = next_is_out & !stays;
+            skip_odd &= !one_out | second_is_out;
             skip_two = Some(one_out);
             turn = one_out.select(turn + 2, turn);
         }

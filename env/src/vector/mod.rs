@@ -3,9 +3,11 @@
 mod batch;
 mod block;
 mod kernel;
+mod relay;
+mod variants;
 
 use crate::board::MAX_PIECES;
-use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Seed, Slot};
+use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, RulesError, Seed, Slot};
 use batch::Storage;
 use block::{LANES, Ledger};
 use ndarray::{ArrayView1, ArrayView2, Axis};
@@ -23,6 +25,8 @@ pub enum VectorError {
     IllegalAction { game: usize, cause: IllegalMove },
     #[error("there is not enough memory for {0} games; ask for fewer")]
     Memory(usize),
+    #[error(transparent)]
+    Rules(#[from] RulesError),
 }
 
 /// Many games under the same rules. Each [`step`](Self::step) plays one roll in all of them.
@@ -62,7 +66,7 @@ impl VectorEnv {
     /// An environment of `games` new games.
     pub fn new(games: usize, rules: Rules, players: Players, seed: Seed) -> Result<Self, VectorError> {
         let mut env = Self::without_observations(games, rules, players, seed)?;
-        let cells = env.storage.ledgers.len() * batch::observation_len(players.corners());
+        let cells = env.storage.ledgers.len() * batch::observation_len(env.corners());
         let zeros = || batch::filled(0, cells).ok_or(VectorError::Memory(games));
         env.storage.observations = zeros()?;
         env.storage.final_observations = zeros()?;
@@ -75,7 +79,8 @@ impl VectorEnv {
         if !(1..=Self::MAX_GAMES).contains(&games) {
             return Err(VectorError::Size(games));
         }
-        let storage = Storage::new(games, players).ok_or(VectorError::Memory(games))?;
+        rules.check(players)?;
+        let storage = Storage::new(games, rules, players).ok_or(VectorError::Memory(games))?;
         let mut env = Self { games, rules, players, instruction_set: InstructionSet::best(), storage };
         env.reset(seed);
         Ok(env)
@@ -156,7 +161,7 @@ impl VectorEnv {
     }
 
     /// `[games, 4 × corners + 2]`, seen from the side to move: the steps of four pieces for each
-    /// [corner](Players::corners) from the mover's on, then the roll, then the sixes in a row.
+    /// [corner](crate::Layout::corners) from the mover's on, then the roll, then the sixes in a row.
     /// Pieces and corners that the game lacks show as home.
     pub fn observations(&self) -> ArrayView2<'_, i8> {
         self.rows(&self.storage.observations)
@@ -185,7 +190,7 @@ impl VectorEnv {
 
     /// The position in one slot.
     pub fn position(&self, game: usize) -> Position {
-        let ((index, lane), corners) = (self.locate(game), self.players.corners());
+        let ((index, lane), corners) = (self.locate(game), self.corners());
         self.storage.blocks[index].read(
             &self.storage.sides[index * corners..][..corners],
             lane,
@@ -232,6 +237,11 @@ impl VectorEnv {
     }
 
     #[inline]
+    fn corners(&self) -> usize {
+        self.rules.layout(self.players).corners()
+    }
+
+    #[inline]
     fn locate(&self, game: usize) -> (usize, usize) {
         assert!(game < self.games, "game {game} is not among {} games", self.games);
         (game / LANES, game % LANES)
@@ -244,7 +254,7 @@ impl VectorEnv {
     }
 
     fn put(&mut self, game: usize, Slot { seed, position, roll, die, order }: Slot) {
-        let (index, lane, corners, seats) = (game / LANES, game % LANES, self.players.corners(), self.players.count());
+        let (index, lane, corners, seats) = (game / LANES, game % LANES, self.corners(), self.players.count());
         let storage = &mut self.storage;
         let block = &mut storage.blocks[index];
         block.write(&mut storage.sides[index * corners..][..corners], lane, &position);

@@ -1,7 +1,7 @@
 //! The headings under which a side's loss is added up.
 
 use ludo_agents::moves;
-use ludo_env::board::{LAST_TRACK_STEP, YARD};
+use ludo_env::board::YARD;
 use ludo_env::{Move, Position};
 use serde::Serialize;
 
@@ -54,12 +54,12 @@ pub enum MoveKind {
 impl MoveKind {
     /// That of `played`, a move in `before`.
     pub fn of(before: &Position, played: &Move) -> Self {
-        let danger_before = moves::hitting_faces(before, before.turn(), played.from);
-        let danger_after = moves::hitting_faces(&played.position, before.turn(), played.to);
+        let danger_before = moves::hitting_faces(before, played.seat, played.from);
+        let danger_after = moves::hitting_faces(&played.position, played.seat, played.to);
         let kinds = [
             (Self::Capture, played.captures().next().is_some()),
             (Self::Enter, played.from == YARD),
-            (Self::Homeward, played.to > LAST_TRACK_STEP),
+            (Self::Homeward, played.to > before.layout().squares().last_track_step),
             (Self::MakeBlock, moves::makes_block(before, played)),
             (Self::BreakBlock, moves::breaks_block(before, played)),
             (Self::Escape, danger_after < danger_before),

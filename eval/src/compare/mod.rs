@@ -115,7 +115,7 @@ pub fn compare(
 ) -> Result<Comparison> {
     check(groups, plan, library)?;
     let monitor = library.monitor();
-    let games = plan.games().next_multiple_of(plan.players.count() as u64);
+    let games = plan.games().next_multiple_of(plan.contenders().count() as u64);
     let all = || groups.into_iter().flatten();
     let matches: usize = all().map(|run| 1 + if curves { run.curve().count() } else { 0 }).sum();
     monitor.begin("comparing", games.saturating_mul(matches as u64), "games");

@@ -63,7 +63,7 @@ impl Played {
             }
         }
         let groups = series.iter().map(|range| range.end - range.start).sum();
-        tally.could_be_of(groups, plan.players).then(|| {
+        tally.could_be_of(groups, plan.contenders()).then(|| {
             self.series = merged;
             self.tally.add(tally);
         })
@@ -187,6 +187,6 @@ impl Counts {
     }
 
     fn seats(&self) -> u64 {
-        self.identity.plan.players.count() as u64
+        self.identity.plan.contenders().count() as u64
     }
 }

@@ -117,12 +117,13 @@ impl Games {
                 let mut playing = Vec::with_capacity(slots.len());
                 for (game, (&(slot, movable), episode)) in slots.iter().zip(episodes).enumerate() {
                     if episode.end.is_none() {
-                        let answer = Some((!movable.is_empty()).then_some(pieces[game]));
-                        playing.push(Playing { answer, ..Playing::new(game, slot, episode.seat, episode.steps) });
+                        let mut one = Playing::new(game, slot, episode.seat, episode.steps);
+                        one.answer = Some((!movable.is_empty()).then_some(pieces[game]));
+                        playing.push(one);
                     }
                 }
                 others.play_until_asked(&mut playing, monitor)?;
-                for Playing { game, slot, movable, .. } in playing {
+                for &Playing { game, slot, movable, .. } in &playing {
                     if slot.position().is_over() {
                         endings.push((game, *slot.position(), slot.rewards()));
                     } else {

@@ -45,7 +45,7 @@ const BYTES_A_GAME: usize = 500;
 struct Episode {
     seed: Seed,
     steps: u64,
-    /// The learner's seat. In self-play it has them all.
+    /// The learner's seat, and with it its partner's. In self-play it has them all.
     seat: Option<u8>,
     /// How it ended, until it is reset.
     end: Option<View>,
@@ -94,6 +94,7 @@ impl Episodes {
         opponents: Option<Pool>,
         options: Options,
     ) -> Result<Self> {
+        rules.check(players)?;
         if options.skip_forced && rules.pieces() == 1 {
             return Err(wrong("with one piece a side there is never a choice to wait for; turn skip_forced off"));
         } else if !(1..=VectorEnv::MAX_GAMES).contains(&games) {
@@ -117,6 +118,16 @@ impl Episodes {
     /// The number of games.
     pub fn games(&self) -> usize {
         self.all.len()
+    }
+
+    /// Whether a step is long enough for [`Options::parallel`] to pay, which takes thousands of games against a simple bot.
+    pub fn is_worth_threads(&self) -> bool {
+        self.games() > if self.others.may_be_slow() { Self::CHUNK } else { 64 * Self::CHUNK }
+    }
+
+    /// Their rules.
+    pub fn rules(&self) -> Rules {
+        self.rules
     }
 
     /// The seats in each.
@@ -194,7 +205,9 @@ impl Episodes {
             }
             let seat = self.others.has_opponents().then_some(position.turn() as u8);
             let slot = Slot::at(position, self.seed_or_next(game, seed));
-            ready.push(Playing { movable: slot.movable(), ..Playing::new(game, slot, seat, 0) });
+            let mut playing = Playing::new(game, slot, seat, 0);
+            playing.movable = slot.movable();
+            ready.push(playing);
         }
         self.begin(&ready);
         Ok(())
@@ -220,7 +233,7 @@ impl Episodes {
     pub fn step(&mut self, actions: &[i64], monitor: &dyn Monitor) -> Result<Outcome> {
         let (pieces, forfeits) = self.checked(actions)?;
         // Only an opponent can fail, or take long enough to be stopped.
-        let before = self.others.has_opponents().then(|| (self.all.clone(), self.games.clone()));
+        let before = self.others.may_be_slow().then(|| (self.all.clone(), self.games.clone()));
         self.advance(&pieces, &forfeits, monitor).inspect_err(|_| {
             if let Some((all, games)) = before {
                 self.all = all;

@@ -3,17 +3,23 @@
 use super::{Episodes, Options};
 use crate::{Error, Monitor, Result};
 use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance, Pool};
-use ludo_env::{PieceSet, Slot};
+use ludo_env::{IllegalMove, PieceSet, Position, Roll, Slot};
 use rayon::prelude::*;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// From here on, games share the vector kernels.
+const FEWEST_TO_PLAY_TOGETHER: usize = 24;
 
 /// A game on its way to the learner's next step.
 pub(super) struct Playing {
     pub game: usize,
     pub slot: Slot,
     pub seat: Option<u8>,
-    pub chance: Chance,
+    /// The steps that its episode has had.
+    steps: u64,
+    /// The opponents' randomness, made when one is first asked.
+    chance: Option<Chance>,
     /// The action for the roll on the board, if it is decided already.
     pub answer: Option<Option<u8>>,
     /// The member of the pool whose answer it waits for.
@@ -25,9 +31,21 @@ pub(super) struct Playing {
 impl Playing {
     #[inline]
     pub(super) fn new(game: usize, slot: Slot, seat: Option<u8>, steps: u64) -> Self {
-        // From the seed and the step alone, so that a copy of the game meets the same replies.
-        let chance = Chance::new(slot.seed().derive(steps));
-        Self { game, slot, seat, chance, answer: None, waits_for: None, movable: PieceSet::default() }
+        Self { game, slot, seat, steps, chance: None, answer: None, waits_for: None, movable: PieceSet::default() }
+    }
+
+    /// From the seed and the step alone, so that a copy of the game meets the same replies.
+    #[inline]
+    fn chance(&mut self) -> &mut Chance {
+        let seed = self.slot.seed();
+        self.chance.get_or_insert_with(|| Chance::new(seed.derive(self.steps)))
+    }
+}
+
+impl AsMut<Slot> for Playing {
+    #[inline]
+    fn as_mut(&mut self) -> &mut Slot {
+        &mut self.slot
     }
 }
 
@@ -45,13 +63,6 @@ pub(super) struct Others {
     idle: Mutex<Vec<Team>>,
 }
 
-/// Why a game stops.
-enum Stop {
-    Learner(PieceSet),
-    Batch(usize),
-    Failure(AgentError),
-}
-
 impl Others {
     pub(super) fn new(pool: Option<Pool>, options: Options) -> Self {
         let members = pool.iter().flat_map(Pool::members);
@@ -67,12 +78,18 @@ impl Others {
         self.pool.is_some()
     }
 
+    /// Whether an opponent could fail, or take long enough to be worth stopping or sharing among threads.
+    pub(super) fn may_be_slow(&self) -> bool {
+        self.may_be_slow
+    }
+
     /// Plays each game until the learner is to act or it is over.
     pub(super) fn play_until_asked(&self, games: &mut [Playing], monitor: &dyn Monitor) -> Result<()> {
-        if self.options.parallel && games.len() > Episodes::CHUNK {
-            games.par_chunks_mut(Episodes::CHUNK).try_for_each(|some| self.play_each(some.iter_mut(), monitor))?;
+        let chunk = if self.may_be_slow { Episodes::CHUNK } else { 32 * Episodes::CHUNK };
+        if self.options.parallel && games.len() > if self.may_be_slow { chunk } else { 2 * chunk } {
+            games.par_chunks_mut(chunk).try_for_each(|some| self.play_all(some, monitor))?;
         } else {
-            self.play_each(games.iter_mut(), monitor)?;
+            self.play_all(games, monitor)?;
         }
         let mut waiting = Vec::from_iter(games.iter_mut().filter(|playing| playing.waits_for.is_some()));
         while !waiting.is_empty() {
@@ -91,7 +108,7 @@ impl Others {
         let decisions = Vec::from_iter(batch.iter().map(|playing| (*playing.slot.position(), playing.slot.roll())));
         let member = batch[0].waits_for.map_or(0, usize::from);
         let mut team = self.team();
-        let pieces = self.agent(&mut team, member).choose_many(&decisions, &mut batch[0].chance)?;
+        let pieces = self.agent(&mut team, member).choose_many(&decisions, batch[0].chance())?;
         self.idle().push(team);
         if pieces.len() != batch.len() {
             let cause = format!("the opponent gave {} answers for {} positions", pieces.len(), batch.len());
@@ -103,53 +120,85 @@ impl Others {
         Ok(())
     }
 
+    fn play_all(&self, games: &mut [Playing], monitor: &dyn Monitor) -> Result<()> {
+        if !self.options.skip_forced || games.len() < FEWEST_TO_PLAY_TOGETHER {
+            return self.play_each(games.iter_mut(), monitor);
+        }
+        let mut team = self.team();
+        let mut failure = None;
+        let first_piece = |playing: &mut Playing| playing.answer.take().flatten().map(usize::from);
+        let played = Slot::play_on_together(games, first_piece, |playing, position, roll, movable| {
+            // After a failure, each game just stops at its next choice.
+            let decided =
+                failure.is_none().then(|| self.decide(playing, position, roll, movable, &mut team, monitor))?;
+            decided.unwrap_or_else(|cause| failure.replace(cause).and(None))
+        });
+        self.idle().push(team);
+        failure.map_or_else(|| played.map_err(illegal_move), Err)
+    }
+
     fn play_each<'a>(&self, games: impl Iterator<Item = &'a mut Playing>, monitor: &dyn Monitor) -> Result<()> {
         let mut team = self.team();
         for playing in games {
-            if self.may_be_slow && monitor.should_stop() {
-                return Err(Error::Interrupted);
-            }
-            self.play(playing, &mut team)?;
+            self.play(playing, &mut team, monitor)?;
         }
         self.idle().push(team);
         Ok(())
     }
 
-    #[inline]
-    fn play(&self, playing: &mut Playing, team: &mut Team) -> Result<()> {
-        let Playing { slot, seat, chance, answer, .. } = playing;
-        let seed = slot.seed();
+    fn play(&self, playing: &mut Playing, team: &mut Team, monitor: &dyn Monitor) -> Result<()> {
+        let mut slot = playing.slot;
+        playing.waits_for = None;
         let stop = slot.play_on(|options, roll| {
-            if let Some(piece) = answer.take() {
+            if let Some(piece) = playing.answer.take() {
                 return Continue(piece.map(usize::from));
             }
-            let position = options.position();
             let movable = options.movable(roll);
-            if movable.len() < 2 && self.options.skip_forced {
+            if movable.len() < 2 && (self.options.skip_forced || !self.is_learners(playing, options.position())) {
                 return Continue(movable.first());
             }
-            let Some(pool) = self.pool.as_ref().filter(|_| *seat != Some(position.turn() as u8)) else {
-                let is_forced = self.options.skip_forced && options.choices(roll).len() < 2;
-                return if is_forced { Continue(movable.first()) } else { Break(Stop::Learner(movable)) };
-            };
-            let member = pool.draw(seed, position.turn());
-            if movable.len() < 2 {
-                Continue(movable.first())
-            } else if self.is_batched[member] {
-                Break(Stop::Batch(member))
-            } else {
-                let chosen = self.agent(team, member).choose(position, roll, chance);
-                chosen.map_or_else(|failure| Break(Stop::Failure(failure)), |piece| Continue(Some(piece)))
+            match self.decide(playing, options.position(), roll, movable, team, monitor) {
+                Ok(Some(piece)) => Continue(Some(piece)),
+                stop => Break(stop),
             }
         });
-        playing.waits_for = None;
-        match stop.map_err(|cause| AgentError::Failed(format!("the opponent made an illegal move: {cause}")))? {
-            Some(Stop::Learner(movable)) => playing.movable = movable,
-            Some(Stop::Batch(member)) => playing.waits_for = Some(member as u16),
-            Some(Stop::Failure(failure)) => return Err(failure.into()),
-            None => {}
+        playing.slot = slot;
+        stop.map_err(illegal_move)?.transpose().map(drop)
+    }
+
+    #[inline]
+    fn is_learners(&self, playing: &Playing, position: &Position) -> bool {
+        playing.seat.is_none_or(|seat| position.rules().are_allies(seat.into(), position.turn()))
+    }
+
+    /// The piece to move, or `None` where the game must wait: for the learner, or for a batch to be answered.
+    #[inline]
+    fn decide(
+        &self,
+        playing: &mut Playing,
+        position: &Position,
+        roll: Roll,
+        movable: PieceSet,
+        team: &mut Team,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<usize>> {
+        let Some(pool) = self.pool.as_ref().filter(|_| !self.is_learners(playing, position)) else {
+            playing.movable = movable;
+            let steps = position.steps()[position.moving_side()];
+            let is_one_stack = |first: &usize| {
+                (0..steps.len()).all(|piece| !movable.contains(piece) | (steps[piece] == steps[*first]))
+            };
+            return Ok(movable.first().filter(|first| self.options.skip_forced && is_one_stack(first)));
+        };
+        let member = pool.draw(playing.slot.seed(), position.turn());
+        if self.is_batched[member] {
+            playing.waits_for = Some(member as u16);
+            Ok(None)
+        } else if self.may_be_slow && monitor.should_stop() {
+            Err(Error::Interrupted)
+        } else {
+            Ok(Some(self.agent(team, member).choose(position, roll, playing.chance())?))
         }
-        Ok(())
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Team>> {
@@ -165,4 +214,8 @@ impl Others {
         let make = || self.pool.as_ref().expect("only a pool has members").members()[member].instantiate();
         &mut **team[member].get_or_insert_with(make)
     }
+}
+
+fn illegal_move(cause: IllegalMove) -> Error {
+    AgentError::Failed(format!("the opponent made an illegal move: {cause}")).into()
 }

@@ -23,7 +23,8 @@ const GROUPS_AT_ONCE: u64 = 16;
 pub type RecordSink<'a> = &'a mut (dyn FnMut(&str) -> Result<()> + Send);
 
 /// One agent against others, with mirrored dice: each series of rolls is played once with the
-/// measured agent in each seat. Runs on the current rayon pool; the result does not depend on its size.
+/// measured agent in each seat, or in a team game as each team.
+/// Runs on the current rayon pool; the result does not depend on its size.
 #[derive(Clone)]
 pub struct Match {
     agent: AgentSpec,
@@ -63,7 +64,7 @@ impl Match {
 
     /// A match of [`USUAL_GAMES`](Self::USUAL_GAMES) on seed 0.
     pub fn new(agent: AgentSpec, opponent: AgentSpec, rules: Rules, players: Players) -> Self {
-        let series = 0..Self::USUAL_GAMES.div_ceil(players.count() as u64);
+        let series = 0..Self::USUAL_GAMES.div_ceil(rules.contenders(players).count() as u64);
         Self {
             agent,
             opponents: vec![opponent],
@@ -80,7 +81,8 @@ impl Match {
 
     /// The same against one opponent, or one for each other seat. They follow the agent round the board in this order.
     pub fn against(agent: AgentSpec, opponents: &[AgentSpec], rules: Rules, players: Players) -> Result<Self> {
-        let others = players.count() - 1;
+        rules.check(players)?;
+        let others = players.count() - 1 - usize::from(rules.teams());
         if opponents.len() != 1 && opponents.len() != others {
             let given = opponents.len();
             return Err(Error::WrongCall(format!(
@@ -88,6 +90,11 @@ impl Match {
             )));
         }
         Ok(Self { opponents: opponents.to_vec(), ..Self::new(agent, opponents[0].clone(), rules, players) })
+    }
+
+    /// How many compete: each series of rolls is played once for each.
+    fn contenders(&self) -> Players {
+        self.rules.contenders(self.players)
     }
 
     /// The judge's version, if it is luck-adjusted.
@@ -100,12 +107,12 @@ impl Match {
         Vec::from_iter(self.opponents.iter().map(part)).join(", ")
     }
 
-    /// Plays `games` games, rounded up to a multiple of the players.
+    /// Plays `games` games, rounded up to a multiple of the players, or in a team game of two.
     pub fn games(self, games: u64) -> Result<Self> {
         if !(1..=Self::MAX_GAMES).contains(&games) {
             return Err(Error::WrongCall(format!("a match has 1 to {} games, not {games}", Self::MAX_GAMES)));
         }
-        Ok(Self { series: 0..games.div_ceil(self.players.count() as u64), ..self })
+        Ok(Self { series: 0..games.div_ceil(self.contenders().count() as u64), ..self })
     }
 
     /// Plays only these series of rolls. The tallies of a match's parts [add](Tally::add) up to the whole's.
@@ -174,7 +181,10 @@ impl Match {
 
     /// As [`play_recorded`](Self::play_recorded), but after a failure it also reports the groups played before it.
     pub fn attempt(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Partial<MatchReport> {
-        let (groups, seats) = (self.series.end - self.series.start, self.players.count() as u64);
+        if let Err(clash) = self.rules.check(self.players) {
+            return Partial { report: self.report(Tally::default()), failure: Some(clash.into()) };
+        }
+        let (groups, seats) = (self.series.end - self.series.start, self.contenders().count() as u64);
         monitor.begin(
             &format!("{} v {}", self.agent.name(), self.of_opponents(AgentSpec::name)),
             groups * seats,
@@ -242,7 +252,7 @@ impl Match {
     fn test(&self, tally: &Tally) -> Option<SprtReport> {
         self.sprt.map(|sprt| match self.luck_judge {
             Some(_) => sprt.on_sample(tally.adjusted_sample()),
-            None => sprt.on_counts(tally.counts(self.players)),
+            None => sprt.on_counts(tally.counts(self.contenders())),
         })
     }
 

@@ -49,6 +49,11 @@ pub struct MatchReport {
     pub version: &'static str,
     pub agent_version: String,
     pub opponent_version: String,
+    /// The shipped network that it plays with, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_network: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opponent_network: Option<String>,
     /// The raw counts.
     #[serde(skip)]
     pub tally: Tally,
@@ -111,14 +116,18 @@ impl LuckReport {
 }
 
 impl Match {
+    fn network_of(&self, agent: &AgentSpec) -> Option<String> {
+        crate::shipped::name_of(&agent.name().parse().ok()?, self.rules, self.players)
+    }
+
     /// The report on `tally`: this match's own, or the sum of its [parts](Self::series).
     pub fn report(&self, tally: Tally) -> MatchReport {
-        let (seats, groups) = (self.players.count(), tally.groups());
+        let (seats, groups) = (self.contenders().count(), tally.groups());
         let games = groups * seats as u64;
         let per_game = |count: u64| count as f64 / games.max(1) as f64;
         let per_group =
             |counts: &[u64]| counts[..seats].iter().map(|&count| count as f64 / groups.max(1) as f64).collect();
-        let (wins, sample) = (tally.wins_by_seat.iter().sum(), Sample::from_counts(tally.counts(self.players)));
+        let (wins, sample) = (tally.wins_by_seat.iter().sum(), Sample::from_counts(tally.counts(self.contenders())));
         let is_mixed = self.opponents.len() > 1;
         let (elo, elo_margin) = sample.elo(seats - 1).filter(|_| !is_mixed).unzip();
         let luck_adjusted = (self.luck_judge.as_ref())
@@ -135,7 +144,7 @@ impl Match {
             interval: sample.interval(),
             mean_rolls: per_game(tally.rolls),
             mean_moves: per_game(tally.moves),
-            groups_by_wins: tally.counts(self.players).to_vec(),
+            groups_by_wins: tally.counts(self.contenders()).to_vec(),
             elo,
             elo_margin,
             win_rate_by_seat: per_group(&tally.wins_by_seat),
@@ -152,6 +161,8 @@ impl Match {
             version: ludo_agents::VERSION,
             agent_version: self.agent.version().to_owned(),
             opponent_version: self.of_opponents(AgentSpec::version),
+            agent_network: self.network_of(&self.agent),
+            opponent_network: self.opponents.iter().find_map(|opponent| self.network_of(opponent)),
             tally,
         }
     }

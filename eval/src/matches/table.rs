@@ -40,9 +40,8 @@ pub(super) struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub(super) fn new(plan: &'a Match, keeps_records: bool) -> Self {
-        let seats = 0..plan.players.count();
-        let agents =
-            seats.clone().map(|own| seats.clone().map(|seat| plan.seated(own, seat).instantiate()).collect()).collect();
+        let seat_all = |own| (0..plan.players.count()).map(|seat| plan.seated(own, seat).instantiate()).collect();
+        let agents = (0..plan.contenders().count()).map(seat_all).collect();
         Self { plan, agents, search: Search::new(), keeps_records }
     }
 
@@ -53,7 +52,7 @@ impl<'a> Table<'a> {
     pub(super) fn play(&mut self, series: Range<u64>, should_stop: &dyn Fn() -> bool) -> Result<Vec<Group>> {
         let plan = self.plan;
         let mut groups: Vec<Group> = series.clone().map(|_| Group::default()).collect();
-        for own in 0..plan.players.count() {
+        for own in 0..plan.contenders().count() {
             let mut games: Vec<Playing> =
                 series.clone().map(|series| Playing::new(plan, plan.seed_of(series, own))).collect();
             loop {
@@ -67,7 +66,7 @@ impl<'a> Table<'a> {
                 self.count(own, playing, group);
             }
         }
-        groups.iter_mut().for_each(|group| group.tally.close_group(plan.players, group.luck));
+        groups.iter_mut().for_each(|group| group.tally.close_group(plan.contenders(), group.luck));
         Ok(groups)
     }
 
@@ -123,7 +122,7 @@ impl<'a> Table<'a> {
     fn step(&mut self, own: usize, game: &mut Game, piece: Option<usize>, group: &mut Group) -> Result<()> {
         let (before, roll) = (*game.position(), game.roll());
         if let Some(judge) = &self.plan.luck_judge
-            && !(0..before.players().count()).any(|seat| before.has_finished(seat))
+            && !(0..before.players().count()).any(|seat| before.has_won(seat))
         {
             group.luck +=
                 f64::from(Reply::luck(&self.search.replies(&*judge.evaluator, &before, judge.depth - 1), roll)[own]);
@@ -134,8 +133,9 @@ impl<'a> Table<'a> {
         })?;
         if let Some(played) = played {
             group.tally.moves += 1;
-            group.tally.captures_suffered += played.captured[own].len() as u64;
-            if before.turn() == own {
+            let is_own = |seat| self.plan.rules.are_allies(seat, own);
+            group.tally.captures_suffered += played.captures().filter(|&(seat, _)| is_own(seat)).count() as u64;
+            if is_own(before.turn()) {
                 group.tally.captures_made += played.captured.iter().map(|pieces| pieces.len() as u64).sum::<u64>();
             }
         }
@@ -143,13 +143,14 @@ impl<'a> Table<'a> {
     }
 
     fn count(&self, own: usize, Playing { game, starter, .. }: Playing, group: &mut Group) {
-        let (seats, tally) = (self.plan.players.count(), &mut group.tally);
+        let seats = self.plan.players.count();
+        let tally = &mut group.tally;
         let place = game.finishing_order().iter().position(|&seat| seat == own);
         tally.rolls += game.rolls() as u64;
         tally.places += place.map_or(0, |place| place as u64 + 1);
         if place == Some(0) {
             tally.wins_by_seat[own] += 1;
-            tally.wins_by_order[(own + seats - starter) % seats] += 1;
+            tally.wins_by_order[(own + seats - starter) % self.plan.contenders().count()] += 1;
         }
         group.endings[own] = Some((*game.position(), game.rolls()));
         if self.keeps_records {
@@ -181,7 +182,8 @@ impl Match {
     fn seated(&self, own: usize, seat: usize) -> &AgentSpec {
         let seats = self.players.count();
         match (seat + seats - own) % seats {
-            0 => &self.agent,
+            _ if self.rules.are_allies(seat, own) => &self.agent,
+            ahead if self.rules.teams() => &self.opponents[ahead / 2 % self.opponents.len()],
             ahead => &self.opponents[(ahead - 1) % self.opponents.len()],
         }
     }

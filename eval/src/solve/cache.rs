@@ -12,7 +12,7 @@ use std::path::Path;
 const FORMAT: &str = "ludo-rl solution";
 const FORMAT_VERSION: u32 = 1;
 const TENSOR: &str = "mover_wins";
-const MAX_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 pub(super) fn load_or_solve(rules: Rules, monitor: &dyn Monitor) -> Result<Solution> {
     let name =
@@ -45,7 +45,7 @@ fn load(path: &Path, rules: Rules) -> Result<Solution> {
         if file.get::<Rules>("rules")? != rules {
             return Err(FileError::Malformed("it is for other rules".to_owned()));
         }
-        let states = super::iteration::sixes_counts(rules) * super::Placements::sorted(rules.pieces()).len().pow(2);
+        let states = super::layers(rules) * super::Placements::sorted(rules.pieces()).len().pow(2);
         Ok(Solution::filled(rules, file.take(TENSOR, &[states])?.into_iter()))
     };
     parse(&files::read_bytes(path, MAX_BYTES)?).map_err(|cause| Error::bad_file(path, cause))

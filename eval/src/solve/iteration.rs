@@ -1,9 +1,10 @@
 //! Value iteration, shared by solving and grading.
 //!
-//! A sweep goes from the furthest placements back, so that every move but a capture or a rebound finds a value
+//! A sweep goes from the furthest placements back, so that every move but a capture, a rebound or a bounce finds a value
 //! from the same sweep. Passes leave the pieces where they are, and are solved for directly. Placements with equal
 //! progress never read each other, so they run in parallel and any number of threads gives the same table.
 
+use super::phases;
 use super::placements::Placements;
 use crate::{Error, Monitor, Result};
 use ludo_env::{Position, Roll, Rules};
@@ -44,8 +45,7 @@ impl Cells {
 /// Seat 0's win chance in every state of a two-player game, and how the sides choose.
 pub(super) trait Table: Sync {
     /// Whether swapping the seats gives the same game, so that half the placements do.
-    const SYMMETRIC: bool;
-
+    fn is_symmetric(&self) -> bool;
     fn rules(&self) -> Rules;
     fn placements(&self) -> [&Placements; 2];
     fn first_seat_wins(&self, position: &Position) -> f64;
@@ -53,10 +53,6 @@ pub(super) trait Table: Sync {
     fn set(&self, position: &Position, first_seat_wins: f64) -> f64;
     /// The value of a roll that both pieces can play, given the value `after` each.
     fn choose(&self, position: &Position, roll: Roll, after: impl Fn(usize) -> f64) -> f64;
-}
-
-pub(super) fn sixes_counts(rules: Rules) -> usize {
-    if rules.third_six_lost() { 3 } else { 1 }
 }
 
 pub(super) fn iterate<T: Table>(table: &T, label: &str, monitor: &dyn Monitor) -> Result<()> {
@@ -70,7 +66,7 @@ pub(super) fn iterate<T: Table>(table: &T, label: &str, monitor: &dyn Monitor) -
                     total.checked_sub(progress).and_then(|rest| seconds.get(rest)).map_or(&[][..], Vec::as_slice);
                 let pairs = row.iter().flat_map(|&first| column.iter().map(move |&second| [first, second]));
                 pairs
-                    .filter(|[first, second]| !T::SYMMETRIC || first <= second)
+                    .filter(|[first, second]| !table.is_symmetric() || first <= second)
                     .filter_map(|pair| relax(table, pair))
                     .fold(0.0, f64::max)
             };
@@ -99,30 +95,29 @@ struct Line {
 fn relax<T: Table>(table: &T, pair: [usize; 2]) -> Option<f64> {
     let (rules, sides) = (table.rules(), [0, 1].map(|seat| table.placements()[seat].steps(pair[seat])));
     let base = Position::from_steps(rules, &sides, 0, 0).ok()?;
-    let mut states = [[(base, Line::default()); 3]; 2];
+    let mut states = [[None; phases::MOST]; 2];
     for (turn, states) in states.iter_mut().enumerate() {
-        let mut after_six = None;
-        for sixes in (0..sixes_counts(rules)).rev() {
-            let position = base.with_turn(turn, sixes as u8).ok()?;
-            states[sixes] = (position, line(table, &position, after_six));
-            after_six = Some(states[sixes].1);
+        // A pass that keeps the turn leads to a later phase, whose line is then known.
+        for phase in (0..phases::count(rules)).rev() {
+            let position = phases::position(&base, turn, phase).filter(|position| !position.is_over());
+            states[phase] = position.map(|position| (position, line(table, &position, states)));
         }
     }
-    let (first, second) = (states[0][0].1, states[1][0].1);
+    let (first, second) = (states[0][0]?.1, states[1][0]?.1);
     let first_to_roll = (first.constant + first.slope * second.constant) / (1.0 - first.slope * second.slope);
     let once_passed = [second.constant + second.slope * first_to_roll, first_to_roll];
     let mut change = 0.0f64;
     for (states, once_passed) in states.iter().zip(once_passed) {
-        for (position, line) in &states[..sixes_counts(rules)] {
+        for (position, line) in states.iter().flatten() {
             change = change.max(table.set(position, line.constant + line.slope * once_passed));
         }
     }
     Some(change)
 }
 
-/// The mean over the faces. `after_six` is the line of the same state with one more six counted.
+/// The mean over the faces. `later` has the lines of the mover's later phases.
 #[inline]
-fn line<T: Table>(table: &T, position: &Position, after_six: Option<Line>) -> Line {
+fn line<T: Table>(table: &T, position: &Position, later: &[Option<(Position, Line)>]) -> Line {
     let (options, mover) = (position.options(), position.turn());
     let (mut sum, mut faces) = (Line::default(), 6.0);
     for roll in Roll::ALL {
@@ -132,15 +127,18 @@ fn line<T: Table>(table: &T, position: &Position, after_six: Option<Line>) -> Li
             if after.is_over() { f64::from(u8::from(mover == 0)) } else { table.first_seat_wins(&after) }
         };
         let movable = options.movable(roll);
-        match (movable.first(), roll == Roll::SIX && position.sixes() < 2, after_six) {
-            (Some(_), ..) if movable.len() > 1 => sum.constant += table.choose(position, roll, after),
-            (Some(piece), ..) => sum.constant += after(piece),
-            (None, true, Some(next)) => {
-                sum = Line { constant: sum.constant + next.constant, slope: sum.slope + next.slope }
-            }
+        if let Some(piece) = movable.first() {
+            sum.constant += if movable.len() > 1 { table.choose(position, roll, after) } else { after(piece) };
+            continue;
+        }
+        let passed = options.pass(roll).expect("no piece can move");
+        match later[phases::of(&passed)] {
+            _ if passed.turn() != mover => sum.slope += 1.0,
             // An unplayable six that is not counted is simply rolled again.
-            (None, true, None) => faces = 5.0,
-            (None, false, _) => sum.slope += 1.0,
+            _ if passed == *position => faces = 5.0,
+            Some((_, next)) => sum = Line { constant: sum.constant + next.constant, slope: sum.slope + next.slope },
+            // One that ends the tries goes back to an earlier phase.
+            None => sum.constant += table.first_seat_wins(&passed),
         }
     }
     Line { constant: sum.constant / faces, slope: sum.slope / faces }

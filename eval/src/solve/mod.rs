@@ -3,6 +3,7 @@
 mod cache;
 mod grade;
 mod iteration;
+mod phases;
 mod placements;
 
 use crate::{Monitor, Refusal, Result};
@@ -15,7 +16,7 @@ use placements::Placements;
 pub struct Solution {
     rules: Rules,
     placements: Placements,
-    /// The mover's chance, by its sixes in a row, its placement, and the other side's.
+    /// The mover's chance, by its layer, its placement, and the other side's.
     chances: Cells,
 }
 
@@ -36,14 +37,17 @@ impl Solution {
         Ok(solution)
     }
 
-    /// The states in the table: placements of sorted pieces for both sides, times the counts of sixes.
+    /// The states in the table: placements of sorted pieces for both sides, times the counts of sixes and tries.
+    /// Adjacent sides are not alike, and have twice as many.
     pub fn states(&self) -> usize {
         self.chances.len()
     }
 
-    /// The chance of the side that starts.
+    /// The chance of the side that starts. Between adjacent sides, it is the mean over the two.
     pub fn starter_wins(&self) -> f64 {
-        self.first_seat_wins(&Position::start(self.rules, Players::TWO, 0))
+        let [first, second] =
+            [0, 1].map(|starter| self.first_seat_wins(&Position::start(self.rules, Players::TWO, starter)));
+        if self.rules.adjacent() { first.midpoint(1.0 - second) } else { first }
     }
 
     /// Refuses a game that is too large to solve, with the memory that it would need.
@@ -52,12 +56,15 @@ impl Solution {
     }
 
     fn solvable(rules: Rules, players: Players) -> Result<Rules> {
+        rules.check(players)?;
         if players == Players::TWO && rules.pieces() <= Self::MAX_PIECES {
             // With two players, playing on changes nothing.
             return Ok(rules.with_play_on(false));
         }
-        let placements = (1..=rules.pieces()).map(|piece| (57 + piece) as f64 / piece as f64).product::<f64>();
-        let states = placements.powi(players.count() as i32) * iteration::sixes_counts(rules) as f64;
+        let placements = (1..=rules.pieces())
+            .map(|piece| (rules.board().squares().last_step as usize + 1 + piece) as f64 / piece as f64)
+            .product::<f64>();
+        let states = placements.powi(players.count() as i32) * layers(rules) as f64;
         let bytes = 4.0 * states * (players.count() - 1) as f64;
         let memory = if bytes < 1e9 {
             format!("{:.0} MB", bytes / 1e6)
@@ -75,22 +82,26 @@ impl Solution {
 
     fn filled(rules: Rules, chances: impl Iterator<Item = f32>) -> Self {
         let placements = Placements::sorted(rules.pieces());
-        Self {
-            rules,
-            chances: Cells::new(chances.take(iteration::sixes_counts(rules) * placements.len().pow(2))),
-            placements,
-        }
+        Self { rules, chances: Cells::new(chances.take(layers(rules) * placements.len().pow(2))), placements }
     }
 
     #[inline]
     fn index(&self, position: &Position) -> usize {
         let [mover, other] = [position.turn(), 1 - position.turn()].map(|seat| self.placements.index(position, seat));
-        (usize::from(position.sixes()) * self.placements.len() + mover) * self.placements.len() + other
+        let seats_layers = if self.rules.adjacent() { position.turn() * phases::count(self.rules) } else { 0 };
+        ((seats_layers + phases::of(position)) * self.placements.len() + mover) * self.placements.len() + other
     }
 }
 
+/// A layer holds the states of one phase, and between adjacent sides of one seat.
+fn layers(rules: Rules) -> usize {
+    phases::count(rules) * if rules.adjacent() { 2 } else { 1 }
+}
+
 impl Table for Solution {
-    const SYMMETRIC: bool = true;
+    fn is_symmetric(&self) -> bool {
+        !self.rules.adjacent()
+    }
 
     fn rules(&self) -> Rules {
         self.rules

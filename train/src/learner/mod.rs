@@ -9,8 +9,8 @@ use crate::samples::{self, Sample};
 use crate::trainer::stream;
 use crate::{Settings, device, first_weights};
 use burn::tensor::Device;
-use ludo_agents::network::Weights;
 use ludo_agents::network::kernel::seats_from_mover;
+use ludo_agents::network::{Weights, outputs};
 use ludo_agents::{Network, Values};
 use ludo_env::Seed;
 use ludo_eval::{Error, Result};
@@ -162,7 +162,7 @@ impl Learner {
 /// Adds the sample's loss to `loss`, and returns its gradient at the logits, which count from the mover.
 #[inline(always)]
 fn cross_entropy(Sample { position, target }: &Sample, logits: Values, loss: &mut f32) -> Values {
-    let playing = || seats_from_mover(position).enumerate().filter(|&(_, seat)| !position.has_finished(seat));
+    let playing = || seats_from_mover(position).enumerate().filter(|&(_, seat)| outputs::is_in_use(position, seat));
     let highest = playing().map(|(output, _)| logits[output]).fold(f32::MIN, f32::max);
     let mut gradient = [0.0; 4];
     playing().for_each(|(output, _)| gradient[output] = (logits[output] - highest).exp());

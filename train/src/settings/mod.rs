@@ -18,12 +18,23 @@ use toml::{Table, Value};
 const FORMAT_VERSION: i64 = 2;
 const DEFAULTS_OF_VERSION_1: &str = include_str!("../../default-v1.toml");
 /// The keys that have no default.
-const OPTIONAL_KEYS: [&str; 9] =
-    ["games", "seconds", "init", "teacher", "opponent", "opponents", "data", "keep_every", "extended_from"];
+const OPTIONAL_KEYS: [&str; 10] = [
+    "random_rules",
+    "games",
+    "seconds",
+    "init",
+    "teacher",
+    "opponent",
+    "opponents",
+    "data",
+    "keep_every",
+    "extended_from",
+];
 /// The keys that do not change what is learnt, and so may change on resuming.
 const FREE_KEYS: [&str; 4] = ["checkpoint_seconds", "monitor_opponent", "monitor_games", "device"];
 /// The keys that version 1 lacks.
-const NEW_KEYS: [&str; 13] = [
+const NEW_KEYS: [&str; 14] = [
+    "random_rules",
     "opponents",
     "inputs",
     "views",
@@ -42,6 +53,8 @@ const NEW_KEYS: [&str; 13] = [
 const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
 /// The keys about games being played, which a run on stored data has no use for.
 const PLAYING_KEYS: [&str; 5] = ["lambda", "explore", "target_depth", "round_games", "round_rolls"];
+/// The usual rate would first undo much of what a trained network knows.
+const LEARNING_RATE_FROM_INIT: f64 = 0.0005;
 pub(crate) const MAX_TARGET_DEPTH: usize = 3;
 /// Keeps a checkpoint of the largest network within its limit.
 const MAX_REPLAY_SIZE: f64 = 3e6;
@@ -108,6 +121,8 @@ pub struct Settings {
     pub monitor_games: u64,
     pub checkpoint_seconds: f64,
     pub device: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub random_rules: bool,
     pub rules: Rules,
 }
 
@@ -150,6 +165,12 @@ impl Settings {
         }
         if !is_version_1 && !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
             settings.first_lambda = Some(settings.lambda);
+        }
+        if !is_version_1 && !is_given("inputs") {
+            settings.inputs.extend(settings.inputs_for_rules().map(str::to_owned));
+        }
+        if !is_version_1 && !is_given("learning_rate") && is_given("init") {
+            settings.learning_rate = LEARNING_RATE_FROM_INIT;
         }
         if let Some(depth) = settings.teachers_depth()? {
             if is_given("target_depth") && settings.target_depth != depth {
@@ -292,6 +313,7 @@ impl Settings {
         if let Some((key, value, range)) = ranges.iter().find(|(_, value, range)| !range.contains(value)) {
             return Err(wrong(format!("{key} is {value}; it runs from {} to {}", range.start(), range.end())));
         }
+        self.rules.check(self.players)?;
         self.description()?;
         self.check_length()?;
         if self.data.is_some() && (self.teacher.is_some() || self.opponent_names().next().is_some()) {

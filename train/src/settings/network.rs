@@ -28,6 +28,15 @@ impl Settings {
         Description::of(self.players, &groups, self.views.parse().map_err(wrong)?, &layers).map_err(wrong)
     }
 
+    /// The groups beyond the usual ones without which a network could not tell its games' positions apart.
+    pub(super) fn inputs_for_rules(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let needs_order = self.random_rules || self.rules.three_tries() || self.rules.adjacent();
+        needs_order
+            .then_some("turn_order")
+            .into_iter()
+            .chain(self.random_rules.then_some(["rules", "later_rules"]).into_iter().flatten())
+    }
+
     /// The share of the learning rate that each layer gets, the output included.
     pub(crate) fn rate_shares(&self) -> impl Iterator<Item = f64> {
         let (output, hidden) = self.layer_rates.split_last().unwrap_or((&1.0, &[]));

@@ -1,13 +1,16 @@
-// The 15×15 board in SVG, one unit a cell.
+// The board in SVG, one unit a cell.
 
-import type { Cell, Layout, Position } from "../index.js";
+import type { BoardLayout, Cell, Position } from "../index.js";
 import { svg } from "./dom.js";
-import { COLOURS, cornerOf } from "./game.js";
+import { COLOURS } from "./game.js";
 
 type Point = [x: number, y: number];
 
 /** A click this near a movable piece picks it, so that a fingertip need not be exact. */
 const PICKING_REACH = 1.6;
+const LONGEST_MOVE = 13;
+const STAR = "M0-.32L.09-.1.32-.1.14.05.2.28 0 .15-.2.28-.14.05-.32-.1-.09-.1z";
+const GLOBE = "M0-.3a.3.3 0 100 .6.3.3 0 100-.6a.13.3 0 100 .6.13.3 0 100-.6M-.3 0h.6";
 const PIPS: Point[][] = [
   [[0, 0]],
   [
@@ -66,12 +69,13 @@ export class BoardView {
   private readonly die = svg("g", { id: "die", class: "die" });
   private readonly spots: Point[][] = [];
   private movable: number[] = [];
-  private turn = 0;
+  private side = 0;
 
   constructor(
     root: SVGSVGElement,
-    private readonly layout: Layout,
-    private readonly players: number,
+    private readonly layout: BoardLayout,
+    /** By seat. */
+    private readonly corners: number[],
     count: number,
     onPick: (piece: number) => void,
     onRoll: () => void,
@@ -83,28 +87,30 @@ export class BoardView {
         svg("circle", { cx: 0.36, cy: -0.36, r: 0.22 }),
         svg("text", { x: 0.36, y: -0.25 }, String(index + 1)),
       );
-      const attributes = { class: `piece ${COLOURS[cornerOf(players, seat)]}`, "data-seat": seat, "data-piece": index };
-      return svg("g", attributes, svg("circle", { class: "ring", r: 0.53 }), ...token(cornerOf(players, seat)), number);
+      const attributes = { class: `piece ${COLOURS[corners[seat]]}`, "data-seat": seat, "data-piece": index };
+      return svg("g", attributes, svg("circle", { class: "ring", r: 0.53 }), ...token(corners[seat]), number);
     };
-    this.pieces = Array.from({ length: players }, (_, seat) =>
+    this.pieces = corners.map((_, seat) =>
       Array.from({ length: count }, (_, index) => piece(seat, index)),
     );
+    root.setAttribute("viewBox", `-.15 -.15 ${layout.size + 0.3} ${layout.size + 0.3}`);
     root.replaceChildren(...COLOURS.map((_, corner) => this.quarter(corner)), this.die, ...this.pieces.flat());
     root.onclick = (event): void => {
       const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(root.getScreenCTM()?.inverse());
       const gap = (piece: number): number =>
-        Math.hypot(this.spots[this.turn][piece][0] - x, this.spots[this.turn][piece][1] - y);
+        Math.hypot(this.spots[this.side][piece][0] - x, this.spots[this.side][piece][1] - y);
       const [nearest] = this.movable.filter((piece) => gap(piece) < PICKING_REACH).sort((a, b) => gap(a) - gap(b));
       if (nearest === undefined) onRoll();
       else onPick(nearest);
     };
   }
 
-  /** Draws a position. A `roll` of 0 shows a die that waits to be thrown. */
-  show(position: Position, roll: number, movable: number[]): void {
-    const cells = position.pieces.map((side, seat) => side.map((step, piece) => this.cell(seat, piece, step)));
-    const standing = cells.flatMap((side, seat) => side.map((cell, piece) => ({ place: String(cell), seat, piece })));
-    [this.movable, this.turn] = [movable, position.turn];
+  /** Draws a position, in which `movable` are pieces of `side`. A `roll` of 0 shows a die that waits to be thrown. */
+  show(position: Position, roll: number, side: number, movable: number[]): void {
+    const cells = position.pieces.map((steps, seat) => steps.map((step, piece) => this.cell(seat, piece, step)));
+    const standing = cells.flatMap((own, seat) => own.map((cell, piece) => ({ place: String(cell), seat, piece })));
+    this.movable = movable;
+    this.side = side;
     for (const entry of standing) {
       const { place, seat, piece } = entry;
       const here = standing.filter((other) => other.place === place);
@@ -113,7 +119,7 @@ export class BoardView {
       this.spots[seat] ??= [];
       this.spots[seat][piece] = [x + spread * Math.cos(angle), y + spread * Math.sin(angle)];
       const element = this.pieces[seat][piece];
-      const canMove = seat === position.turn && movable.includes(piece);
+      const canMove = seat === side && movable.includes(piece);
       element.style.transform = placed(this.spots[seat][piece], here.length > 1 ? 0.72 : 1);
       element.classList.toggle("movable", canMove);
       if (canMove) element.parentNode?.append(element);
@@ -128,7 +134,9 @@ export class BoardView {
       .filter(({ from, to }) => from !== to);
     const walks: Animation[] = [];
     for (const { seat, piece, from, to } of changed.sort((a, b) => b.to - a.to)) {
-      const steps = to < from ? [to] : Array.from({ length: to - from }, (_, index) => from + 1 + index);
+      // No roll and jump go this far: the piece is sent home because its side has finished.
+      const isSent = to - from > LONGEST_MOVE;
+      const steps = to < from || isSent ? [to] : Array.from({ length: to - from }, (_, index) => from + 1 + index);
       const points = [this.spots[seat][piece], ...steps.map((step) => centre(this.cell(seat, piece, step)))];
       const element = this.pieces[seat][piece];
       element.parentNode?.append(element);
@@ -146,7 +154,7 @@ export class BoardView {
   }
 
   private cell(seat: number, piece: number, step: number): Cell {
-    const corner = cornerOf(this.players, seat);
+    const corner = this.corners[seat];
     return step < 0 ? this.layout.yards[corner][piece] : this.layout.paths[corner][step];
   }
 
@@ -156,25 +164,32 @@ export class BoardView {
   }
 
   private showDie(seat: number, roll: number): void {
-    const corner = cornerOf(this.players, seat);
-    const [x, y] = this.yardCentre(corner).map((middle) => middle + (middle < 7.5 ? 2.05 : -2.05));
+    const corner = this.corners[seat];
+    const { size } = this.layout;
+    // A small yard has no room beside its pieces, but then the middle of the board is free.
+    const beside = (middle: number): number => (size < 15 ? size / 2 : middle + (middle < size / 2 ? 2.05 : -2.05));
+    const [x, y] = this.yardCentre(corner).map(beside);
     const face =
       roll === 0
         ? [svg("text", { y: 0.28 }, "?")]
         : PIPS[roll - 1].map(([cx, cy]) => svg("circle", { cx: cx * 0.33, cy: cy * 0.33, r: 0.115 }));
-    this.die.style.transform = placed([x, y]);
+    this.die.style.transform = placed([x, y], size < 15 ? 0.7 : 1);
     this.die.classList.toggle("waiting", roll === 0);
     this.die.replaceChildren(svg("rect", { x: -0.65, y: -0.65, width: 1.3, height: 1.3, rx: 0.24 }), ...face);
   }
 
   /** One corner's yard, its quarter of the ring, its column and its part of the centre. */
   private quarter(corner: number): SVGGElement {
-    const { paths, yards, safeSteps } = this.layout;
+    const { paths, yards, safeSteps, globeSteps, starSteps, size, ring, lastTrackStep, goal } = this.layout;
+    const yardSide = (size - 3) / 2 - 0.12;
+    const hasHome = goal === paths[corner].length - 1;
+    const isInQuarter = (step: number): boolean => step < ring / 4;
+    const ownSteps = [...paths[corner].keys()].filter((step) => step > lastTrackStep && !(hasHome && step === goal));
     const [x, y] = this.yardCentre(corner);
     const square = (step: number): SVGElement => {
       const [row, column] = paths[corner][step];
       return svg("rect", {
-        class: step === 0 || step > 50 ? "square own" : "square",
+        class: step === 0 || step > lastTrackStep ? "square own" : "square",
         x: column + 0.04,
         y: row + 0.04,
         width: 0.92,
@@ -184,17 +199,17 @@ export class BoardView {
     };
     const sign = (step: number, name: string, d: string): SVGElement =>
       svg("path", { class: name, d, transform: `translate(${centre(paths[corner][step])}) rotate(${90 * corner})` });
-    const star = "M0-.32L.09-.1.32-.1.14.05.2.28 0 .15-.2.28-.14.05-.32-.1-.09-.1z";
-    const isSeated = corner % (this.players === 2 ? 2 : 1) === 0 && corner < (this.players === 3 ? 3 : 4);
+    const home = svg("path", { class: "yard", d: "M6.06 8.96h2.88L7.5 7.52z", transform: `rotate(${90 * corner} 7.5 7.5)` });
     return svg(
       "g",
-      { class: `${COLOURS[corner]}${isSeated ? "" : " empty"}` },
-      svg("rect", { class: "yard", x: x - 2.94, y: y - 2.94, width: 5.88, height: 5.88, rx: 0.45 }),
+      { class: `${COLOURS[corner]}${this.corners.includes(corner) ? "" : " empty"}` },
+      svg("rect", { class: "yard", x: x - yardSide / 2, y: y - yardSide / 2, width: yardSide, height: yardSide, rx: 0.45 }),
       svg("circle", { class: "square", cx: x, cy: y, r: 1.55 }),
       ...yards[corner].map(centre).map(([cx, cy]) => svg("circle", { class: "own", cx, cy, r: 0.3 })),
-      svg("path", { class: "yard", d: "M6.06 8.96h2.88L7.5 7.52z", transform: `rotate(${90 * corner} 7.5 7.5)` }),
-      ...[...Array(13).keys(), 51, 52, 53, 54, 55].map(square),
-      ...safeSteps.filter((step) => step < 13).map((step) => sign(step, "star", star)),
+      ...(hasHome ? [home] : []),
+      ...[...Array(ring / 4).keys(), ...ownSteps].map(square),
+      ...[...safeSteps, ...starSteps].filter(isInQuarter).map((step) => sign(step, "star", STAR)),
+      ...globeSteps.filter(isInQuarter).map((step) => sign(step, "globe", GLOBE)),
       ...(safeSteps.includes(0) ? [] : [sign(0, "arrow", "M-.2.12L0-.12.2.12")]),
     );
   }

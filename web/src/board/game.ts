@@ -1,14 +1,15 @@
 // A game on the page: who sits where, and every position so far.
 
-import type { GameRecord, Ludo, Move, Position, RuleOptions } from "../index.js";
+import type { BoardLayout, GameRecord, Ludo, Move, Position, RuleOptions } from "../index.js";
 
 export const PERSON = "human";
 export const NETWORK = "net";
 export const COLOURS = ["red", "green", "white", "blue"];
 const HOME = 56;
 
-export function cornerOf(players: number, seat: number): number {
-  return players === 2 ? 2 * seat : seat;
+/** The corner of each seat. */
+export function cornersOf(players: number, areAdjacent = false): number[] {
+  return Array.from({ length: players }, (_, seat) => (players === 2 && !areAdjacent ? 2 * seat : seat));
 }
 
 export function capitalised(text: string): string {
@@ -22,6 +23,9 @@ export function placeName(step: number): string {
 
 export class Game {
   readonly rules: RuleOptions;
+  readonly layout: BoardLayout;
+  /** By seat. */
+  readonly corners: number[];
   /** By seat: `PERSON`, a level, `NETWORK`, or a dropped file's key. */
   readonly seats: string[];
   readonly seed: number;
@@ -35,6 +39,8 @@ export class Game {
   ) {
     this.rules = ludo.rules(record.rules);
     this.seats = record.agents.map(String);
+    this.layout = ludo.layout(this.rules);
+    this.corners = cornersOf(this.seats.length, this.rules.adjacent);
     this.seed = record.seed;
     this.positions = [ludo.start(this.seats.length, this.seed, this.rules)];
     for (const piece of record.moves) this.play(piece);
@@ -66,12 +72,27 @@ export class Game {
 
   /** Whether that roll offered two different moves. */
   isChoice(number = this.actions.length): boolean {
+    const steps = this.positions[number].pieces[this.movingSide(number)];
+    return new Set(this.movesAt(number).map((move) => steps[move.piece])).size > 1;
+  }
+
+  /** The seat whose pieces that roll moves: a side that has finished moves its partner's. */
+  movingSide(number = this.actions.length): number {
     const { pieces, turn } = this.positions[number];
-    return new Set(this.movesAt(number).map((move) => pieces[turn][move.piece])).size > 1;
+    return this.rules.teams && this.hasFinished(pieces[turn]) ? turn ^ 2 : turn;
+  }
+
+  /** The seats that have won, once the game is over. */
+  winners(): number[] {
+    return this.places().slice(0, this.rules.teams ? 2 : 1);
+  }
+
+  private hasFinished(steps: number[]): boolean {
+    return steps.every((step) => step >= this.layout.goal);
   }
 
   colour(seat: number): string {
-    return COLOURS[cornerOf(this.seats.length, seat)];
+    return COLOURS[this.corners[seat]];
   }
 
   play(piece: number | null): void {
@@ -91,10 +112,11 @@ export class Game {
     this.positions.length = rolls + 1;
   }
 
-  /** The seats that had finished after `rolls` rolls, first to last. */
+  /** The seats that had finished after `rolls` rolls, first to last. Partners finish together. */
   places(rolls = this.actions.length): number[] {
-    const isHome = (side: number[]): boolean => side.every((step) => step === HOME);
-    const finishedAt = this.seats.map((_, seat) => this.positions.findIndex(({ pieces }) => isHome(pieces[seat])));
+    const isDone = (pieces: number[][], seat: number): boolean =>
+      this.hasFinished(pieces[seat]) && (!this.rules.teams || this.hasFinished(pieces[seat ^ 2]));
+    const finishedAt = this.seats.map((_, seat) => this.positions.findIndex(({ pieces }) => isDone(pieces, seat)));
     const seats = [...this.seats.keys()];
     const done = seats
       .filter((seat) => finishedAt[seat] >= 0 && finishedAt[seat] <= rolls)
@@ -106,8 +128,8 @@ export class Game {
 
   /** A move of roll `number` in words. */
   describe(move: Move, number = this.actions.length): string {
-    const { pieces, turn } = this.positions[number];
-    const [from, to] = [pieces[turn][move.piece], move.position.pieces[turn][move.piece]];
+    const side = this.movingSide(number);
+    const [from, to] = [this.positions[number].pieces[side][move.piece], move.position.pieces[side][move.piece]];
     const victims = [...new Set(move.captured.map(({ seat }) => this.colour(seat)))].join(" and ");
     const path = from < 0 ? "enters" : `${placeName(from)} → ${to < 0 ? "rebounds to the yard" : placeName(to)}`;
     return victims ? `${path}, captures ${victims}` : path;
@@ -118,7 +140,8 @@ export class Game {
     const [position, roll] = [this.positions[number], this.rollAt(number)];
     const move = this.movesAt(number).find(({ piece }) => piece === this.actions[number]);
     const opening = `${capitalised(this.colour(position.turn))} rolled ${roll}`;
-    if (move) return `${opening}: piece ${move.piece + 1} ${this.describe(move, number)}.`;
+    const owner = this.movingSide(number) === position.turn ? "" : `${this.colour(this.movingSide(number))}'s `;
+    if (move) return `${opening}: ${owner}piece ${move.piece + 1} ${this.describe(move, number)}.`;
     return `${opening} and could not move: ${this.ludo.whyPass(position, roll, this.rules)}.`;
   }
 }

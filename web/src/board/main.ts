@@ -44,7 +44,7 @@ function play([game, progress]: [Game, Progress]): void {
   table?.close();
   live = [game, progress];
   document.body.dataset.mode = "play";
-  table = new Table(ludo, game, progress, () =>
+  table = new Table(game, progress, () =>
     store(GAME_KEY, { game: game.record, ...progress, fast: fast.checked }),
   );
   table.resume();
@@ -53,7 +53,7 @@ function play([game, progress]: [Game, Progress]): void {
 function replay(record: GameRecord): void {
   table?.close();
   document.body.dataset.mode = "replay";
-  table = new Table(ludo, ...fresh(record));
+  table = new Table(...fresh(record));
   moment.max = String(record.moves.length);
   seek(0);
 }

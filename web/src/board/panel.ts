@@ -3,7 +3,7 @@
 import { token } from "./board-view.js";
 import { byId, html, svg } from "./dom.js";
 import { seatName } from "./evaluators.js";
-import { cornerOf, type Game } from "./game.js";
+import type { Game } from "./game.js";
 
 const PLACES = ["1st", "2nd", "3rd", "4th"];
 
@@ -20,9 +20,10 @@ export function showSides(game: Game, rolls: number, chances: number[][]): void 
     const icon = svg(
       "svg",
       { viewBox: "-.5 -.5 1 1", role: "img", "aria-label": game.colour(seat) },
-      ...token(cornerOf(game.seats.length, seat)),
+      ...token(game.corners[seat]),
     );
-    const figure = PLACES[places.indexOf(seat)] ?? (now ? percent(now[seat]) : "");
+    const place = game.rules.teams && places.includes(seat) ? 0 : places.indexOf(seat);
+    const figure = PLACES[place] ?? (now ? percent(now[seat]) : "");
     const attributes = { class: game.colour(seat), "aria-current": String(seat === game.positions[rolls].turn) };
     return html(
       "li",
@@ -35,11 +36,11 @@ export function showSides(game: Game, rolls: number, chances: number[][]): void 
   };
   byId("sides").replaceChildren(...game.seats.map(side));
 
-  // Each side's chance is a band; together they fill the chart.
+  // Each side's chance is a band; together they fill the chart. A team has one band.
   const width = Math.max(game.positions.length - 1, 40);
   const edge = (seats: number): string[] =>
     chances.map((all, number) => `${number / width},${all.slice(0, seats).reduce((rest, chance) => rest - chance, 1)}`);
-  const bands = game.seats.map((_, seat) =>
+  const bands = game.seats.slice(0, game.rules.teams ? 2 : undefined).map((_, seat) =>
     svg("polygon", { class: game.colour(seat), points: [...edge(seat), ...edge(seat + 1).reverse()].join(" ") }),
   );
   byId("chart").replaceChildren(...bands, svg("path", { d: `M${rolls / width} 0v1` }));

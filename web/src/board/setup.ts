@@ -1,11 +1,12 @@
 // The dialog for a new game.
 
-import { type GameRecord, LEVELS, type Ludo, type RuleOptions, type Rules } from "../index.js";
-import { byId, html } from "./dom.js";
+import { type GameRecord, LEVELS, type Ludo, type RuleChoices, type RuleOptions, type Rules } from "../index.js";
+import { byId, html, messageOf } from "./dom.js";
 import { dropped, seatName } from "./evaluators.js";
-import { COLOURS, capitalised, cornerOf, NETWORK, PERSON } from "./game.js";
+import { COLOURS, capitalised, cornersOf, NETWORK, PERSON } from "./game.js";
 
-const PRESETS = ["classic", "stars", "casual"] as const;
+/** These have a field of their own, outside the list of options. */
+const LENGTH_OPTIONS = ["pieces", "play_on"];
 
 export function randomSeed(): number {
   return Math.floor(Math.random() * 2 ** 32);
@@ -15,19 +16,41 @@ function field(name: string): HTMLInputElement {
   return byId<HTMLFormElement>("setup-form").elements.namedItem(name) as HTMLInputElement;
 }
 
-function writeRules(rules: RuleOptions): void {
-  for (const [key, value] of Object.entries(rules)) {
-    if (typeof value === "boolean") field(key).checked = value;
-    else field(key).value = String(value);
+/** Makes a field for each option and preset that the engine lists. */
+function addFields(ludo: Ludo): void {
+  const { options, presets } = ludo.ruleChoices();
+  const choice = (value: unknown): HTMLElement => html("option", { value: String(value) }, capitalised(String(value)));
+  const labels = options
+    .filter(({ name }) => !LENGTH_OPTIONS.includes(name))
+    .map(({ name, meaning, values }) => {
+      if (typeof values[0] === "boolean") {
+        return html("label", { class: "check" }, html("input", { type: "checkbox", name }), ` ${meaning}`);
+      }
+      const title = capitalised(name.replaceAll("_", " "));
+      return html("label", { title: meaning }, title, html("select", { name }, ...values.map(choice)));
+    });
+  // Menus first, so that they line up.
+  byId("options").replaceChildren(...labels.sort((a, b) => a.classList.length - b.classList.length));
+  field("preset").replaceChildren(...presets.map(choice), html("option", { value: "custom", disabled: "" }, "Custom"));
+}
+
+function writeRules(ludo: Ludo, rules: RuleOptions): void {
+  for (const { name, values } of ludo.ruleChoices().options) {
+    const value = rules[name] ?? values[0];
+    if (typeof value === "boolean") field(name).checked = value;
+    else field(name).value = String(value);
   }
 }
 
+/** Throws if the options clash with each other or with the player count. */
 function readRules(ludo: Ludo): RuleOptions {
-  const read = ([key, usual]: [string, unknown]): [string, unknown] => {
-    if (typeof usual === "boolean") return [key, field(key).checked];
-    return [key, typeof usual === "number" ? Number(field(key).value) : field(key).value];
+  const read = ({ name, values }: RuleChoices["options"][number]): [string, unknown] => {
+    if (typeof values[0] === "boolean") return [name, field(name).checked];
+    return [name, values.find((value) => String(value) === field(name).value)];
   };
-  return ludo.rules(Object.fromEntries(Object.entries(ludo.rules()).map(read)));
+  const rules = ludo.rules(Object.fromEntries(ludo.ruleChoices().options.map(read)));
+  ludo.start(Number(field("players").value), 0, rules);
+  return rules;
 }
 
 function readSeats(): string[] {
@@ -48,7 +71,7 @@ function writeSeats(players: number, wanted: string[]): void {
       ...choices.map((value) => html("option", { value }, seatName(value))),
     );
     select.value = choices.includes(wanted[index]) ? wanted[index] : NETWORK;
-    return html("label", {}, capitalised(COLOURS[cornerOf(players, index)]), select);
+    return html("label", {}, capitalised(COLOURS[cornersOf(players, field("adjacent").checked)[index]]), select);
   };
   field("players").value = String(players);
   byId("seats").replaceChildren(...Array.from({ length: players }, seat));
@@ -63,17 +86,29 @@ export function openSetup(ludo: Ludo, seats: string[], rules: RuleOptions, onSta
     pieces: Number(field("pieces").value),
     play_on: field("play_on").checked,
   });
-  const namePreset = (): void => {
-    field("preset").value =
-      PRESETS.find((preset) => JSON.stringify(withLength(preset)) === JSON.stringify(readRules(ludo))) ?? "custom";
+  const check = (): void => {
+    let clash = "";
+    try {
+      const chosen = JSON.stringify(readRules(ludo));
+      const isChosen = (preset: Rules): boolean => JSON.stringify(ludo.rules(withLength(preset))) === chosen;
+      field("preset").value = ludo.ruleChoices().presets.find(isChosen) ?? "custom";
+    } catch (error) {
+      clash = messageOf(error);
+      field("preset").value = "custom";
+    }
+    byId("setup-error").textContent = clash;
+    byId("setup-error").hidden = clash === "";
+    byId<HTMLButtonElement>("start").disabled = clash !== "";
   };
+  addFields(ludo);
+  writeRules(ludo, rules);
   writeSeats(seats.length, seats);
-  writeRules(rules);
-  namePreset();
+  check();
   form.onchange = ({ target }): void => {
-    if (target === field("players")) writeSeats(Number(field("players").value), readSeats());
-    else if (target === field("preset")) writeRules(withLength(field("preset").value as Rules));
-    else namePreset();
+    if (target === field("preset")) writeRules(ludo, withLength(field("preset").value as Rules));
+    if (target === field("teams") && field("teams").checked) field("players").value = "4";
+    if (!byId("seats").contains(target as Node)) writeSeats(Number(field("players").value), readSeats());
+    check();
   };
   form.onsubmit = (): void => {
     const seed = field("seed").value === "" ? randomSeed() : Number(field("seed").value);

@@ -1,6 +1,5 @@
 // The flow of a game, played or replayed.
 
-import type { Ludo } from "../index.js";
 import { BoardView } from "./board-view.js";
 import { byId, html, messageOf, notify } from "./dom.js";
 import { seatName } from "./evaluators.js";
@@ -28,15 +27,14 @@ export class Table {
 
   /** Without `onChange` the table only replays. */
   constructor(
-    ludo: Ludo,
     readonly game: Game,
     readonly progress: Progress,
     private readonly onChange?: () => void,
   ) {
     this.board = new BoardView(
       byId("board"),
-      ludo.layout(game.rules),
-      game.seats.length,
+      game.layout,
+      game.corners,
       game.rules.pieces,
       (piece) => this.pick(piece),
       () => this.roll(),
@@ -88,7 +86,8 @@ export class Table {
     const { game, waitingFor } = this;
     const [position, isEnd] = [game.positions[rolls], rolls === game.actions.length && game.isOver];
     const movable = waitingFor === "piece" ? game.movesAt().map((move) => move.piece) : [];
-    this.board.show(position, waitingFor === "roll" ? 0 : game.rollAt(isEnd ? rolls - 1 : rolls), movable);
+    const roll = waitingFor === "roll" ? 0 : game.rollAt(isEnd ? rolls - 1 : rolls);
+    this.board.show(position, roll, game.movingSide(rolls), movable);
     showMoves(game, waitingFor === "piece", this.hint, (piece) => this.pick(piece));
     const who = (seat: number): string => `${capitalised(game.colour(seat))} (${seatName(game.seats[seat])})`;
     const doing = {
@@ -96,7 +95,8 @@ export class Table {
       piece: `rolled ${game.rollAt(rolls)}: pick a piece`,
       nothing: `rolled ${game.rollAt(rolls)}`,
     }[waitingFor];
-    byId("status").textContent = isEnd ? `${who(game.places()[0])} wins!` : `${who(position.turn)} ${doing}`;
+    const result = (): string => `${game.winners().map(who).join(" and ")} ${game.rules.teams ? "win" : "wins"}!`;
+    byId("status").textContent = isEnd ? result() : `${who(position.turn)} ${doing}`;
     byId("log").replaceChildren(
       ...[1, 2, 3, 4].filter((back) => back <= rolls).map((back) => html("li", {}, game.story(rolls - back))),
     );
@@ -159,7 +159,7 @@ export class Table {
     countGame(
       [...new Set(others.map(seatName))].sort().join(" + "),
       game.seats.length,
-      game.seats[game.places()[0]] === PERSON,
+      game.winners().some((seat) => game.seats[seat] === PERSON),
       progress.hints,
     );
   }

@@ -3,8 +3,9 @@
 
 use ludo_agents::shipped;
 use ludo_c::{Failure, LudoPosition, LudoRules, LudoStatus, guarded};
-use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
-use ludo_env::{Game, Players, Record, Roll, render};
+use ludo_env::board::{MAX_PIECES, MAX_SEATS, YARD};
+use ludo_env::render::{self, Grid, Mark};
+use ludo_env::{Game, Players, Record, Roll, RuleOption, Rules};
 use serde_json::{Value, from_value, json};
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
@@ -46,10 +47,17 @@ pub extern "C" fn ludo_rules_json(rules: Option<&LudoRules>, out: Answer) -> Lud
     answer(out, |_| Ok(json!(LudoRules::read(rules)?)))
 }
 
-/// The name of the shipped network that comes nearest to a game.
+/// The name of the shipped network that plays a game.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_nearest_network(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
-    answer(out, |_| Ok(shipped::nearest(LudoRules::read(rules)?, Players::try_from(i64::from(players))?).into()))
+    answer(out, |_| Ok(shipped::for_game(LudoRules::read(rules)?, Players::try_from(i64::from(players))?).into()))
+}
+
+/// The list of rule options, and the presets' names.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludo_rule_choices(out: Answer) -> LudoStatus {
+    let presets = Vec::from_iter(Rules::ALL_PRESETS.iter().map(|(name, _)| *name));
+    answer(out, |_| Ok(json!({"options": RuleOption::ALL, "presets": presets})))
 }
 
 /// Why no piece can play `roll`.
@@ -67,17 +75,27 @@ pub extern "C" fn ludo_why_pass(
     })
 }
 
-/// For each corner its yard's cells and its path's, and the steps that are safe.
+/// For each corner its yard's cells and its path's, and what is special about the steps.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoStatus {
     answer(out, |_| {
         let rules = LudoRules::read(rules)?;
-        let yard = |corner| Vec::from_iter((0..MAX_PIECES).map(|piece| render::cell(corner, piece, YARD)));
-        let path = |corner| Vec::from_iter((0..=HOME).map(|step| render::cell(corner, 0, step)));
-        let safe_steps = Vec::from_iter((0..HOME).filter(|&step| rules.is_safe_step(step)));
-        Ok(
-            json!({"yards": Vec::from_iter((0..MAX_SEATS).map(yard)), "paths": Vec::from_iter((0..MAX_SEATS).map(path)), "safeSteps": safe_steps}),
-        )
+        let squares = rules.board().squares();
+        let grid = Grid::of(rules.board());
+        let yard = |corner| Vec::from_iter((0..MAX_PIECES).map(|piece| grid.cell(corner, piece, YARD)));
+        let path = |corner| Vec::from_iter((0..=squares.last_step).map(|step| grid.cell(corner, 0, step)));
+        let marked = |mark| Vec::from_iter((0..squares.ring).filter(|&step| Mark::on(rules, step) == Some(mark)));
+        Ok(json!({
+            "yards": Vec::from_iter((0..MAX_SEATS).map(yard)),
+            "paths": Vec::from_iter((0..MAX_SEATS).map(path)),
+            "safeSteps": marked(Mark::Safe),
+            "globeSteps": marked(Mark::Globe),
+            "starSteps": marked(Mark::Star),
+            "size": grid.size,
+            "ring": squares.ring,
+            "lastTrackStep": squares.last_track_step,
+            "goal": squares.goal,
+        }))
     })
 }
 
@@ -88,8 +106,10 @@ pub extern "C" fn ludo_write_record(out: Answer) -> LudoStatus {
         let mut given: serde_json::Map<String, Value> = serde_json::from_str(text)?;
         let mut take = |key| given.remove(key).unwrap_or_default();
         let agents: Vec<String> = from_value(take("agents"))?;
-        let mut game =
-            Game::new(from_value(take("rules"))?, Players::try_from(agents.len() as i64)?, from_value(take("seed"))?);
+        let rules: Rules = from_value(take("rules"))?;
+        let players = Players::try_from(agents.len() as i64)?;
+        rules.check(players)?;
+        let mut game = Game::new(rules, players, from_value(take("seed"))?);
         from_value::<Vec<Option<usize>>>(take("moves"))?
             .into_iter()
             .try_for_each(|piece| game.play(piece).map(drop))?;

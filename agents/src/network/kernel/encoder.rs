@@ -1,10 +1,13 @@
 //! From a position to the inputs that are on, or to those that differ from another position's.
 
 use super::facts::{self, Codes, NO_FACTS};
+use super::variant_facts;
 use crate::network::codes::{CODES, Kind, LOWS};
 use crate::network::{Description, Group, Reads, WeightsError};
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x8, u64x2};
-use ludo_env::Position;
+use ludo_env::board::RING;
+use ludo_env::{Board, Players, Position};
+use std::sync::OnceLock;
 
 /// An input of one side, `input × corners + corner`, with [`TAKEN_AWAY`] set if it is to be subtracted.
 pub type Entry = u16;
@@ -22,12 +25,40 @@ pub fn row(entry: Entry, seat: usize, corners: usize) -> usize {
     entry & !(corners - 1) | entry.wrapping_sub(seat) & (corners - 1)
 }
 
+/// For each kind and code, `input × corners` for up to [`GROUPS`] groups. More groups make more tables.
+type Tables = Vec<Vec<[Entry; GROUPS]>>;
+
+/// For each word of [`Codes`] and each four of its slots, the place of their kind in [`Kind::ALL`].
+type Sections = [[u8; 16]; 4];
+
+/// `quarters` is from attacker to victim, for each word and for an attacker of even or odd corner.
+const fn sections(quarters: [[u8; 2]; 3]) -> Sections {
+    let mut sections = [[0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2]; 4];
+    let mut index = 16;
+    while index < 64 {
+        sections[index / 16][index % 16] = 2 + quarters[index / 16 - 1][index % 2];
+        index += 1;
+    }
+    sections
+}
+
+#[inline(always)]
+fn sections_of(position: &Position) -> &'static Sections {
+    match (position.players(), position.rules().adjacent()) {
+        (Players::TWO, false) => &const { sections([[2, 2]; 3]) },
+        (Players::TWO, true) => &const { sections([[1, 3]; 3]) },
+        _ => &const { sections([[1, 1], [2, 2], [3, 3]]) },
+    }
+}
+
 /// A description's groups, tabulated.
 #[derive(Debug)]
 pub struct Encoder {
+    description: Description,
     corners: usize,
-    /// For each kind and code, `input × corners` for up to [`GROUPS`] groups. More groups make more tables.
-    tables: Vec<Vec<[Entry; GROUPS]>>,
+    tables: Tables,
+    /// What a threat's code means depends on the ring's length. These are made when first needed.
+    german_tables: OnceLock<Tables>,
     /// The groups that read the rules or the whole position, each with its first input.
     others: Vec<(&'static Group, usize)>,
     reads_positions: bool,
@@ -119,29 +150,23 @@ impl Encoder {
     /// Runs each group's function over every fact. Refuses one that gives an input beyond its size.
     #[inline]
     pub fn new(description: &Description) -> Result<Self, WeightsError> {
-        let players = description.players();
-        let corners = description.corners();
-        let mut tables: Vec<Vec<[Entry; GROUPS]>> = Vec::new();
-        for (section, kind) in Kind::all(players).enumerate() {
-            for (index, (group, inputs)) in description.groups().filter(|(group, _)| kind.is_read_by(group)).enumerate()
-            {
-                if tables.len() <= index / GROUPS {
-                    tables.push(vec![[NO_INPUT; GROUPS]; Kind::all(players).count() * CODES]);
-                }
-                for (code, entries) in tables[index / GROUPS][section * CODES..][..CODES].iter_mut().enumerate() {
-                    let Some(input) = kind.input(group, players, code) else { continue };
-                    if input >= inputs.len() {
-                        return Err(WeightsError::Description(beyond_size(group, input)));
-                    }
-                    entries[index % GROUPS] = ((inputs.start + input) * corners) as Entry;
-                }
-            }
-        }
+        let tables = tabulate(description, Board::Ludo)?;
         let others =
             description.groups().filter(|(group, _)| matches!(group.reads, Reads::Rules(_) | Reads::Position(_)));
         let others: Vec<_> = others.map(|(group, inputs)| (group, inputs.start)).collect();
         let reads_positions = others.iter().any(|(group, _)| matches!(group.reads, Reads::Position(_)));
-        Ok(Self { corners, tables, others, reads_positions })
+        let corners = description.corners();
+        Ok(Self { description: *description, corners, tables, german_tables: OnceLock::new(), others, reads_positions })
+    }
+
+    #[inline(always)]
+    fn tables_for(&self, position: &Position) -> &Tables {
+        let board = position.rules().board();
+        if board.squares().ring == RING {
+            return &self.tables;
+        }
+        self.german_tables
+            .get_or_init(|| tabulate(&self.description, board).unwrap_or_else(|beyond| panic!("{beyond}")))
     }
 
     /// Lists the inputs that are on in each position.
@@ -180,8 +205,14 @@ impl Encoder {
         for (index, position) in positions.iter().enumerate() {
             let span = lists.spans[index];
             let old = if span.is_difference { &lists.codes[index] } else { &NO_FACTS };
-            for table in &self.tables {
-                self.look_up(simd, table, span.slots, [&lists.codes[index + 1], old], &mut lists.packets);
+            for table in self.tables_for(position) {
+                self.look_up(
+                    simd,
+                    (table, sections_of(position)),
+                    span.slots,
+                    [&lists.codes[index + 1], old],
+                    &mut lists.packets,
+                );
             }
             if self.reads_positions || !span.is_difference && !self.others.is_empty() {
                 self.list_others(position, span.is_difference, lists);
@@ -196,7 +227,10 @@ impl Encoder {
     #[inline(always)]
     fn find_slots<S: Simd, const CORNERS: usize>(simd: S, positions: &[Position], compares: bool, lists: &mut Lists) {
         for (position, codes) in positions.iter().zip(&mut lists.codes[1..]) {
-            facts::encode::<S, CORNERS>(simd, position, codes);
+            match position.rules().is_basic() {
+                true => facts::encode::<S, CORNERS>(simd, position, codes),
+                false => variant_facts::encode(position, codes),
+            }
         }
         let steps = |position: &Position| u8x16::load_array(simd, bytemuck::cast(*position.steps()));
         for (position, [old, new]) in positions.iter().zip(lists.codes.array_windows()) {
@@ -223,20 +257,18 @@ impl Encoder {
     fn look_up<S: Simd>(
         &self,
         simd: S,
-        table: &[[Entry; GROUPS]],
+        (table, sections): (&[[Entry; GROUPS]], &Sections),
         slots: [u64; 4],
         [new, old]: [&Codes; 2],
         packets: &mut Vec<Packet>,
     ) {
-        /// For each block of slots, the place of its kind in [`Kind::all`].
-        const SECTIONS: [[u8; 4]; 4] = [[0, 1, 2, 2], [3; 4], [4; 4], [5; 4]];
         let signs = u16x8::load_array(simd, [0, 0, 0, 0, TAKEN_AWAY, TAKEN_AWAY, TAKEN_AWAY, TAKEN_AWAY]);
         for word in 0..self.corners.min(4) {
             let mut slots = slots[word];
             while slots != 0 {
                 let slot = slots.trailing_zeros() as usize % 64;
                 slots &= slots - 1;
-                let section = usize::from(SECTIONS[word][slot / 16]) * CODES;
+                let section = usize::from(sections[word][slot / 4]) * CODES;
                 let inputs = |codes: &Codes| -> u64 {
                     let code = usize::from(codes[word].high[slot]) * LOWS + usize::from(codes[word].low[slot]);
                     bytemuck::cast(table[section + code])
@@ -267,6 +299,26 @@ impl Encoder {
         }
         push_packets(&mut lists.packets, &lists.others, 0);
     }
+}
+
+#[inline]
+fn tabulate(description: &Description, board: Board) -> Result<Tables, WeightsError> {
+    let mut tables = Tables::new();
+    for (section, kind) in Kind::ALL.into_iter().enumerate() {
+        for (index, (group, inputs)) in description.groups().filter(|(group, _)| kind.is_read_by(group)).enumerate() {
+            if tables.len() <= index / GROUPS {
+                tables.push(vec![[NO_INPUT; GROUPS]; Kind::ALL.len() * CODES]);
+            }
+            for (code, entries) in tables[index / GROUPS][section * CODES..][..CODES].iter_mut().enumerate() {
+                let Some(input) = kind.input(group, description.players(), board.squares(), code) else { continue };
+                if input >= inputs.len() {
+                    return Err(WeightsError::Description(beyond_size(group, input)));
+                }
+                entries[index % GROUPS] = ((inputs.start + input) * description.corners()) as Entry;
+            }
+        }
+    }
+    Ok(tables)
 }
 
 fn beyond_size(group: &Group, input: usize) -> String {

@@ -6,6 +6,7 @@ pub mod encoder;
 mod facts;
 mod output;
 pub(super) mod released;
+mod variant_facts;
 
 use super::{Description, Weights, floats};
 use crate::Values;

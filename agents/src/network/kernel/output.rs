@@ -2,7 +2,7 @@
 
 use super::dense::{Dense, FLOATS, Line};
 use crate::Values;
-use crate::network::Weights;
+use crate::network::{Weights, outputs};
 use fearless_simd::{f32x4, f32x8, i32x4, prelude::*};
 use ludo_env::Position;
 
@@ -74,10 +74,13 @@ fn by_seat<S: Simd>(simd: S, position: &Position, logits: Values) -> Values {
     let logits =
         f32x4::load_array(simd, logits).swizzle_dyn_within_blocks(BY_SEAT[position.players().count()][position.turn()]);
     let all_home = i32::from_ne_bytes([ludo_env::board::HOME as u8; 4]);
-    let out = i32x4::load_array(simd, bytemuck::cast(*position.steps())).simd_eq(all_home);
+    let mut out = i32x4::load_array(simd, bytemuck::cast(*position.steps())).simd_eq(all_home);
+    if !position.rules().is_basic() {
+        out = i32x4::load_array(simd, [0, 1, 2, 3].map(|seat| outputs::is_in_use(position, seat).into())).simd_eq(0);
+    }
     let logits = out.select(f32x4::splat(simd, f32::MIN), logits);
     let powers = out.select(f32x4::splat(simd, 0.0), exp(simd, (logits - logits.reduce_max()).max(-80.0)));
-    (powers / ((powers[0] + powers[1]) + (powers[2] + powers[3]))).to_array()
+    outputs::shared_with_partners(position, (powers / ((powers[0] + powers[1]) + (powers[2] + powers[3]))).to_array())
 }
 
 /// e^x for x in −80..=0, to about 1e-7. The platform's own `exp` may differ between machines.

@@ -3,20 +3,22 @@
 //! Values are int32, and a condition is 0 or 1. Most have the shape `[batch, corner, piece]`.
 
 use super::builder::{Builder, Value};
-use crate::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, Kind, LOWS};
+use crate::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, IS_SECOND_ADJACENT, Kind, LOWS};
 use crate::network::facts::REACH;
-use ludo_env::board::{HOME, LAST_TRACK_STEP, MAX_PIECES, RING, YARD, on_track};
-use ludo_env::{Blocks, Players, Rules};
+use ludo_env::board::{HOME, MAX_PIECES, YARD};
+use ludo_env::{Blocks, Layout, Players, Rules};
+use std::collections::BTreeSet;
 
 /// A distance that is beyond every reach.
-const FAR: i32 = 100;
-const FACES: usize = 6;
+pub(super) const FAR: i32 = 100;
+pub(super) const FACES: usize = 6;
 
 /// The pieces, corner by corner from the mover's on. Each value is `[batch, corner, piece]`.
 pub(super) struct Pieces<'a> {
-    graph: &'a Builder,
-    rules: Rules,
+    pub graph: &'a Builder,
+    pub rules: Rules,
     players: Players,
+    pub layout: Layout,
     pub steps: Value<'a>,
     /// The lower pieces of its side in the same place.
     pub earlier_here: Value<'a>,
@@ -28,7 +30,8 @@ pub(super) struct Pieces<'a> {
     pub is_block: Value<'a>,
 }
 
-/// What the enemies' pieces mean to each piece. Each value is `[batch, corner, piece, enemy piece]`, where the enemy
+/// What the enemies' pieces mean to each piece. A partner's are among them, but always [`FAR`].
+/// Each value is `[batch, corner, piece, enemy piece]`, where the enemy
 /// pieces are those of the next corner, then of the one after, and so on.
 pub(super) struct Meetings<'a> {
     /// How far the enemy is ahead of the piece on the piece's path, or [`FAR`].
@@ -53,10 +56,29 @@ impl<'a> Pieces<'a> {
         let earlier_here = (together * is_lower).sum();
         let count_here = together.sum();
         let is_lowest = earlier_here.equals(graph.int(0));
-        let is_unsafe = by_step(steps, |step| on_track(step) && !rules.is_safe_step(step));
-        let has_blocks = i32::from(rules.blocks() != Blocks::None);
-        let is_block = is_unsafe * count_here.exceeds(graph.int(1)) * has_blocks;
-        Self { graph, rules, players, steps, earlier_here, count_here, is_lowest, is_unsafe, is_block }
+        let layout = rules.layout(players);
+        let squares = layout.squares();
+        let is_unsafe = by_step(steps, |step| squares.on_track(step) && !rules.is_safe_step(step));
+        let pieces = Self {
+            graph,
+            rules,
+            players,
+            layout,
+            steps,
+            earlier_here,
+            count_here,
+            is_lowest,
+            is_unsafe,
+            is_block: is_unsafe,
+        };
+
+        let mut allies_here = count_here;
+        if rules.teams() {
+            allies_here = allies_here + pieces.partners_steps().equals(pieces.own(steps)).sum();
+        }
+        let is_pair = allies_here.exceeds(graph.int(1)) * i32::from(rules.pairs() != Blocks::None);
+        let is_sheltered = by_step(steps, |step| squares.is_shelter(step));
+        Self { is_block: is_unsafe * (is_pair + is_sheltered).exceeds(graph.int(0)), ..pieces }
     }
 
     pub(super) fn corners(&self) -> usize {
@@ -80,17 +102,41 @@ impl<'a> Pieces<'a> {
         value.reshape(&[slots]).along(1, enemies)
     }
 
+    /// `entry` of each piece's seat and each enemy piece's.
+    fn by_seats<T: TryInto<i32>>(&self, entry: impl Fn(usize, usize) -> T) -> Value<'a> {
+        let corners = self.corners();
+        let table = self.graph.ints([corners, corners, 1, self.enemy_pieces()], |[turn, corner, _, enemy]| {
+            entry((turn + corner) % corners, (turn + corner + 1 + enemy / MAX_PIECES) % corners)
+        });
+        table.at(self.graph.input("turn"))
+    }
+
+    /// The step of a side's path on which lies the track `step` of a side that starts `offset` squares after it.
+    fn met_at(&self, step: Value<'a>, offset: Value<'a>) -> Value<'a> {
+        self.graph.op("Mod", &[step + offset, self.graph.int(self.layout.squares().ring.into())])
+    }
+
+    fn on_track(&self, steps: Value<'a>) -> Value<'a> {
+        by_step(steps, |step| self.layout.squares().on_track(step))
+    }
+
+    /// Along the axis of the enemy pieces: the step at which each piece meets its partner's, or [`FAR`].
+    pub(super) fn partners_steps(&self) -> Value<'a> {
+        let theirs = self.enemys(self.steps);
+        let met_at = self.met_at(theirs, self.by_seats(|own, other| self.layout.offset(own, other)));
+        let is_partner = self.by_seats(|own, other| self.rules.are_allies(own, other));
+        is_partner * self.on_track(theirs) * self.on_track(met_at) * (met_at - FAR) + FAR
+    }
+
     pub(super) fn meetings(&self) -> Meetings<'a> {
-        let graph = self.graph;
-        let offset = |viewer: usize, corner: usize| self.players.offset(viewer, corner);
-        let enemy_starts = graph.ints([self.enemy_pieces()], |[enemy]| offset(0, 1 + enemy / MAX_PIECES));
-        let own_starts = graph.ints([self.enemy_pieces()], |[enemy]| offset(1 + enemy / MAX_PIECES, 0));
-        let distance = |victim: Value<'a>, is_victim: Value<'a>, start: Value<'a>, attacker: Value<'a>| {
-            let met_at = graph.op("Mod", &[victim + start, graph.int(RING.into())]);
-            let is_met =
-                is_victim * graph.int(i32::from(LAST_TRACK_STEP) + 1).exceeds(met_at) * met_at.exceeds(attacker);
+        let is_enemy = self.by_seats(|own, other| !self.rules.are_allies(own, other));
+        let distance = |victim: Value<'a>, is_victim: Value<'a>, offset: Value<'a>, attacker: Value<'a>| {
+            let met_at = self.met_at(victim, offset);
+            let is_met = is_enemy * is_victim * self.on_track(met_at) * met_at.exceeds(attacker);
             is_met * (met_at - attacker - FAR) + FAR
         };
+        let enemy_starts = self.by_seats(|own, enemy| self.layout.offset(own, enemy));
+        let own_starts = self.by_seats(|own, enemy| self.layout.offset(enemy, own));
         let (own, enemys) = (self.own(self.steps), self.enemys(self.steps));
         Meetings {
             to_enemy: distance(enemys, self.enemys(self.is_unsafe), enemy_starts, own),
@@ -100,7 +146,6 @@ impl<'a> Pieces<'a> {
 
     /// The codes of each kind of fact: `[batch, corner, slot]`.
     pub(super) fn codes(&self) -> Vec<(Kind, Value<'a>)> {
-        let graph = self.graph;
         let meetings = self.meetings();
         let to_block = self.enemys(self.is_block) * (meetings.to_enemy - FAR) + FAR;
         let faces = self.faces(to_block);
@@ -112,56 +157,45 @@ impl<'a> Pieces<'a> {
             vec![(Kind::Stack, stacks), (Kind::Side, self.sides(faces)), (Kind::Pair, self.pairs(in_front))];
 
         let distance = meetings.from_enemy;
-        let has_walls = i32::from(self.rules.blocks() == Blocks::Wall);
+        let has_walls = i32::from(self.rules.pairs() == Blocks::Wall);
         let is_cut_off = distance.exceeds(self.enemys(to_block.least())) * has_walls;
         let flags = is_cut_off * i32::from(IS_CUT_OFF) + self.enemys(self.is_block) * i32::from(ATTACKER_IS_BLOCK);
         let is_threat = is_near(distance) * self.own(self.is_lowest) * self.enemys(self.is_lowest);
         let threats = code(in_front, distance - 1 + flags) * is_threat;
+        let quarters_after = |own: usize, enemy: usize| (4 + self.layout.quarter(own) - self.layout.quarter(enemy)) % 4;
         for enemy in 0..self.corners() - 1 {
-            let its_pieces = graph.ints([MAX_PIECES], |[piece]| enemy * MAX_PIECES + piece);
-            let threats = threats.along(3, its_pieces).reshape(&[self.corners(), MAX_PIECES * MAX_PIECES]);
-            codes.push((Kind::Threat(self.corners() - 1 - enemy), threats));
+            let its_pieces = self.graph.ints([MAX_PIECES], |[piece]| enemy * MAX_PIECES + piece);
+            // Between adjacent sides it is one quarter or three, by who attacks.
+            let seats = (0..self.corners()).map(|own| quarters_after(own, (own + 1 + enemy) % self.corners()));
+            for quarters in BTreeSet::from_iter(seats) {
+                let of_kind = threats * self.by_seats(|own, enemy| quarters_after(own, enemy) == quarters);
+                let of_kind = of_kind.along(3, its_pieces).reshape(&[self.corners(), MAX_PIECES * MAX_PIECES]);
+                codes.push((Kind::Threat(quarters), of_kind));
+            }
         }
         codes
-    }
-
-    /// `[batch, corner, piece, face]`: whether the stack can play the face.
-    fn faces(&self, to_block: Value<'a>) -> Value<'a> {
-        let (graph, corners) = (self.graph, self.corners());
-        let pips = graph.ints([FACES], |[face]| face + 1);
-        let nearest_block = self.own(to_block.least());
-        let unblocked = match self.rules.blocks() {
-            Blocks::Wall => nearest_block.exceeds(pips),
-            Blocks::Passable => {
-                let to_block = to_block.reshape(&[corners, MAX_PIECES, 1, self.enemy_pieces()]);
-                to_block.equals(graph.ints([FACES, 1], |[face, _]| face + 1)).any().not()
-            }
-            _ => graph.int(1),
-        };
-        let moving = graph.int(i32::from(HOME) + 1).exceeds(self.own(self.steps) + pips) * unblocked;
-
-        let mut entering = graph.ints([FACES], |[face]| face == 5 || face == 0 && self.rules.enter_on_one());
-        if self.rules.free_entry() {
-            let is_idle = by_step(self.steps, |step| step != YARD && step != HOME).any().not();
-            entering = (entering + is_idle.reshape(&[corners, 1, 1])).exceeds(graph.int(0));
-        }
-        let entering = entering * nearest_block.exceeds(graph.int(1));
-
-        let in_yard = self.own(self.steps.equals(graph.int(YARD.into())));
-        let movers_six = graph.ints([corners, 1, FACES], |[corner, _, face]| corner == 0 && face == 5);
-        let is_lost = movers_six * graph.input("sixes").reshape(&[1, 1, 1]).equals(graph.int(2));
-        (in_yard * entering + in_yard.not() * moving) * is_lost.not() * self.own(self.is_lowest)
     }
 
     fn hitting_faces(&self, meetings: &Meetings<'a>, faces: Value<'a>) -> Value<'a> {
         let graph = self.graph;
         let enemy_in_yard = self.enemys(self.steps).equals(graph.int(YARD.into()));
+        let squares = self.layout.squares();
+        // Stars repeat each quarter, and in the second every one has another before it.
+        let jump = |step: i8| {
+            let later = step % (squares.ring / 4) + squares.ring / 4;
+            squares.star_before(later).filter(|_| squares.is_star(step)).map_or(0, |star| later - star)
+        };
+        let from_enemy_to_star = meetings.from_enemy - self.own(by_step(self.steps, jump));
         let mut count = graph.int(0);
         for face in 0..FACES {
             let can_play = self.enemys(faces.along(3, graph.ints([1], |_| face)));
             // From the yard, every face that enters goes one step.
             let stride = enemy_in_yard.not() * face as i32 + 1;
-            count = count + (meetings.from_enemy.equals(stride) * can_play).any();
+            let mut lands = meetings.from_enemy.equals(stride);
+            if squares.stars != 0 {
+                lands = lands + from_enemy_to_star.equals(stride);
+            }
+            count = count + (lands * can_play).any();
         }
         count * self.is_block.not()
     }
@@ -172,8 +206,15 @@ impl<'a> Pieces<'a> {
         let playable = stacks_by_face(faces).exceeds(graph.int(0)).sum();
         let forced = stacks_by_face(faces).equals(graph.int(1)).sum();
         let without_opening = stacks_by_face(faces * self.own(self.is_block.not())).exceeds(graph.int(0)).sum();
-        let to_roll = graph.ints([corners], |[corner]| corner == 0) * (graph.input("sixes").reshape(&[1]) + 1);
-        code(playable + forced * 8 + 1, playable - without_opening + to_roll * 8).reshape(&[corners, 1])
+        let mut roller = graph.input("sixes") + 1;
+        if self.rules.three_tries() {
+            roller = roller + graph.input("tries") + graph.input("tries").exceeds(graph.int(0)) * 2;
+        }
+        let roller = graph.ints([corners], |[corner]| corner == 0) * roller.reshape(&[1]);
+        let are_adjacent = self.layout.corners() > corners;
+        let is_second = graph.ints([corners, corners], |[turn, corner]| are_adjacent && (turn + corner) % corners == 1);
+        let low = playable + forced * 8 + 1 + is_second.at(graph.input("turn")) * i32::from(IS_SECOND_ADJACENT);
+        code(low, playable - without_opening + roller * 8).reshape(&[corners, 1])
     }
 
     fn pairs(&self, in_front: Value<'a>) -> Value<'a> {

@@ -10,17 +10,20 @@ use ludo_env::{Blocks, Rules};
 /// `[batch, corner, input]`, with the corners from the mover's on. The inputs `v1` have one corner.
 pub(super) fn counts<'a>(graph: &'a Builder, description: &Description, rules: Rules) -> Value<'a> {
     let players = description.players();
-    let pieces = Pieces::new(graph, rules, players);
     if description.has_v1_inputs() {
+        // They know only the first release's options.
+        let pieces = Pieces::new(graph, rules.basic_part(), players);
         return tally(v1_inputs(&pieces, rules, description.inputs()), 1, description.inputs());
     }
+    let pieces = Pieces::new(graph, rules, players);
     let none = description.inputs();
     // Without a fact to read, the tally would have no batch.
     let mut lists = vec![facts::by_step(pieces.steps, |_| none)];
     for (kind, codes) in pieces.codes() {
         for (group, inputs) in description.groups().filter(|(group, _)| kind.is_read_by(group)) {
-            let table = graph
-                .ints([CODES], |[code]| kind.input(group, players, code).map_or(none, |input| inputs.start + input));
+            let table = graph.ints([CODES], |[code]| {
+                kind.input(group, players, rules.board().squares(), code).map_or(none, |input| inputs.start + input)
+            });
             lists.push(table.at(codes));
         }
     }

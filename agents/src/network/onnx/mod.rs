@@ -1,6 +1,7 @@
 //! An evaluator as one ONNX graph of standard operators, from positions to win chances.
 
 mod builder;
+mod faces;
 mod facts;
 mod inputs;
 mod proto;
@@ -8,7 +9,6 @@ mod proto;
 use crate::Network;
 use crate::network::{Activation, LayerWeights, Reads, Weights};
 use builder::{Builder, Value};
-use ludo_env::board::HOME;
 use ludo_env::{Players, Rules};
 use prost::Message;
 use proto::{Entry, FLOAT, INT32, ValueInfo};
@@ -25,10 +25,10 @@ const IR_VERSION: i64 = 8;
 pub struct OnnxError(&'static str);
 
 impl Network {
-    /// Its ONNX file, for the rules that it was trained under. Needs the feature `onnx`.
+    /// Its ONNX file, for [its rules](Self::rules). Needs the feature `onnx`.
     ///
     /// Inputs, all int32: `pieces [batch, players, pieces]`, `turn [batch]` and `sixes [batch]`, as in the engine
-    /// protocol. Output: `win [batch, players]`, by seat.
+    /// protocol, and under `three_tries` also `tries [batch]`. Output: `win [batch, players]`, by seat.
     pub fn to_onnx(&self) -> Result<Vec<u8>, OnnxError> {
         let description = self.description();
         match description.groups().find(|(group, _)| matches!(group.reads, Reads::Position(_))) {
@@ -44,11 +44,12 @@ fn model(network: &Network) -> proto::Model {
     let graph = Builder::default();
     let logits = logits(network.weights(), inputs::counts(&graph, description, rules));
     win_chances(rules, players, logits).name_output("win");
-    let input = vec![
+    let mut input = vec![
         ValueInfo::batched("pieces", INT32, &[players.count(), rules.pieces()]),
         ValueInfo::batched("turn", INT32, &[]),
         ValueInfo::batched("sixes", INT32, &[]),
     ];
+    input.extend(rules.three_tries().then(|| ValueInfo::batched("tries", INT32, &[])));
     let output = vec![ValueInfo::batched("win", FLOAT, &[players.count()])];
     let metadata = [
         ("format", "ludo-rl onnx".to_owned()),
@@ -122,10 +123,16 @@ fn win_chances(rules: Rules, players: Players, logits: Value) -> Value {
     let seats = players.count();
     let from_mover = graph.ints([seats, seats], |[turn, seat]| (seat + seats - turn) % seats);
     let by_seat = logits.pick_in_rows(from_mover.at(graph.input("turn")));
-    let all_home = graph.int(i32::from(HOME) * rules.pieces() as i32);
-    let finished = graph.op("Equal", &[graph.input("pieces").sum(), all_home]);
-    let chances = graph.op_along(1, "Softmax", &[graph.op("Where", &[finished, graph.float(f32::MIN), by_seat])]);
-    let is_mover = graph.input("turn").reshape(&[1]).equals(graph.ints([seats], |[seat]| seat));
-    let is_over = (is_mover * finished.cast(INT32)).sum().reshape(&[1]).cast(FLOAT);
-    is_over * is_mover.cast(FLOAT) + (graph.float(1.0) - is_over) * chances
+    let turn = graph.input("turn");
+    let finished = facts::by_step(graph.input("pieces"), |step| step < rules.board().squares().goal).any().not();
+    let is_ally = graph.ints([seats, seats], |[turn, seat]| rules.are_allies(turn, seat)).at(turn);
+    // In a team game the mover speaks for its team, and the next seat for the other.
+    let is_unused = if rules.teams() { from_mover.at(turn).exceeds(graph.int(1)) } else { finished };
+    let is_unused = graph.op("Equal", &[is_unused, graph.int(1)]);
+    let mut chances = graph.op_along(1, "Softmax", &[graph.op("Where", &[is_unused, graph.float(f32::MIN), by_seat])]);
+    if rules.teams() {
+        chances = chances + chances.along(1, graph.ints([seats], |[seat]| seat ^ 2));
+    }
+    let is_over = (is_ally * finished.not()).any().not().reshape(&[1]).cast(FLOAT);
+    is_over * is_ally.cast(FLOAT) + (graph.float(1.0) - is_over) * chances
 }

@@ -1,0 +1,104 @@
+//! The score under rules that are not [basic](ludo_env::Rules::is_basic), from a [`Survey`]. `docs/agents.md` defines
+//! it. Its weights were chosen by play against Medium under the presets.
+
+use super::weights::{IN_BLOCK, STEP};
+use crate::Values;
+use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use ludo_env::{Position, Roll, Survey};
+
+/// The steps that entering is worth; fewer where a side need not bring all its pieces home.
+const ENTERING_STEPS: i32 = 30;
+const ENTERING_STEPS_WITH_SPARES: i32 = 6;
+/// The steps added for a piece that nobody can reach any more.
+const OFF_TRACK_STEPS: i32 = 6;
+/// A piece beyond those that are needed to win counts for this share, as a spare and a threat.
+const SPARE_PIECE_DIVISOR: i32 = 3;
+/// Where moving on in the column gains nothing, all its squares are worth this step.
+const COLUMN_STEP: i8 = 51;
+
+pub(crate) fn score(position: &Position) -> Values {
+    let survey = Survey::of(position);
+    let seats = position.players().count();
+    let contenders = position.rules().contenders(position.players()).count();
+    let mut worth = [0; MAX_SEATS];
+    for seat in 0..seats {
+        worth[seat % contenders] += side_worth(position, &survey, seat);
+    }
+    let total: i32 = worth.iter().sum();
+    std::array::from_fn(
+        |seat| if seat < seats { (worth[seat % contenders] * contenders as i32 - total) as f32 } else { 0.0 },
+    )
+}
+
+fn side_worth(position: &Position, survey: &Survey, seat: usize) -> i32 {
+    let rules = position.rules();
+    // Counted from the yard, so that a share of a piece's worth is less than all of it.
+    let mut pieces = [0; MAX_PIECES];
+    for (worth, &step) in pieces.iter_mut().zip(position.pieces(seat)) {
+        *worth = piece_worth(position, survey, seat, step);
+    }
+    if rules.pieces_to_win() > 0 {
+        pieces.sort_unstable_by_key(|&worth| -worth);
+        pieces[rules.pieces_to_win()..].iter_mut().for_each(|spare| *spare /= SPARE_PIECE_DIVISOR);
+    }
+    pieces.iter().sum()
+}
+
+fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i32 {
+    let rules = position.rules();
+    let squares = position.layout().squares();
+    let has_spares = (1..rules.pieces()).contains(&rules.pieces_to_win());
+    let steps_worth = |step: i8| {
+        let step = i32::from(step);
+        // Later steps count for more, since less of the ring is left on which to lose them.
+        let lead = 3 * step * step / (2 * i32::from(squares.ring));
+        step + lead + if has_spares { ENTERING_STEPS_WITH_SPARES } else { ENTERING_STEPS }
+    };
+    if step == YARD {
+        0
+    } else if !squares.on_track(step) {
+        let waits_for_one_roll = (rules.bounce() || has_spares) && step != HOME;
+        STEP * (steps_worth(if waits_for_one_roll { COLUMN_STEP } else { step }) + OFF_TRACK_STEPS)
+    } else if survey.protected(seat) >> step & 1 != 0 {
+        STEP * steps_worth(step) + IN_BLOCK * (position.players().count() as i32 - 2)
+    } else {
+        (STEP - chance_of_hit(position, survey, seat, step)) * steps_worth(step)
+    }
+}
+
+/// In parts of [`STEP`]. Enemies count as independent.
+fn chance_of_hit(position: &Position, survey: &Survey, seat: usize, step: i8) -> i32 {
+    if survey.exposed(seat) >> step & 1 == 0 {
+        return 0;
+    }
+    let wait = |side: usize| side.wrapping_sub(position.turn()) % MAX_SEATS;
+    let others = position.players().count() as i32 - 1;
+    survey.enemies(seat).fold(0, |hit, enemy| {
+        let ways = ways_to_hit(position, survey, enemy, (seat, step));
+        // With several enemies no square is out of danger for long, and so each threat counts for three quarters.
+        let chance = match (wait(enemy) < wait(seat), others) {
+            (true, 1) => 4 * ways,
+            (true, _) => 3 * ways,
+            (false, _) => 3 * ways * (others - 1) / 2,
+        };
+        hit + chance - hit * chance / STEP
+    })
+}
+
+/// The ways in 36: six for each face that hits, and unless the six does, one for each face that hits after it.
+fn ways_to_hit(position: &Position, survey: &Survey, enemy: usize, (seat, step): (usize, i8)) -> i32 {
+    let at_once = survey.hitting_faces_of(enemy, seat, step);
+    let layout = position.layout();
+    let met_at = layout.step_seen_by(enemy, seat, step);
+    let mut after_six = 0;
+    if at_once & Roll::SIX.bit() == 0 && layout.squares().on_track(met_at) {
+        after_six = at_once;
+        for (from, faces) in position.steps()[enemy].into_iter().zip(survey.faces(enemy)) {
+            let distance = met_at - if from == YARD { 0 } else { layout.squares().after_jump(from + 6) };
+            if faces & Roll::SIX.bit() != 0 && (1..=6).contains(&distance) {
+                after_six |= 1 << (distance - 1);
+            }
+        }
+    }
+    (6 * at_once.count_ones() + after_six.count_ones()) as i32
+}

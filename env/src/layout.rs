@@ -1,0 +1,215 @@
+//! The boards as data, and where the sides sit on them.
+
+use crate::Blocks;
+use crate::board::{HOME, LAST_TRACK_STEP, RING};
+
+/// A board. [`squares`](Self::squares) describes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Board {
+    /// A ring of 52 and a column of five before home.
+    Ludo,
+    /// The same, with globes and stars.
+    Danish,
+    /// A ring of 40 and four goal squares.
+    German,
+}
+
+/// All that the rules need to know of a board. A set of steps has a bit for each, and is the same for every seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Squares {
+    /// The squares in the ring.
+    pub ring: i8,
+    /// A side's last step on it.
+    pub last_track_step: i8,
+    /// A side has finished when all its pieces are on this step or beyond.
+    pub goal: i8,
+    /// The furthest step.
+    pub last_step: i8,
+    /// The steps on which a lone piece is as safe as a pair.
+    pub shelters: u64,
+    /// The steps from which a move goes on to the next of them, and from the last one home.
+    pub stars: u64,
+    /// What pairs do, where the board decides that and not the option `blocks`.
+    pub pairs: Option<Blocks>,
+    /// Whether landing on a piece of one's own or a partner's is illegal.
+    pub one_piece_a_square: bool,
+}
+
+/// `steps` of the first quarter, and the same in the other three.
+const fn each_quarter(steps: u64) -> u64 {
+    const QUARTER: i8 = RING / 4;
+    steps | steps << QUARTER | steps << (2 * QUARTER) | steps << (3 * QUARTER)
+}
+
+const LUDO: Squares = Squares {
+    ring: RING,
+    last_track_step: LAST_TRACK_STEP,
+    goal: HOME,
+    last_step: HOME,
+    shelters: 0,
+    stars: 0,
+    pairs: None,
+    one_piece_a_square: false,
+};
+
+const DANISH: Squares = Squares {
+    // The globes, and a side's own start square.
+    shelters: each_quarter(1 << 8) | 1,
+    stars: each_quarter(1 << 4 | 1 << 11),
+    pairs: Some(Blocks::Rebound),
+    ..LUDO
+};
+
+const GERMAN: Squares = Squares {
+    ring: 40,
+    last_track_step: 39,
+    goal: 40,
+    last_step: 43,
+    pairs: Some(Blocks::None),
+    one_piece_a_square: true,
+    ..LUDO
+};
+
+impl Board {
+    /// Each board beside its name in files.
+    pub const NAMES: &[(&str, Self)] = &[("ludo", Self::Ludo), ("danish", Self::Danish), ("german", Self::German)];
+
+    /// Its name in files.
+    pub const fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// Its description.
+    #[inline(always)]
+    pub const fn squares(self) -> &'static Squares {
+        match self {
+            Self::Ludo => &LUDO,
+            Self::Danish => &DANISH,
+            Self::German => &GERMAN,
+        }
+    }
+}
+
+impl Squares {
+    /// Whether a piece at `step` stands on the ring.
+    #[inline(always)]
+    pub const fn on_track(&self, step: i8) -> bool {
+        step as u8 <= self.last_track_step as u8
+    }
+
+    /// A bit for each step on the ring.
+    #[inline(always)]
+    pub const fn track_steps(&self) -> u64 {
+        (2 << self.last_track_step) - 1
+    }
+
+    /// Whether a piece at `step` is safe there on its own.
+    #[inline(always)]
+    pub const fn is_shelter(&self, step: i8) -> bool {
+        self.shelters >> (step & 63) & 1 != 0
+    }
+
+    /// Whether `step` is a star.
+    #[inline(always)]
+    pub const fn is_star(&self, step: i8) -> bool {
+        self.stars >> (step & 63) & 1 != 0
+    }
+
+    /// Where a move that lands on `step` ends.
+    #[inline(always)]
+    pub const fn after_jump(&self, step: i8) -> i8 {
+        if !self.is_star(step) {
+            return step;
+        }
+        ((self.stars | 1 << self.last_step) >> (step + 1)).trailing_zeros() as i8 + step + 1
+    }
+
+    /// The star from which a move jumps to the star at `step`.
+    #[inline(always)]
+    pub const fn star_before(&self, step: i8) -> Option<i8> {
+        let earlier = if self.is_star(step) { self.stars & ((1 << step) - 1) } else { 0 };
+        if earlier == 0 { None } else { Some(earlier.ilog2() as i8) }
+    }
+}
+
+/// Where the seats are on a board. [`Rules::layout`](crate::Rules::layout) gives it.
+///
+/// ```
+/// use ludo_env::{Players, Rules};
+///
+/// let side_by_side = Rules::GERMAN.with_adjacent(true).layout(Players::TWO);
+/// assert_eq!((side_by_side.start_square(1), side_by_side.colour(1)), (10, "green"));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    squares: &'static Squares,
+    corners: u8,
+}
+
+impl Layout {
+    #[inline(always)]
+    pub(crate) const fn new(board: Board, corners: usize) -> Self {
+        Self { squares: board.squares(), corners: corners as u8 }
+    }
+
+    /// The board's description.
+    #[inline(always)]
+    pub const fn squares(self) -> &'static Squares {
+        self.squares
+    }
+
+    /// The evenly spaced corners that the seats fill in order: two for players who sit opposite, and otherwise four.
+    #[inline(always)]
+    pub const fn corners(self) -> usize {
+        self.corners as usize
+    }
+
+    /// The quarter of the board in which `seat` starts, clockwise from red's.
+    #[inline(always)]
+    pub const fn quarter(self, seat: usize) -> usize {
+        if self.corners == 2 { 2 * seat } else { seat }
+    }
+
+    /// The ring square on which `seat` enters.
+    #[inline(always)]
+    pub const fn start_square(self, seat: usize) -> i8 {
+        seat as i8 * if self.corners == 2 { self.squares.ring / 2 } else { self.squares.ring / 4 }
+    }
+
+    /// The ring square under a piece of `seat` at `step`, if it is on the ring.
+    #[inline(always)]
+    pub const fn square(self, seat: usize, step: i8) -> Option<i8> {
+        if self.squares.on_track(step) { Some(self.wrapped(self.start_square(seat) + step)) } else { None }
+    }
+
+    /// The squares from `viewer`'s start on to `seat`'s.
+    #[inline(always)]
+    pub const fn offset(self, viewer: usize, seat: usize) -> i8 {
+        self.start_square(seat.wrapping_sub(viewer) & (self.corners() - 1))
+    }
+
+    /// The step at which `viewer` meets `seat`'s track `step`. It is off the track if `viewer` turns in before that.
+    #[inline(always)]
+    pub const fn step_seen_by(self, viewer: usize, seat: usize, step: i8) -> i8 {
+        self.wrapped(step + self.offset(viewer, seat))
+    }
+
+    /// Turns a bit set of `seat`'s track steps into the steps at which `viewer` meets them.
+    #[inline(always)]
+    pub const fn steps_seen_by(self, viewer: usize, seat: usize, steps: u64) -> u64 {
+        let offset = self.offset(viewer, seat);
+        (steps << offset | steps >> (self.squares.ring - offset)) & self.squares.track_steps()
+    }
+
+    /// The colour of `seat`.
+    pub const fn colour(self, seat: usize) -> &'static str {
+        ["red", "green", "white", "blue"][self.quarter(seat)]
+    }
+
+    #[inline(always)]
+    const fn wrapped(self, square: i8) -> i8 {
+        if square >= self.squares.ring { square - self.squares.ring } else { square }
+    }
+}

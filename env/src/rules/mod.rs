@@ -1,0 +1,349 @@
+//! The rule options and their presets.
+
+mod clashes;
+mod options;
+mod stored;
+
+pub use options::{OptionValues, RuleOption};
+
+use crate::names::{self, UnknownName};
+use crate::{Board, Layout, Players};
+use std::{fmt, str::FromStr};
+
+/// Squares on which sides stand together and nobody is captured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SafeSquares {
+    /// No square is safe.
+    None,
+    /// The four start squares.
+    Starts,
+    /// The start squares, and the square eight after each.
+    Stars,
+}
+
+/// What two or more pieces of one side on an unsafe square do to the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Blocks {
+    /// They can be neither passed nor landed on.
+    Wall,
+    /// They can be passed, not landed on.
+    Passable,
+    /// They can be passed; a piece that lands on them goes back to its own yard.
+    Rebound,
+    /// Landing captures them all.
+    None,
+    /// They cannot be captured and stop nobody, so sides share their square.
+    Shared,
+}
+
+impl SafeSquares {
+    /// Each setting beside its name in files.
+    pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("starts", Self::Starts), ("stars", Self::Stars)];
+
+    /// A bit for each safe step. The pattern repeats every quarter, so it is the same for every seat.
+    #[inline]
+    pub const fn steps(self) -> u64 {
+        const STARTS: u64 = 1 | 1 << 13 | 1 << 26 | 1 << 39;
+        [0, STARTS, STARTS | STARTS << 8][self as usize]
+    }
+}
+
+impl Blocks {
+    /// The first release's settings, each beside its name in files.
+    pub const NAMES: [(&str, Self); 4] = *Self::ALL_NAMES.first_chunk().unwrap();
+    /// Every setting beside its name in files.
+    pub const ALL_NAMES: &[(&str, Self)] = &[
+        ("wall", Self::Wall),
+        ("passable", Self::Passable),
+        ("rebound", Self::Rebound),
+        ("none", Self::None),
+        ("shared", Self::Shared),
+    ];
+}
+
+/// Rules that do not exist.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RulesError {
+    /// A piece count outside 1 to 4.
+    #[error("a side has 1 to 4 pieces, not {0}")]
+    Pieces(i64),
+    /// A number that the option does not have.
+    #[error("{option} runs from 0 to {most}, not {given}")]
+    #[allow(missing_docs, reason = "the message says it")]
+    Range { option: &'static str, most: u8, given: i64 },
+    /// Two settings that cannot be played together.
+    #[error("{first} clashes with {second}: {reason}; change one of the two")]
+    #[allow(missing_docs, reason = "the message says it")]
+    Clash { first: String, second: String, reason: &'static str },
+}
+
+/// A choice of every rule option. A few combinations cannot be played: see [`check`](Self::check).
+///
+/// ```
+/// use ludo_env::{Players, Rules};
+///
+/// let quick = Rules::STARS.with_pieces(2)?.with_home_bonus(true);
+/// assert!(quick.capture_bonus());
+/// assert!(quick.with_teams(true).check(Players::THREE).is_err());
+/// # Ok::<(), ludo_env::RulesError>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rules(u32);
+
+macro_rules! switches {
+    ($($name:ident $with:ident $option:ident)*) => {$(
+        #[doc = concat!("Whether [`", stringify!($name), "`](RuleOption::", stringify!($option), ") is on.")]
+        #[inline(always)]
+        pub const fn $name(self) -> bool {
+            RuleOption::$option.of(self) != 0
+        }
+
+        #[doc = concat!("These rules with [`", stringify!($name), "`](Self::", stringify!($name), ") set.")]
+        #[must_use]
+        pub const fn $with(self, on: bool) -> Self {
+            RuleOption::$option.put(self, on as u8)
+        }
+    )*};
+}
+
+impl Rules {
+    /// The default: no safe squares, blocks are walls, no bonuses.
+    pub const CLASSIC: Self = RuleOption::PIECES.put(Self(0), 4);
+    /// Safe stars, passable blocks, a roll for a capture, and the third six is lost.
+    pub const STARS: Self = Self::CASUAL.with_blocks(Blocks::Passable).with_capture_bonus(true);
+    /// Safe stars, no blocks, and the third six is lost.
+    pub const CASUAL: Self =
+        Self::CLASSIC.with_third_six_lost(true).with_safe_squares(SafeSquares::Stars).with_blocks(Blocks::None);
+    /// The usual phone apps' game: as stars, but pairs share their square, and reaching home gives a roll.
+    pub const MOBILE: Self = Self::STARS.with_blocks(Blocks::Shared).with_home_bonus(true);
+    /// Their short mode: one piece starts out, and the first one home wins.
+    pub const SPRINT: Self = RuleOption::PIECES_TO_WIN.put(RuleOption::PIECES_OUT.put(Self::MOBILE, 1), 1);
+    /// LUDOpy's game, with globes and stars.
+    pub const DANISH: Self = Self::CLASSIC.with_board(Board::Danish).with_bounce(true).with_three_tries(true);
+    /// Mensch ärgere Dich nicht.
+    pub const GERMAN: Self = Self::CLASSIC.with_board(Board::German).with_must_enter(true).with_three_tries(true);
+
+    /// The first release's presets, each beside its name.
+    pub const PRESETS: [(&str, Self); 3] = *Self::ALL_PRESETS.first_chunk().unwrap();
+    /// Every preset beside its name.
+    pub const ALL_PRESETS: &[(&str, Self)] = &[
+        ("classic", Self::CLASSIC),
+        ("stars", Self::STARS),
+        ("casual", Self::CASUAL),
+        ("mobile", Self::MOBILE),
+        ("sprint", Self::SPRINT),
+        ("danish", Self::DANISH),
+        ("german", Self::GERMAN),
+    ];
+
+    switches! {
+        enter_on_one with_enter_on_one ENTER_ON_ONE
+        free_entry with_free_entry FREE_ENTRY
+        third_six_lost with_third_six_lost THIRD_SIX_LOST
+        capture_bonus with_capture_bonus CAPTURE_BONUS
+        home_bonus with_home_bonus HOME_BONUS
+        play_on with_play_on PLAY_ON
+        bounce with_bounce BOUNCE
+        three_tries with_three_tries THREE_TRIES
+        must_enter with_must_enter MUST_ENTER
+        adjacent with_adjacent ADJACENT
+        teams with_teams TEAMS
+    }
+
+    /// The pieces a side has.
+    #[inline(always)]
+    pub const fn pieces(self) -> usize {
+        RuleOption::PIECES.of(self) as usize
+    }
+
+    /// These rules with 1 to 4 pieces a side.
+    pub const fn with_pieces(self, pieces: i64) -> Result<Self, RulesError> {
+        match pieces {
+            1..=4 => Ok(RuleOption::PIECES.put(self, pieces as u8)),
+            _ => Err(RulesError::Pieces(pieces)),
+        }
+    }
+
+    /// How many of each side's pieces start on step 0.
+    #[inline(always)]
+    pub const fn pieces_out(self) -> usize {
+        RuleOption::PIECES_OUT.of(self) as usize
+    }
+
+    /// These rules with 0 to 4 pieces starting on step 0.
+    pub fn with_pieces_out(self, pieces: i64) -> Result<Self, RulesError> {
+        RuleOption::PIECES_OUT.set(self, pieces)
+    }
+
+    /// How many pieces home finish a side; 0 means all.
+    #[inline(always)]
+    pub const fn pieces_to_win(self) -> usize {
+        RuleOption::PIECES_TO_WIN.of(self) as usize
+    }
+
+    /// These rules with 1 to 4 pieces home finishing a side, or 0 for all.
+    pub fn with_pieces_to_win(self, pieces: i64) -> Result<Self, RulesError> {
+        RuleOption::PIECES_TO_WIN.set(self, pieces)
+    }
+
+    /// Which squares are safe.
+    #[inline(always)]
+    pub const fn safe_squares(self) -> SafeSquares {
+        match RuleOption::SAFE_SQUARES.of(self) {
+            0 => SafeSquares::None,
+            1 => SafeSquares::Starts,
+            _ => SafeSquares::Stars,
+        }
+    }
+
+    /// These rules with other safe squares.
+    #[must_use]
+    pub const fn with_safe_squares(self, safe_squares: SafeSquares) -> Self {
+        RuleOption::SAFE_SQUARES.put(self, safe_squares as u8)
+    }
+
+    /// Whether the square at any side's `step` is safe.
+    #[inline]
+    pub const fn is_safe_step(self, step: i8) -> bool {
+        self.safe_squares().steps() >> (step & 63) & 1 != 0
+    }
+
+    /// The setting `blocks`. Another [board](Self::board) overrules it: see [`pairs`](Self::pairs).
+    #[inline(always)]
+    pub const fn blocks(self) -> Blocks {
+        match RuleOption::BLOCKS.of(self) {
+            0 => Blocks::Wall,
+            1 => Blocks::Passable,
+            2 => Blocks::Rebound,
+            3 => Blocks::None,
+            _ => Blocks::Shared,
+        }
+    }
+
+    /// These rules with another kind of block.
+    #[must_use]
+    pub const fn with_blocks(self, blocks: Blocks) -> Self {
+        RuleOption::BLOCKS.put(self, blocks as u8)
+    }
+
+    /// What pairs do on this board, and with them pieces on its [shelters](crate::Squares::shelters).
+    #[inline(always)]
+    pub const fn pairs(self) -> Blocks {
+        match self.board().squares().pairs {
+            Some(own) => own,
+            None => self.blocks(),
+        }
+    }
+
+    /// The board.
+    #[inline(always)]
+    pub const fn board(self) -> Board {
+        match RuleOption::BOARD.of(self) {
+            0 => Board::Ludo,
+            1 => Board::Danish,
+            _ => Board::German,
+        }
+    }
+
+    /// These rules on another board.
+    #[must_use]
+    pub const fn with_board(self, board: Board) -> Self {
+        RuleOption::BOARD.put(self, board as u8)
+    }
+
+    /// Where `players` sit under these rules.
+    #[inline(always)]
+    pub const fn layout(self, players: Players) -> Layout {
+        Layout::new(self.board(), if self.adjacent() { 4 } else { players.corners() })
+    }
+
+    /// Whether two seats win together: they are one, or partners.
+    #[inline(always)]
+    pub const fn are_allies(self, seat: usize, other: usize) -> bool {
+        seat == other || self.teams() && seat == other ^ 2
+    }
+
+    /// How many compete for the win: the players, or the two teams. Seat `n` belongs to contender `n` modulo that.
+    #[inline]
+    pub const fn contenders(self, players: Players) -> Players {
+        if self.teams() { Players::TWO } else { players }
+    }
+
+    /// These rules without an option that changes nothing for `players`: `play_on` for two, and `adjacent` for more.
+    #[must_use]
+    pub const fn simplified(self, players: Players) -> Self {
+        if players.count() == 2 { self.with_play_on(false) } else { self.with_adjacent(false) }
+    }
+
+    /// Whether a move depends only on the first release's options. The fastest kernels serve just such rules.
+    #[inline(always)]
+    pub const fn is_basic(self) -> bool {
+        self.0 == self.basic_part().0
+    }
+
+    /// The same as `self` if that [is basic](Self::is_basic). The compiler then knows every other option to be off,
+    /// so one definition of the rules also gives code that never asks about them.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn basic_part(self) -> Self {
+        Self(self.0 & options::BASIC_BITS)
+    }
+
+    /// The name of the preset that these rules equal.
+    pub fn preset_name(self) -> Option<&'static str> {
+        Self::ALL_PRESETS.iter().find(|(_, rules)| *rules == self).map(|(name, _)| *name)
+    }
+
+    /// The name of every option, as files spell it.
+    pub fn option_names() -> impl Iterator<Item = &'static str> {
+        RuleOption::ALL.iter().map(|option| option.name)
+    }
+
+    /// Every combination of the first release's options, in an order that never changes.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..4 * 64 * 3 * 4).map(|index: usize| {
+            let switches = RuleOption::ALL[3..options::IN_FIRST_RELEASE].iter().enumerate();
+            let rules =
+                switches.fold(Self::CLASSIC, |rules, (bit, switch)| switch.put(rules, (index >> (2 + bit) & 1) as u8));
+            RuleOption::PIECES
+                .put(rules, 4 - (index % 4) as u8)
+                .with_safe_squares(SafeSquares::NAMES[index / 256 % 3].1)
+                .with_blocks(Blocks::NAMES[index / 768].1)
+        })
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::CLASSIC
+    }
+}
+
+/// Reads a preset's name.
+impl FromStr for Rules {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        names::lookup("rules preset", name, Self::ALL_PRESETS)
+    }
+}
+
+/// The preset's name, or how the rules differ from classic.
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.preset_name().unwrap_or("classic"))?;
+        for option in RuleOption::ALL.iter().filter(|option| option.is_changed(*self) && self.preset_name().is_none()) {
+            write!(f, " + {}", option.describe(*self))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rules({self})")
+    }
+}

@@ -1,0 +1,152 @@
+//! The list of rule options, from which files, front ends and random draws all work.
+
+use super::{Rules, RulesError};
+use OptionValues::{Count, Named, Switch};
+
+/// How many of [`RuleOption::ALL`] the first release had.
+pub(super) const IN_FIRST_RELEASE: usize = 9;
+/// The first release's settings, which leaves out shared blocks, and `pieces_out`, which no move depends on.
+pub(super) const BASIC_BITS: u32 = ((1 << RuleOption::BOARD.shift) - 1) & !(4 << RuleOption::BLOCKS.shift);
+
+/// What an option can be set to. Each setting also has a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OptionValues {
+    /// Off (0) or on (1).
+    Switch,
+    /// A number.
+    #[allow(missing_docs, reason = "the names say it")]
+    Count { least: u8, most: u8 },
+    /// One of these names, numbered from 0.
+    Named(&'static [&'static str]),
+}
+
+/// One rule option.
+///
+/// ```
+/// use ludo_env::{RuleOption, Rules};
+///
+/// let changed = RuleOption::ALL.iter().filter(|option| option.is_changed(Rules::GERMAN));
+/// let described = Vec::from_iter(changed.map(|option| option.describe(Rules::GERMAN)));
+/// assert_eq!(described, ["board=german", "three_tries", "must_enter"]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuleOption {
+    /// Its key in files.
+    pub name: &'static str,
+    /// A line for a menu.
+    pub meaning: &'static str,
+    /// Its settings.
+    pub values: OptionValues,
+    /// Its place among the bits of [`Rules`].
+    shift: u8,
+}
+
+macro_rules! options {
+    ($($constant:ident $name:literal $values:expr, $shift:literal $meaning:literal)*) => {
+        $(
+            #[doc = $meaning]
+            pub const $constant: Self = Self { name: $name, meaning: $meaning, values: $values, shift: $shift };
+        )*
+
+        /// Every option, in the order of files. New ones come last.
+        pub const ALL: &[Self] = &[$(Self::$constant),*];
+    };
+}
+
+impl RuleOption {
+    options! {
+        PIECES "pieces" Count { least: 1, most: 4 }, 0 "Pieces a side."
+        SAFE_SQUARES "safe_squares" Named(&["none", "starts", "stars"]), 3
+            "Where sides stand together and nobody is captured."
+        BLOCKS "blocks" Named(&["wall", "passable", "rebound", "none", "shared"]), 5
+            "What two pieces on one square do to the other sides."
+        ENTER_ON_ONE "enter_on_one" Switch, 8 "A one also enters a piece."
+        FREE_ENTRY "free_entry" Switch, 9 "A side with no piece out enters on any roll."
+        THIRD_SIX_LOST "third_six_lost" Switch, 10 "The third six in a row is not played."
+        CAPTURE_BONUS "capture_bonus" Switch, 11 "A capture gives another roll."
+        HOME_BONUS "home_bonus" Switch, 12 "Reaching home gives another roll."
+        PLAY_ON "play_on" Switch, 13 "The others play on for places."
+        BOARD "board" Named(&["ludo", "danish", "german"]), 17 "The board."
+        PIECES_OUT "pieces_out" Count { least: 0, most: 4 }, 14 "Pieces that start on the start square."
+        PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4 }, 19 "Pieces home that finish a side; 0 means all."
+        BOUNCE "bounce" Switch, 22 "A move past home comes back by the excess."
+        THREE_TRIES "three_tries" Switch, 23 "A side with no piece out gets three rolls."
+        MUST_ENTER "must_enter" Switch, 24 "Clearing the start square, and then entering, come before other moves."
+        ADJACENT "adjacent" Switch, 25 "Two players sit side by side."
+        TEAMS "teams" Switch, 26 "Opposite seats play as partners."
+    }
+
+    /// The lowest and the highest number that it takes.
+    #[inline(always)]
+    pub const fn range(&self) -> (u8, u8) {
+        match self.values {
+            Switch => (0, 1),
+            Count { least, most } => (least, most),
+            Named(names) => (0, names.len() as u8 - 1),
+        }
+    }
+
+    #[inline(always)]
+    const fn mask(&self) -> u32 {
+        u32::MAX >> (self.range().1 as u32).leading_zeros()
+    }
+
+    /// The number of its setting in `rules`.
+    #[inline(always)]
+    pub const fn of(&self, rules: Rules) -> u8 {
+        (rules.0 >> self.shift & self.mask()) as u8
+    }
+
+    /// `number` must be in its range.
+    #[inline(always)]
+    pub(super) const fn put(&self, rules: Rules, number: u8) -> Rules {
+        Rules(rules.0 & !(self.mask() << self.shift) | (number as u32) << self.shift)
+    }
+
+    /// `rules` with the setting of this number. It does not [check](Rules::check) them for clashes.
+    pub fn set(&self, rules: Rules, number: i64) -> Result<Rules, RulesError> {
+        match self.range() {
+            (least, most) if (least.into()..=most.into()).contains(&number) => Ok(self.put(rules, number as u8)),
+            _ if self.shift == Self::PIECES.shift => Err(RulesError::Pieces(number)),
+            (_, most) => Err(RulesError::Range { option: self.name, most, given: number }),
+        }
+    }
+
+    /// Whether `rules` differ from classic in it.
+    pub const fn is_changed(&self, rules: Rules) -> bool {
+        self.of(rules) != self.of(Rules::CLASSIC)
+    }
+
+    /// Its setting in `rules` as a message gives it, such as `blocks=none`. A switch is just its name.
+    pub fn describe(&self, rules: Rules) -> String {
+        match self.values {
+            Switch => self.name.to_owned(),
+            Count { .. } => format!("{}={}", self.name, self.of(rules)),
+            Named(names) => format!("{}={}", self.name, names[usize::from(self.of(rules))]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Blocks, Board, SafeSquares};
+
+    #[test]
+    fn options_keep_to_their_own_bits() {
+        let bits = RuleOption::ALL.iter().map(|option| option.mask() << option.shift);
+        assert_eq!(bits.clone().map(u32::count_ones).sum::<u32>(), bits.fold(0, |all, own| all | own).count_ones());
+    }
+
+    #[test]
+    fn each_named_setting_is_the_value_of_that_name() {
+        fn agree<T: PartialEq>(option: RuleOption, table: &[(&str, T)], read: fn(Rules) -> T) -> bool {
+            option.values == Named(Vec::from_iter(table.iter().map(|(name, _)| &*name.to_string().leak())).leak())
+                && (0..).zip(table).all(|(number, (_, value))| read(option.put(Rules::CLASSIC, number)) == *value)
+        }
+        assert!(agree(RuleOption::BLOCKS, Blocks::ALL_NAMES, Rules::blocks));
+        assert!(agree(RuleOption::SAFE_SQUARES, &SafeSquares::NAMES, Rules::safe_squares));
+        assert!(agree(RuleOption::BOARD, Board::NAMES, Rules::board));
+    }
+}

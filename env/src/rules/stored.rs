@@ -1,0 +1,128 @@
+//! Rules in files: written as a table of options, read from such a table or a preset's name.
+//!
+//! Checksums and the names of cached files are made from this text. So the first release's options are always written,
+//! and any other only where it differs from classic.
+
+use super::options::IN_FIRST_RELEASE;
+use crate::names::{self, UnknownName};
+use crate::{OptionValues, RuleOption, Rules};
+use serde::de::{self, MapAccess};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::fmt;
+
+const FORMAT_VERSION: i64 = 1;
+
+impl Serialize for Rules {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (released, later) = RuleOption::ALL.split_at(IN_FIRST_RELEASE);
+        let written = released.iter().chain(later.iter().filter(|option| option.is_changed(*self)));
+        let mut map = serializer.serialize_map(Some(written.clone().count()))?;
+        for option in written {
+            map.serialize_entry(option.name, &Setting(option, option.of(*self)))?;
+        }
+        map.end()
+    }
+}
+
+/// Its `name`, its `meaning`, and all its `values` as files write them.
+impl Serialize for RuleOption {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (least, most) = self.range();
+        let mut map = serializer.serialize_map(Some(3))?;
+        map.serialize_entry("name", self.name)?;
+        map.serialize_entry("meaning", self.meaning)?;
+        map.serialize_entry("values", &Vec::from_iter((least..=most).map(|number| Setting(self, number))))?;
+        map.end()
+    }
+}
+
+/// An option's setting, by its number.
+struct Setting<'a>(&'a RuleOption, u8);
+
+impl Serialize for Setting<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(option, number) = *self;
+        match option.values {
+            OptionValues::Switch => serializer.serialize_bool(number != 0),
+            OptionValues::Count { .. } => serializer.serialize_u8(number),
+            OptionValues::Named(names) => serializer.serialize_str(names[usize::from(number)]),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Rules {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(RulesVisitor)
+    }
+}
+
+struct RulesVisitor;
+
+impl<'de> de::Visitor<'de> for RulesVisitor {
+    type Value = Rules;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a preset's name, such as classic, or a table of rule options")
+    }
+
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Rules, E> {
+        name.parse().map_err(E::custom)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Rules, A::Error> {
+        let mut rules = Rules::CLASSIC;
+        let mut seen = Vec::new();
+        while let Some(typed) = map.next_key::<String>()? {
+            let key = names::normalise(&typed);
+            if seen.contains(&key) {
+                return Err(de::Error::custom(format!("the rule option {key} is given twice")));
+            }
+            rules = with_option(rules, &key, &mut map)?;
+            seen.push(key);
+        }
+        rules.check_options().map_err(de::Error::custom)?;
+        Ok(rules)
+    }
+}
+
+fn with_option<'de, A: MapAccess<'de>>(rules: Rules, key: &str, map: &mut A) -> Result<Rules, A::Error> {
+    use de::Error;
+    if key == "format_version" {
+        return match map.next_value::<i64>()? {
+            FORMAT_VERSION => Ok(rules),
+            other => Err(Error::custom(format!(
+                "these rules have format version {other} and this release reads {FORMAT_VERSION}; upgrade ludo"
+            ))),
+        };
+    }
+    let Some(option) = RuleOption::ALL.iter().find(|option| option.name == key) else {
+        return Err(Error::custom(UnknownName::new("rule option", key, &Vec::from_iter(Rules::option_names()))));
+    };
+    let number = match option.values {
+        OptionValues::Switch => map.next_value::<bool>()?.into(),
+        OptionValues::Count { .. } => map.next_value()?,
+        OptionValues::Named(names) => {
+            let numbered = Vec::from_iter(names.iter().copied().zip(0..));
+            names::lookup(&format!("{key} setting"), &map.next_value::<String>()?, &numbered).map_err(Error::custom)?
+        }
+    };
+    option.set(rules, number).map_err(Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RELEASED_STARS: &str = concat!(
+        r#"{"pieces":4,"safe_squares":"stars","blocks":"passable","enter_on_one":false,"free_entry":false,"#,
+        r#""third_six_lost":true,"capture_bonus":true,"home_bonus":false,"play_on":false}"#
+    );
+
+    #[test]
+    fn a_new_option_is_written_only_where_it_is_on() {
+        let written = |rules: Rules| serde_json::to_string(&rules).unwrap();
+        assert_eq!(written(Rules::STARS), RELEASED_STARS);
+        assert_eq!(written(Rules::STARS.with_bounce(true)), RELEASED_STARS.replace('}', r#","bounce":true}"#));
+    }
+}

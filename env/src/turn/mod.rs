@@ -1,0 +1,323 @@
+//! The move generator, which is the definition of the rules: [`reach`] says which moves are legal, and [`Turn`] what
+//! comes of them.
+//!
+//! Functions here take the position's rules as an argument. Each entry point passes their [basic
+//! part](Rules::basic_part) where that is all of them, so the common games pay nothing for the other options.
+
+mod piece_set;
+pub(crate) mod reach;
+
+pub use piece_set::PieceSet;
+
+use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use crate::{Blocks, Position, Roll, Rules};
+use reach::{Reach, Standing};
+
+/// The pieces that a move captures, by seat.
+type Captured = [PieceSet; MAX_SEATS];
+
+/// A legal move and what comes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Move {
+    /// The piece that moves.
+    pub piece: usize,
+    /// Whose piece it is: see [`Position::moving_side`].
+    pub seat: usize,
+    /// Its step before.
+    pub from: i8,
+    /// Its step after: the yard, if it rebounded off a protected enemy.
+    pub to: i8,
+    /// The pieces sent to their yard, by seat.
+    pub captured: [PieceSet; MAX_SEATS],
+    /// Whether it brings the mover's last piece home; in a team game, the team's last.
+    pub finishes: bool,
+    /// The position after.
+    pub position: Position,
+}
+
+impl Move {
+    /// The seat and index of each captured piece.
+    pub fn captures(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        self.captured.into_iter().enumerate().flat_map(|(seat, pieces)| pieces.iter().map(move |piece| (seat, piece)))
+    }
+}
+
+/// An action that the rules do not allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum IllegalMove {
+    #[error("the game is over")]
+    GameOver,
+    #[error("piece {piece} cannot move with a {roll}; the pieces that can are {:?}", Vec::from_iter(movable.iter()))]
+    CannotMove { piece: usize, roll: Roll, movable: PieceSet },
+    #[error("a {roll} can be played, so it cannot be passed; the pieces that can move are {:?}", Vec::from_iter(movable.iter()))]
+    MustMove { roll: Roll, movable: PieceSet },
+}
+
+/// What the side to move can do, worked out once for all six rolls.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn<'a> {
+    position: &'a Position,
+    reach: Reach,
+    side: u8,
+    next_seat: u8,
+}
+
+impl<'a> Turn<'a> {
+    #[inline(always)]
+    pub(crate) fn new(position: &'a Position) -> Self {
+        if position.rules.is_basic() {
+            Self::under(position.rules.basic_part(), position)
+        } else {
+            Self::under_any(position)
+        }
+    }
+
+    #[inline(never)]
+    fn under_any(position: &'a Position) -> Self {
+        Self::under(position.rules, position)
+    }
+
+    #[inline(always)]
+    fn under(rules: Rules, position: &'a Position) -> Self {
+        let side = position.moving_side_under(rules);
+        let reach = Reach::of(
+            position,
+            rules,
+            side,
+            position.sixes,
+            #[inline(always)]
+            |seat| Standing::of(position, rules, seat),
+        );
+        Self { position, reach, side: side as u8, next_seat: position.next_seat_under(rules) }
+    }
+
+    #[inline(always)]
+    fn side(&self) -> usize {
+        usize::from(self.side) % MAX_SEATS
+    }
+
+    /// The position that these are the options of.
+    #[inline]
+    pub fn position(&self) -> &'a Position {
+        self.position
+    }
+
+    /// The mover's steps on which an enemy stands on an unsafe square, a bit for each.
+    #[inline]
+    pub fn enemies(&self) -> u64 {
+        self.reach.enemies
+    }
+
+    /// The rolls that `piece` can play, as a set of [`Roll::bit`].
+    #[inline]
+    pub fn faces(&self, piece: usize) -> u8 {
+        self.reach.faces.get(piece).copied().unwrap_or(0)
+    }
+
+    /// The pieces that can play `roll`.
+    #[inline]
+    pub fn movable(&self, roll: Roll) -> PieceSet {
+        let bit_a_byte = u32::from_le_bytes(self.reach.faces) >> roll.index() & 0x0101_0101;
+        PieceSet((bit_a_byte.wrapping_mul(0x0102_0408) >> 24) as u8)
+    }
+
+    /// The mover's pieces that share their place with none of a lower index.
+    /// Moving one of the others gives the same position but for the pieces' order.
+    #[inline]
+    pub fn distinct(&self) -> PieceSet {
+        let [a, b, c, d] = self.position.steps[self.side()];
+        PieceSet(
+            1 | u8::from(b != a) << 1
+                | u8::from((c != a) & (c != b)) << 2
+                | u8::from((d != a) & (d != b) & (d != c)) << 3,
+        )
+    }
+
+    /// The movable pieces, stacked ones counted once. Two or more make a real choice.
+    #[inline]
+    pub fn choices(&self, roll: Roll) -> PieceSet {
+        PieceSet(self.movable(roll).0 & self.distinct().0)
+    }
+
+    /// The rolls that some piece can play so that the move [finishes](Move::finishes), as a set of [`Roll::bit`].
+    #[inline(always)]
+    pub fn finishing_faces(&self) -> u8 {
+        if !self.position.rules.is_basic() {
+            return self.finishing_faces_under_any();
+        }
+        let own = self.position.steps[self.side()];
+        let to_go: i32 = own.iter().map(|&step| i32::from(HOME - step)).sum();
+        let is_last_piece = own.iter().filter(|&&step| step != HOME).count() == 1;
+        let playable = self.reach.faces.iter().fold(0, |all, faces| all | faces);
+        if to_go <= 6 && is_last_piece { playable & 1 << (to_go - 1) } else { 0 }
+    }
+
+    #[inline(never)]
+    fn finishing_faces_under_any(&self) -> u8 {
+        let rules = self.position.rules;
+        let squares = rules.board().squares();
+        let own = self.position.pieces(self.side());
+        let pieces_home = own.iter().filter(|&&step| step >= squares.goal).count();
+        if pieces_home + 1 < if rules.pieces_to_win() == 0 { own.len() } else { rules.pieces_to_win() } {
+            return 0;
+        }
+        let near_end = (0..own.len()).filter(|&piece| own[piece] + 6 >= squares.last_track_step);
+        let moves = near_end.flat_map(|piece| Roll::each_in(self.faces(piece)).map(move |roll| (piece, roll)));
+        moves
+            .filter(|&(piece, roll)| self.describe(piece, roll).finishes)
+            .fold(0, |faces, (_, roll)| faces | roll.bit())
+    }
+
+    /// Every legal move, by piece index.
+    pub fn moves(&self, roll: Roll) -> impl Iterator<Item = Move> + Clone + use<'a> {
+        let turn = *self;
+        self.movable(roll).iter().map(move |piece| turn.describe(piece, roll))
+    }
+
+    /// Moves `piece`.
+    #[inline]
+    pub fn play(&self, piece: usize, roll: Roll) -> Result<Move, IllegalMove> {
+        self.check(piece, roll)?;
+        Ok(self.describe(piece, roll))
+    }
+
+    /// Moves `piece` and writes only the position after: the form for a search's inner loop.
+    #[inline(always)]
+    pub fn play_into(&self, piece: usize, roll: Roll, after: &mut Position) -> Result<(), IllegalMove> {
+        self.check(piece, roll)?;
+        self.apply(piece, roll, after);
+        Ok(())
+    }
+
+    /// The position after a roll that no piece can play.
+    #[inline(always)]
+    pub fn pass(&self, roll: Roll) -> Result<Position, IllegalMove> {
+        let movable = self.movable(roll);
+        if !movable.is_empty() {
+            return Err(IllegalMove::MustMove { roll, movable });
+        }
+        if self.position.is_over() {
+            return Err(IllegalMove::GameOver);
+        }
+        let mut after = *self.position;
+        self.hand_on(roll == Roll::SIX && after.sixes < 2, &mut after);
+        if after.rules.three_tries() && roll != Roll::SIX && self.position.tries < 2 && after.is_idle(self.side()) {
+            after.turn = self.position.turn;
+            after.tries = self.position.tries + 1;
+        }
+        Ok(after)
+    }
+
+    #[inline(always)]
+    fn check(&self, piece: usize, roll: Roll) -> Result<(), IllegalMove> {
+        if self.faces(piece) & roll.bit() != 0 {
+            Ok(())
+        } else if self.position.is_over() {
+            Err(IllegalMove::GameOver)
+        } else {
+            Err(IllegalMove::CannotMove { piece, roll, movable: self.movable(roll) })
+        }
+    }
+
+    #[inline(always)]
+    fn describe(&self, piece: usize, roll: Roll) -> Move {
+        let seat = self.side();
+        let mut position = *self.position;
+        let captured = self.apply(piece, roll, &mut position);
+        let (from, to) = (self.position.steps[seat][piece], position.steps[seat][piece]);
+        Move { piece, seat, from, to, captured, finishes: position.has_won(seat), position }
+    }
+
+    #[inline(always)]
+    fn hand_on(&self, rolls_again_for_six: bool, after: &mut Position) {
+        let before = self.position;
+        after.turn = if rolls_again_for_six { before.turn } else { self.next_seat };
+        after.sixes = if rolls_again_for_six { before.sixes + u8::from(before.rules.third_six_lost()) } else { 0 };
+        after.tries = 0;
+    }
+
+    #[inline(always)]
+    fn apply(&self, piece: usize, roll: Roll, after: &mut Position) -> Captured {
+        let (side, piece) = (self.side(), piece % MAX_PIECES);
+        let from = self.position.steps[side][piece];
+        let to = if from == YARD { 0 } else { from + roll.get() as i8 };
+        *after = *self.position;
+        after.steps[side][piece] = to;
+        self.hand_on(roll == Roll::SIX, after);
+        if self.reach.eventful >> to & 1 == 0 { Captured::default() } else { self.arrive(piece, to, after) }
+    }
+
+    #[inline(never)]
+    fn arrive(&self, piece: usize, landing: i8, after: &mut Position) -> Captured {
+        match after.rules {
+            rules if rules.is_basic() => self.arrive_under(rules.basic_part(), piece, landing, after),
+            rules => self.arrive_under(rules, piece, landing, after),
+        }
+    }
+
+    /// The rare part of a move: the piece has met an enemy, landed on a star, or reached its goal or gone past it.
+    #[inline(always)]
+    fn arrive_under(&self, rules: Rules, piece: usize, landing: i8, after: &mut Position) -> Captured {
+        let squares = rules.board().squares();
+        let landing = if rules.bounce() { landing.min(2 * HOME - landing) } else { landing };
+        let end = squares.after_jump(landing);
+        let landings = 1 << landing | 1 << end;
+
+        let mut captured = Captured::default();
+        if self.reach.enemies & landings != 0 {
+            self.capture(rules, landing, after, &mut captured);
+            if end != landing {
+                self.capture(rules, end, after, &mut captured);
+            }
+        }
+        let rebounds = rules.pairs() == Blocks::Rebound && self.reach.protected & landings != 0;
+        let to = if rebounds { YARD } else { end };
+        after.steps[self.side()][piece] = to;
+        if rules.capture_bonus() && captured != Captured::default() || rules.home_bonus() && to == HOME {
+            after.turn = self.position.turn;
+        }
+        if to >= squares.goal {
+            self.reach_goal(rules, after);
+        }
+        captured
+    }
+
+    /// Sends each enemy on the mover's `step` to its yard, unless it is protected there.
+    #[inline(always)]
+    fn capture(&self, rules: Rules, step: i8, after: &mut Position, captured: &mut Captured) {
+        if self.reach.enemies >> step & 1 == 0 {
+            return;
+        }
+        let layout = rules.layout(after.players);
+        let meets_protected = self.reach.protected >> step & 1 != 0;
+        for seat in (0..after.players.count()).filter(|&seat| !rules.are_allies(seat, self.side())) {
+            let their_step = layout.step_seen_by(seat, self.side(), step);
+            let is_protected =
+                meets_protected && Standing::of(self.position, rules, seat).protected >> their_step & 1 != 0;
+            let is_open = layout.squares().on_track(their_step) && !is_protected;
+            for (victim, step) in after.steps[seat].iter_mut().enumerate() {
+                let hit = (*step == their_step) & is_open;
+                *step = if hit { YARD } else { *step };
+                captured[seat].0 |= u8::from(hit) << victim;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn reach_goal(&self, rules: Rules, after: &mut Position) {
+        let own = &mut after.steps[self.side()];
+        if rules.pieces_to_win() > 0 {
+            let pieces_home = own[..rules.pieces()].iter().filter(|&&step| step == HOME).count();
+            if pieces_home >= rules.pieces_to_win() {
+                *own = [HOME; MAX_PIECES];
+            }
+        }
+        if after.has_won(self.side()) {
+            after.turn = self.position.turn;
+            after.settle_finish();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Which moves are legal. Sets of steps and of faces are bits.
+
+use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use crate::{Blocks, Position, Roll, Rules};
+
+const ALL_FACES: u8 = 0b11_1111;
+
+/// How one side stands on the ring, in its own steps. Safe squares are left out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Standing {
+    pub held: u64,
+    /// Where it cannot be captured: in a pair, a partner's piece included, or on a shelter.
+    pub protected: u64,
+}
+
+impl Standing {
+    #[inline(always)]
+    pub(crate) fn of(position: &Position, rules: Rules, seat: usize) -> Self {
+        let (held, mut paired) = position.occupancy_under(rules, seat);
+        if rules.teams() {
+            paired |= partners_steps(position, rules, seat);
+        }
+        if rules.pairs() == Blocks::None {
+            paired = 0;
+        }
+        let held = held & !rules.safe_squares().steps();
+        Self { held, protected: held & (paired | rules.board().squares().shelters) }
+    }
+}
+
+/// The steps of `seat` on which its partner stands.
+#[inline(always)]
+fn partners_steps(position: &Position, rules: Rules, seat: usize) -> u64 {
+    rules.layout(position.players).steps_seen_by(seat, seat ^ 2, position.occupancy_under(rules, seat ^ 2).0)
+}
+
+/// What one side's pieces can do with the next roll, in its own steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reach {
+    /// Where an enemy stands on an unsafe square.
+    pub enemies: u64,
+    /// Where one of those is protected.
+    pub protected: u64,
+    /// Where more happens to a piece than that it stands there.
+    pub eventful: u64,
+    /// The faces that each piece can play.
+    pub faces: [u8; MAX_PIECES],
+}
+
+impl Reach {
+    /// That of `side`, after `sixes` sixes in a row.
+    #[inline(always)]
+    pub(crate) fn of(
+        position: &Position,
+        rules: Rules,
+        side: usize,
+        sixes: u8,
+        standing: impl Fn(usize) -> Standing,
+    ) -> Self {
+        let layout = rules.layout(position.players);
+        let squares = layout.squares();
+        let (mut enemies, mut protected) = (0, 0);
+        for ahead in 1..layout.corners() {
+            let seat = (side + ahead) & (layout.corners() - 1);
+            if !(rules.teams() && ahead == 2) {
+                let theirs = standing(seat % MAX_SEATS);
+                enemies |= layout.steps_seen_by(side, seat, theirs.held);
+                protected |= layout.steps_seen_by(side, seat, theirs.protected);
+            }
+        }
+
+        let own = position.steps[side];
+        let taken = if squares.one_piece_a_square { steps_of_allies(position, rules, side) } else { 0 };
+        let start_is_closed = taken & 1 != 0 || protected & 1 != 0 && rules.pairs() != Blocks::Shared;
+        let entering = if start_is_closed { 0 } else { entering_faces(position, rules, side) };
+        let playable = if sixes == 2 { ALL_FACES & !Roll::SIX.bit() } else { ALL_FACES };
+        let mut faces = [0; MAX_PIECES];
+        for (faces, step) in faces.iter_mut().zip(own) {
+            let blocks_ahead = (protected >> (step + 1)) as u8;
+            let unblocked = match rules.pairs() {
+                Blocks::Wall => blocks_ahead.wrapping_sub(1) & !blocks_ahead,
+                Blocks::Passable => !blocks_ahead,
+                Blocks::Rebound | Blocks::None | Blocks::Shared => ALL_FACES,
+            };
+            let free = !(taken >> (step + 1)) as u8;
+            *faces = playable & if step == YARD { entering } else { within_board(rules, step) & unblocked & free };
+        }
+        if rules.must_enter() && own.contains(&YARD) {
+            faces = entering_first(own, faces);
+        }
+        // With few pieces, a side may finish with goal squares still ahead of it.
+        if squares.goal < squares.last_step && position.has_finished_under(rules, side) {
+            faces = [0; MAX_PIECES];
+        }
+        Self { enemies, protected, eventful: enemies | squares.stars | !0 << squares.goal, faces }
+    }
+}
+
+/// The steps of `side` that it or its partner holds, its goal included.
+#[inline(always)]
+fn steps_of_allies(position: &Position, rules: Rules, side: usize) -> u64 {
+    let own = position.steps[side].iter().filter(|&&step| step != YARD).fold(0, |held, step| held | 1 << step);
+    if rules.teams() { own | partners_steps(position, rules, side) } else { own }
+}
+
+#[inline(always)]
+fn entering_faces(position: &Position, rules: Rules, side: usize) -> u8 {
+    if rules.free_entry() && position.is_idle_under(rules, side) {
+        ALL_FACES
+    } else {
+        Roll::SIX.bit() | u8::from(rules.enter_on_one())
+    }
+}
+
+/// The faces that do not take a piece at `step` past the end of its path.
+#[inline(always)]
+fn within_board(rules: Rules, step: i8) -> u8 {
+    let last_step = rules.board().squares().last_step;
+    if rules.bounce() && step != HOME { ALL_FACES } else { (((2u64 << last_step) - 1) >> (step + 1)) as u8 }
+}
+
+/// With each face, a piece on the start square moves if it can, and otherwise one enters if it can.
+#[inline(always)]
+fn entering_first(steps: [i8; MAX_PIECES], faces: [u8; MAX_PIECES]) -> [u8; MAX_PIECES] {
+    let faces_from = |place: i8| steps.iter().position(|&step| step == place).map_or(0, |piece| faces[piece]);
+    let (clearing, entering) = (faces_from(0), faces_from(YARD));
+    std::array::from_fn(|piece| match steps[piece] {
+        0 => faces[piece],
+        YARD => faces[piece] & !clearing,
+        _ => faces[piece] & !clearing & !entering,
+    })
+}
