@@ -50,7 +50,7 @@ impl AsMut<Slot> for Playing {
 }
 
 /// An agent for each member of the pool, made when it is first needed.
-type Team = Vec<Option<Box<dyn Agent>>>;
+type Crew = Vec<Option<Box<dyn Agent>>>;
 
 pub(super) struct Others {
     pool: Option<Pool>,
@@ -59,8 +59,8 @@ pub(super) struct Others {
     is_batched: Vec<bool>,
     /// Whether a step could be long enough to want stopping. Asking the monitor costs as much as a simple bot's move.
     may_be_slow: bool,
-    /// The teams that no thread is using, kept because an outside program is slow to start.
-    idle: Mutex<Vec<Team>>,
+    /// The crews that no thread is using, kept because an outside program is slow to start.
+    idle: Mutex<Vec<Crew>>,
 }
 
 impl Others {
@@ -107,9 +107,9 @@ impl Others {
     fn answer(&self, batch: &mut [&mut Playing]) -> Result<()> {
         let decisions = Vec::from_iter(batch.iter().map(|playing| (*playing.slot.position(), playing.slot.roll())));
         let member = batch[0].waits_for.map_or(0, usize::from);
-        let mut team = self.team();
-        let pieces = self.agent(&mut team, member).choose_many(&decisions, batch[0].chance())?;
-        self.idle().push(team);
+        let mut crew = self.crew();
+        let pieces = self.agent(&mut crew, member).choose_many(&decisions, batch[0].chance())?;
+        self.idle().push(crew);
         if pieces.len() != batch.len() {
             let cause = format!("the opponent gave {} answers for {} positions", pieces.len(), batch.len());
             return Err(AgentError::Failed(cause).into());
@@ -124,29 +124,29 @@ impl Others {
         if !self.options.skip_forced || games.len() < FEWEST_TO_PLAY_TOGETHER {
             return self.play_each(games.iter_mut(), monitor);
         }
-        let mut team = self.team();
+        let mut crew = self.crew();
         let mut failure = None;
         let first_piece = |playing: &mut Playing| playing.answer.take().flatten().map(usize::from);
         let played = Slot::play_on_together(games, first_piece, |playing, position, roll, movable| {
             // After a failure, each game just stops at its next choice.
             let decided =
-                failure.is_none().then(|| self.decide(playing, position, roll, movable, &mut team, monitor))?;
+                failure.is_none().then(|| self.decide(playing, position, roll, movable, &mut crew, monitor))?;
             decided.unwrap_or_else(|cause| failure.replace(cause).and(None))
         });
-        self.idle().push(team);
+        self.idle().push(crew);
         failure.map_or_else(|| played.map_err(illegal_move), Err)
     }
 
     fn play_each<'a>(&self, games: impl Iterator<Item = &'a mut Playing>, monitor: &dyn Monitor) -> Result<()> {
-        let mut team = self.team();
+        let mut crew = self.crew();
         for playing in games {
-            self.play(playing, &mut team, monitor)?;
+            self.play(playing, &mut crew, monitor)?;
         }
-        self.idle().push(team);
+        self.idle().push(crew);
         Ok(())
     }
 
-    fn play(&self, playing: &mut Playing, team: &mut Team, monitor: &dyn Monitor) -> Result<()> {
+    fn play(&self, playing: &mut Playing, crew: &mut Crew, monitor: &dyn Monitor) -> Result<()> {
         let mut slot = playing.slot;
         playing.waits_for = None;
         let stop = slot.play_on(|options, roll| {
@@ -157,7 +157,7 @@ impl Others {
             if movable.len() < 2 && (self.options.skip_forced || !self.is_learners(playing, options.position())) {
                 return Continue(movable.first());
             }
-            match self.decide(playing, options.position(), roll, movable, team, monitor) {
+            match self.decide(playing, options.position(), roll, movable, crew, monitor) {
                 Ok(Some(piece)) => Continue(Some(piece)),
                 stop => Break(stop),
             }
@@ -179,7 +179,7 @@ impl Others {
         position: &Position,
         roll: Roll,
         movable: PieceSet,
-        team: &mut Team,
+        crew: &mut Crew,
         monitor: &dyn Monitor,
     ) -> Result<Option<usize>> {
         let Some(pool) = self.pool.as_ref().filter(|_| !self.is_learners(playing, position)) else {
@@ -197,22 +197,22 @@ impl Others {
         } else if self.may_be_slow && monitor.should_stop() {
             Err(Error::Interrupted)
         } else {
-            Ok(Some(self.agent(team, member).choose(position, roll, playing.chance())?))
+            Ok(Some(self.agent(crew, member).choose(position, roll, playing.chance())?))
         }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Team>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<Crew>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn team(&self) -> Team {
+    fn crew(&self) -> Crew {
         self.idle().pop().unwrap_or_else(|| self.is_batched.iter().map(|_| None).collect())
     }
 
     #[inline]
-    fn agent<'a>(&self, team: &'a mut Team, member: usize) -> &'a mut dyn Agent {
+    fn agent<'a>(&self, crew: &'a mut Crew, member: usize) -> &'a mut dyn Agent {
         let make = || self.pool.as_ref().expect("only a pool has members").members()[member].instantiate();
-        &mut **team[member].get_or_insert_with(make)
+        &mut **crew[member].get_or_insert_with(make)
     }
 }
 
