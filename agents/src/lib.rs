@@ -17,7 +17,10 @@
 mod agent;
 mod baseline;
 mod chance;
+mod clock;
 mod evaluator;
+mod explain;
+mod lookahead;
 mod minimax;
 pub mod moves;
 mod naming;
@@ -28,24 +31,30 @@ mod pool;
 mod preference;
 mod prefetch;
 pub mod protocol;
+pub mod review;
 mod score;
 mod search;
 mod searcher;
 pub mod shipped;
+mod skill;
 #[doc(hidden)]
 pub mod tensor_file;
 
 pub use agent::{Agent, AgentError, AgentSpec, Policy};
 pub use baseline::Baseline;
 pub use chance::Chance;
+pub use clock::set_clock;
 pub use evaluator::{Evaluator, Values};
+pub use explain::{Explanation, Tag, chance_of_hit};
+pub use lookahead::Lookahead;
 pub use naming::{AgentName, Resolver, Source};
 pub use network::Network;
 pub use pool::Pool;
 pub use prefetch::Prefetched;
 pub use score::Score;
 pub use search::{Reply, Search};
-pub use searcher::{Lookahead, Searcher};
+pub use searcher::Searcher;
+pub use skill::Skill;
 
 /// The toolkit's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

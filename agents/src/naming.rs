@@ -1,6 +1,6 @@
 //! The one parser of agent names.
 
-use crate::{AgentError, AgentSpec, Baseline, Evaluator, Lookahead, Score};
+use crate::{AgentError, AgentSpec, Baseline, Evaluator, Lookahead, Score, Skill};
 use ludo_env::names::{self, UnknownName};
 use ludo_env::{Players, Rules};
 use std::{str::FromStr, sync::Arc, time::Duration};
@@ -39,7 +39,7 @@ pub trait Resolver {
     fn warn(&self, _text: &str) {}
 }
 
-/// A parsed name, such as `expert`, `net@2`, `runs/a@5:top=1:ms=200` or `cmd:python3 bot.py`.
+/// A parsed name, such as `expert`, `net@2`, `net:skill=4`, `runs/a@5:top=1:ms=200` or `cmd:python3 bot.py`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AgentName {
     text: String,
@@ -65,9 +65,22 @@ impl AgentName {
         &self.source
     }
 
-    /// What followed the `@`.
+    /// What followed the `@`, or the `:` of a skill.
     pub fn lookahead(&self) -> Option<Lookahead> {
         self.lookahead
+    }
+
+    /// How well it plays.
+    pub fn skill(&self) -> Skill {
+        self.lookahead.map_or(Skill::BEST, Lookahead::skill)
+    }
+
+    /// Refuses a skill for an evaluator that gives no win chances, by which mistakes are measured.
+    pub fn check_skill(&self, evaluator: &dyn Evaluator) -> Result<(), AgentError> {
+        if self.skill() == Skill::BEST || evaluator.gives_win_chances() {
+            return Ok(());
+        }
+        Err(no_skill(self.base()))
     }
 
     /// The name without its search: `runs/a` for `runs/a@2`.
@@ -88,6 +101,9 @@ impl AgentName {
                 self.base(),
                 lookahead.depth()
             ))),
+            _ if self.skill() != Skill::BEST => {
+                Err(AgentError::Unavailable(format!("{role} makes no mistakes on purpose; drop the skill of {self}")))
+            }
             lookahead => Ok(lookahead.map(Lookahead::depth)),
         }
     }
@@ -107,6 +123,7 @@ impl AgentName {
             Source::Score => Arc::new(Score::new()),
             source => resolver.evaluator(source, rules, players)?,
         };
+        self.check_skill(&*evaluator)?;
         Ok(self.searching(evaluator))
     }
 
@@ -137,7 +154,7 @@ impl FromStr for AgentName {
             Some((base, suffix)) if is_search_suffix(suffix) => (base, Some(suffix)),
             // `net@x` is a mistyped search, and `net@1/evaluator.safetensors` a path.
             Some((base, suffix)) if built_in_source(base).is_some() && !is_end_of_path(suffix) => (base, Some(suffix)),
-            _ => (text, None),
+            _ => split_at_skill(text),
         };
         if let Some((name, options)) = base.split_once(':').filter(|(name, _)| built_in_source(name).is_some()) {
             return Err(AgentError::Unavailable(format!(
@@ -146,6 +163,9 @@ impl FromStr for AgentName {
         }
         let lookahead = suffix.map(parse_lookahead).transpose()?;
         let source = match built_in_source(base) {
+            Some(Source::Baseline(_) | Source::Score) if split_at_skill(text).1.is_some() => {
+                return Err(no_skill(base));
+            }
             Some(Source::Baseline(Baseline::Expert | Baseline::Hint)) if suffix.is_some() => Source::Score,
             Some(Source::Baseline(baseline)) if suffix.is_some() => {
                 let name = baseline.name();
@@ -158,6 +178,18 @@ impl FromStr for AgentName {
         };
         let text = if matches!(source, Source::Path(_)) { text.to_owned() } else { text.to_ascii_lowercase() };
         Ok(Self { text, base_len: base.len(), source, lookahead })
+    }
+}
+
+fn no_skill(name: &str) -> AgentError {
+    AgentError::Unavailable(format!("a skill needs win chances, and {name} has none; use net or a trained evaluator"))
+}
+
+/// `net` and `skill=4` for `net:skill=4`.
+fn split_at_skill(text: &str) -> (&str, Option<&str>) {
+    match text.to_ascii_lowercase().find(":skill").map(|colon| (&text[..colon], &text[colon + 1..])) {
+        Some((base, options)) if !is_end_of_path(options) => (base, Some(options)),
+        _ => (text, None),
     }
 }
 
@@ -182,17 +214,28 @@ fn is_end_of_path(suffix: &str) -> bool {
     suffix.contains(['/', '\\']) || suffix.ends_with(".safetensors")
 }
 
+/// Reads a depth and options, or options that begin with a skill.
 fn parse_lookahead(suffix: &str) -> Result<Lookahead, AgentError> {
     let wrong = || {
-        AgentError::Unavailable(format!("cannot read the search {suffix:?}; write it like @3, @4:top=2 or @5:ms=200"))
+        AgentError::Unavailable(format!(
+            "cannot read the search {suffix:?}; write it like @3, @4:top=2, @5:ms=200 or :skill=4"
+        ))
     };
     let number = |text: &str| text.trim().parse::<u32>().map_err(|_| wrong());
+    let suffix = suffix.to_ascii_lowercase();
     let mut parts = suffix.split(':');
-    let full = Lookahead::new(number(parts.next().unwrap_or_default())? as usize)?;
-    parts.try_fold(full, |lookahead, part| match part.to_ascii_lowercase().split_once('=') {
+    let first = parts.next().unwrap_or_default();
+    let start = match first.strip_prefix("skill=") {
+        Some(level) => Lookahead::for_skill(Skill::new(number(level)?.into())?),
+        None => Lookahead::new(number(first)? as usize)?,
+    };
+    parts.try_fold(start, |lookahead, part| match part.split_once('=') {
         Some(("top", count)) if lookahead.top().is_none() => lookahead.with_top(number(count)? as usize),
         Some(("ms", limit)) if lookahead.time_limit().is_none() => {
             lookahead.with_time_limit(Duration::from_millis(number(limit)?.into()))
+        }
+        Some(("skill", level)) if suffix.matches("skill=").count() == 1 => {
+            Ok(lookahead.with_skill(Skill::new(number(level)?.into())?))
         }
         _ => Err(wrong()),
     })

@@ -73,6 +73,16 @@ fn in_danger(position: &Position, seat: usize, step: i8) -> bool {
         .any(|behind| (1..=6).contains(&(square - behind).rem_euclid(layout.squares().ring)))
 }
 
+/// Whether there is just one enemy, and it has yet to get out of reach of `seat`'s start. Hitting one of several does
+/// not pay for the six.
+fn can_ambush(position: &Position, seat: usize) -> bool {
+    let is_in_reach = |enemy| {
+        let start = position.layout().step_seen_by(enemy, seat, 0);
+        position.pieces(enemy).iter().all(|&step| step < start + 6)
+    };
+    position.players().count() == 2 && is_in_reach(1 - seat)
+}
+
 fn is_safe(position: &Position, step: i8) -> bool {
     position.rules().is_safe_step(step) || position.layout().squares().is_shelter(step)
 }
@@ -85,11 +95,11 @@ pub(crate) const CAPTURE_FURTHEST_VICTIM: Preference =
     |before, played| played.captures().map(|(seat, piece)| before.steps()[seat][piece].into()).max();
 pub(crate) const CAPTURE: Preference = |_, played| when(played.captures().next().is_some());
 pub(crate) const ENTER: Preference = |_, played| when(played.from == YARD);
-/// Where some pieces home are enough to win, it enters only until that many are out.
+/// Where some pieces home are enough to win, it enters only until that many are out, and one more as an ambush.
 pub(crate) const ENTER_IF_NEEDED: Preference = |before, played| {
     let needed = before.rules().pieces_to_win();
     let out = before.pieces(played.seat).iter().filter(|&&step| step != YARD).count();
-    when(played.from == YARD && (needed == 0 || out < needed))
+    when(played.from == YARD && (needed == 0 || out < needed + usize::from(can_ambush(before, played.seat))))
 };
 pub(crate) const REACH_HOME: Preference = |before, played| {
     let goal = before.layout().squares().goal;

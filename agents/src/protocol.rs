@@ -1,7 +1,7 @@
 //! The engine protocol: one JSON request in, one JSON answer out. `docs/engine.md` describes it.
 
-use crate::{AgentError, AgentName, AgentSpec, Chance, Resolver, Source, VERSION};
-use ludo_env::{Die, FullSetup, Move, Players, Position, Roll, RuleOption, Rules, Seed, names};
+use crate::{AgentError, AgentName, AgentSpec, Chance, Resolver, Searcher, Skill, Source, VERSION};
+use ludo_env::{Die, FullSetup, Move, Players, Position, Record, Roll, RuleOption, Rules, Seed, names};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -11,6 +11,8 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub const MAX_REQUEST_BYTES: usize = 1 << 16;
 /// The deepest search that a request may name.
 pub const MAX_REQUEST_DEPTH: usize = 4;
+/// The longest game that a request may have reviewed. Four players seldom need a third of that.
+pub const MAX_REVIEWED_ROLLS: usize = 5000;
 const AGENTS_REMEMBERED: usize = 32;
 
 /// A bad request's cause.
@@ -60,7 +62,7 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn dispatch(&mut self, line: &str) -> Result<Value, Refusal> {
-        const KEYS: [&str; 8] = ["op", "rules", "position", "roll", "agent", "seed", "number", "players"];
+        const KEYS: [&str; 9] = ["op", "rules", "position", "roll", "agent", "seed", "number", "players", "record"];
         if line.len() > MAX_REQUEST_BYTES {
             return Err(Refusal(format!("a request is at most {MAX_REQUEST_BYTES} bytes long")));
         }
@@ -73,10 +75,12 @@ impl<R: Resolver> Engine<R> {
         {
             return Err(names::UnknownName::new("key", key, &KEYS).into());
         }
-        let operations: [(&str, (Operation<R>, &[&str])); 6] = [
+        let operations: [(&str, (Operation<R>, &[&str])); 8] = [
             ("moves", (Self::moves, &["position", "rules", "players", "roll"])),
             ("choose", (Self::choose, &["position", "rules", "players", "roll", "agent", "seed", "movable"])),
             ("evaluate", (Self::evaluate, &["position", "rules", "players", "agent"])),
+            ("explain", (Self::explain, &["position", "rules", "players", "roll", "agent"])),
+            ("review", (Self::review, &["record", "agent"])),
             ("roll", (Self::roll, &["seed", "number"])),
             ("start", (Self::start, &["seed", "rules", "players"])),
             ("about", (Self::about, &[])),
@@ -147,8 +151,32 @@ impl<R: Resolver> Engine<R> {
 
     fn evaluate(&mut self, request: &Request) -> Result<Value, Refusal> {
         let position = self.position(request)?;
-        let values = self.agent(request, &position)?.judge()?.evaluate(&position);
+        let values = self.judge(request, &position)?.evaluate(&position);
         Ok(json!({"win": values[..position.players().count()]}))
+    }
+
+    fn explain(&mut self, request: &Request) -> Result<Value, Refusal> {
+        let (position, roll) = (self.position(request)?, request.required("roll")?);
+        Ok(json!({"moves": self.judge(request, &position)?.explain(&position, roll)}))
+    }
+
+    fn review(&mut self, request: &Request) -> Result<Value, Refusal> {
+        let game = Record::from_line(&request.required::<Value>("record")?.to_string())?.game;
+        let mut judge = self.judge(request, game.position())?;
+        let is_too_deep = request.0.contains_key("agent") && judge.lookahead().depth() >= MAX_REQUEST_DEPTH;
+        if game.rolls() > MAX_REVIEWED_ROLLS || is_too_deep {
+            let depth = MAX_REQUEST_DEPTH - 1;
+            return Err(Refusal(format!("a request reviews at most {MAX_REVIEWED_ROLLS} rolls, at most at @{depth}")));
+        }
+        Ok(json!(judge.review(&game)))
+    }
+
+    fn judge(&mut self, request: &Request, position: &Position) -> Result<Searcher, Refusal> {
+        let judge = self.agent(request, position)?.judge()?;
+        if judge.lookahead().skill() != Skill::BEST {
+            self.resolver.warn("a skill changes only the moves of \"choose\"; win chances stay true");
+        }
+        Ok(judge)
     }
 
     fn roll(&mut self, request: &Request) -> Result<Value, Refusal> {

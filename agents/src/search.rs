@@ -4,13 +4,15 @@
 //! so moves that are worth the same really tie.
 
 use crate::evaluator::won_under;
-use crate::{Evaluator, Values};
+use crate::{Evaluator, Values, clock};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS};
 use ludo_env::{PieceSet, Position, Roll};
-use std::time::Instant;
+use std::time::Duration;
 
 /// Positions expanded together. It bounds memory at any depth and keeps a level in cache.
 const NODES_AT_ONCE: usize = 48;
+/// Under a time limit, so that the clock is read about every hundred positions.
+const TIMED_NODES_AT_ONCE: usize = 8;
 /// Six faces for each piece, or fewer and two kinds of pass.
 const MOST_CHILDREN: usize = 6 * MAX_PIECES + 2;
 /// A level's values start with those of each seat having won.
@@ -47,7 +49,7 @@ pub struct Search {
 #[derive(Clone, Copy, Debug, Default)]
 struct Limits {
     top: Option<usize>,
-    deadline: Option<Instant>,
+    deadline: Option<Duration>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,7 +84,7 @@ impl Search {
     }
 
     /// Past the deadline the search returns early, with values that mean nothing.
-    pub(crate) fn set_deadline(&mut self, deadline: Option<Instant>) {
+    pub(crate) fn set_deadline(&mut self, deadline: Option<Duration>) {
         self.limits.deadline = deadline;
     }
 
@@ -168,7 +170,8 @@ fn sum_over_rolls(
         }
         return;
     };
-    for (positions, sums) in positions.chunks(NODES_AT_ONCE).zip(sums.chunks_mut(NODES_AT_ONCE)) {
+    let at_once = if limits.deadline.is_some() { TIMED_NODES_AT_ONCE } else { NODES_AT_ONCE };
+    for (positions, sums) in positions.chunks(at_once).zip(sums.chunks_mut(at_once)) {
         let someone_can_win = level.expand(positions);
         if someone_can_win {
             for winner in 0..WON_SLOTS {
@@ -182,7 +185,7 @@ fn sum_over_rolls(
         let child_sums = &mut level.values[WON_SLOTS..][..level.len];
         sum_over_rolls(evaluator, limits, deeper, &level.children[..level.len], child_sums);
         level.back_up(sums);
-        if limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if limits.deadline.is_some_and(|deadline| clock::now() >= deadline) {
             return;
         }
     }

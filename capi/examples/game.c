@@ -1,4 +1,5 @@
-// A whole game through the C library: an evaluator against Easy. docs/export.md says how to build it.
+// A whole game through the C library: an evaluator at skill 6 against Easy, and then a review.
+// docs/export.md says how to build it.
 
 #include "ludo.h"
 #include <stdio.h>
@@ -14,28 +15,32 @@ int main(int argc, char **argv) {
 
     LudoAgent *network, *easy;
     LudoAgentInfo info;
+    LudoGame *game;
     LudoPosition position;
-    LudoChances chances;
-    const uint64_t seed = 7;
-    uint64_t number = 0;
     TRY(ludo_agent_load(bytes, length, &network));
     TRY(ludo_agent_named("easy", &easy));
     TRY(ludo_agent_info(network, &info));
-    TRY(ludo_start(&info.rules, info.players, seed, &position));
+    TRY(ludo_game_new(&info.rules, info.players, 0, &game));
+    TRY(ludo_game_position(game, &position));
 
+    int number = 0;
     for (; !position.over; number++) {
         int32_t roll, piece;
-        LudoMoves legal;
-        TRY(ludo_roll(seed, number, &roll));
-        TRY(ludo_moves(&info.rules, &position, roll, &legal));
-        TRY(ludo_choose(position.turn == 0 ? network : easy, &info.rules, &position, roll, 0, number, &piece));
-        position = legal.pass;
-        for (int i = 0; i < legal.count; i++)
-            if (legal.moves[i].piece == piece) position = legal.moves[i].position;
+        LudoSearch search = {.seed = number, .skill = position.turn == 0 ? 6 : 0};
+        TRY(ludo_roll(7, number, &roll)); // or any die of your own
+        TRY(ludo_game_choose(game, position.turn == 0 ? network : easy, roll, &search, &piece));
+        TRY(ludo_game_play(game, roll, piece));
+        TRY(ludo_game_position(game, &position));
     }
 
-    TRY(ludo_evaluate(network, &info.rules, &position, 1, &chances));
-    printf("seat %d wins after %d rolls, with a chance of %.0f\n", position.turn, (int)number, chances.win[position.turn]);
+    LudoReview review;
+    TRY(ludo_game_review(game, network, NULL, &review));
+    printf("seat %d wins after %d rolls\n", position.turn, number);
+    for (int seat = 0; seat < review.players; seat++) {
+        const LudoSideReview *side = &review.sides[seat];
+        printf("seat %d: accuracy %.3f, worst at roll %d\n", seat, side->accuracy, side->worst[0].number);
+    }
+    ludo_game_free(game);
     ludo_agent_free(network);
     ludo_agent_free(easy);
     return 0;

@@ -2,11 +2,12 @@
 
 use crate::status::{Failure, c_text, guarded, present};
 use crate::{LudoAgentInfo, LudoPosition, LudoRules, LudoStatus};
-use ludo_agents::{Agent, Baseline, Chance, Lookahead, Network, Searcher};
-use ludo_env::{Position, Roll, names};
+use ludo_agents::{Agent, Baseline, Chance, Lookahead, Network, Searcher, Skill};
+use ludo_env::{Players, Position, Roll, Rules, Seed, names};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// A trained evaluator or a baseline.
 pub struct LudoAgent {
@@ -28,16 +29,87 @@ pub struct LudoChances {
     pub win: [f32; 4],
 }
 
-impl LudoAgent {
-    fn searcher(&mut self, position: &Position, depth: i32) -> Result<&mut Searcher, Failure> {
-        let Kind::Network(network, searcher) = &mut self.kind else {
-            return Err(Failure(
-                LudoStatus::BadArgument,
-                "a baseline has no win chances and no depth to set; load an evaluator".to_owned(),
-            ));
+/// How to think. All zeros is the usual way, and the only one for a baseline, apart from `seed`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LudoSearch {
+    /// Feeds the agent's own randomness. Any number will do; give another for each move.
+    pub seed: u64,
+    /// The rolls searched, 1 to 6. With 0 that is 3; or 1 below skill 10; or under a time limit, as many as fit.
+    pub depth: i32,
+    /// 1 to 10, or 0 for 10. Only choosing a move takes it.
+    pub skill: i32,
+    /// The time limit, or 0 for none. In a review it is for each move.
+    pub milliseconds: i32,
+    /// 0.
+    pub reserved: i32,
+}
+
+impl LudoSearch {
+    fn at_depth(depth: i32) -> Self {
+        Self { depth, ..Self::default() }
+    }
+
+    fn lookahead(&self) -> Result<Lookahead, Failure> {
+        let Ok(milliseconds) = u64::try_from(self.milliseconds) else {
+            return Err(Failure::bad_argument("a time limit cannot be negative"));
         };
-        network.check_players(position.players())?;
-        let lookahead = if depth == 0 { Lookahead::DEFAULT } else { Lookahead::new(depth.max(0) as usize)? };
+        if self.reserved != 0 {
+            return Err(Failure::bad_argument("the reserved field of a search is 0"));
+        }
+        let skill = if self.skill == 0 { Skill::BEST } else { Skill::new(self.skill.into())? };
+        let lookahead = match self.depth {
+            0 if milliseconds > 0 && skill == Skill::BEST => Lookahead::new(Lookahead::MAX_DEPTH)?,
+            0 => Lookahead::for_skill(skill),
+            depth => Lookahead::new(depth.max(0) as usize)?.with_skill(skill),
+        };
+        Ok(if milliseconds > 0 { lookahead.with_time_limit(Duration::from_millis(milliseconds))? } else { lookahead })
+    }
+}
+
+impl LudoAgent {
+    /// The piece to move, or -1 if none can.
+    pub fn choose(&mut self, position: &Position, roll: Roll, search: &LudoSearch) -> Result<i32, Failure> {
+        // A clock's count is a natural seed, and its low bits are the ones that vary.
+        let mut chance = Chance::new((search.seed & Seed::MAX.get()).try_into()?);
+        let is_usual = [search.depth, search.skill, search.milliseconds, search.reserved] == [0; 4];
+        let chosen = match &mut self.kind {
+            Kind::Baseline(baseline) if is_usual => baseline.act(position, roll, &mut chance)?,
+            _ => self.searcher(position.players(), search)?.act(position, roll, &mut chance)?,
+        };
+        Ok(chosen.map_or(-1, |piece| piece as i32))
+    }
+
+    /// Its search, for win chances.
+    pub fn judge(&mut self, players: Players, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
+        if search.skill != 0 {
+            return Err(Failure::bad_argument("a skill is only for choosing a move; leave it out here"));
+        }
+        self.searcher(players, search)
+    }
+
+    /// Each seat's chance to win.
+    pub fn evaluate(&mut self, position: &Position, search: &LudoSearch) -> Result<LudoChances, Failure> {
+        let mut win = self.judge(position.players(), search)?.evaluate(position);
+        win[position.players().count()..].fill(-1.0);
+        Ok(LudoChances { win })
+    }
+
+    /// Whether it was made for `rules`. A baseline is for all.
+    pub fn suits(&self, rules: Rules) -> bool {
+        match &self.kind {
+            Kind::Network(network, _) => network.suits(rules),
+            Kind::Baseline(_) => true,
+        }
+    }
+
+    fn searcher(&mut self, players: Players, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
+        let Kind::Network(network, searcher) = &mut self.kind else {
+            let cause = "a baseline has no win chances and no depth, skill or time limit to set; load an evaluator";
+            return Err(Failure::bad_argument(cause));
+        };
+        network.check_players(players)?;
+        let lookahead = search.lookahead()?;
         if searcher.lookahead() != lookahead {
             *searcher = Searcher::new(network.clone(), lookahead);
         }
@@ -101,14 +173,14 @@ pub extern "C" fn ludo_agent_info(
         info.version[..30].iter_mut().zip(agent.version.bytes()).for_each(|(cell, byte)| *cell = byte as c_char);
         (info.rules, info.players) = match &agent.kind {
             Kind::Network(network, _) => (network.rules().into(), network.players().into()),
-            Kind::Baseline(_) => (ludo_env::Rules::CLASSIC.into(), 0),
+            Kind::Baseline(_) => (Rules::CLASSIC.into(), 0),
         };
         Ok(info)
     })
 }
 
 /// The piece to move, or -1 if none can. `depth` is an evaluator's rolls searched, 1 to 6, or 0 for the usual 3;
-/// a baseline takes 0. `seed` feeds only the agent's own randomness: give another for each move, below 2^53.
+/// a baseline takes 0. `seed` feeds only the agent's own randomness: any number will do, but give another for each move.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_choose(
     agent: Option<&mut LudoAgent>,
@@ -121,13 +193,7 @@ pub extern "C" fn ludo_choose(
 ) -> LudoStatus {
     guarded(piece, || {
         let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
-        let chosen = match present(agent, "the agent")? {
-            LudoAgent { kind: Kind::Baseline(baseline), .. } if depth == 0 => {
-                baseline.act(&position, roll, &mut Chance::new(seed.try_into()?))?
-            }
-            agent => agent.searcher(&position, depth)?.best_piece(&position, roll),
-        };
-        Ok(chosen.map_or(-1, |piece| piece as i32))
+        present(agent, "the agent")?.choose(&position, roll, &LudoSearch { seed, ..LudoSearch::at_depth(depth) })
     })
 }
 
@@ -142,9 +208,7 @@ pub extern "C" fn ludo_evaluate(
 ) -> LudoStatus {
     guarded(by_seat, || {
         let position = LudoPosition::read(rules, position)?;
-        let mut win = present(agent, "the agent")?.searcher(&position, depth)?.evaluate(&position);
-        win[position.players().count()..].fill(-1.0);
-        Ok(LudoChances { win })
+        present(agent, "the agent")?.evaluate(&position, &LudoSearch::at_depth(depth))
     })
 }
 
@@ -160,7 +224,8 @@ pub extern "C" fn ludo_move_values(
 ) -> LudoStatus {
     guarded(by_piece, || {
         let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
-        let values = present(agent, "the agent")?.searcher(&position, depth)?.move_values(&position, roll);
+        let judge = present(agent, "the agent")?.judge(position.players(), &LudoSearch::at_depth(depth))?;
+        let values = judge.move_values(&position, roll);
         Ok(LudoChances { win: values.map(|values| values.map_or(-1.0, |values| values[position.turn()])) })
     })
 }

@@ -4,12 +4,20 @@
 //! so null is caught without `unsafe`.
 #![allow(unsafe_code, reason = "a foreign interface needs unmangled names and reads foreign buffers")]
 
+#[cfg(feature = "game")]
+mod advice;
 mod agent;
+#[cfg(feature = "game")]
 mod game;
+mod rules;
 mod status;
 mod types;
 
+#[cfg(feature = "game")]
+pub use advice::*;
 pub use agent::*;
+#[cfg(feature = "game")]
 pub use game::*;
+pub use rules::*;
 pub use status::{Failure, LudoStatus, guarded, ludo_last_error};
 pub use types::{LUDO_TRY, LudoAgentInfo, LudoMove, LudoMoves, LudoPosition, LudoRules};

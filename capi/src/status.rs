@@ -13,15 +13,23 @@ pub enum LudoStatus {
     Ok = 0,
     /// A null pointer, a value out of range, an unknown name, or a position that cannot arise.
     BadArgument = 1,
-    /// The bytes are not a whole evaluator file.
+    /// The bytes are not a whole evaluator file, or the text is not a game record.
     BadFile = 2,
     /// A fault in the library. Please report it.
     Internal = 3,
+    /// The rules do not allow that move or pass. Only ludo_game_play and ludo_game_undo give it.
+    IllegalMove = 4,
 }
 
 /// A status and its message.
 #[derive(Debug)]
 pub struct Failure(pub LudoStatus, pub String);
+
+impl Failure {
+    pub(crate) fn bad_argument(cause: impl Into<String>) -> Self {
+        Self(LudoStatus::BadArgument, cause.into())
+    }
+}
 
 impl<E: std::error::Error> From<E> for Failure {
     fn from(error: E) -> Self {
@@ -34,6 +42,7 @@ thread_local! {
 }
 
 /// The cause of this thread's last failure, in UTF-8. It stays valid until the thread's next failure.
+/// The library owns it, so P/Invoke must declare it as IntPtr: the marshaller would free a string.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_last_error() -> *const c_char {
     LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
@@ -50,6 +59,12 @@ pub fn guarded<T>(out: Option<&mut MaybeUninit<T>>, job: impl FnOnce() -> Result
     // This fails only while the thread is ending, when nobody can ask.
     let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(message.replace('\0', " ")).unwrap_or_default()));
     status
+}
+
+/// As [`guarded`], for a job without a result.
+#[cfg(feature = "game")]
+pub(crate) fn guarded_action(job: impl FnOnce() -> Result<(), Failure>) -> LudoStatus {
+    guarded(Some(&mut MaybeUninit::uninit()), job)
 }
 
 pub(crate) fn present<T>(pointer: Option<T>, name: &str) -> Result<T, Failure> {

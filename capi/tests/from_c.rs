@@ -1,9 +1,10 @@
 //! The header is current, and real C programs use the library through it.
 #![cfg(unix)]
 
-use ludo_agents::{Baseline, Chance, Lookahead, Network, Searcher};
-use ludo_env::Game;
+use ludo_agents::{Agent, Baseline, Chance, Lookahead, Network, Searcher, Skill};
+use ludo_env::{Die, Game};
 use std::process::Command;
+use std::sync::Arc;
 
 const EVALUATOR: &str = "../checkpoints/classic-3.safetensors";
 
@@ -37,11 +38,11 @@ fn the_header_is_what_the_source_generates() {
 }
 
 #[test]
-fn a_c_program_plays_the_game_that_rust_plays() {
+fn a_program_of_the_first_release_plays_the_game_that_rust_plays() {
     let network = Network::from_bytes(&std::fs::read(EVALUATOR).unwrap()).unwrap();
     let mut game = Game::new(network.rules(), network.players(), 7.into());
     let (mut searcher, mut easy) =
-        (Searcher::new(std::sync::Arc::new(network), Lookahead::DEFAULT), Baseline::Easy.spec().instantiate());
+        (Searcher::new(Arc::new(network), Lookahead::DEFAULT), Baseline::Easy.spec().instantiate());
     while !game.is_over() {
         let (position, roll, mut chance) = (game.position(), game.roll(), Chance::new((game.rolls() as u32).into()));
         game.play(if position.turn() == 0 {
@@ -53,6 +54,27 @@ fn a_c_program_plays_the_game_that_rust_plays() {
     }
     let expected =
         format!("seat {} wins after {} rolls, with a chance of 1\n", game.finishing_order()[0], game.rolls());
+    assert_eq!(compile_and_run("tests/fixtures/v1/game.c", &[EVALUATOR]), expected);
+}
+
+#[test]
+fn the_example_plays_and_reviews_as_rust_does() {
+    let network = Arc::new(Network::from_bytes(&std::fs::read(EVALUATOR).unwrap()).unwrap());
+    let rolls = Vec::from_iter((0..5000).map(|number| Die::at(7.into(), number).roll()));
+    let mut game = Game::with_rolls(network.rules(), network.players(), 0, rolls);
+    let mut own = Searcher::new(network.clone(), Lookahead::for_skill(Skill::new(6).unwrap()));
+    let mut easy = Baseline::Easy.spec().instantiate();
+    while !game.is_over() {
+        let agent: &mut dyn Agent = if game.position().turn() == 0 { &mut own } else { &mut *easy };
+        let mut chance = Chance::new((game.rolls() as u32).into());
+        game.play(agent.act(game.position(), game.roll(), &mut chance).unwrap()).unwrap();
+    }
+    let review = Searcher::new(network, Lookahead::DEFAULT).review(&game);
+    let mut expected = format!("seat {} wins after {} rolls\n", game.finishing_order()[0], game.rolls());
+    for (seat, side) in review.sides.iter().enumerate() {
+        let worst = review.mistakes.iter().find(|mistake| mistake.seat == seat).unwrap().number;
+        expected += &format!("seat {seat}: accuracy {:.3}, worst at roll {worst}\n", side.accuracy);
+    }
     assert_eq!(compile_and_run("examples/game.c", &[EVALUATOR]), expected);
 }
 

@@ -6,6 +6,42 @@
 
 #define REFUSED(call, status, cause) assert((call) == (status) && strstr(ludo_last_error(), (cause)))
 
+static void misuse_a_game(LudoAgent *level) {
+    LudoRules rules;
+    LudoGame *game, *copy;
+    LudoPosition position;
+    LudoExplanations hint;
+    const char *record;
+    int32_t number;
+
+    assert(ludo_rules_parse("\xEF\xBB\xBF# ours\r\nPieces = 2\r\nteams = True\r\n", &rules) == LUDO_STATUS_OK && rules.pieces == 2);
+    REFUSED(ludo_game_new(&rules, 3, 0, &game), LUDO_STATUS_BAD_ARGUMENT, "teams need four players");
+    REFUSED(ludo_rules_parse("peices = 2", &rules), LUDO_STATUS_BAD_ARGUMENT, "did you mean");
+    assert(ludo_rules_parse("games = 10\nrules = \"stars\"", &rules) == LUDO_STATUS_OK && rules.capture_bonus);
+    REFUSED(ludo_game_new(&rules, 2, 2, &game), LUDO_STATUS_BAD_ARGUMENT, "0 to 1");
+    assert(ludo_game_new(&rules, 2, 1, &game) == LUDO_STATUS_OK);
+
+    REFUSED(ludo_game_undo(game), LUDO_STATUS_ILLEGAL_MOVE, "no roll");
+    REFUSED(ludo_game_play(game, 3, 0), LUDO_STATUS_ILLEGAL_MOVE, "cannot move");
+    REFUSED(ludo_game_play(game, 6, -1), LUDO_STATUS_ILLEGAL_MOVE, "cannot be passed");
+    REFUSED(ludo_game_play(game, 6, -2), LUDO_STATUS_BAD_ARGUMENT, "a piece is");
+    REFUSED(ludo_game_choose(game, level, 6, &(LudoSearch){.skill = 3}, &number), LUDO_STATUS_BAD_ARGUMENT, "a baseline");
+    REFUSED(ludo_game_explain(game, level, 6, NULL, &hint), LUDO_STATUS_BAD_ARGUMENT, "no win chances");
+    REFUSED(ludo_game_step_at(game, 39, 40, 0, &number), LUDO_STATUS_BAD_ARGUMENT, "turns into its column");
+    REFUSED(ludo_game_read("{}", &copy), LUDO_STATUS_BAD_FILE, "not a game record");
+    assert(ludo_game_step_at(game, 39, 40, 1, &number) == LUDO_STATUS_OK && number == 1);
+    assert(ludo_game_choose(game, level, 6, &(LudoSearch){.seed = UINT64_MAX}, &number) == LUDO_STATUS_OK);
+
+    assert(ludo_game_play(game, 6, 2) == LUDO_STATUS_OK && ludo_game_record(game, &record) == LUDO_STATUS_OK);
+    assert(ludo_game_read(record, &copy) == LUDO_STATUS_OK && ludo_game_position(copy, &position) == LUDO_STATUS_OK);
+    assert(position.pieces[1][2] == 0 && position.sixes == 1);
+    assert(ludo_game_set_position(game, &position) == LUDO_STATUS_OK);
+    REFUSED(ludo_game_record(game, &record), LUDO_STATUS_BAD_ARGUMENT, "begins at the start");
+    ludo_game_free(game);
+    ludo_game_free(copy);
+    ludo_game_free(NULL);
+}
+
 int main(void) {
     LudoRules rules;
     LudoPosition position;
@@ -36,6 +72,9 @@ int main(void) {
         assert(ludo_moves(&rules, &position, 6, &moves) == LUDO_STATUS_BAD_ARGUMENT);
         assert(ludo_start(&odd, 2, 0, &position) == LUDO_STATUS_BAD_ARGUMENT);
     }
+    assert(ludo_start(&rules, 2, 0, &position) == LUDO_STATUS_OK);
+    assert(ludo_choose(agent, &rules, &position, 6, 0, UINT64_MAX, &number) == LUDO_STATUS_OK);
+    misuse_a_game(agent);
     ludo_agent_free(agent);
     ludo_agent_free(NULL);
     return 0;

@@ -1,8 +1,10 @@
 //! Games in the terminal: the board, the commentary and the prompt.
 
-use crate::output::printable;
+use crate::output::{percent, printable};
+use ludo_agents::Explanation;
 use ludo_env::{Game, Position, Record, render};
 use ludo_eval::files;
+use serde_json::json;
 use std::io::{BufRead, IsTerminal, Write};
 
 const LONGEST_REPLY: usize = 200;
@@ -42,6 +44,21 @@ pub fn play_aloud(game: &mut Game, piece: Option<usize>) -> anyhow::Result<Strin
     };
     let again = if game.position().turn() == before.turn() && !game.is_over() { "; rolls again" } else { "" };
     Ok(format!("{number:>4} {} rolls {roll}, {what}{again}", before.layout().colour(before.turn())))
+}
+
+/// The moves with their reasons, the best first.
+pub fn hint(mut moves: Vec<Explanation>) -> String {
+    moves.sort_by(|a, b| a.lost.total_cmp(&b.lost));
+    let line = |explained: &Explanation| {
+        let Explanation { piece, win, danger_before, danger_after, tags, .. } = explained;
+        let mut parts = vec![format!("  piece {piece}: {} to win", percent((*win).into()))];
+        parts.extend(tags.iter().map(|tag| json!(tag).as_str().unwrap_or_default().replace('_', " ")));
+        if danger_before + danger_after > 0.0 {
+            parts.push(format!("chance of being hit {:.0}% → {:.0}%", 100.0 * danger_before, 100.0 * danger_after));
+        }
+        parts.join(", ") + "\n"
+    };
+    moves.iter().map(line).collect()
 }
 
 /// Reads replies from standard input, which it opens at the first question.

@@ -49,7 +49,7 @@ fn wrong_calls_exit_with_2_and_other_failures_with_1() {
         ("ludo match easy easy --rules bad.toml", 2, "did you mean \"pieces\""),
         ("ludo match easy easy --sprt --sprt-rates 0.6,0.5", 2, "two rising win rates"),
         ("ludo match easy easy --record bad.toml", 2, "already exists"),
-        ("ludo match net easy --rules casual", 2, "ludo train --players 2 --rules casual"),
+        ("ludo match net-v1 easy --rules casual", 2, "ludo train --players 2 --rules casual"),
         ("ludo match runs/gone easy", 2, "no file or run folder runs/gone"),
         ("ludo match exact easy", 2, "GB of memory"),
         ("ludo tournament easy Easy", 2, "named twice"),

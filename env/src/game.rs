@@ -1,6 +1,7 @@
 //! A game with its history.
 
-use crate::{IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Slot};
+use crate::{Die, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Slot};
+use std::sync::Arc;
 
 /// One game from its seed, with the roll on the board.
 ///
@@ -10,6 +11,25 @@ use crate::{IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, S
 pub struct Game {
     now: Slot,
     history: Vec<Option<u8>>,
+    given: Option<Arc<GivenDice>>,
+}
+
+/// One roll of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ply {
+    /// The position before it.
+    pub position: Position,
+    /// What was rolled.
+    pub roll: Roll,
+    /// The piece that moved, or `None` if the roll passed.
+    pub piece: Option<usize>,
+}
+
+/// What another die than ours decided.
+#[derive(Debug, PartialEq, Eq)]
+struct GivenDice {
+    starter: usize,
+    rolls: Vec<Roll>,
 }
 
 impl Game {
@@ -18,12 +38,33 @@ impl Game {
     /// # Panics
     /// If `players` [cannot play](Rules::check) these rules.
     pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
-        Self { now: Slot::new(rules, players, seed), history: Vec::new() }
+        Self { now: Slot::new(rules, players, seed), history: Vec::new(), given: None }
     }
 
-    /// The seed of its die.
+    /// A game at its start that was played with another die: `starter` begins, and `rolls` come in order.
+    /// If it is played on beyond them, our die takes over.
+    ///
+    /// # Panics
+    /// If `players` [cannot play](Rules::check) these rules, or `starter` is no seat.
+    pub fn with_rolls(rules: Rules, players: Players, starter: usize, rolls: Vec<Roll>) -> Self {
+        Self::on_given_dice(rules, players, GivenDice { starter, rolls }.into())
+    }
+
+    fn on_given_dice(rules: Rules, players: Players, given: Arc<GivenDice>) -> Self {
+        let seed = given.rolls.iter().fold(Seed::default(), |seed, roll| seed.derive(roll.get().into()));
+        let mut now = Slot::at(Position::start(rules, players, given.starter), seed);
+        now.roll = given.rolls.first().copied().unwrap_or(now.roll);
+        Self { now, history: Vec::new(), given: Some(given) }
+    }
+
+    /// The seed of its die. Unless it [has one](Self::has_seed), that only gives the rolls after those that were given.
     pub fn seed(&self) -> Seed {
         self.now.seed()
+    }
+
+    /// Whether its seed gives the starter and every roll.
+    pub fn has_seed(&self) -> bool {
+        self.given.is_none()
     }
 
     /// The position now.
@@ -54,6 +95,24 @@ impl Game {
         self.history.iter().map(|piece| piece.map(usize::from))
     }
 
+    /// What was rolled so far.
+    pub fn all_rolls(&self) -> Vec<Roll> {
+        let given = self.given.as_ref().map_or(&[][..], |given| &given.rolls);
+        let mut die = Die::new(self.seed());
+        let rolls = (0..self.rolls()).map(|number| (given.get(number), die.roll()));
+        rolls.map(|(given, own)| given.copied().unwrap_or(own)).collect()
+    }
+
+    /// Each roll so far, with the position that it was rolled in.
+    pub fn plies(&self) -> impl ExactSizeIterator<Item = Ply> {
+        let mut replay = self.after_rolls(0);
+        self.history().map(move |piece| {
+            let ply = Ply { position: *replay.position(), roll: replay.roll(), piece };
+            replay.play(piece).expect("the same die gives the same rolls");
+            ply
+        })
+    }
+
     /// Whether the game has ended.
     #[inline]
     pub fn is_over(&self) -> bool {
@@ -77,6 +136,9 @@ impl Game {
     pub fn play(&mut self, piece: Option<usize>) -> Result<Option<Move>, IllegalMove> {
         let played = self.now.play_and_tell(piece)?;
         self.history.push(piece.map(|piece| piece as u8));
+        if let Some(&roll) = self.given.as_ref().and_then(|given| given.rolls.get(self.history.len())) {
+            self.now.roll = roll;
+        }
         Ok(played)
     }
 
@@ -90,9 +152,13 @@ impl Game {
     /// The game as it stood after its first `rolls` rolls.
     #[must_use]
     pub fn after_rolls(&self, rolls: usize) -> Self {
-        let mut game = Self::new(self.position().rules(), self.position().players(), self.seed());
+        let (rules, players) = (self.position().rules(), self.position().players());
+        let mut game = match &self.given {
+            Some(given) => Self::on_given_dice(rules, players, given.clone()),
+            None => Self::new(rules, players, self.seed()),
+        };
         for piece in self.history().take(rolls) {
-            game.play(piece).expect("the same seed gives the same rolls");
+            game.play(piece).expect("the same die gives the same rolls");
         }
         game
     }

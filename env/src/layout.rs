@@ -37,6 +37,17 @@ pub struct Squares {
     pub one_piece_a_square: bool,
 }
 
+/// A square of the ring that a side never reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "a side that enters on square {start_square} turns into its column before square {square}; \
+     check the start square, and the direction of the numbers"
+)]
+pub struct NotOnPath {
+    square: i32,
+    start_square: i32,
+}
+
 /// `steps` of the first quarter, and the same in the other three.
 const fn each_quarter(steps: u64) -> u64 {
     const QUARTER: i8 = RING / 4;
@@ -103,6 +114,20 @@ impl Squares {
     #[inline(always)]
     pub const fn track_steps(&self) -> u64 {
         (2 << self.last_track_step) - 1
+    }
+
+    /// The step of a piece on `square` of another program's ring, where its side enters on `start_square`.
+    /// The numbers may begin anywhere. They rise in the direction of play, or fall if `are_reversed`.
+    ///
+    /// ```
+    /// let squares = ludo_env::Board::Ludo.squares();
+    /// assert_eq!(squares.step_at(3, 40, false), Ok(15));
+    /// assert!(squares.step_at(39, 40, false).is_err());
+    /// ```
+    pub const fn step_at(&self, square: i32, start_square: i32, are_reversed: bool) -> Result<i8, NotOnPath> {
+        let ahead = square as i64 - start_square as i64;
+        let step = if are_reversed { -ahead } else { ahead }.rem_euclid(self.ring as i64) as i8;
+        if self.on_track(step) { Ok(step) } else { Err(NotOnPath { square, start_square }) }
     }
 
     /// Whether a piece at `step` is safe there on its own.

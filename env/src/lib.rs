@@ -27,12 +27,15 @@ mod simd;
 mod slot;
 mod survey;
 mod turn;
+#[cfg(feature = "toml")]
+#[doc(hidden)]
+pub mod typed_toml;
 mod vector;
 
 pub use board::{Players, PlayersError};
 pub use die::{Die, Roll, RollError, Seed, SeedError};
-pub use game::Game;
-pub use layout::{Board, Layout, Squares};
+pub use game::{Game, Ply};
+pub use layout::{Board, Layout, NotOnPath, Squares};
 pub use position::Position;
 pub use record::{Record, RecordError};
 pub use rules::{Blocks, OptionValues, RuleOption, Rules, RulesError, SafeSquares};

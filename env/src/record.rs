@@ -33,8 +33,10 @@ pub enum RecordError {
     Roll { number: usize, recorded: Roll, rolled: Roll },
     #[error("the move at roll {number} is impossible: {cause}")]
     Move { number: usize, cause: IllegalMove },
-    #[error("its \"{0}\" is not what its seed and moves lead to")]
+    #[error("its \"{0}\" is not what its dice and moves lead to")]
     Check(&'static str),
+    #[error("its \"starter\" is {starter}, and the seats are 0 to {}", players.count() - 1)]
+    Starter { starter: usize, players: Players },
     #[error(transparent)]
     Rules(#[from] RulesError),
 }
@@ -51,13 +53,15 @@ struct Line {
     format_version: u32,
     rules: Rules,
     agents: Vec<String>,
-    seed: Seed,
+    /// Without one, `starter` and `rolls` are taken as given, and the two checks may be left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seed: Option<Seed>,
     starter: usize,
     rolls: Vec<Roll>,
     moves: Vec<Option<usize>>,
     #[serde(rename = "final")]
-    last: FullSetup,
-    finishing_order: Vec<usize>,
+    last: Option<FullSetup>,
+    finishing_order: Option<Vec<usize>>,
 }
 
 impl Record {
@@ -75,23 +79,23 @@ impl Record {
 
     /// One line of JSON, without a line break.
     pub fn to_line(&self) -> String {
-        let (game, mut die) = (&self.game, crate::Die::new(self.game.seed()));
+        let game = &self.game;
         let line = Line {
             format: FORMAT.to_owned(),
             format_version: FORMAT_VERSION,
             rules: game.position().rules(),
             agents: self.agents.clone(),
-            seed: game.seed(),
-            starter: crate::Die::starter(game.seed(), game.position().players()),
-            rolls: game.history().map(|_| die.roll()).collect(),
+            seed: game.has_seed().then(|| game.seed()),
+            starter: game.after_rolls(0).position().turn(),
+            rolls: game.all_rolls(),
             moves: game.history().collect(),
-            last: game.position().into(),
-            finishing_order: game.finishing_order(),
+            last: Some(game.position().into()),
+            finishing_order: Some(game.finishing_order()),
         };
         serde_json::to_string(&line).expect("a record is plain data")
     }
 
-    /// Reads a line and replays it, checking every roll and move and the final position.
+    /// Reads a line and replays it, checking every move, the final position, and if it has a seed every roll.
     pub fn from_line(text: &str) -> Result<Self, RecordError> {
         let malformed = |error: serde_json::Error| {
             if error.is_eof() { RecordError::CutOff } else { RecordError::Malformed(error.to_string()) }
@@ -108,7 +112,13 @@ impl Record {
         let line: Line = serde_json::from_str(text).map_err(malformed)?;
         let players = Players::try_from(line.agents.len() as i64)?;
         line.rules.check(players)?;
-        let mut game = Game::new(line.rules, players, line.seed);
+        let mut game = match line.seed {
+            Some(seed) => Game::new(line.rules, players, seed),
+            None if line.starter < players.count() => {
+                Game::with_rolls(line.rules, players, line.starter, line.rolls.clone())
+            }
+            None => return Err(RecordError::Starter { starter: line.starter, players }),
+        };
         let check = |agrees: bool, key| if agrees { Ok(()) } else { Err(RecordError::Check(key)) };
         check(game.position().turn() == line.starter, "starter")?;
         for (number, (&recorded, &piece)) in line.rolls.iter().zip(&line.moves).enumerate() {
@@ -118,8 +128,13 @@ impl Record {
             game.play(piece).map_err(|cause| RecordError::Move { number, cause })?;
         }
         check(line.rolls.len() == line.moves.len(), "rolls")?;
-        check(line.last.validate(line.rules).as_ref() == Ok(game.position()), "final")?;
-        check(game.finishing_order() == line.finishing_order, "finishing_order")?;
+        let may_lack_checks = line.seed.is_none();
+        let ends_there = |last: FullSetup| last.validate(line.rules).as_ref() == Ok(game.position());
+        check(line.last.map_or(may_lack_checks, ends_there), "final")?;
+        check(
+            line.finishing_order.map_or(may_lack_checks, |order| order == game.finishing_order()),
+            "finishing_order",
+        )?;
         Ok(Self { agents: line.agents, game })
     }
 }

@@ -4,7 +4,7 @@ use crate::files::{self, Kind};
 use crate::guests::{self, Guest, Guests};
 use crate::{Error, Monitor, Refusal, Result, Solution, program, run_files, shipped};
 use ludo_agents::network::MAX_FILE_BYTES;
-use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Source};
+use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Skill, Source};
 use ludo_env::{Players, Rules};
 use std::path::Path;
 use std::sync::Arc;
@@ -83,9 +83,14 @@ impl<'a> Library<'a> {
             Some(Guest::Network(network)) => {
                 return Ok(name.searching(self.playing(name.base(), network.clone(), rules, players)?));
             }
-            Some(Guest::Evaluator(evaluator)) => return Ok(name.searching(evaluator.clone())),
+            Some(Guest::Evaluator(evaluator)) => {
+                name.check_skill(&**evaluator)?;
+                return Ok(name.searching(evaluator.clone()));
+            }
             Some(Guest::Agent(agent)) if name.lookahead().is_none() => return Ok(agent.clone()),
-            Some(Guest::Agent(_)) => return Err(Error::WrongCall(format!("{} has no depth to set", name.base()))),
+            Some(Guest::Agent(_)) => {
+                return Err(Error::WrongCall(format!("{} has no depth or skill to set", name.base())));
+            }
             None => {}
         }
         match name.source() {
@@ -114,6 +119,9 @@ impl<'a> Library<'a> {
     /// The evaluator called `name` as a judge of win chances; without a name, `net`.
     pub fn judge(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Searcher> {
         match name {
+            Some(name) if name.parse::<AgentName>()?.skill() != Skill::BEST => {
+                Err(Error::WrongCall(format!("a judge makes no mistakes on purpose; drop the skill of {name}")))
+            }
             Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
             None => Ok(Searcher::new(shipped::net(rules, players)?, Lookahead::DEFAULT)),
         }

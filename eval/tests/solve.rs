@@ -66,8 +66,9 @@ fn between_adjacent_sides_a_grade_covers_both_seats() {
     let exact = AgentSpec::searching("exact", solution.clone(), Lookahead::GREEDY);
     let plan = Match::new(Baseline::Medium.spec(), exact, rules, Players::TWO).games(40_000).unwrap();
     let played = plan.luck_adjusted(solution).unwrap().play(&Silent).unwrap();
-    assert!((played.win_rate_by_seat[0] - played.win_rate_by_seat[1]).abs() > 0.03, "{played:?}");
-    assert!((starting.midpoint(second) - played.best_estimate().0).abs() < 0.002, "{starting} {second} {played:?}");
+    // The seats differ by more than twice the tolerance, so grading one of them alone would fail.
+    assert!((played.win_rate_by_seat[0] - played.win_rate_by_seat[1]).abs() > 0.004, "{played:?}");
+    assert!((starting.midpoint(second) - played.best_estimate().0).abs() < 0.0015, "{starting} {second} {played:?}");
 }
 
 #[test]

@@ -11,9 +11,9 @@ fn later_games() -> Vec<(Rules, Players)> {
     games
 }
 
-fn assert_beats(agent: &str, opponent: &str, games: u64) {
+fn assert_beats(agent: &str, opponent: &str, games: u64, kinds: impl IntoIterator<Item = (Rules, Players)>) {
     let library = Library::new(&Silent);
-    for (rules, players) in later_games() {
+    for (rules, players) in kinds {
         let mut plan = Plan::new(rules, players);
         // A sprint is short and nearly all luck.
         plan.games = Some(if rules == Rules::SPRINT { 25 * games } else { games });
@@ -26,10 +26,12 @@ fn assert_beats(agent: &str, opponent: &str, games: u64) {
 
 #[test]
 fn medium_beats_beginner() {
-    assert_beats("medium", "beginner", 8000);
+    // With four players in a sprint, the two differ too seldom to be told apart.
+    let kinds = later_games().into_iter().filter(|&kind| kind != (Rules::SPRINT, Players::FOUR));
+    assert_beats("medium", "beginner", 8000, kinds);
 }
 
 #[test]
 fn expert_beats_medium() {
-    assert_beats("expert", "medium", 1200);
+    assert_beats("expert", "medium", 1200, later_games());
 }

@@ -10,7 +10,7 @@ from ludo_rl.aec import AECEnv, env
 from ludo_rl.agents import Agent, Evaluator, Policy, Program, ValueFunction, choose, load
 from ludo_rl.measuring import LEVELS, benchmark, grade, match, reproduce, tournament
 from ludo_rl.moves import MOVE_FEATURES, Successors, move_features, successors
-from ludo_rl.position import PRESETS, RULE_OPTIONS, Position, Positions, Rules, network_inputs
+from ludo_rl.position import PRESETS, RULE_OPTIONS, Position, Positions, Rules, network_inputs, step_at
 from ludo_rl.samples import Samples, self_play
 from ludo_rl.single import Env
 from ludo_rl.training import read_metrics, train
@@ -19,9 +19,9 @@ from ludo_rl.weights import Weights, describe
 
 __all__ = [
     "LEVELS",
+    "MOVE_FEATURES",
     "PRESETS",
     "RULE_OPTIONS",
-    "MOVE_FEATURES",
     "AECEnv",
     "Agent",
     "Env",
@@ -49,6 +49,7 @@ __all__ = [
     "read_metrics",
     "reproduce",
     "self_play",
+    "step_at",
     "successors",
     "tournament",
     "train",

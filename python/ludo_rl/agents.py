@@ -95,6 +95,7 @@ class ValueFunction:
     `[positions, players]` by seat. More is better. Say `win_chances=True` if that is what they are, so that a won game
     counts as 1 and not as more than everything else together. `version` is as for a `Policy`.
     With `with_tries`, the function gets a fourth array: the mover's tries under `three_tries`.
+    With win chances it can play at a lower `skill`, 1 to 10.
     """
 
     function: Callable[..., ArrayLike]
@@ -103,6 +104,7 @@ class ValueFunction:
     name: str = "value function"
     version: str | None = None
     with_tries: bool = False
+    skill: int = 10
 
     def evaluate(
         self,
@@ -140,7 +142,8 @@ def native_agent(agent: Agent) -> _native.Agent:
         return _native.Agent.policy((agent.name, agent.version), agent._checked, observation)
     if isinstance(agent, ValueFunction):
         depth = whole(agent.depth, "depth", 1, MAX_DEPTH)
-        return _native.Agent.value((agent.name, agent.version), agent._checked, agent.win_chances, depth)
+        skill = whole(agent.skill, "skill", 1, 10)
+        return _native.Agent.value((agent.name, agent.version), agent._checked, agent.win_chances, depth, skill)
     if isinstance(agent, str | os.PathLike):
         return _native.Agent.named(name_of(agent))
     raise TypeError(

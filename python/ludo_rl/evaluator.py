@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import warnings
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import Path, Rules, kind_of_game, parsed, to_json, whole
+from ludo_rl._arguments import MAX_SEED, Path, Rules, kind_of_game, parsed, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.position import Position, batch_of
 from ludo_rl.weights import Description, Weights, layers_of
@@ -35,9 +36,25 @@ class Evaluator:
 
     def at(self, depth: int) -> "Evaluator":
         """The same evaluator, playing with `depth` rolls searched."""
+        return self._searching(depth=whole(depth, "depth", 1, MAX_DEPTH))
+
+    def with_skill(self, skill: int) -> "Evaluator":
+        """The same evaluator, playing at a level from 1, about Easy's, to 10. Its win chances stay true."""
+        return self._searching(skill=whole(skill, "skill", 1, 10))
+
+    def within(self, milliseconds: int) -> "Evaluator":
+        """The same evaluator, searching as deep as it can in that time, up to any depth in its name."""
+        return self._searching(ms=whole(milliseconds, "milliseconds", 1, 2**31 - 1))
+
+    def _searching(self, **changes: int) -> "Evaluator":
         _, base, search = parsed(self.name)
-        _, colon, options = search.partition(":")
-        name = f"{base}@{whole(depth, 'depth', 1, MAX_DEPTH)}{colon}{options}"
+        parts = search.lower().replace("@", "depth=").split(":")
+        options = {key: int(value) for key, _, value in (part.partition("=") for part in parts if part)} | changes
+        if "depth" in options or "skill" not in options:
+            name = f"{base}@{options.pop('depth', MAX_DEPTH)}"
+        else:
+            name = f"{base}:skill={options.pop('skill')}"
+        name += "".join(f":{key}={value}" for key, value in options.items())
         return Evaluator(name, self._native.renamed(name))
 
     def evaluate(
@@ -64,9 +81,37 @@ class Evaluator:
 
         The depth is that in its name, or else 3.
         """
+        self._check(position)
+        return self._native.move_values(position._board, whole(roll, "a roll", 1, 6), _depth(depth))
+
+    def choose(self, position: Position, roll: int, *, seed: int | None = None) -> int | None:
+        """The piece that it moves, or None if none can. `seed` feeds the mistakes of a lower skill."""
+        self._check(position)
+        batch = batch_of([position.pieces], position.turn, position.sixes, position.tries)
+        kind = kind_of_game(position.rules, len(position.pieces))
+        seed = random.getrandbits(53) if seed is None else whole(seed, "a seed", 0, MAX_SEED)
+        with Job(1) as job:
+            (piece,) = _native.choose(self._native, batch, [whole(roll, "a roll", 1, 6)], kind, seed, job)
+        return None if piece < 0 else piece
+
+    def explain(self, position: Position, roll: int, *, depth: int | None = None) -> list[dict[str, Any]]:
+        """Each legal move's `piece`, `from`, `to`, `win`, `lost`, `danger_before`, `danger_after` and `tags`."""
+        self._check(position)
+        return list(
+            json.loads(_native.explain(self._native, position._board, whole(roll, "a roll", 1, 6), _depth(depth)))
+        )
+
+    def review(self, record: str | Mapping[str, Any], *, depth: int | None = None) -> dict[str, Any]:
+        """The `sides` and the `mistakes` of a game record, given as one line or as its dict."""
+        line = record.lstrip("\ufeff") if isinstance(record, str) else to_json(record)
+        with Job(1) as job:
+            return dict(json.loads(_native.review(self._native, line, _depth(depth), job)))
+
+    def _check(self, position: Position) -> None:
+        if not isinstance(position, Position):
+            raise TypeError(f"position is a Position, not {type(position).__name__}")
         if position.rules != self.rules:
             self._native.check(kind_of_game(position.rules, len(position.pieces)), Job(1))
-        return self._native.move_values(position._board, whole(roll, "a roll", 1, 6), _depth(depth))
 
     def export(self, path: Path, format: Literal["safetensors", "onnx"] | None = None) -> None:
         """Writes it for a game engine. Without `format`, a name that ends in .onnx gives ONNX."""

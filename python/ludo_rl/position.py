@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ludo_rl import _native
 from ludo_rl._arguments import Rules, integers, kind_of_game, to_json, whole
 
-__all__ = ["PRESETS", "RULE_OPTIONS", "Position", "Positions", "Rules", "network_inputs"]
+__all__ = ["PRESETS", "RULE_OPTIONS", "Position", "Positions", "Rules", "network_inputs", "step_at"]
 
 _CHOICES = json.loads(_native.rule_choices())
 RULE_OPTIONS: list[dict[str, Any]] = _CHOICES["options"]
@@ -33,7 +33,9 @@ class Positions(NamedTuple):
 class Position:
     """A legal position, before the side to move rolls. It cannot be changed, and shows as a picture in Jupyter."""
 
-    def __init__(self, pieces: ArrayLike, turn: int = 0, sixes: int = 0, rules: Rules = "classic", tries: int = 0) -> None:
+    def __init__(
+        self, pieces: ArrayLike, turn: int = 0, sixes: int = 0, rules: Rules = "classic", tries: int = 0
+    ) -> None:
         steps = integers(pieces, "pieces")
         if steps.ndim != 2:
             raise ValueError(f"pieces must have shape (players, pieces), not {steps.shape}")
@@ -144,3 +146,12 @@ def network_inputs(
     """The network's inputs for each position, seen from the side to move."""
     batch = batch_of(pieces, turn, sixes)
     return _native.network_inputs(batch, kind_of_game(rules, batch[0].shape[1]))
+
+
+def step_at(square: int, start_square: int, *, reversed: bool = False, rules: Rules = "classic") -> int:
+    """The step of a piece on `square` of another program's ring, where its side enters on `start_square`.
+
+    The numbers may begin anywhere. They rise in the direction of play, unless they are `reversed`.
+    """
+    square, start_square = (whole(number, "a square", -(2**31), 2**31 - 1) for number in (square, start_square))
+    return _native.step_at(square, start_square, bool(reversed), _native.resolve_rules(to_json(rules)))

@@ -6,7 +6,7 @@ use crate::errors::{invalid, raise};
 use crate::job::{Caller, Job};
 use crate::observations::Observation;
 use crate::position::Board;
-use ludo_agents::{AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Source};
+use ludo_agents::{AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Skill, Source};
 use ludo_env::{Players, Position, Rules};
 use ludo_eval::{Error, Guests, Library, Monitor, Result, Solution};
 use numpy::ndarray::Array2;
@@ -154,6 +154,12 @@ impl Agent {
         Ok(Searcher::new(self.loaded()?.evaluator.clone(), lookahead))
     }
 
+    /// The search that judges the game of `position`.
+    pub fn judge(&self, position: &Position, depth: Option<usize>) -> PyResult<Searcher> {
+        self.loaded()?.check("this evaluator", position.rules(), position.players()).map_err(raise)?;
+        self.searcher(depth, Lookahead::DEFAULT)
+    }
+
     pub fn network(&self) -> PyResult<&Network> {
         self.loaded()?.network.as_deref().ok_or_else(|| invalid("exact is no network, and has no file"))
     }
@@ -179,8 +185,12 @@ impl Agent {
     }
 
     #[staticmethod]
-    fn value(label: Label, function: Py<PyAny>, win_chances: bool, depth: usize) -> PyResult<Self> {
-        Ok(Self(Form::Value { label, function: function.into(), win_chances, lookahead: lookahead(depth)? }))
+    fn value(label: Label, function: Py<PyAny>, win_chances: bool, depth: usize, skill: i64) -> PyResult<Self> {
+        let lookahead = lookahead(depth)?.with_skill(Skill::new(skill).map_err(raise)?);
+        if lookahead.skill() != Skill::BEST && !win_chances {
+            return Err(invalid("a skill needs win chances; say win_chances=True if the function gives them"));
+        }
+        Ok(Self(Form::Value { label, function: function.into(), win_chances, lookahead }))
     }
 
     /// Loads `net`, `exact`, a file or a run's folder. `None` for a name that is none of these.
@@ -280,9 +290,9 @@ impl Agent {
     }
 
     fn move_values(&self, py: Python, board: Board, roll: i64, depth: Option<usize>) -> PyResult<Vec<Option<f32>>> {
-        let (loaded, position, roll) = (self.loaded()?, board.0, convert::roll(roll)?);
-        loaded.check("this evaluator", position.rules(), position.players()).map_err(raise)?;
-        let mut searcher = self.searcher(depth, Lookahead::DEFAULT)?;
+        let position = board.0;
+        let roll = convert::roll(roll)?;
+        let mut searcher = self.judge(&position, depth)?;
         let values = py.detach(|| searcher.move_values(&position, roll));
         Ok(values[..position.rules().pieces()]
             .iter()

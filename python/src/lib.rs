@@ -2,6 +2,7 @@
 //!
 //! Rules, settings and reports cross as JSON text, so that they have the keys of the files and of `--json`.
 
+mod advice;
 mod agents;
 mod callbacks;
 mod commands;
@@ -28,6 +29,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::{
+        advice::{explain, review, step_at},
         agents::{Agent, choose},
         commands::{command, grade, meant_by, read_metrics, reproduce, resolve_settings, train},
         convert::{move_features, network_inputs, resolve_rules, rule_choices, successors},

@@ -111,7 +111,9 @@ def compare_with_ludopy(rules, ghosts, rolls):
         try:
             position = Position(sides, rules=rules)
         except ValueError as refusal:
-            counts["after an overshoot" if "both stand on" in str(refusal) and 50 in np.ravel(sides) else "different"] += 1
+            counts[
+                "after an overshoot" if "both stand on" in str(refusal) and 50 in np.ravel(sides) else "different"
+            ] += 1
             continue
         for piece in {*movable, *position.movable(roll)}:
             ours = position.play(roll, piece) if piece in position.movable(roll) else None

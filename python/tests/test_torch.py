@@ -36,7 +36,10 @@ def unfinished(played_positions):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-@pytest.mark.parametrize(("players", "rules"), [(2, "classic"), (3, "classic"), (4, {"pieces": 2, "play_on": True}), (3, GERMAN_PLACES), (4, {"teams": True})])
+@pytest.mark.parametrize(
+    ("players", "rules"),
+    [(2, "classic"), (3, "classic"), (4, {"pieces": 2, "play_on": True}), (3, GERMAN_PLACES), (4, {"teams": True})],
+)
 def test_the_module_and_its_evaluator_agree(design, players, rules, unfinished):
     network = ludo_rl.torch.Network(ludo_rl.describe(players, **design), players=players, rules=rules)
     torch.manual_seed(0)
@@ -59,7 +62,9 @@ def test_a_shipped_network_goes_through_pytorch_to_a_file_and_to_onnx(tmp_path, 
     network.export(tmp_path / "a.onnx")
     assert ludo_rl.load(tmp_path / "a.safetensors").version == net.version
     chances = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(["win"], arrays)[0]
-    assert network(*map(torch.from_numpy, arrays.values())).softmax(1).detach().numpy() == pytest.approx(chances, abs=1e-4)
+    assert network(*map(torch.from_numpy, arrays.values())).softmax(1).detach().numpy() == pytest.approx(
+        chances, abs=1e-4
+    )
 
 
 def test_wrong_input_changes_nothing():

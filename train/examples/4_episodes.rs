@@ -10,7 +10,9 @@ const GAMES: usize = 256;
 
 fn policy(view: View) -> i64 {
     let column = |name| FEATURE_NAMES.iter().position(|&other| other == name).expect("it is a feature");
-    let scores = view.move_features().map(|of| of[column("legal")] + 2.0 * of[column("captures")] + of[column("enters")] + of[column("to")]);
+    let scores = view
+        .move_features()
+        .map(|of| of[column("legal")] + 2.0 * of[column("captures")] + of[column("enters")] + of[column("to")]);
     (0..4).max_by(|&one, &other| scores[one].total_cmp(&scores[other])).unwrap_or(0) as i64
 }
 

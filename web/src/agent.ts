@@ -1,7 +1,19 @@
-import { large, type Runtime, refuseOtherKeys, whole } from "./runtime.js";
-import { LudoError, type Position, type RuleOptions, type SearchOptions } from "./types.js";
+import { unseededLine } from "./records.js";
+import { type Runtime, refuseOtherKeys, rulesOf, whole } from "./runtime.js";
+import {
+  type Explanation,
+  type GameRecord,
+  LudoError,
+  type Position,
+  type Review,
+  type RuleOptions,
+  type Rules,
+  type Search,
+  type SearchOptions,
+  type UnseededRecord,
+} from "./types.js";
 
-const OPTION_KEYS = ["depth", "rules", "seed"];
+const OPTION_KEYS = ["depth", "milliseconds", "skill", "rules", "seed"];
 
 /** A trained evaluator or a level. Get one from `Ludo.evaluator` or `Ludo.level`. */
 export class Agent {
@@ -32,32 +44,45 @@ export class Agent {
   /** The piece to move, or `null` if none can. */
   choose(position: Position, roll: number, options: SearchOptions = {}): number | null {
     const runtime = this.#runtime;
-    const [rules, at, depth] = this.#send(position, options);
-    const seed = large(options?.seed ?? Math.floor(Math.random() * 2 ** 32), "a seed");
-    runtime.check(
-      runtime.exports.ludo_choose(this.#handle, rules, at, whole(roll, "a roll", 1, 6), depth, seed, runtime.out),
-    );
+    const question = this.#send(position, options);
+    runtime.check(runtime.exports.ludo_search_choose(...question, whole(roll, "a roll", 1, 6), runtime.out));
     return runtime.integer() < 0 ? null : runtime.integer();
   }
 
   /** Each seat's chance to win, before the side to move rolls. Depth 1 is the evaluator's own word. */
   evaluate(position: Position, options: SearchOptions = {}): number[] {
     const runtime = this.#runtime;
-    runtime.check(runtime.exports.ludo_evaluate(this.#handle, ...this.#send(position, options), runtime.out));
+    runtime.check(runtime.exports.ludo_search_evaluate(...this.#send(position, options), runtime.out));
     return runtime.floats().slice(0, position.pieces.length);
+  }
+
+  /** What each legal move with `roll` is worth and does. */
+  explain(position: Position, roll: number, options: SearchOptions = {}): Explanation[] {
+    const runtime = this.#runtime;
+    const question = this.#send(position, options);
+    return runtime.json(runtime.exports.ludo_search_explain(...question, whole(roll, "a roll", 1, 6), runtime.out));
   }
 
   /** The mover's chance to win after each piece plays `roll`; `null` for a piece that cannot. */
   moveValues(position: Position, roll: number, options: SearchOptions = {}): (number | null)[] {
+    const moves = this.explain(position, roll, options);
+    return position.pieces[0].map((_, piece) => moves.find((move) => move.piece === piece)?.win ?? null);
+  }
+
+  /** The mistakes and the luck in a game. A time limit is for each move. */
+  review(record: GameRecord | UnseededRecord, options: Search = {}): Review {
     const runtime = this.#runtime;
-    const [rules, at, depth] = this.#send(position, options);
-    runtime.check(
-      runtime.exports.ludo_move_values(this.#handle, rules, at, whole(roll, "a roll", 1, 6), depth, runtime.out),
-    );
-    return runtime
-      .floats()
-      .slice(0, position.pieces[0].length)
-      .map((chance) => (chance < 0 ? null : chance));
+    refuseOtherKeys(options, ["depth", "milliseconds"], "the options");
+    const search = runtime.search(options);
+    runtime.send(unseededLine(runtime, record));
+    return runtime.json(runtime.exports.ludo_search_review(this.#alive(), search, runtime.out));
+  }
+
+  /** Whether it was trained for these rules. It plays others on any board too, less well. */
+  suits(rules: Rules): boolean {
+    const runtime = this.#runtime;
+    runtime.check(runtime.exports.ludo_agent_suits(this.#alive(), runtime.rules(rules), runtime.out));
+    return runtime.integer() === 1;
   }
 
   /** Gives its memory back. Worth calling only if you load evaluators again and again. */
@@ -66,10 +91,15 @@ export class Agent {
     this.#handle = 0;
   }
 
-  #send(position: Position, options: SearchOptions): [rules: number, position: number, depth: number] {
+  #alive(): number {
     if (this.#handle === 0) throw new LudoError("this agent has been freed");
+    return this.#handle;
+  }
+
+  #send(position: Position, options: SearchOptions): [agent: number, rules: number, position: number, search: number] {
+    const runtime = this.#runtime;
     refuseOtherKeys(options ?? {}, OPTION_KEYS, "the options");
-    const depth = options?.depth === undefined ? 0 : whole(options.depth, "depth", 1, 6);
-    return [this.#runtime.rules(options?.rules ?? this.#rulesText), this.#runtime.position(position), depth];
+    const rules = runtime.rules(options?.rules ?? rulesOf(position) ?? this.#rulesText);
+    return [this.#alive(), rules, runtime.position(position), runtime.search(options ?? {})];
   }
 }

@@ -1,7 +1,11 @@
 import { Agent } from "./agent.js";
-import { large, Runtime, refuseOtherKeys, toJson, whole } from "./runtime.js";
+import { Game } from "./game.js";
+import { defaultAddress, instantiate } from "./load.js";
+import { check, fullLine } from "./records.js";
+import { large, Runtime, rulesOf, whole } from "./runtime.js";
 import {
   type BoardLayout,
+  type GameOptions,
   type GameRecord,
   LudoError,
   type Moves,
@@ -9,26 +13,21 @@ import {
   type RuleChoices,
   type RuleOptions,
   type Rules,
+  type UnseededRecord,
 } from "./types.js";
 
 export * from "./types.js";
-export type { Agent };
+export type { Agent, Game };
 
 /** The reference game's levels, weakest first. `Ludo.level` also takes every other baseline's name. */
 export const LEVELS = ["beginner", "easy", "medium", "hard", "expert"] as const;
 
-async function fetchModule(url: URL): Promise<BufferSource> {
-  if (url.protocol === "file:") {
-    // Through a variable, so that bundlers for the browser leave it alone.
-    const files = "node:fs/promises";
-    return (await import(/* webpackIgnore: true */ /* @vite-ignore */ files)).readFile(url);
-  }
-  const response = await fetch(url);
-  if (!response.ok) throw new LudoError(`cannot load ${url}: status ${response.status}`);
-  return response.arrayBuffer();
-}
-
-/** The rules, the die and the agents. Positions and moves are plain data, as in the engine protocol. */
+/**
+ * The rules, the die and the agents. Start with `game`, which holds its rules.
+ *
+ * The other methods do without one. Positions and moves are plain data, as in the engine protocol. Where `rules` are left
+ * out, they are those that this package made the position under, or else classic.
+ */
 export class Ludo {
   readonly #runtime: Runtime;
 
@@ -37,9 +36,25 @@ export class Ludo {
   }
 
   /** Starts an engine from `ludo.wasm` beside this file, or from another address or its bytes. */
-  static async load(wasm: URL | BufferSource = new URL("./ludo.wasm", import.meta.url)): Promise<Ludo> {
-    const { instance } = await WebAssembly.instantiate(wasm instanceof URL ? await fetchModule(wasm) : wasm);
-    return new Ludo(new Runtime(instance));
+  static async load(wasm: URL | string | BufferSource = defaultAddress()): Promise<Ludo> {
+    return new Ludo(new Runtime(await instantiate(wasm)));
+  }
+
+  /** Starts a game. */
+  game(options: GameOptions = {}): Game {
+    return new Game(this, options);
+  }
+
+  /** The game in a record, given as one line of a record file or as `Game.record`. Every move is checked. */
+  readGame(record: string | GameRecord | UnseededRecord): Game {
+    const { rules, agents, seed, starter, rolls, moves } = check(
+      this.#runtime,
+      typeof record === "string" ? record : this.writeRecord(record),
+    );
+    const game = this.game({ rules, players: agents.length, ...(seed === undefined ? { starter } : { seed }) });
+    game.agents = agents;
+    for (const [number, piece] of moves.entries()) game.play(rolls[number], piece);
+    return game;
   }
 
   /** Loads the bytes of a `.safetensors` file from `ludo export` or `ludo train`. */
@@ -80,50 +95,51 @@ export class Ludo {
 
   /** Roll `number` of the game `seed`, counted from 0. */
   roll(seed: number, number: number): number {
-    const runtime = this.#runtime;
-    runtime.check(runtime.exports.ludo_roll(large(seed, "a seed"), large(number, "a roll's number"), runtime.out));
-    return runtime.integer();
+    return this.#runtime.roll(seed, number);
   }
 
   /** The first position of the game `seed`, with the turn on the side that won the roll-off. */
-  start(players: number, seed: number, rules: Rules = "classic"): Position {
+  start(players: number, seed: number, rules?: Rules): Position {
     const runtime = this.#runtime;
     runtime.check(
       runtime.exports.ludo_start(
-        runtime.rules(rules),
+        runtime.rules(rules === undefined ? "classic" : rules),
         whole(players, "players", 2, 4),
         large(seed, "a seed"),
         runtime.out,
       ),
     );
-    return runtime.readPosition(runtime.out);
+    const position = runtime.readPosition(runtime.out);
+    // Most rules start alike, so a start without them says nothing of the game. A copy is not remembered.
+    return rules === undefined ? { ...position } : position;
   }
 
   /** What `roll` allows. */
-  moves(position: Position, roll: number, rules: Rules = "classic"): Moves {
+  moves(position: Position, roll: number, rules?: Rules): Moves {
     this.#runtime.check(this.#withRoll("ludo_moves", position, roll, rules));
     return this.#runtime.readMoves();
   }
 
   /** The position after `piece` plays `roll`, or after the roll passes if `piece` is `null`. */
-  play(position: Position, roll: number, piece: number | null, rules: Rules = "classic"): Position {
+  play(position: Position, roll: number, piece: number | null, rules?: Rules): Position {
     const { moves, pass } = this.moves(position, roll, rules);
     const after = piece === null ? pass : moves.find((move) => move.piece === piece)?.position;
     if (!after)
       throw new LudoError(
         `${String(piece)} is no legal action for a ${roll}; the pieces that can move are [${moves.map((move) => move.piece)}]`,
+        { code: "illegal_move" },
       );
     return after;
   }
 
   /** Whether the game has ended. `position.turn` is then the side that ended it. */
-  isOver(position: Position, rules: Rules = "classic"): boolean {
+  isOver(position: Position, rules?: Rules): boolean {
     const { moves, pass } = this.moves(position, 1, rules);
     return moves.length === 0 && pass === null;
   }
 
   /** Why no piece can play `roll`, in English. */
-  whyPass(position: Position, roll: number, rules: Rules = "classic"): string {
+  whyPass(position: Position, roll: number, rules?: Rules): string {
     return this.#runtime.json(this.#withRoll("ludo_why_pass", position, roll, rules));
   }
 
@@ -133,23 +149,30 @@ export class Ludo {
     return runtime.json(runtime.exports.ludo_layout(runtime.rules(rules), runtime.out));
   }
 
+  /** As `Game.stepAt`. */
+  stepAt(square: number, startSquare: number, areReversed = false, rules: Rules = "classic"): number {
+    const runtime = this.#runtime;
+    const squares = [square, startSquare].map((number) => whole(number, "a square", -(2 ** 31), 2 ** 31 - 1));
+    runtime.check(runtime.exports.ludo_step_at(runtime.rules(rules), ...squares, areReversed ? 1 : 0, runtime.out));
+    return runtime.integer();
+  }
+
   /** One line of a record file, which `ludo analyse` reads. */
-  writeRecord(game: GameRecord): string {
-    refuseOtherKeys(game, ["rules", "agents", "seed", "moves"], "a game");
-    this.#runtime.send(toJson(game));
-    return this.#runtime.json(this.#runtime.exports.ludo_write_record(this.#runtime.out));
+  writeRecord(game: GameRecord | UnseededRecord): string {
+    return fullLine(this.#runtime, game);
   }
 
-  /** Reads one line of a record file, checking every roll and move. */
+  /** Reads one line of a record file with a seed, checking every roll and move. `readGame` takes any record. */
   readRecord(line: string): GameRecord & { rules: RuleOptions } {
-    this.#runtime.send(String(line));
-    return this.#runtime.json(this.#runtime.exports.ludo_read_record(this.#runtime.out));
+    const { rules, agents, seed, moves } = check(this.#runtime, String(line));
+    if (seed === undefined) throw new LudoError("this record has no seed; read it with readGame");
+    return { agents, moves, rules, seed };
   }
 
-  #withRoll(name: string, position: Position, roll: number, rules: Rules): number {
+  #withRoll(name: string, position: Position, roll: number, rules?: Rules): number {
     const runtime = this.#runtime;
     return runtime.exports[name](
-      runtime.rules(rules),
+      runtime.rules(rules === undefined ? (rulesOf(position) ?? "classic") : rules),
       runtime.position(position),
       whole(roll, "a roll", 1, 6),
       runtime.out,

@@ -1,17 +1,28 @@
 // The boundary to WebAssembly: the C library's structs as bytes. Values are checked here only as far as
 // bytes could not hold them; the rules are checked on the other side.
 
-import { LudoError, type Moves, type Position, type Rules } from "./types.js";
+import { type Choosing, type ErrorCode, LudoError, type Moves, type Position, type Rules } from "./types.js";
 
 type Export = (...numbers: (number | bigint)[]) => number;
 
 const RULES_BYTES = 16;
 const POSITION_BYTES = 20;
 const MOVE_BYTES = POSITION_BYTES + 5;
+const SEARCH_BYTES = 24;
+/** By the C library's status. */
+const CODES: Record<number, ErrorCode> = { 1: "bad_argument", 2: "bad_file" };
 const POSITION_KEYS = ["pieces", "turn", "sixes", "tries"];
 /** What each try adds to the byte of the sixes. */
 const TRY = 16;
 const MAX_INPUT_BYTES = 64 << 20;
+
+/** The rules, as JSON text, that each position from this package was made under. */
+const madeUnder = new WeakMap<Position, string>();
+
+/** So that a call which leaves out the rules cannot fall out of step with the game. */
+export function rulesOf(position: Position): string | undefined {
+  return madeUnder.get(position);
+}
 
 export function whole(value: unknown, name: string, lowest: number, highest: number): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= lowest && value <= highest) return value;
@@ -48,6 +59,7 @@ export class Runtime {
   private readonly memory: WebAssembly.Memory;
   private readonly rulesAt: number;
   private readonly positionAt: number;
+  private readonly searchAt: number;
   private rulesText = "";
   private bytesView = new Int8Array();
 
@@ -57,6 +69,8 @@ export class Runtime {
     this.out = this.exports.ludo_scratch(256);
     this.rulesAt = this.exports.ludo_scratch(RULES_BYTES);
     this.positionAt = this.exports.ludo_scratch(POSITION_BYTES);
+    this.searchAt = this.exports.ludo_scratch(SEARCH_BYTES);
+    this.exports.ludo_use_clock();
   }
 
   /** Growing the memory empties old views of it. */
@@ -66,7 +80,8 @@ export class Runtime {
   }
 
   check(status: number): void {
-    if (status !== 0) throw new LudoError(this.text(this.exports.ludo_last_error()));
+    if (status === 0) return;
+    throw new LudoError(this.text(this.exports.ludo_last_error()), { code: CODES[status] ?? "internal" });
   }
 
   text(at: number): string {
@@ -76,6 +91,11 @@ export class Runtime {
   integer(): number {
     const { bytes, out } = this;
     return (bytes[out] & 255) | ((bytes[out + 1] & 255) << 8) | ((bytes[out + 2] & 255) << 16) | (bytes[out + 3] << 24);
+  }
+
+  roll(seed: number, number: number): number {
+    this.check(this.exports.ludo_roll(large(seed, "a seed"), large(number, "a roll's number"), this.out));
+    return this.integer();
   }
 
   floats(): number[] {
@@ -129,13 +149,24 @@ export class Runtime {
     return at;
   }
 
+  search({ depth, skill, milliseconds, seed = Math.floor(Math.random() * 2 ** 32) }: Choosing): number {
+    const view = new DataView(this.memory.buffer, this.searchAt);
+    view.setBigUint64(0, large(seed, "a seed"), true);
+    view.setInt32(8, depth === undefined ? 0 : whole(depth, "depth", 1, 6), true);
+    view.setInt32(12, skill === undefined ? 0 : whole(skill, "skill", 1, 10), true);
+    view.setInt32(16, milliseconds === undefined ? 0 : whole(milliseconds, "milliseconds", 1, 2 ** 31 - 1), true);
+    return this.searchAt;
+  }
+
   readPosition(at: number): Position {
     const { bytes } = this;
     const side = (seat: number): number[] =>
       Array.from(bytes.subarray(at + 4 * seat, at + 4 * seat + bytes[this.rulesAt]));
     const pieces = [0, 1, 2, 3].slice(0, bytes[at + 16]).map(side);
-    const position = { pieces, turn: bytes[at + 17], sixes: bytes[at + 18] % TRY };
-    return this.hasTries ? { ...position, tries: Math.floor(bytes[at + 18] / TRY) } : position;
+    const position: Position = { pieces, turn: bytes[at + 17], sixes: bytes[at + 18] % TRY };
+    if (this.hasTries) position.tries = Math.floor(bytes[at + 18] / TRY);
+    madeUnder.set(position, this.rulesText);
+    return position;
   }
 
   /** Whether the rules last sent have `three_tries`. */

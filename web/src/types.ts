@@ -23,7 +23,12 @@ export type Preset = "classic" | "stars" | "casual" | "mobile" | "sprint" | "dan
 
 /** What a menu of rules needs. An option that `RuleOptions` leave out has the first of its `values`. */
 export interface RuleChoices {
-  options: { name: keyof RuleOptions; meaning: string; values: (boolean | number | string)[] }[];
+  options: {
+    name: keyof RuleOptions;
+    meaning: string;
+    values: (boolean | number | string)[];
+    value_meanings: string[];
+  }[];
   presets: Preset[];
 }
 
@@ -56,13 +61,90 @@ export interface Moves {
   pass: Position | null;
 }
 
-export interface SearchOptions {
-  /** The rolls that an evaluator searches, 1 to 6. The default is 3. */
+export interface Search {
+  /** The rolls that an evaluator searches, 1 to 6. The default is 3; 1 below skill 10; and with a time limit, 6. */
   depth?: number;
-  /** The default is the rules that an evaluator was trained under, and classic for a level. */
-  rules?: Rules;
-  /** Feeds a level's own randomness. Without it, `Math.random` does. */
+  /** A time limit. It plays the deepest search that ended within it. */
+  milliseconds?: number;
+}
+
+export interface Choosing extends Search {
+  /** How well an evaluator plays, from 1, about as Easy does, to 10, the default. */
+  skill?: number;
+  /** Feeds the agent's own randomness. Without it, `Math.random` does. */
   seed?: number;
+}
+
+export interface SearchOptions extends Choosing {
+  /** The default is the rules that this package made the position under; else an evaluator's own, or classic. */
+  rules?: Rules;
+}
+
+export type Tag =
+  | "captures"
+  | "escapes"
+  | "enters"
+  | "reaches_safety"
+  | "makes_block"
+  | "breaks_block"
+  | "walks_into_danger"
+  | "reaches_home"
+  | "rebounds"
+  | "finishes";
+
+/** One legal move, judged. Chances run from 0 to 1. */
+export interface Explanation {
+  piece: number;
+  from: number;
+  to: number;
+  /** The mover's chance to win after it, and how far that is below the best move's. */
+  win: number;
+  lost: number;
+  /** The chance that the piece is hit if every enemy tries in its next turn: if it stays, and after the move. */
+  danger_before: number;
+  danger_after: number;
+  tags: Tag[];
+}
+
+export interface Mistake {
+  /** The roll's number in the game, from 0. */
+  number: number;
+  seat: number;
+  roll: number;
+  played: number;
+  best: number;
+  /** The win chance given up, and what the worst move would have given up. */
+  lost: number;
+  at_stake: number;
+}
+
+export interface SideReview {
+  /** The rolls that offered different moves, and those on which it missed the best. */
+  choices: number;
+  mistakes: number;
+  lost: number;
+  /** 1 if it always took the best move, and 0 if always the worst. */
+  accuracy: number;
+  /** What all the rolls added to its win chance. */
+  luck: number;
+}
+
+export interface Review {
+  /** By seat. */
+  sides: SideReview[];
+  /** The worst first. */
+  mistakes: Mistake[];
+}
+
+export interface GameOptions {
+  /** The default is classic. */
+  rules?: Rules;
+  /** The default is 2, or 4 for teams. */
+  players?: number;
+  /** Plays with our die: it picks the starter, and `Game.roll` gives each roll. */
+  seed?: number;
+  /** With your own die, the seat that begins. The default is 0. */
+  starter?: number;
 }
 
 /** A game as its seed and the piece that each roll moved, `null` where it passed. */
@@ -71,6 +153,12 @@ export interface GameRecord {
   agents: string[];
   seed: number;
   moves: (number | null)[];
+}
+
+/** A game that was played with another die. */
+export interface UnseededRecord extends Omit<GameRecord, "seed"> {
+  starter: number;
+  rolls: number[];
 }
 
 /** A row and a column of the board, from the top left. */
@@ -97,7 +185,20 @@ export interface BoardLayout extends Layout {
   goal: number;
 }
 
-/** Bad input. The engine stays usable. */
+export type ErrorCode = "bad_argument" | "bad_file" | "illegal_move" | "download" | "unsupported" | "internal";
+
+/** Bad input, or an engine that could not be loaded. One that was loaded stays usable. */
 export class LudoError extends Error {
   override name = "LudoError";
+
+  constructor(
+    message?: string,
+    /** As for any error, and `code`. */
+    options: { cause?: unknown; code?: ErrorCode } = {},
+  ) {
+    super(message, options);
+    this.code = options.code ?? "bad_argument";
+  }
+
+  readonly code: ErrorCode;
 }

@@ -3,71 +3,23 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { serve } from "../tools/serve.js";
-import { launch } from "./browser.js";
+import {
+  boardTests,
+  clickPiece,
+  drop,
+  launch,
+  newGame,
+  PHONE,
+  playToTheEnd,
+  reloadWith,
+  saved,
+  tally,
+  waiting,
+} from "./browser.js";
 import { ludo, ROOT, scratchFolder } from "./helpers.js";
 
-const [server, browser, folder] = [await serve(0), await launch(), scratchFolder()];
-const address = `http://127.0.0.1:${server.address().port}/`;
-after(async () => {
-  await browser.close();
-  server.close();
-});
-
-/** Runs `steps` on a page with fresh storage, which must raise no error and make no outside request. */
-function boardTest(name, steps, options = {}) {
-  test(name, async () => {
-    const context = await browser.newContext({ reducedMotion: "reduce", ...options });
-    const [page, faults] = [await context.newPage(), []];
-    page.setDefaultTimeout(120_000);
-    page.on("pageerror", (error) => faults.push(error.message));
-    context.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
-    await page.goto(address);
-    await waiting(page);
-    await steps(page);
-    assert.deepEqual(faults, []);
-    await context.close();
-  });
-}
-
-async function waiting(page) {
-  const body = await page.waitForSelector('body[data-waiting]:not([data-waiting="nothing"])');
-  return body.getAttribute("data-waiting");
-}
-
-async function newGame(page, choices, seed = 3) {
-  if (!(await page.isVisible("#setup"))) await page.click("#new");
-  for (const [name, value] of Object.entries(choices)) await page.selectOption(`[name=${name}]`, value);
-  await page.locator("details").evaluate((details) => details.setAttribute("open", ""));
-  await page.fill("[name=seed]", String(seed));
-  await page.click("#setup [type=submit]");
-}
-
-async function clickPiece(page, act = (x, y) => page.mouse.click(x, y)) {
-  const piece = page.locator(".piece.movable .body").first();
-  await piece.scrollIntoViewIfNeeded();
-  const { x, y, width, height } = await piece.boundingBox();
-  await act(x + width / 2, y + height / 2);
-}
-
-async function playToTheEnd(page) {
-  while ((await waiting(page)) !== "over") await clickPiece(page);
-}
-
-const saved = (page) => page.evaluate(() => JSON.parse(localStorage.getItem("ludo-rl.game")));
-
-async function drop(page, name, bytes) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, encoded]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0))], name));
-      return transfer;
-    },
-    [name, bytes.toString("base64")],
-  );
-  await page.dispatchEvent("body", "drop", { dataTransfer });
-}
+const boardTest = await boardTests(await launch());
+const folder = scratchFolder();
 
 boardTest("a whole game by clicks is tallied, downloads, is analysed and replays", async (page) => {
   await page.check("#fast");
@@ -78,7 +30,7 @@ boardTest("a whole game by clicks is tallied, downloads, is analysed and replays
   assert.match(await page.textContent("#moves"), /\d\.\d%.*\d\.\d%/);
   await playToTheEnd(page);
   const won = (await page.textContent("#status")) === "Red (Person) wins!";
-  assert.deepEqual(await page.locator("#tally td").allTextContents(), ["Expert", "2", `${+won}`, `${+!won}`, "1"]);
+  assert.deepEqual(await tally(page), ["Expert", "2", `${+won}`, `${+!won}`, "1"]);
 
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   const file = await download.path();
@@ -105,7 +57,7 @@ boardTest("by keyboard, undo brings the same roll and a reload the same game", a
   assert.ok(later.game.moves.length > before.game.moves.length);
   await page.reload();
   await waiting(page);
-  assert.deepEqual(await saved(page), later);
+  assert.deepEqual((await saved(page)).game, later.game);
   await page.keyboard.press("u");
   await waiting(page);
   assert.deepEqual([(await saved(page)).game, await page.textContent("#status")], [before.game, status]);
@@ -116,13 +68,21 @@ boardTest("a freshly trained evaluator is dropped in, plays, and its name stays 
   ludo(["train", "--games", "300", "--width", "32", "--no-benchmark", "--out", join(folder, "run")]);
   const name = '<img src=x onerror="document.title=1">.safetensors';
   await page.check("#fast");
-  await drop(page, name, readFileSync(join(folder, "run/evaluator.safetensors")));
+  const dataTransfer = await page.evaluateHandle(
+    ([name, encoded]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0))], name));
+      return transfer;
+    },
+    [name, readFileSync(join(folder, "run/evaluator.safetensors")).toString("base64")],
+  );
+  await page.dispatchEvent("body", "drop", { dataTransfer });
   await page.waitForSelector("#setup[open]");
   await newGame(page, { pieces: "2" });
   await waiting(page);
   await page.reload();
   await playToTheEnd(page);
-  assert.deepEqual(await page.locator("#sides .name").allTextContents(), ["Person", name]);
+  assert.deepEqual((await page.locator("#sides .name").allTextContents()).sort(), [name, "Person"]);
   assert.equal(await page.locator("img").count(), 0);
 });
 
@@ -135,16 +95,13 @@ boardTest("a damaged evaluator is refused and the game goes on", async (page) =>
 
 boardTest("saved state of version 1 opens, and damaged state is set aside", async (page) => {
   const stored = JSON.parse(readFileSync(new URL("fixtures/storage-v1.json", import.meta.url), "utf8"));
-  const reloadWith = async (entries) => {
-    await page.evaluate((entries) => Object.assign(localStorage, entries), entries);
-    await page.reload();
-    await waiting(page);
-  };
-  await reloadWith(stored);
-  assert.deepEqual(await saved(page), JSON.parse(stored["ludo-rl.game"]));
-  assert.deepEqual(await page.locator("#tally td").allTextContents(), ["Hard", "2", "3", "4", "1"]);
+  await reloadWith(page, stored);
+  const { game, hints, fast } = await saved(page);
+  assert.deepEqual([game, hints, fast], [JSON.parse(stored["ludo-rl.game"]).game, 1, true]);
+  assert.ok(await page.isEnabled("#undo"));
+  assert.deepEqual(await tally(page), ["Hard", "2", "3", "4", "1"]);
   for (const damaged of ["{not json", stored["ludo-rl.game"].replace('"moves":[', '"moves":[9,')]) {
-    await reloadWith({ "ludo-rl.game": damaged });
+    await reloadWith(page, { "ludo-rl.game": damaged });
     assert.match(await page.textContent("#notice"), /saved game is damaged.*set aside/);
     assert.ok(await page.evaluate((text) => Object.values(localStorage).includes(text), damaged));
   }
@@ -156,7 +113,7 @@ boardTest("four computers play on for places", async (page) => {
   await page.check("[name=play_on]");
   await newGame(page, { players: "4", pieces: "1", seat0: "beginner", seat1: "hard" });
   assert.equal(await waiting(page), "over");
-  assert.deepEqual((await page.locator("#sides .chance").allTextContents()).sort(), ["1st", "2nd", "3rd", "4th"]);
+  assert.deepEqual(await page.locator("#sides .chance").allTextContents(), ["1st", "2nd", "3rd", "4th"]);
 });
 
 boardTest(
@@ -171,5 +128,38 @@ boardTest(
     await waiting(page);
     assert.ok((await saved(page)).game.moves.length > before);
   },
-  { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true, reducedMotion: "no-preference" },
+  { ...PHONE, reducedMotion: "no-preference" },
 );
+
+boardTest("saved state of version 2 opens", async (page) => {
+  const stored = JSON.parse(readFileSync(new URL("fixtures/storage-v2.json", import.meta.url), "utf8"));
+  await reloadWith(page, stored);
+  assert.deepEqual({ ...(await saved(page)), tab: "" }, { ...JSON.parse(stored["ludo-rl.game"]), tab: "" });
+  assert.deepEqual(await tally(page), ["Skill 4 + mine", "3", "1", "2", "0"]);
+});
+
+for (const [name, choices] of Object.entries({
+  "the German game, side by side": { preset: "german", pieces: "2", adjacent: true },
+  "the Danish game": { preset: "danish", pieces: "2" },
+  "a sprint in teams": { preset: "sprint", teams: true },
+})) {
+  boardTest(`it plays ${name}, and the native engine accepts the record`, async (page) => {
+    await page.check("#fast");
+    await newGame(page, { ...choices, seat1: "net:skill=3" });
+    await playToTheEnd(page);
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+    const { finishing_order, rules, agents } = JSON.parse(ludo(["replay", await download.path(), "--json"]));
+    assert.equal(finishing_order.length, choices.teams ? 2 : 1);
+    assert.deepEqual([rules.board, agents[1]], [choices.teams ? undefined : choices.preset, "net:skill=3"]);
+    assert.match(await page.textContent("#status"), choices.teams ? /and \w+ win!/ : /wins!/);
+  });
+}
+
+boardTest("options that clash are named, and stop Start", async (page) => {
+  await page.click("#new");
+  await page.click("summary");
+  await page.selectOption("[name=preset]", "german");
+  await page.check("[name=bounce]");
+  assert.match(await page.textContent("#setup-error"), /board=german clashes with bounce/);
+  assert.ok(await page.isDisabled("#start"));
+});

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -21,5 +21,15 @@ export function engine(requests) {
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "ludo-web-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A project with the packed package installed in it. */
+export function projectWithPackage() {
+  const folder = scratchFolder();
+  const npm = (words, cwd) => execFileSync("npm", words, { cwd, encoding: "utf8", stdio: "pipe" });
+  const packed = npm(["pack", "--pack-destination", folder], join(ROOT, "web")).trim();
+  writeFileSync(join(folder, "package.json"), '{"type": "module"}');
+  npm(["install", "--offline", "--no-audit", "--no-fund", `./${packed}`], folder);
   return folder;
 }

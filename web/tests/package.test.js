@@ -9,14 +9,11 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { gzipSync } from "node:zlib";
-import { engine, ROOT, scratchFolder } from "./helpers.js";
+import { engine, projectWithPackage, ROOT } from "./helpers.js";
 
-const folder = scratchFolder();
-const run = (program, words, cwd = folder) => execFileSync(program, words, { cwd, encoding: "utf8", stdio: "pipe" });
-const packed = run("npm", ["pack", "--pack-destination", folder], join(ROOT, "web")).trim();
-writeFileSync(join(folder, "package.json"), '{"type": "module"}');
+const folder = projectWithPackage();
+const run = (program, words) => execFileSync(program, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
 writeFileSync(join(folder, "entry.js"), 'export * from "ludo-rl";');
-run("npm", ["install", "--offline", "--no-audit", "--no-fund", `./${packed}`]);
 
 const { Ludo, LudoError, LEVELS } = await import(pathToFileURL(join(folder, "entry.js")));
 const ludo = await Ludo.load();
@@ -39,11 +36,11 @@ function moments(players, rules, seed) {
   }
 }
 
-test("it is under 170 KB gzipped", () => {
+test("the module is under 200 KB gzipped, and the code around it under 12", () => {
   const dist = join(folder, "node_modules/ludo-rl/dist");
-  const files = readdirSync(dist).filter((name) => !name.endsWith(".d.ts"));
-  assert.ok(files.includes("ludo.wasm"));
-  assert.ok(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(dist, name))).length, 0) < 170_000);
+  const size = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(dist, name))).length, 0);
+  assert.ok(size(["ludo.wasm"]) < 200_000);
+  assert.ok(size(readdirSync(dist).filter((name) => name.endsWith(".js"))) < 12_000);
 });
 
 test("it carries its licence", () => {
@@ -54,12 +51,12 @@ test("the nearest network is the one that the command takes", () => {
   const games = [
     [3, "stars"],
     [4, { safe_squares: "stars" }],
-    [2, "casual"],
+    [2, "german"],
     [4, "classic"],
   ];
   assert.deepEqual(
     games.map((game) => ludo.nearestNetwork(...game)),
-    ["classic-3", "stars-4", "stars-2", "classic-4"],
+    ["any-ludo-3", "any-ludo-4", "any-german-2", "classic-4"],
   );
 });
 
@@ -75,9 +72,10 @@ test("the die and the roll-off are the native ones", () => {
 
 test("legal moves and every level's choices are the native ones", () => {
   const unusual = { pieces: 3, blocks: "rebound", free_entry: true, home_bonus: true, play_on: true };
-  const all = ["classic", "stars", "casual", unusual].flatMap((rules) =>
+  const all = [...ludo.ruleChoices().presets, unusual].flatMap((rules) =>
     [2, 3, 4].flatMap((players) => moments(players, rules, players)),
   );
+  all.push(...moments(4, { teams: true, blocks: "shared" }, 1), ...moments(2, { adjacent: true, must_enter: true }, 1));
   assert.deepEqual(
     all.map(({ rules, position, roll }) => ludo.moves(position, roll, rules)),
     engine(all.map((moment) => ({ op: "moves", ...moment }))),
@@ -92,10 +90,13 @@ test("legal moves and every level's choices are the native ones", () => {
 });
 
 test("each shipped evaluator gives the native values and moves", () => {
-  for (const name of ["classic-2", "classic-3", "classic-4", "stars-2", "stars-4"]) {
+  for (const name of ["classic-2", "classic-3", "classic-4", "any-ludo-2", "any-danish-3", "any-german-4", "stars-2"]) {
     const net = ludo.evaluator(shipped(name));
     for (const depth of [1, 3]) {
-      const [all, agent] = [moments(net.players, net.rules, depth), `net@${depth}`];
+      const [all, agent] = [
+        moments(net.players, net.rules, depth),
+        `${name === "stars-2" ? "net-v1" : "net"}@${depth}`,
+      ];
       const native = engine(all.map(({ rules, position }) => ({ op: "evaluate", agent, rules, position })));
       const found = all.flatMap(({ position }) => net.evaluate(position, { depth }));
       assert.equal(found.length, all.length * net.players);
@@ -133,11 +134,73 @@ test("bad input throws and leaves the engine usable", () => {
     [() => net.evaluate({ ...BUSY, rules: "stars" }), /cannot have "rules"/],
     [() => ludo.writeRecord({ rules: "classic", agents: ["a", "b"], seed: 1, moves: [], rolls: [] }), /"rolls"/],
     [() => freed.choose(BUSY, 6), /freed/],
+    [() => net.choose(BUSY, 6, { skill: 0 }), /skill is a whole number from 1 to 10/],
+    [() => net.explain(BUSY, 6, { skill: 3 }), /only for choosing/],
+    [() => ludo.level("hard").choose(BUSY, 6, { milliseconds: 5 }), /a baseline has no/],
+    [() => ludo.rules("pieces = 2"), /TOML is not read here/],
+    [() => ludo.game({ seed: 1, starter: 0 }), /one of the two/],
+    [() => ludo.game({ seed: 1 }).play(1 + (ludo.roll(1, 0) % 6), null), /the seed's next roll/],
+    [() => ludo.game().choose(net, 6, { rules: "stars" }), /cannot have "rules"/],
+    [() => ludo.game({ players: 4 }).review(net), /trained for 2 players/],
+    [() => ludo.game().stepAt(39, 40), /turns into its column/],
   ];
   for (const [call, cause] of cases) {
     assert.throws(call, (error) => error instanceof LudoError && cause.test(error.message), String(call));
     assert.deepEqual(net.evaluate(BUSY), before);
   }
+});
+
+test("errors have codes", async () => {
+  assert.throws(() => ludo.game().play(3, 0), { code: "illegal_move" });
+  assert.throws(() => ludo.readGame("{}"), { code: "bad_file" });
+  assert.throws(() => ludo.game({ players: 5 }), { code: "bad_argument" });
+  await assert.rejects(Ludo.load(join(folder, "entry.js")), { name: "LudoError", code: "download" });
+  await assert.rejects(Ludo.load(new Uint8Array(9)), { name: "LudoError", code: "unsupported" });
+  assert.ok(await Ludo.load(join(folder, "node_modules/ludo-rl/dist/ludo.wasm")));
+});
+
+test("skills, hints and reviews are the native ones, on any die", () => {
+  const net = ludo.evaluator(shipped("any-german-3"));
+  const game = ludo.game({ rules: "german", players: 3, starter: 2 });
+  const [requests, answers] = [[], []];
+  for (let seed = 0; !game.isOver; seed++) {
+    const roll = ludo.roll(5, seed);
+    const piece = game.choose(net, roll, { skill: 1 + (seed % 9), seed });
+    const moment = { rules: "german", position: game.position, roll };
+    requests.push({ op: "choose", agent: `net:skill=${1 + (seed % 9)}`, seed, ...moment });
+    requests.push({ op: "explain", agent: "net@1", ...moment });
+    answers.push({ piece }, { moves: game.explain(net, roll, { depth: 1 }) });
+    game.play(roll, piece);
+  }
+  const line = ludo.writeRecord(game.record);
+  assert.deepEqual(engine([...requests, { op: "review", record: JSON.parse(line) }]), [...answers, game.review(net)]);
+  assert.deepEqual(ludo.readGame(line).record, game.record);
+});
+
+test("a time limit ends a deep search, with the best move so far", () => {
+  const net = ludo.evaluator(shipped("classic-2"));
+  const position = { ...BUSY, pieces: [[-1, 8, 22, 47], BUSY.pieces[1]] };
+  assert.equal(net.choose(position, 6, { milliseconds: 5, depth: 6 }), 2);
+});
+
+test("calls that leave out the rules keep to those of the position", () => {
+  const net = ludo.evaluator(shipped("stars-2"));
+  for (const seed of [1, 2, 3]) {
+    let position = ludo.start(2, seed);
+    for (let number = 0; !ludo.isOver(position); number++) {
+      const roll = ludo.roll(seed, number);
+      position = ludo.play(position, roll, net.choose(position, roll, { depth: 1 }));
+    }
+    assert.deepEqual(position.pieces[position.turn], [56, 56, 56, 56]);
+  }
+});
+
+test("the README's game runs", () => {
+  const [, source] = readFileSync(join(ROOT, "web/README.md"), "utf8").match(/```js\n(.*?)```/s);
+  const file = JSON.stringify(join(ROOT, "checkpoints/stars-2.safetensors"));
+  const fetching = `globalThis.fetch = async () => new Response(await (await import("node:fs/promises")).readFile(${file}));`;
+  writeFileSync(join(folder, "readme.js"), fetching + source);
+  assert.match(run("node", ["readme.js"]), /accuracy: 0\.\d/);
 });
 
 test("it runs in a worker", async () => {

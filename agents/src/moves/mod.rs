@@ -173,6 +173,17 @@ pub fn hitting_faces(position: &Position, seat: usize, step: i8) -> u32 {
     }
 }
 
+/// Whether fewer faces hit the piece after the move than before, and not because it is back in its yard.
+pub fn escapes(before: &Position, played: &Move) -> bool {
+    let danger = hitting_faces(before, played.seat, played.from);
+    danger > 0 && played.to != YARD && hitting_faces(&played.position, played.seat, played.to) < danger
+}
+
+/// Whether more faces hit the piece after the move than before.
+pub fn walks_into_danger(before: &Position, played: &Move) -> bool {
+    hitting_faces(&played.position, played.seat, played.to) > hitting_faces(before, played.seat, played.from)
+}
+
 /// Whether the move joins a lone piece, where two make a block.
 pub fn makes_block(before: &Position, played: &Move) -> bool {
     allies_that_could_pair(before.rules(), before, played.seat, played.to) == 1

@@ -6,13 +6,21 @@ use crate::Values;
 use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
 use ludo_env::{Position, Roll, Survey};
 
-/// The steps that entering is worth; fewer where a side need not bring all its pieces home.
-const ENTERING_STEPS: i32 = 30;
-const ENTERING_STEPS_WITH_SPARES: i32 = 6;
-/// The steps added for a piece that nobody can reach any more.
-const OFF_TRACK_STEPS: i32 = 6;
-/// A piece beyond those that are needed to win counts for this share, as a spare and a threat.
-const SPARE_PIECE_DIVISOR: i32 = 3;
+/// What a piece is worth beyond its step, in steps.
+struct Bonuses {
+    entering: i32,
+    /// Once nobody can reach it any more.
+    off_track: i32,
+    /// Later steps count for more, since less of the ring is left on which to lose them. This many halves of the step's
+    /// square, divided by the ring's length, are added.
+    lead: i32,
+}
+
+const USUAL: Bonuses = Bonuses { entering: 30, off_track: 6, lead: 3 };
+/// Where a side need not bring all its pieces home.
+const WITH_SPARES: Bonuses = Bonuses { entering: 8, off_track: 15, lead: 5 };
+/// The best piece beyond those that are needed to win counts for so many fifths, as a spare and a threat.
+const SPARE_FIFTHS: i32 = 2;
 /// Where moving on in the column gains nothing, all its squares are worth this step.
 const COLUMN_STEP: i8 = 51;
 
@@ -39,7 +47,8 @@ fn side_worth(position: &Position, survey: &Survey, seat: usize) -> i32 {
     }
     if rules.pieces_to_win() > 0 {
         pieces.sort_unstable_by_key(|&worth| -worth);
-        pieces[rules.pieces_to_win()..].iter_mut().for_each(|spare| *spare /= SPARE_PIECE_DIVISOR);
+        let (needed, spares) = pieces.split_at(rules.pieces_to_win());
+        return needed.iter().sum::<i32>() + spares.first().map_or(0, |best| best * SPARE_FIFTHS / 5);
     }
     pieces.iter().sum()
 }
@@ -48,17 +57,16 @@ fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i
     let rules = position.rules();
     let squares = position.layout().squares();
     let has_spares = (1..rules.pieces()).contains(&rules.pieces_to_win());
+    let bonuses = if has_spares { WITH_SPARES } else { USUAL };
     let steps_worth = |step: i8| {
         let step = i32::from(step);
-        // Later steps count for more, since less of the ring is left on which to lose them.
-        let lead = 3 * step * step / (2 * i32::from(squares.ring));
-        step + lead + if has_spares { ENTERING_STEPS_WITH_SPARES } else { ENTERING_STEPS }
+        step + bonuses.lead * step * step / (2 * i32::from(squares.ring)) + bonuses.entering
     };
     if step == YARD {
         0
     } else if !squares.on_track(step) {
         let waits_for_one_roll = (rules.bounce() || has_spares) && step != HOME;
-        STEP * (steps_worth(if waits_for_one_roll { COLUMN_STEP } else { step }) + OFF_TRACK_STEPS)
+        STEP * (steps_worth(if waits_for_one_roll { COLUMN_STEP } else { step }) + bonuses.off_track)
     } else if survey.protected(seat) >> step & 1 != 0 {
         STEP * steps_worth(step) + IN_BLOCK * (position.players().count() as i32 - 2)
     } else {

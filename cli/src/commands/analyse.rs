@@ -25,7 +25,7 @@ pub struct Analyse {
     /// Give each agent's totals over all the games, by phase and by kind of move
     #[arg(long, conflicts_with = "game")]
     all: bool,
-    /// The evaluator that judges [default: the nearest shipped one, at @3]
+    /// The evaluator that judges [default: net@3]
     #[arg(long, value_name = "AGENT")]
     judge: Option<String>,
     /// Judge close choices and mistakes again by playing each move on this many times
@@ -167,10 +167,13 @@ fn choices_table(choices: &[Choice]) -> String {
 fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
     let row = |(label, side): &(String, &SideSummary)| {
         let (rate, luck) = (format!("{:.3}", 100.0 * side.error_rate), format!("{:+.1}", 100.0 * side.luck));
-        vec![label.clone(), side.choices.to_string(), side.mistakes.to_string(), points(side.lost), rate, luck]
+        let counts = [side.choices, side.mistakes].map(|count| count.to_string());
+        [&[label.clone()][..], &counts, &[points(side.lost), rate, percent(side.accuracy), luck]].concat()
     };
-    let mut text =
-        output::table(&["side", "choices", "mistakes", "points lost", "a choice", "luck"], sides.iter().map(row));
+    let mut text = output::table(
+        &["side", "choices", "mistakes", "points lost", "a choice", "accuracy", "luck"],
+        sides.iter().map(row),
+    );
     for (label, side) in sides.iter().filter(|(_, side)| !side.worst.is_empty()) {
         text += &format!("\nWorst by {}:\n", printable(label));
         for choice in &side.worst {

@@ -1,5 +1,5 @@
 use crate::flags::{GameFlags, ProgramFlags, is_program, with_agents};
-use crate::output::{Console, percent, printable};
+use crate::output::{Console, printable};
 use crate::terminal::{self, Prompt};
 use ludo_agents::{Agent, Chance, Searcher};
 use ludo_env::{Game, Players, Record, Seed, names, render};
@@ -186,20 +186,7 @@ impl Sitting<'_> {
             let reply = match self.prompt.ask("piece, h(int), u(ndo) or q(uit)")?.as_deref() {
                 None | Some("q" | "quit" | "exit") => return Ok(Wish::Quit),
                 Some("u" | "undo") => return Ok(Wish::Undo),
-                Some("h" | "hint") => {
-                    let mut chances: Vec<_> = self
-                        .judge
-                        .move_values(&position, roll)
-                        .into_iter()
-                        .zip(0..)
-                        .filter_map(|(values, piece)| Some((values?[position.turn()], piece)))
-                        .collect();
-                    chances.sort_by(|a, b| b.0.total_cmp(&a.0));
-                    chances
-                        .iter()
-                        .map(|&(chance, piece)| format!("  piece {piece}: {} to win\n", percent(chance.into())))
-                        .collect()
-                }
+                Some("h" | "hint") => terminal::hint(self.judge.explain(&position, roll)),
                 Some(typed) => match typed.parse().map(|piece| position.options().play(piece, roll)) {
                     Ok(Ok(played)) => return Ok(Wish::Move(Some(played.piece))),
                     Ok(Err(cause)) => cause.to_string(),

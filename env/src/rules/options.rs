@@ -77,6 +77,30 @@ impl RuleOption {
         TEAMS "teams" Switch, 26 "Opposite seats play as partners."
     }
 
+    /// A line for each of its settings, if they are [named](OptionValues::Named).
+    pub fn value_meanings(&self) -> &'static [&'static str] {
+        match *self {
+            Self::SAFE_SQUARES => &[
+                "No square is safe.",
+                "Nobody is captured on the four start squares.",
+                "Nobody is captured on the start squares or the stars.",
+            ],
+            Self::BLOCKS => &[
+                "Two pieces on a square can be neither passed nor landed on.",
+                "Two pieces on a square can be passed, but not landed on.",
+                "Two pieces on a square can be passed; landing on them sends you back to your yard.",
+                "Landing on two pieces captures both.",
+                "Two pieces on a square cannot be captured, and stop nobody.",
+            ],
+            Self::BOARD => &[
+                "A ring of 52 squares.",
+                "Stars jump a piece ahead. Landing on a piece on a globe, or on a pair, sends you back to your yard.",
+                "A ring of 40, one piece a square, and four goal squares.",
+            ],
+            _ => &[],
+        }
+    }
+
     /// The lowest and the highest number that it takes.
     #[inline(always)]
     pub const fn range(&self) -> (u8, u8) {
@@ -137,6 +161,13 @@ mod tests {
     fn options_keep_to_their_own_bits() {
         let bits = RuleOption::ALL.iter().map(|option| option.mask() << option.shift);
         assert_eq!(bits.clone().map(u32::count_ones).sum::<u32>(), bits.fold(0, |all, own| all | own).count_ones());
+    }
+
+    #[test]
+    fn each_named_setting_is_explained() {
+        for option in RuleOption::ALL {
+            assert_eq!(option.value_meanings().len(), if let Named(names) = option.values { names.len() } else { 0 });
+        }
     }
 
     #[test]

@@ -25,14 +25,15 @@ impl Serialize for Rules {
     }
 }
 
-/// Its `name`, its `meaning`, and all its `values` as files write them.
+/// Its `name`, its `meaning`, all its `values` as files write them, and their `value_meanings`.
 impl Serialize for RuleOption {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (least, most) = self.range();
-        let mut map = serializer.serialize_map(Some(3))?;
+        let mut map = serializer.serialize_map(Some(4))?;
         map.serialize_entry("name", self.name)?;
         map.serialize_entry("meaning", self.meaning)?;
         map.serialize_entry("values", &Vec::from_iter((least..=most).map(|number| Setting(self, number))))?;
+        map.serialize_entry("value_meanings", self.value_meanings())?;
         map.end()
     }
 }

@@ -54,16 +54,14 @@ pub enum MoveKind {
 impl MoveKind {
     /// That of `played`, a move in `before`.
     pub fn of(before: &Position, played: &Move) -> Self {
-        let danger_before = moves::hitting_faces(before, played.seat, played.from);
-        let danger_after = moves::hitting_faces(&played.position, played.seat, played.to);
         let kinds = [
             (Self::Capture, played.captures().next().is_some()),
             (Self::Enter, played.from == YARD),
             (Self::Homeward, played.to > before.layout().squares().last_track_step),
             (Self::MakeBlock, moves::makes_block(before, played)),
             (Self::BreakBlock, moves::breaks_block(before, played)),
-            (Self::Escape, danger_after < danger_before),
-            (Self::IntoDanger, danger_after > danger_before),
+            (Self::Escape, moves::escapes(before, played)),
+            (Self::IntoDanger, moves::walks_into_danger(before, played)),
         ];
         kinds.into_iter().find(|(_, holds)| *holds).map_or(Self::Quiet, |(kind, _)| kind)
     }

@@ -6,8 +6,9 @@ pub use breakdown::{Loss, MoveKind, Phase};
 
 use crate::rollout::Watched;
 use crate::{Monitor, Rollout};
-use ludo_agents::{Reply, Search, Searcher, Values};
-use ludo_env::{Game, Position, Record, Roll};
+use ludo_agents::review::{self, Decision};
+use ludo_agents::{Search, Searcher, Values};
+use ludo_env::{Ply, Position, Record, Roll};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -39,6 +40,8 @@ pub struct Choice {
     pub played_kind: MoveKind,
     pub best_kind: MoveKind,
     pub lost: f32,
+    /// What the worst move would have lost.
+    pub at_stake: f32,
     pub rolled_out: bool,
 }
 
@@ -53,6 +56,10 @@ pub struct SideSummary {
     pub lost: f64,
     /// The win chance lost a choice.
     pub error_rate: f64,
+    /// What the worst moves would have lost.
+    pub at_stake: f64,
+    /// The share of that which it kept.
+    pub accuracy: f64,
     /// What all the rolls, its own and the others', added to its win chance.
     pub luck: f64,
     pub worst: Vec<Choice>,
@@ -70,6 +77,8 @@ impl SideSummary {
         self.mistakes += other.mistakes;
         self.lost += other.lost;
         self.luck += other.luck;
+        self.at_stake += other.at_stake;
+        self.accuracy = review::accuracy(self.lost, self.at_stake);
         self.error_rate = self.lost / self.choices.max(1) as f64;
         self.worst.extend(other.worst);
         self.worst.sort_by(|a, b| b.lost.total_cmp(&a.lost));
@@ -99,24 +108,16 @@ pub struct Analysis {
 /// Judges every choice in `record` by `judge`'s search, and the hard ones again by `rollout` if there is one.
 /// Advances `monitor` by rolls.
 pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, monitor: &dyn Monitor) -> Analysis {
-    let mut sides: Vec<_> =
-        record.agents.iter().map(|agent| SideSummary { agent: agent.clone(), ..SideSummary::default() }).collect();
-    let (mut game, mut search, mut decisions): (Game, _, _) = (record.game.after_rolls(0), Search::new(), Vec::new());
-    for (number, piece) in record.game.history().enumerate() {
-        let (position, roll) = (*game.position(), game.roll());
-        let luck = Reply::luck(&search.replies(&**judge.evaluator(), &position, 0), roll);
-        sides.iter_mut().zip(luck).for_each(|(side, luck)| side.luck += f64::from(luck));
-        decisions.extend(
-            piece.filter(|_| position.options().choices(roll).len() > 1).map(|played| (number, position, roll, played)),
-        );
-        game.play(piece).expect("a record's moves are legal");
-    }
-    let judge_one = |&(number, position, roll, played): &(usize, Position, Roll, usize)| {
+    let plies = Vec::from_iter(record.game.plies());
+    let side =
+        |(agent, luck): (&String, f64)| SideSummary { agent: agent.clone(), luck, accuracy: 1.0, ..Default::default() };
+    let mut sides = Vec::from_iter(record.agents.iter().zip(review::luck(&**judge.evaluator(), &plies)).map(side));
+    let decisions = Vec::from_iter(plies.into_iter().enumerate().filter(|(_, ply)| Decision::chosen_in(ply).is_some()));
+    let judge_one = |&(number, ply): &(usize, Ply)| {
+        let Ply { position, roll, .. } = ply;
         let weigh = |values: [Option<Values>; 4], rolled_out| {
             let win_chances = values.map(|values| values.map(|values| values[position.turn()]));
-            let best =
-                (0..4).fold(played, |best, piece| if win_chances[piece] > win_chances[best] { piece } else { best });
-            let lost = win_chances[best].zip(win_chances[played]).map_or(0.0, |(best, played)| best - played);
+            let Decision { played, best, lost, at_stake, .. } = Decision::new(number, &ply, win_chances);
             let kind = |piece| MoveKind::of(&position, &position.options().play(piece, roll).expect("it has a value"));
             Choice {
                 game: None,
@@ -132,6 +133,7 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
                 played_kind: kind(played),
                 best_kind: kind(best),
                 lost,
+                at_stake,
                 rolled_out,
             }
         };
@@ -160,6 +162,7 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
             choices: 1,
             mistakes: worst.len() as u64,
             lost: choice.lost.into(),
+            at_stake: choice.at_stake.into(),
             worst,
             by_phase: [(choice.phase, loss)].into(),
             by_played_kind: [(choice.played_kind, loss)].into(),

@@ -10,7 +10,7 @@ pub use output::{Output, UNFINISHED_PREFIX, write, write_atomically};
 
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use ludo_env::{Rules, names};
+use ludo_env::{Rules, typed_toml};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -72,41 +72,8 @@ fn text_of(bytes: &[u8]) -> io::Result<String> {
 
 /// A TOML file's table, with keys and booleans in any letter case.
 pub fn read_toml(path: &Path) -> Result<toml::Table> {
-    let text = read_text(path, MAX_SETTINGS_BYTES)?.replace("\r\n", "\n");
-    let lines: Vec<String> = text.split(['\n', '\r']).map(tidy_line).collect();
-    let table = lines.join("\n").parse().map_err(|error: toml::de::Error| error.to_string());
-    table
-        .and_then(normalise_keys)
-        .map_err(|cause| Error::WrongCall(format!("cannot use {}: {}", path.display(), cause.trim_end())))
-}
-
-/// Lowers what is outside quotation marks, such as `True`, and undoes what word processors do to spaces and quotation marks.
-fn tidy_line(line: &str) -> String {
-    let straight = !line.contains('"');
-    let line = line.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
-    let line = if straight { line.replace(['“', '”'], "\"") } else { line };
-    let (mut quote, mut escaped) = (None, false);
-    let lower = |letter: char| {
-        match quote {
-            None if matches!(letter, '"' | '\'') => quote = Some(letter),
-            None => return letter.to_ascii_lowercase(),
-            Some(mark) if mark == letter && !escaped => quote = None,
-            Some(mark) => escaped = mark == '"' && letter == '\\' && !escaped,
-        }
-        letter
-    };
-    line.chars().map(lower).collect()
-}
-
-fn normalise_keys(table: toml::Table) -> std::result::Result<toml::Table, String> {
-    let mut normalised = toml::Table::new();
-    for (key, value) in table {
-        let value = if let toml::Value::Table(inner) = value { normalise_keys(inner)?.into() } else { value };
-        if normalised.insert(names::normalise(&key), value).is_some() {
-            return Err(format!("{key} is given twice"));
-        }
-    }
-    Ok(normalised)
+    typed_toml::parse(&read_text(path, MAX_SETTINGS_BYTES)?)
+        .map_err(|cause| Error::WrongCall(format!("cannot use {}: {cause}", path.display())))
 }
 
 /// The rules that `name` stands for: a preset, or else a TOML file of options.

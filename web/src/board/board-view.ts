@@ -8,6 +8,8 @@ type Point = [x: number, y: number];
 
 /** A click this near a movable piece picks it, so that a fingertip need not be exact. */
 const PICKING_REACH = 1.6;
+/** The second tap of a double tap that rolled must not pick a piece. */
+const DOUBLE_TAP_MILLISECONDS = 400;
 const LONGEST_MOVE = 13;
 const STAR = "M0-.32L.09-.1.32-.1.14.05.2.28 0 .15-.2.28-.14.05-.32-.1-.09-.1z";
 const GLOBE = "M0-.3a.3.3 0 100 .6.3.3 0 100-.6a.13.3 0 100 .6.13.3 0 100-.6M-.3 0h.6";
@@ -90,16 +92,17 @@ export class BoardView {
       const attributes = { class: `piece ${COLOURS[corners[seat]]}`, "data-seat": seat, "data-piece": index };
       return svg("g", attributes, svg("circle", { class: "ring", r: 0.53 }), ...token(corners[seat]), number);
     };
-    this.pieces = corners.map((_, seat) =>
-      Array.from({ length: count }, (_, index) => piece(seat, index)),
-    );
+    this.pieces = corners.map((_, seat) => Array.from({ length: count }, (_, index) => piece(seat, index)));
     root.setAttribute("viewBox", `-.15 -.15 ${layout.size + 0.3} ${layout.size + 0.3}`);
     root.replaceChildren(...COLOURS.map((_, corner) => this.quarter(corner)), this.die, ...this.pieces.flat());
+    let lastRoll = Number.NEGATIVE_INFINITY;
     root.onclick = (event): void => {
+      if (event.timeStamp - lastRoll < DOUBLE_TAP_MILLISECONDS) return;
       const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(root.getScreenCTM()?.inverse());
       const gap = (piece: number): number =>
         Math.hypot(this.spots[this.side][piece][0] - x, this.spots[this.side][piece][1] - y);
       const [nearest] = this.movable.filter((piece) => gap(piece) < PICKING_REACH).sort((a, b) => gap(a) - gap(b));
+      if (this.movable.length === 0) lastRoll = event.timeStamp;
       if (nearest === undefined) onRoll();
       else onPick(nearest);
     };
@@ -129,6 +132,7 @@ export class BoardView {
 
   /** Walks each piece that differs from `before` to `after`: the mover square by square, then its victims home. */
   async animate(before: Position, after: Position, stepTime: number): Promise<void> {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const changed = before.pieces
       .flatMap((side, seat) => side.map((from, piece) => ({ seat, piece, from, to: after.pieces[seat][piece] })))
       .filter(({ from, to }) => from !== to);
@@ -199,11 +203,22 @@ export class BoardView {
     };
     const sign = (step: number, name: string, d: string): SVGElement =>
       svg("path", { class: name, d, transform: `translate(${centre(paths[corner][step])}) rotate(${90 * corner})` });
-    const home = svg("path", { class: "yard", d: "M6.06 8.96h2.88L7.5 7.52z", transform: `rotate(${90 * corner} 7.5 7.5)` });
+    const home = svg("path", {
+      class: "yard",
+      d: "M6.06 8.96h2.88L7.5 7.52z",
+      transform: `rotate(${90 * corner} 7.5 7.5)`,
+    });
     return svg(
       "g",
       { class: `${COLOURS[corner]}${this.corners.includes(corner) ? "" : " empty"}` },
-      svg("rect", { class: "yard", x: x - yardSide / 2, y: y - yardSide / 2, width: yardSide, height: yardSide, rx: 0.45 }),
+      svg("rect", {
+        class: "yard",
+        x: x - yardSide / 2,
+        y: y - yardSide / 2,
+        width: yardSide,
+        height: yardSide,
+        rx: 0.45,
+      }),
       svg("circle", { class: "square", cx: x, cy: y, r: 1.55 }),
       ...yards[corner].map(centre).map(([cx, cy]) => svg("circle", { class: "own", cx, cy, r: 0.3 })),
       ...(hasHome ? [home] : []),

@@ -28,10 +28,34 @@ export function byId<T extends Element = HTMLElement>(id: string): T {
   return document.querySelector(`#${id}`) as T;
 }
 
-/** Shows a message above the board until it is dismissed or replaced. */
-export function notify(text: string): void {
+/** A way out that a notice offers. */
+export interface Remedy {
+  label: string;
+  run: () => void;
+}
+
+/** Shows a message over the board until it is dismissed or replaced. No text hides it. */
+export function notify(text: string, remedy?: Remedy): void {
   byId("notice-text").textContent = text;
   byId("notice").hidden = text === "";
+  byId("remedy").hidden = remedy === undefined;
+  byId("remedy").textContent = remedy?.label ?? "";
+  // Dismissing would lose the only way on.
+  byId("dismiss").hidden = remedy !== undefined && document.body.dataset.waiting === "stuck";
+  byId("remedy").onclick = (): void => {
+    notify("");
+    remedy?.run();
+  };
+  byId("dismiss").onclick = (): void => notify("");
+}
+
+/** Hides a notice that only informed, once the person has gone on. */
+export function clearOldNews(): void {
+  if (byId("remedy").hidden) notify("");
+}
+
+export function percent(chance: number, digits = 0): string {
+  return `${(100 * chance).toFixed(digits)}%`;
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,6 @@
 // A game on the page: who sits where, and every position so far.
 
-import type { BoardLayout, GameRecord, Ludo, Move, Position, RuleOptions } from "../index.js";
+import type { BoardLayout, Ludo, Move, Game as Played, Position, RuleOptions } from "../index.js";
 
 export const PERSON = "human";
 export const NETWORK = "net";
@@ -26,63 +26,46 @@ export class Game {
   readonly layout: BoardLayout;
   /** By seat. */
   readonly corners: number[];
-  /** By seat: `PERSON`, a level, `NETWORK`, or a dropped file's key. */
+  /** By seat: `PERSON`, a level, `NETWORK` with any skill, or a dropped file's key. */
   readonly seats: string[];
-  readonly seed: number;
-  readonly actions: (number | null)[] = [];
-  readonly positions: Position[];
 
-  /** Throws if the record is no legal game. */
   constructor(
     private readonly ludo: Ludo,
-    record: GameRecord,
+    readonly played: Played,
   ) {
-    this.rules = ludo.rules(record.rules);
-    this.seats = record.agents.map(String);
+    this.rules = played.rules;
+    this.seats = played.agents;
     this.layout = ludo.layout(this.rules);
     this.corners = cornersOf(this.seats.length, this.rules.adjacent);
-    this.seed = record.seed;
-    this.positions = [ludo.start(this.seats.length, this.seed, this.rules)];
-    for (const piece of record.moves) this.play(piece);
   }
 
-  get position(): Position {
-    return this.positions[this.actions.length];
+  /** The number of rolls so far. */
+  get length(): number {
+    return this.played.rolls.length;
   }
 
-  get roll(): number {
-    return this.rollAt(this.actions.length);
+  get positions(): readonly Position[] {
+    return this.played.positions;
   }
 
-  get isOver(): boolean {
-    return this.ludo.isOver(this.position, this.rules);
+  /** What `roll` allows after `number` rolls. */
+  movesAt(number: number, roll = this.played.rolls[number]): Move[] {
+    return this.ludo.moves(this.positions[number], roll, this.rules).moves;
   }
 
-  get record(): GameRecord {
-    return { rules: this.rules, agents: this.seats, seed: this.seed, moves: this.actions };
-  }
-
-  rollAt(number: number): number {
-    return this.ludo.roll(this.seed, number);
-  }
-
-  movesAt(number = this.actions.length): Move[] {
-    return this.ludo.moves(this.positions[number], this.rollAt(number), this.rules).moves;
-  }
-
-  /** Whether that roll offered two different moves. */
-  isChoice(number = this.actions.length): boolean {
+  /** Whether that roll offers two different moves. */
+  isChoice(number: number, roll = this.played.rolls[number]): boolean {
     const steps = this.positions[number].pieces[this.movingSide(number)];
-    return new Set(this.movesAt(number).map((move) => steps[move.piece])).size > 1;
+    return new Set(this.movesAt(number, roll).map((move) => steps[move.piece])).size > 1;
   }
 
   /** The seat whose pieces that roll moves: a side that has finished moves its partner's. */
-  movingSide(number = this.actions.length): number {
+  movingSide(number: number): number {
     const { pieces, turn } = this.positions[number];
     return this.rules.teams && this.hasFinished(pieces[turn]) ? turn ^ 2 : turn;
   }
 
-  /** The seats that have won, once the game is over. */
+  /** The seats that have won, as soon as any has. */
   winners(): number[] {
     return this.places().slice(0, this.rules.teams ? 2 : 1);
   }
@@ -95,25 +78,13 @@ export class Game {
     return COLOURS[this.corners[seat]];
   }
 
-  play(piece: number | null): void {
-    this.positions.push(this.ludo.play(this.position, this.roll, piece, this.rules));
-    this.actions.push(piece);
-  }
-
-  /** The number of a person's last real choice, or -1. */
-  lastChoice(): number {
-    return this.actions.findLastIndex(
-      (_, number) => this.seats[this.positions[number].turn] === PERSON && this.isChoice(number),
-    );
-  }
-
+  /** Takes back all but the first `rolls` rolls. */
   rewind(rolls: number): void {
-    this.actions.length = rolls;
-    this.positions.length = rolls + 1;
+    while (this.length > rolls) this.played.undo();
   }
 
   /** The seats that had finished after `rolls` rolls, first to last. Partners finish together. */
-  places(rolls = this.actions.length): number[] {
+  places(rolls = this.length): number[] {
     const isDone = (pieces: number[][], seat: number): boolean =>
       this.hasFinished(pieces[seat]) && (!this.rules.teams || this.hasFinished(pieces[seat ^ 2]));
     const finishedAt = this.seats.map((_, seat) => this.positions.findIndex(({ pieces }) => isDone(pieces, seat)));
@@ -127,7 +98,7 @@ export class Game {
   }
 
   /** A move of roll `number` in words. */
-  describe(move: Move, number = this.actions.length): string {
+  describe(move: Move, number: number): string {
     const side = this.movingSide(number);
     const [from, to] = [this.positions[number].pieces[side][move.piece], move.position.pieces[side][move.piece]];
     const victims = [...new Set(move.captured.map(({ seat }) => this.colour(seat)))].join(" and ");
@@ -137,8 +108,9 @@ export class Game {
 
   /** What happened at roll `number`, with the reason if it passed. */
   story(number: number): string {
-    const [position, roll] = [this.positions[number], this.rollAt(number)];
-    const move = this.movesAt(number).find(({ piece }) => piece === this.actions[number]);
+    const position = this.positions[number];
+    const roll = this.played.rolls[number];
+    const move = this.movesAt(number).find(({ piece }) => piece === this.played.pieces[number]);
     const opening = `${capitalised(this.colour(position.turn))} rolled ${roll}`;
     const owner = this.movingSide(number) === position.turn ? "" : `${this.colour(this.movingSide(number))}'s `;
     if (move) return `${opening}: ${owner}piece ${move.piece + 1} ${this.describe(move, number)}.`;

@@ -1,72 +1,93 @@
 // Wires the page together.
 
-import { type GameRecord, LEVELS, Ludo } from "../index.js";
+import type { GameRecord, Review } from "../index.js";
 import { byId, messageOf, notify } from "./dom.js";
-import { addEvaluator, dropped, restoreEvaluators } from "./evaluators.js";
-import { Game, NETWORK, PERSON } from "./game.js";
-import { downloadRecord, firstRecord, recordText } from "./records.js";
+import { startEngine } from "./engine.js";
+import { addEvaluator, restoreEvaluators, showEvaluators } from "./evaluators.js";
+import { type Game, NETWORK, PERSON } from "./game.js";
+import { listenToKeys } from "./keys.js";
+import { downloadRecord, readGame, recordText, splitRecords } from "./records.js";
+import { Replay } from "./replay.js";
+import { claimSaved, isTakenOver, loadSitting, newSitting, type Sitting } from "./saved-game.js";
+import { dropped } from "./seats.js";
 import { openSetup, randomSeed } from "./setup.js";
-import { restore, store } from "./storage.js";
-import { type Progress, Table } from "./table.js";
+import { Table } from "./table.js";
 import { showTally } from "./tally.js";
 
-const GAME_KEY = "ludo-rl.game";
 const MAX_FILE_BYTES = 64 << 20;
 
-const ludo = await Ludo.load().catch((error) => {
-  notify(`This browser cannot start the engine, which needs WebAssembly with SIMD: ${messageOf(error)}`);
-  throw error;
-});
-const [fast, moment] = [byId<HTMLInputElement>("fast"), byId<HTMLInputElement>("moment")];
-let live: [Game, Progress];
+const ludo = await startEngine();
+const fast = byId<HTMLInputElement>("fast");
+const gameNumber = byId<HTMLInputElement>("game-number");
+let live: Sitting;
 let table: Table | undefined;
+let replay: Replay | undefined;
+/** The games of the file that is being replayed. */
+let records: string[] = [];
 
-function fresh(record: GameRecord): [Game, Progress] {
-  return [new Game(ludo, record), { rolled: false, hints: 0, counted: false }];
-}
-
-function parseSaved(saved: Record<string, unknown>): [Game, Progress] {
-  const game = new Game(ludo, saved.game as GameRecord);
-  const missing = game.seats.find((seat) => ![PERSON, NETWORK, ...LEVELS, ...dropped.keys()].includes(seat));
-  if (missing !== undefined) throw new Error(`its player ${missing} is not here`);
-  fast.checked = saved.fast === true;
-  return [
-    game,
-    {
-      rolled: saved.rolled === true,
-      hints: Number.isInteger(saved.hints) ? Number(saved.hints) : 0,
-      counted: saved.counted === true,
-    },
-  ];
-}
-
-function play([game, progress]: [Game, Progress]): void {
+function leave(mode: "play" | "replay"): void {
   table?.close();
-  live = [game, progress];
-  document.body.dataset.mode = "play";
-  table = new Table(game, progress, () =>
-    store(GAME_KEY, { game: game.record, ...progress, fast: fast.checked }),
-  );
+  replay?.close();
+  table = undefined;
+  replay = undefined;
+  document.body.dataset.mode = mode;
+}
+
+function play(sitting: Sitting): void {
+  leave("play");
+  live = sitting;
+  fast.checked = sitting.fast;
+  table = new Table(sitting, {
+    takenOver: giveWay,
+    replay: (rolls, review) => {
+      records = [];
+      openReplay(sitting.game, rolls, review);
+    },
+  });
   table.resume();
 }
 
-function replay(record: GameRecord): void {
-  table?.close();
-  document.body.dataset.mode = "replay";
-  table = new Table(...fresh(record));
-  moment.max = String(record.moves.length);
-  seek(0);
+function playSaved(): void {
+  const usual: GameRecord = { rules: "classic", agents: [PERSON, NETWORK], seed: randomSeed(), moves: [] };
+  play(loadSitting(ludo) ?? newSitting(ludo, usual, fast.checked));
 }
 
-function seek(rolls: number): void {
-  if (document.body.dataset.mode !== "replay") return;
-  moment.valueAsNumber = rolls;
-  byId("moment-text").textContent = `${moment.value} of ${moment.max} rolls`;
-  table?.show(moment.valueAsNumber);
+/** Stops this tab's game, which another tab has taken over. */
+function giveWay(): void {
+  leave("play");
+  document.body.dataset.waiting = "stuck";
+  notify("This game is open in another tab.", {
+    label: "Play here",
+    run: () => restoreEvaluators(ludo).then(showShelf).then(playSaved),
+  });
 }
 
-function setUp(seats = live[0].seats, rules = live[0].rules): void {
-  openSetup(ludo, seats, rules, (record) => play(fresh(record)));
+function openReplay(game: Game, rolls = 0, review?: Review): void {
+  leave("replay");
+  notify("");
+  byId("game-choice").hidden = records.length < 2;
+  byId("game-count").textContent = `of ${records.length}`;
+  gameNumber.max = String(records.length);
+  replay = new Replay(game, rolls, review);
+  scrollTo({ top: 0 });
+}
+
+function setUp(seats = live.game.seats, rules = live.game.rules): void {
+  // Whichever tab plays it, the saved game is the one that a new game replaces.
+  const isUnderWay = isTakenOver() || (live.byHand.length > 0 && live.game.winners().length === 0);
+  openSetup(ludo, { seats, rules, dropsGame: isUnderWay }, (record) => {
+    notify("");
+    claimSaved();
+    play(newSitting(ludo, record, fast.checked));
+  });
+}
+
+function showShelf(): void {
+  const renamed = (): void => {
+    showTally();
+    table?.resume();
+  };
+  showEvaluators((key) => live.game.seats.includes(key), renamed);
 }
 
 async function open(file: File | undefined): Promise<void> {
@@ -76,14 +97,15 @@ async function open(file: File | undefined): Promise<void> {
     const bytes = await file.arrayBuffer();
     const text = recordText(bytes);
     if (text !== undefined) {
-      const [record, games] = firstRecord(ludo, text);
-      replay(record);
-      notify(games > 1 ? `This is the first of ${games} games in ${file.name}.` : "");
-      return;
+      const found = splitRecords(text);
+      const first = readGame(ludo, found, 1);
+      records = found;
+      gameNumber.value = "1";
+      return openReplay(first);
     }
     const key = await addEvaluator(ludo, file.name, bytes);
     const { players = 2, rules } = dropped.get(key) ?? {};
-    notify(`${file.name} is ready to take a seat in games of ${players} players.`);
+    showShelf();
     setUp([PERSON, ...Array(players - 1).fill(key)], rules);
   } catch (error) {
     notify(`Cannot open ${file.name}: ${messageOf(error)}`);
@@ -95,26 +117,25 @@ const clicks: Record<string, () => unknown> = {
   hint: () => table?.askHint(),
   undo: () => table?.undo(),
   new: () => setUp(),
-  download: () => table && downloadRecord(ludo, table.game),
+  download: () => downloadRecord(ludo, replay?.game ?? live.game),
   open: () => byId("file").click(),
-  earlier: () => seek(moment.valueAsNumber - 1),
-  later: () => seek(moment.valueAsNumber + 1),
-  "leave-replay": () => play(live),
-  dismiss: () => notify(""),
+  earlier: () => replay?.step(-1),
+  later: () => replay?.step(1),
+  "leave-replay": () => {
+    notify("");
+    play(live);
+  },
 };
-const KEYS: Record<string, string> = {
-  r: "roll",
-  " ": "roll",
-  h: "hint",
-  u: "undo",
-  n: "new",
-  arrowleft: "earlier",
-  arrowright: "later",
-};
-
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
-fast.onchange = (): unknown => document.body.dataset.mode === "play" && table?.resume();
-moment.oninput = (): void => seek(moment.valueAsNumber);
+fast.onchange = (): void => table?.setFast(fast.checked);
+byId("moment").oninput = (): void => replay?.seek(byId<HTMLInputElement>("moment").valueAsNumber);
+gameNumber.onchange = (): void => {
+  try {
+    if (gameNumber.reportValidity()) openReplay(readGame(ludo, records, gameNumber.valueAsNumber));
+  } catch (error) {
+    notify(`Cannot open ${messageOf(error)}`);
+  }
+};
 byId("file").onchange = async ({ target }): Promise<void> => {
   const input = target as HTMLInputElement;
   await open(input.files?.[0]);
@@ -125,20 +146,13 @@ document.ondrop = (event): unknown => {
   event.preventDefault();
   return open(event.dataTransfer?.files[0]);
 };
-document.onkeydown = (event): void => {
-  const key = event.key.toLowerCase();
-  const isControlsOwn = (key === " " && event.target !== document.body) || event.target === moment;
-  if (event.ctrlKey || event.metaKey || event.altKey || isControlsOwn || byId<HTMLDialogElement>("setup").open) return;
-  if (/^[1-4]$/.test(key)) table?.pick(Number(key) - 1);
-  else if (key === "f") fast.click();
-  else if (Object.hasOwn(KEYS, key)) clicks[KEYS[key]]();
-  else return;
-  event.preventDefault();
+window.onstorage = (): void => {
+  showTally();
+  if (table && isTakenOver()) giveWay();
 };
+listenToKeys((piece) => table?.pick(piece));
 
 await restoreEvaluators(ludo);
 showTally();
-play(
-  restore(GAME_KEY, "game", parseSaved) ??
-    fresh({ rules: "classic", agents: [PERSON, NETWORK], seed: randomSeed(), moves: [] }),
-);
+showShelf();
+playSaved();

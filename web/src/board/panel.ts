@@ -1,15 +1,11 @@
 // Beside the board: the sides with their win chances, the chart, and a button for each move.
 
+import type { Explanation, Move } from "../index.js";
 import { token } from "./board-view.js";
-import { byId, html, svg } from "./dom.js";
-import { seatName } from "./evaluators.js";
-import type { Game } from "./game.js";
-
-const PLACES = ["1st", "2nd", "3rd", "4th"];
-
-export function percent(chance: number, digits = 0): string {
-  return `${(100 * chance).toFixed(digits)}%`;
-}
+import { byId, html, percent, svg } from "./dom.js";
+import { capitalised, type Game } from "./game.js";
+import { seatName } from "./seats.js";
+import { PLACES, reasons } from "./words.js";
 
 /** Shows the moment after `rolls` rolls. `chances` may still be short of it. */
 export function showSides(game: Game, rolls: number, chances: number[][]): void {
@@ -29,43 +25,56 @@ export function showSides(game: Game, rolls: number, chances: number[][]): void 
       "li",
       attributes,
       icon,
-      html("span", { class: "name" }, seatName(agent)),
+      html(
+        "span",
+        { class: "who" },
+        `${capitalised(game.colour(seat))}: `,
+        html("span", { class: "name" }, seatName(agent)),
+      ),
       bar,
       html("span", { class: "chance" }, figure),
     );
   };
-  byId("sides").replaceChildren(...game.seats.map(side));
+  const order = [...places, ...[...game.seats.keys()].filter((seat) => !places.includes(seat))];
+  byId("sides").replaceChildren(...order.map((seat) => side(game.seats[seat], seat)));
+  const isForPlaces = places.length > 0 && places.length < game.seats.length && game.rules.play_on;
+  byId("sides-title").textContent = isForPlaces ? "Chance to finish next" : "Chance to win";
 
   // Each side's chance is a band; together they fill the chart. A team has one band.
   const width = Math.max(game.positions.length - 1, 40);
   const edge = (seats: number): string[] =>
     chances.map((all, number) => `${number / width},${all.slice(0, seats).reduce((rest, chance) => rest - chance, 1)}`);
-  const bands = game.seats.slice(0, game.rules.teams ? 2 : undefined).map((_, seat) =>
-    svg("polygon", { class: game.colour(seat), points: [...edge(seat), ...edge(seat + 1).reverse()].join(" ") }),
-  );
+  const bands = game.seats
+    .slice(0, game.rules.teams ? 2 : undefined)
+    .map((_, seat) =>
+      svg("polygon", { class: game.colour(seat), points: [...edge(seat), ...edge(seat + 1).reverse()].join(" ") }),
+    );
   byId("chart").replaceChildren(...bands, svg("path", { d: `M${rolls / width} 0v1` }));
 }
 
-/** Offers the moves of the roll on the board. `values` adds a hint. */
-export function showMoves(
-  game: Game,
-  isOffered: boolean,
-  values: (number | null)[],
-  onPick: (piece: number) => void,
-): void {
-  const best = Math.max(...values.map((value) => value ?? -1));
-  const buttons = (isOffered ? game.movesAt() : []).map((move) => {
-    const value = values[move.piece];
-    const hint = html("span", { class: "value" }, value == null ? "" : percent(value, 1));
-    const button = html(
-      "button",
-      { type: "button", class: value === best ? "best" : "" },
-      html("kbd", {}, String(move.piece + 1)),
-      game.describe(move),
-      hint,
-    );
-    button.onclick = (): void => onPick(move.piece);
+/** The moves of one roll. */
+export interface Offer {
+  moves: Move[];
+  /** The reasons, once they are asked for. */
+  hint?: Explanation[];
+  /** In a replay, the piece that moved. */
+  played?: number | null;
+  /** Without it the moves are only shown. */
+  onPick?: (piece: number) => void;
+}
+
+/** A button for each move of roll `number`. */
+export function moveButtons(game: Game, number: number, { moves, hint, played, onPick }: Offer): HTMLElement[] {
+  return moves.map((move) => {
+    const explained = hint?.find(({ piece }) => piece === move.piece);
+    const path = html("span", {}, game.describe(move, number).replaceAll("step ", ""));
+    const figure = html("span", { class: "value" }, explained ? percent(explained.win, 1) : "");
+    const details = [...(move.piece === played ? ["played"] : []), ...(explained ? reasons(explained) : [])];
+    const key = html("kbd", {}, String(move.piece + 1));
+    const button = html("button", { type: "button" }, key, path, figure, html("small", {}, details.join(", ")));
+    button.classList.toggle("best", explained?.lost === 0);
+    button.disabled = onPick === undefined;
+    button.onclick = (): void => onPick?.(move.piece);
     return button;
   });
-  byId("moves").replaceChildren(...buttons);
 }

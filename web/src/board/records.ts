@@ -1,16 +1,17 @@
 // Record files in and out.
 
-import type { GameRecord, Ludo } from "../index.js";
+import type { Ludo } from "../index.js";
 import { html, messageOf } from "./dom.js";
-import { dropped } from "./evaluators.js";
-import type { Game } from "./game.js";
+import { Game } from "./game.js";
+import { dropped } from "./seats.js";
 
 export function downloadRecord(ludo: Ludo, game: Game): void {
+  const { record } = game.played;
   const agents = game.seats.map((seat) => dropped.get(seat)?.name ?? seat);
   const href = URL.createObjectURL(
-    new Blob([`${ludo.writeRecord({ ...game.record, agents })}\n`], { type: "application/jsonl" }),
+    new Blob([`${ludo.writeRecord({ ...record, agents })}\n`], { type: "application/jsonl" }),
   );
-  html("a", { href, download: `ludo-${game.seed}.jsonl` }).click();
+  html("a", { href, download: `ludo-${"seed" in record ? record.seed : "game"}.jsonl` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -18,18 +19,28 @@ export function downloadRecord(ludo: Ludo, game: Game): void {
 export function recordText(bytes: ArrayBuffer): string | undefined {
   const start = bytes.slice(0, 400);
   const encoding = ["utf-8", "utf-16le", "utf-16be"].find((name) =>
-    /^\s*\{\s*"/.test(new TextDecoder(name).decode(start)),
+    /^\s*\[?\s*\{\s*"/.test(new TextDecoder(name).decode(start)),
   );
   return encoding && new TextDecoder(encoding).decode(bytes);
 }
 
-/** The first game of a record file, and how many lines of games it has. */
-export function firstRecord(ludo: Ludo, text: string): [GameRecord, number] {
-  const lines = text.split(/\r\n|\n|\r/).map((line) => line.trim());
-  const first = lines.findIndex((line) => line !== "");
+/** The text of each game: a file has one a line, or is one JSON value that a tool has laid out. */
+export function splitRecords(text: string): string[] {
   try {
-    return [ludo.readRecord(lines[first]), lines.filter((line) => line !== "").length];
+    return [JSON.parse(text)].flat().map((record) => JSON.stringify(record));
+  } catch {
+    return text
+      .split(/[\r\n]+/)
+      .map((line) => line.trim())
+      .filter((line) => line !== "");
+  }
+}
+
+/** Game `number` of `records`, counted from 1. */
+export function readGame(ludo: Ludo, records: string[], number: number): Game {
+  try {
+    return new Game(ludo, ludo.readGame(records[number - 1]));
   } catch (error) {
-    throw new Error(`line ${first + 1}: ${messageOf(error)}`);
+    throw new Error(`game ${number}: ${messageOf(error)}`);
   }
 }

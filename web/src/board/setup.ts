@@ -1,9 +1,9 @@
 // The dialog for a new game.
 
-import { type GameRecord, LEVELS, type Ludo, type RuleChoices, type RuleOptions, type Rules } from "../index.js";
+import type { GameRecord, Ludo, RuleChoices, RuleOptions, Rules } from "../index.js";
 import { byId, html, messageOf } from "./dom.js";
-import { dropped, seatName } from "./evaluators.js";
 import { COLOURS, capitalised, cornersOf, NETWORK, PERSON } from "./game.js";
+import { COMPUTERS, dropped, seatName } from "./seats.js";
 
 /** These have a field of their own, outside the list of options. */
 const LENGTH_OPTIONS = ["pieces", "play_on"];
@@ -27,7 +27,8 @@ function addFields(ludo: Ludo): void {
         return html("label", { class: "check" }, html("input", { type: "checkbox", name }), ` ${meaning}`);
       }
       const title = capitalised(name.replaceAll("_", " "));
-      return html("label", { title: meaning }, title, html("select", { name }, ...values.map(choice)));
+      const select = html("select", { name }, ...values.map(choice));
+      return html("label", {}, title, select, html("small", { id: `meaning-${name}` }));
     });
   // Menus first, so that they line up.
   byId("options").replaceChildren(...labels.sort((a, b) => a.classList.length - b.classList.length));
@@ -57,18 +58,44 @@ function readSeats(): string[] {
   return [...byId("seats").querySelectorAll("select")].map((select) => select.value);
 }
 
+function menuName(seat: string): string {
+  return seat === NETWORK ? "Skill 10 (Network)" : seatName(seat);
+}
+
+/** Says what each menu's setting means, and how the rules differ from classic. */
+function explainRules(ludo: Ludo): void {
+  const differences = [];
+  const classic = ludo.rules();
+  for (const { name, meaning, values, value_meanings } of ludo.ruleChoices().options) {
+    if (LENGTH_OPTIONS.includes(name)) continue;
+    const isSwitch = typeof values[0] === "boolean";
+    const setting = isSwitch ? String(field(name).checked) : field(name).value;
+    const own = value_meanings[values.map(String).indexOf(setting)];
+    if (!isSwitch) byId(`meaning-${name}`).textContent = own ?? meaning;
+    if (setting !== String(classic[name] ?? values[0]))
+      differences.push(own ?? (isSwitch ? meaning : `${setting}: ${meaning}`));
+  }
+  byId("rules-meaning").textContent = differences.join(" ") || "No square is safe, and two pieces make a wall.";
+}
+
+function seatWarnings(rules: RuleOptions): string[] {
+  const files = [...new Set(readSeats())].flatMap((seat) => dropped.get(seat) ?? []);
+  return files
+    .filter((file) => !file.suits(rules))
+    .map(({ name }) => `${name} was trained under other rules, and will play less well.`);
+}
+
 function writeSeats(players: number, wanted: string[]): void {
   const choices = [
     PERSON,
-    ...LEVELS,
-    NETWORK,
+    ...COMPUTERS,
     ...[...dropped].filter(([, file]) => file.players === players).map(([key]) => key),
   ];
   const seat = (_: unknown, index: number): HTMLElement => {
     const select = html(
       "select",
       { name: `seat${index}` },
-      ...choices.map((value) => html("option", { value }, seatName(value))),
+      ...choices.map((value) => html("option", { value }, menuName(value))),
     );
     select.value = choices.includes(wanted[index]) ? wanted[index] : NETWORK;
     return html("label", {}, capitalised(COLOURS[cornersOf(players, field("adjacent").checked)[index]]), select);
@@ -77,8 +104,19 @@ function writeSeats(players: number, wanted: string[]): void {
   byId("seats").replaceChildren(...Array.from({ length: players }, seat));
 }
 
+export interface Proposal {
+  seats: string[];
+  rules: RuleOptions;
+  /** Whether starting would end a game that is under way. */
+  dropsGame: boolean;
+}
+
 /** Opens the dialog on these choices; `onStart` gets the game if one is started. */
-export function openSetup(ludo: Ludo, seats: string[], rules: RuleOptions, onStart: (game: GameRecord) => void): void {
+export function openSetup(
+  ludo: Ludo,
+  { seats, rules, dropsGame }: Proposal,
+  onStart: (game: GameRecord) => void,
+): void {
   const [dialog, form] = [byId<HTMLDialogElement>("setup"), byId<HTMLFormElement>("setup-form")];
   // The length of the game is a choice apart from the preset.
   const withLength = (preset: Rules): RuleOptions => ({
@@ -87,8 +125,10 @@ export function openSetup(ludo: Ludo, seats: string[], rules: RuleOptions, onSta
     play_on: field("play_on").checked,
   });
   const check = (): void => {
-    let clash = "";
+    const warnings = dropsGame ? ["A game is under way, and starting another drops it. Cancel to keep it."] : [];
+    let clash = field("seed").validity.valid ? "" : "A seed is a whole number from 0 to 9007199254740991, or empty.";
     try {
+      warnings.push(...seatWarnings(readRules(ludo)));
       const chosen = JSON.stringify(readRules(ludo));
       const isChosen = (preset: Rules): boolean => JSON.stringify(ludo.rules(withLength(preset))) === chosen;
       field("preset").value = ludo.ruleChoices().presets.find(isChosen) ?? "custom";
@@ -96,11 +136,17 @@ export function openSetup(ludo: Ludo, seats: string[], rules: RuleOptions, onSta
       clash = messageOf(error);
       field("preset").value = "custom";
     }
+    explainRules(ludo);
+    byId("setup-warning").textContent = warnings.join(" ");
+    byId("setup-warning").hidden = warnings.length === 0;
     byId("setup-error").textContent = clash;
     byId("setup-error").hidden = clash === "";
     byId<HTMLButtonElement>("start").disabled = clash !== "";
   };
   addFields(ludo);
+  field("seed").value = "";
+  field("seed").oninput = check;
+  byId("start").textContent = dropsGame ? "Drop it and start" : "Start";
   writeRules(ludo, rules);
   writeSeats(seats.length, seats);
   check();

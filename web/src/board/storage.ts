@@ -2,7 +2,8 @@
 
 import { messageOf, notify } from "./dom.js";
 
-const FORMAT_VERSION = 1;
+/** Version 1 lacks some keys, for which readers have defaults. */
+const FORMAT_VERSION = 2;
 
 /** Reads `key` through `parse`. What does not parse is set aside under another key, never dropped. */
 export function restore<T>(key: string, what: string, parse: (stored: Record<string, unknown>) => T): T | undefined {
@@ -11,7 +12,7 @@ export function restore<T>(key: string, what: string, parse: (stored: Record<str
     text = localStorage.getItem(key);
     if (text === null) return undefined;
     const stored = JSON.parse(text);
-    if (stored?.format_version !== FORMAT_VERSION) throw new Error("it is of an unknown version");
+    if (![1, FORMAT_VERSION].includes(stored?.format_version)) throw new Error("it is of an unknown version");
     return parse(stored);
   } catch (error) {
     if (text === null) return undefined;
@@ -23,6 +24,15 @@ export function restore<T>(key: string, what: string, parse: (stored: Record<str
       );
     }
     return undefined;
+  }
+}
+
+/** The text under `key`; `null` if there is none, or no storage. */
+export function peek(key: string): string | null {
+  try {
+    return localStorage.getItem(key);
+  } catch {
+    return null;
   }
 }
 

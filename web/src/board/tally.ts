@@ -1,47 +1,77 @@
 // Wins and losses, by opponent and player count.
 
 import { byId, html } from "./dom.js";
+import { dropped, seatName } from "./seats.js";
 import { restore, store } from "./storage.js";
 
 const KEY = "ludo-rl.tally";
+const GAMES_REMEMBERED = 50;
 
 interface Line {
+  /** The opponents' names when the last game ended. */
   opponent: string;
+  /** Only where files played: the seats, by key, since a name can change or be shared. */
+  seats?: string[];
   players: number;
   wins: number;
   losses: number;
   hints: number;
 }
 
-function read(): Line[] {
-  const isLine = (line: Line): boolean =>
-    typeof line.opponent === "string" && [line.players, line.wins, line.losses, line.hints].every(Number.isInteger);
-  const parse = ({ lines }: Record<string, unknown>): Line[] => {
-    if (Array.isArray(lines) && lines.every(isLine)) return lines;
-    throw new Error("its lines are not counts");
-  };
-  return restore(KEY, "tally", parse) ?? [];
+interface Tally {
+  lines: Line[];
+  /** The ids of the latest games counted. */
+  games: string[];
 }
 
-export function countGame(opponent: string, players: number, won: boolean, hints: number): void {
-  const lines = read();
-  const line = lines.find((line) => line.opponent === opponent && line.players === players) ?? {
-    opponent,
-    players,
-    wins: 0,
-    losses: 0,
-    hints: 0,
+export interface Result {
+  id: string;
+  opponents: string[];
+  players: number;
+  won: boolean;
+  hints: number;
+}
+
+function read(): Tally {
+  const isLine = ({ opponent, seats = [], players, wins, losses, hints }: Line): boolean =>
+    typeof opponent === "string" && Array.isArray(seats) && [players, wins, losses, hints].every(Number.isInteger);
+  const parse = ({ lines, games = [] }: Record<string, unknown>): Tally => {
+    if (Array.isArray(lines) && lines.every(isLine) && Array.isArray(games)) return { lines, games };
+    throw new Error("its lines are not counts");
   };
+  return restore(KEY, "tally", parse) ?? { lines: [], games: [] };
+}
+
+function label(seats: string[]): string {
+  return seats.map(seatName).sort().join(" + ");
+}
+
+/** Counts a game, unless it has been counted before. */
+export function countGame({ id, opponents, players, won, hints }: Result): void {
+  const { lines, games } = read();
+  if (games.includes(id)) return;
+  const distinct = [...new Set(opponents)].sort();
+  const seats = distinct.some((seat) => dropped.has(seat)) ? distinct : undefined;
+  const empty: Line = { opponent: label(distinct), seats, players, wins: 0, losses: 0, hints: 0 };
+  const keyOf = (line: Line): string => JSON.stringify([line.seats ?? line.opponent, line.players]);
+  const line = lines.find((known) => keyOf(known) === keyOf(empty)) ?? empty;
+  line.opponent = empty.opponent;
   line[won ? "wins" : "losses"] += 1;
   line.hints += hints;
-  store(KEY, { lines: [line, ...lines.filter((other) => other !== line)] });
+  store(KEY, {
+    lines: [line, ...lines.filter((other) => other !== line)],
+    games: [id, ...games].slice(0, GAMES_REMEMBERED),
+  });
   showTally();
 }
 
 export function showTally(): void {
-  const cells = ({ opponent, players, wins, losses, hints }: Line): HTMLElement[] =>
-    [opponent, players, wins, losses, hints].map((cell) => html("td", {}, String(cell)));
-  const lines = read();
+  const isGone = (seat: string): boolean => String(seat).startsWith("file:") && !dropped.has(seat);
+  const cells = ({ opponent, seats, players, wins, losses, hints }: Line): HTMLElement[] =>
+    [seats && !seats.some(isGone) ? label(seats) : opponent, players, wins, losses, hints].map((cell) =>
+      html("td", {}, String(cell)),
+    );
+  const { lines } = read();
   byId("tally").replaceChildren(...lines.map((line) => html("tr", {}, ...cells(line))));
   byId("tally-card").hidden = lines.length === 0;
 }

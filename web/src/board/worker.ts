@@ -1,38 +1,67 @@
 // All thinking happens here, so that the page never freezes.
 
-import { type Agent, Ludo, type Position, type RuleOptions } from "../index.js";
+import {
+  type Agent,
+  type Explanation,
+  type GameRecord,
+  Ludo,
+  type Position,
+  type Review,
+  type RuleOptions,
+  type UnseededRecord,
+} from "../index.js";
 import { messageOf } from "./dom.js";
+import { download, downloadEngine } from "./download.js";
 import { NETWORK } from "./game.js";
 
-const started = Ludo.load();
-const agents = new Map<string, Agent>();
+let engine: Promise<Ludo> | undefined;
+const agents = new Map<string, Promise<Agent>>();
+
+/** What failed is forgotten, so that the next job tries again. */
+function started(): Promise<Ludo> {
+  engine ??= downloadEngine()
+    .then((bytes) => Ludo.load(bytes))
+    .catch((error) => {
+      engine = undefined;
+      throw error;
+    });
+  return engine;
+}
 
 async function agent(name: string, rules: RuleOptions, players: number): Promise<Agent> {
-  const key = name === NETWORK ? `${(await started).nearestNetwork(players, rules)}.safetensors` : name;
-  const shipped = async (): Promise<ArrayBuffer> =>
-    (await fetch(new URL(`evaluators/${key}`, import.meta.url))).arrayBuffer();
-  const found =
-    agents.get(key) ?? (name === NETWORK ? (await started).evaluator(await shipped()) : (await started).level(name));
+  const ludo = await started();
+  const key = name === NETWORK ? `${ludo.nearestNetwork(players, rules)}.safetensors` : name;
+  const make = async (): Promise<Agent> => {
+    if (name !== NETWORK) return ludo.level(name);
+    return ludo.evaluator(await download(new URL(`evaluators/${key}`, import.meta.url), "the network"));
+  };
+  const found = agents.get(key) ?? make();
   agents.set(key, found);
+  found.catch(() => agents.delete(key));
   return found;
 }
 
 const jobs = {
   async add(key: string, bytes: ArrayBuffer): Promise<void> {
-    agents.get(key)?.free();
-    agents.set(key, (await started).evaluator(bytes));
+    if (!agents.has(key)) agents.set(key, Promise.resolve((await started()).evaluator(bytes)));
   },
   async choose(
-    name: string,
+    seat: string,
     rules: RuleOptions,
     position: Position,
     roll: number,
     seed: number,
   ): Promise<number | null> {
-    return (await agent(name, rules, position.pieces.length)).choose(position, roll, { rules, seed });
+    const [name, skill] = seat.split(":skill=");
+    const options = skill === undefined ? { rules, seed } : { rules, seed, skill: Number(skill) };
+    return (await agent(name, rules, position.pieces.length)).choose(position, roll, options);
   },
-  async moveValues(rules: RuleOptions, position: Position, roll: number): Promise<(number | null)[]> {
-    return (await agent(NETWORK, rules, position.pieces.length)).moveValues(position, roll, { rules, depth: 4 });
+  /** At the depth of a review, so that the two agree. */
+  async explain(rules: RuleOptions, position: Position, roll: number): Promise<Explanation[]> {
+    return (await agent(NETWORK, rules, position.pieces.length)).explain(position, roll, { rules });
+  },
+  async review(rules: RuleOptions, record: GameRecord | UnseededRecord): Promise<Review> {
+    return (await agent(NETWORK, rules, record.agents.length)).review(record);
   },
   async chances(rules: RuleOptions, positions: Position[]): Promise<number[][]> {
     const judge = await agent(NETWORK, rules, positions[0].pieces.length);
@@ -42,16 +71,14 @@ const jobs = {
 
 export type Jobs = typeof jobs;
 
-// One at a time, so that a file is added before it is asked to play.
-let queue = Promise.resolve();
+// Jobs do not queue, so that a level goes on playing while a network is on its way.
 self.onmessage = ({
   data: { job, parameters },
   ports: [reply],
 }: MessageEvent<{ job: keyof Jobs; parameters: unknown[] }>): void => {
-  queue = queue
-    .then(() => (jobs[job] as (...parameters: unknown[]) => Promise<unknown>)(...parameters))
-    .then(
-      (result) => reply.postMessage({ result }),
-      (error) => reply.postMessage({ error: messageOf(error) }),
-    );
+  (jobs[job] as (...parameters: unknown[]) => Promise<unknown>)(...parameters).then(
+    (result) => reply.postMessage({ result }),
+    (error) => reply.postMessage({ error: messageOf(error) }),
+  );
 };
+self.postMessage("ready");

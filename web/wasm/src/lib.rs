@@ -1,12 +1,14 @@
 //! The WebAssembly module: the C library's functions, and the few more that JavaScript needs.
 #![allow(unsafe_code, reason = "a foreign interface needs unmangled names and reads foreign buffers")]
 
+mod advice;
+
 use ludo_agents::shipped;
 use ludo_c::{Failure, LudoPosition, LudoRules, LudoStatus, guarded};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS, YARD};
 use ludo_env::render::{self, Grid, Mark};
-use ludo_env::{Game, Players, Record, Roll, RuleOption, Rules};
-use serde_json::{Value, from_value, json};
+use ludo_env::{Players, Record, Roll, RuleOption, Rules};
+use serde_json::{json, to_string};
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
 
@@ -32,8 +34,8 @@ pub extern "C" fn ludo_buffer(length: usize) -> *mut u8 {
 
 type Answer<'a> = Option<&'a mut MaybeUninit<*const u8>>;
 
-/// Replaces the buffer's text with what `job` makes of it, as JSON that ends in a zero byte.
-fn answer(out: Answer, job: impl FnOnce(&str) -> Result<Value, Failure>) -> LudoStatus {
+/// Replaces the buffer's text with the JSON that `job` makes of it, and a zero byte.
+fn answer(out: Answer, job: impl FnOnce(&str) -> Result<String, Failure>) -> LudoStatus {
     guarded(out, || {
         let text = job(String::from_utf8_lossy(&BUFFER.take()).trim_end_matches('\0'))?;
         BUFFER.set(format!("{text}\0").into_bytes());
@@ -44,20 +46,20 @@ fn answer(out: Answer, job: impl FnOnce(&str) -> Result<Value, Failure>) -> Ludo
 /// Every option of `rules`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_rules_json(rules: Option<&LudoRules>, out: Answer) -> LudoStatus {
-    answer(out, |_| Ok(json!(LudoRules::read(rules)?)))
+    answer(out, |_| Ok(to_string(&LudoRules::read(rules)?)?))
 }
 
 /// The name of the shipped network that plays a game.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_nearest_network(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
-    answer(out, |_| Ok(shipped::for_game(LudoRules::read(rules)?, Players::try_from(i64::from(players))?).into()))
+    answer(out, |_| Ok(to_string(&shipped::for_game(LudoRules::read(rules)?, Players::try_from(i64::from(players))?))?))
 }
 
 /// The list of rule options, and the presets' names.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_rule_choices(out: Answer) -> LudoStatus {
     let presets = Vec::from_iter(Rules::ALL_PRESETS.iter().map(|(name, _)| *name));
-    answer(out, |_| Ok(json!({"options": RuleOption::ALL, "presets": presets})))
+    answer(out, |_| Ok(format!(r#"{{"options":{},"presets":{}}}"#, to_string(RuleOption::ALL)?, to_string(&presets)?)))
 }
 
 /// Why no piece can play `roll`.
@@ -71,7 +73,7 @@ pub extern "C" fn ludo_why_pass(
     answer(out, |_| {
         let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
         position.options().pass(roll)?;
-        Ok(render::describe_pass(&position, roll).into())
+        Ok(to_string(&render::describe_pass(&position, roll))?)
     })
 }
 
@@ -95,35 +97,31 @@ pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoSta
             "ring": squares.ring,
             "lastTrackStep": squares.last_track_step,
             "goal": squares.goal,
-        }))
+        })
+        .to_string())
     })
 }
 
-/// From `{rules, agents, seed, moves}` in the buffer to a record's line.
+/// The step of a piece on `square` of another program's ring.
 #[unsafe(no_mangle)]
-pub extern "C" fn ludo_write_record(out: Answer) -> LudoStatus {
-    answer(out, |text| {
-        let mut given: serde_json::Map<String, Value> = serde_json::from_str(text)?;
-        let mut take = |key| given.remove(key).unwrap_or_default();
-        let agents: Vec<String> = from_value(take("agents"))?;
-        let rules: Rules = from_value(take("rules"))?;
-        let players = Players::try_from(agents.len() as i64)?;
-        rules.check(players)?;
-        let mut game = Game::new(rules, players, from_value(take("seed"))?);
-        from_value::<Vec<Option<usize>>>(take("moves"))?
-            .into_iter()
-            .try_for_each(|piece| game.play(piece).map(drop))?;
-        Ok(Record::new(agents, game).to_line().into())
+pub extern "C" fn ludo_step_at(
+    rules: Option<&LudoRules>,
+    square: i32,
+    start_square: i32,
+    are_reversed: i32,
+    step: Option<&mut MaybeUninit<i32>>,
+) -> LudoStatus {
+    guarded(step, || {
+        Ok(LudoRules::read(rules)?.board().squares().step_at(square, start_square, are_reversed != 0)?.into())
     })
 }
 
-/// From a record's line in the buffer, checked, to `{rules, agents, seed, moves}`.
+fn record_of(line: &str) -> Result<Record, Failure> {
+    Record::from_line(line).map_err(|cause| Failure(LudoStatus::BadFile, cause.to_string()))
+}
+
+/// Checks the record's line in the buffer, and answers with it in full, as this release writes it.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_read_record(out: Answer) -> LudoStatus {
-    answer(out, |line| {
-        let Record { agents, game, .. } = Record::from_line(line)?;
-        Ok(
-            json!({"rules": game.position().rules(), "agents": agents, "seed": game.seed(), "moves": Vec::from_iter(game.history())}),
-        )
-    })
+    answer(out, |line| Ok(record_of(line)?.to_line()))
 }

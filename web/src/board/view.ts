@@ -1,0 +1,92 @@
+// One moment of a game on the page, whether it is played or replayed.
+
+import { BoardView } from "./board-view.js";
+import { byId, html, messageOf, notify } from "./dom.js";
+import type { Game } from "./game.js";
+import { moveButtons, type Offer, showSides } from "./panel.js";
+import { think } from "./thinker.js";
+import { result, standings, who } from "./words.js";
+
+const LOG_LINES = 4;
+
+export interface Moment {
+  /** The rolls played before it. */
+  rolls: number;
+  /** The next roll, if it is known. */
+  roll?: number;
+  /** What the person at the page is asked for. */
+  waitingFor?: "roll" | "piece";
+  offer?: Offer;
+  /** Buttons in place of the moves. */
+  buttons?: HTMLElement[];
+  notes?: string[];
+}
+
+export class View {
+  readonly board: BoardView;
+  private chances: number[][] = [];
+  private judging: "idle" | "busy" | "failed" | "off" = "idle";
+  private rolls = 0;
+
+  constructor(
+    private readonly game: Game,
+    onPick: (piece: number) => void = () => {},
+    onRoll: () => void = () => {},
+  ) {
+    this.board = new BoardView(byId("board"), game.layout, game.corners, game.rules.pieces, onPick, onRoll);
+  }
+
+  /** Stops it from working out win chances, and from drawing those that are on their way. */
+  close(): void {
+    this.judging = "off";
+  }
+
+  /** Forgets the win chances after `rolls` rolls, which have been taken back. */
+  rewind(rolls: number): void {
+    this.chances = this.chances.slice(0, rolls + 1);
+  }
+
+  show({ rolls, roll, waitingFor, offer, buttons = [], notes = [] }: Moment): void {
+    const { game } = this;
+    const position = game.positions[rolls];
+    const isEnd = rolls === game.length && game.played.isOver;
+    const marked = offer?.moves.map((move) => move.piece) ?? [];
+    this.rolls = rolls;
+    this.board.show(position, (isEnd ? game.played.rolls.at(-1) : roll) ?? 0, game.movingSide(rolls), marked);
+    const doing = roll === undefined ? "to roll" : `rolled ${roll}${waitingFor === "piece" ? ": pick a piece" : ""}`;
+    byId("status").textContent = isEnd ? result(game) : `${who(game, position.turn)} ${doing}`;
+    byId("moves").replaceChildren(...(offer ? moveButtons(game, rolls, offer) : buttons));
+    byId("notes").replaceChildren(...[...standings(game, rolls), ...notes].map((note) => html("li", {}, note)));
+    const latest = Array.from({ length: Math.min(rolls, LOG_LINES) }, (_, back) => game.story(rolls - 1 - back));
+    byId("log").replaceChildren(...latest.map((story) => html("li", {}, story)));
+    byId<HTMLButtonElement>("roll").disabled = waitingFor !== "roll";
+    document.body.dataset.waiting = isEnd ? "over" : (waitingFor ?? "nothing");
+    showSides(game, rolls, this.chances);
+    this.judge();
+  }
+
+  /** Works out the win chances that are missing. After a failure it waits to be asked again. */
+  private async judge(): Promise<void> {
+    const { game, chances } = this;
+    if (this.judging !== "idle" || chances.length >= game.positions.length) return;
+    this.judging = "busy";
+    try {
+      chances.push(...(await think("chances", game.rules, game.positions.slice(chances.length))));
+    } catch (error) {
+      if (this.judging !== "busy") return;
+      this.judging = "failed";
+      // A game that cannot go on has the more urgent notice.
+      if (document.body.dataset.waiting === "stuck") return;
+      return notify(`No win chances: ${messageOf(error)}.`, { label: "Retry", run: () => this.retry() });
+    }
+    if (this.judging !== "busy") return;
+    this.judging = "idle";
+    showSides(game, Math.min(this.rolls, game.length), this.chances);
+    this.judge();
+  }
+
+  retry(): void {
+    if (this.judging === "failed") this.judging = "idle";
+    this.judge();
+  }
+}

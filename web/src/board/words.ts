@@ -1,0 +1,45 @@
+// Sides, results and reasons in English.
+
+import type { Explanation, Tag } from "../index.js";
+import { percent } from "./dom.js";
+import { capitalised, type Game } from "./game.js";
+import { seatName } from "./seats.js";
+
+export const PLACES = ["1st", "2nd", "3rd", "4th"];
+
+/** A move's own description already tells of the other tags. */
+const REASONS: Partial<Record<Tag, string>> = {
+  escapes: "escapes",
+  reaches_safety: "reaches safety",
+  makes_block: "makes a block",
+  breaks_block: "breaks a block",
+  walks_into_danger: "into danger",
+  finishes: "finishes",
+};
+
+export function who(game: Game, seat: number): string {
+  return `${capitalised(game.colour(seat))} (${seatName(game.seats[seat])})`;
+}
+
+export function result(game: Game): string {
+  const winners = game.winners();
+  if (winners.length === 1) return `${who(game, winners[0])} wins!`;
+  return `${capitalised(winners.map((seat) => game.colour(seat)).join(" and "))} win!`;
+}
+
+/** Who has finished after `rolls` rolls, where the others play on. */
+export function standings(game: Game, rolls: number): string[] {
+  const places = game.rules.play_on && game.seats.length > 2 ? game.places(rolls) : [];
+  return places.length === 0 ? [] : [places.map((seat, place) => `${PLACES[place]}: ${who(game, seat)}`).join(", ")];
+}
+
+export function reasons({ tags, danger_before, danger_after }: Explanation): string[] {
+  const risk =
+    danger_before + danger_after >= 0.01 ? [`risk ${percent(danger_before)} → ${percent(danger_after)}`] : [];
+  return [...tags.flatMap((tag) => REASONS[tag] ?? []), ...risk];
+}
+
+/** Win chance in hundredths. */
+export function points(chance: number): string {
+  return (100 * chance).toFixed(1);
+}

@@ -1,0 +1,153 @@
+import type { Agent } from "./agent.js";
+import type { Ludo } from "./index.js";
+import { refuseOtherKeys, whole } from "./runtime.js";
+import {
+  type Choosing,
+  type Explanation,
+  type GameOptions,
+  type GameRecord,
+  LudoError,
+  type Move,
+  type Position,
+  type Review,
+  type RuleOptions,
+  type Search,
+  type UnseededRecord,
+} from "./types.js";
+
+const COLOURS = ["red", "green", "white", "blue"];
+
+/** One game: its rules, its position and the rolls so far. Get one from `Ludo.game` or `Ludo.readGame`. */
+export class Game {
+  readonly rules: Readonly<RuleOptions>;
+  /** A name for each seat, which records carry. They start as the colours. */
+  agents: string[];
+  readonly #ludo: Ludo;
+  readonly #seed?: number;
+  #positions: Position[];
+  #rolls: number[] = [];
+  #moves: (number | null)[] = [];
+  #isFromTheStart = true;
+
+  constructor(ludo: Ludo, options: GameOptions) {
+    refuseOtherKeys(options, ["rules", "players", "seed", "starter"], "a game's options");
+    this.#ludo = ludo;
+    this.#seed = options.seed;
+    this.rules = Object.freeze(ludo.rules(options.rules));
+    const players = options.players ?? (this.rules.teams ? 4 : 2);
+    const start = ludo.start(players, options.seed ?? 0, this.rules);
+    if (options.seed === undefined) start.turn = whole(options.starter ?? 0, "the starter", 0, players - 1);
+    else if (options.starter !== undefined) throw new LudoError("a seed picks the starter; give one of the two");
+    this.#positions = [start];
+    this.agents = start.pieces.map((_, seat) => COLOURS[players === 2 && !this.rules.adjacent ? 2 * seat : seat]);
+  }
+
+  get position(): Position {
+    return this.#positions[this.#moves.length];
+  }
+
+  /** The position before each roll so far, and then the position now. */
+  get positions(): readonly Position[] {
+    return this.#positions;
+  }
+
+  /** What was rolled so far. */
+  get rolls(): readonly number[] {
+    return this.#rolls;
+  }
+
+  /** The piece that each of those rolls moved, `null` where it passed. */
+  get pieces(): readonly (number | null)[] {
+    return this.#moves;
+  }
+
+  /** Once it is, `position.turn` is the side that ended it. */
+  get isOver(): boolean {
+    return this.#ludo.isOver(this.position, this.rules);
+  }
+
+  /** The next roll of a game that has a seed. */
+  get roll(): number {
+    if (this.#seed === undefined) throw new LudoError("this game has no seed, so its rolls come from your own die");
+    return this.#ludo.roll(this.#seed, this.#moves.length);
+  }
+
+  /** The game so far, for `Ludo.writeRecord` or `Agent.review`. */
+  get record(): GameRecord | UnseededRecord {
+    if (!this.#isFromTheStart)
+      throw new LudoError("a record begins at the start, and this game at a position that was set");
+    const common = { rules: this.rules, agents: [...this.agents], moves: [...this.#moves] };
+    if (this.#seed !== undefined) return { ...common, seed: this.#seed };
+    return { ...common, starter: this.#positions[0].turn, rolls: [...this.#rolls] };
+  }
+
+  /** The legal moves with `roll`. */
+  moves(roll: number): Move[] {
+    return this.#ludo.moves(this.position, roll, this.rules).moves;
+  }
+
+  /** Plays `roll` with `piece`, or with `null` passes a roll that no piece can play. A refusal changes nothing. */
+  play(roll: number, piece: number | null): void {
+    if (this.#seed !== undefined && roll !== this.roll) {
+      throw new LudoError(`the seed's next roll is ${this.roll}, not ${roll}; for your own die, leave out the seed`);
+    }
+    this.#positions.push(this.#ludo.play(this.position, roll, piece, this.rules));
+    this.#rolls.push(roll);
+    this.#moves.push(piece);
+  }
+
+  /** Takes back the last roll. */
+  undo(): void {
+    if (this.#moves.length === 0) throw new LudoError("there is no roll to take back", { code: "illegal_move" });
+    this.#positions.pop();
+    this.#rolls.pop();
+    this.#moves.pop();
+  }
+
+  /** Goes on from another position, and forgets the rolls so far: for an engine that keeps its own board. */
+  setPosition(position: Position): void {
+    this.#ludo.moves(position, 1, this.rules);
+    this.#positions = [structuredClone(position)];
+    this.#rolls = [];
+    this.#moves = [];
+    this.#isFromTheStart = false;
+  }
+
+  /** Why no piece can play `roll`, in English. */
+  whyPass(roll: number): string {
+    return this.#ludo.whyPass(this.position, roll, this.rules);
+  }
+
+  /** The piece that `agent` would move with `roll`, or `null` if none can. It does not play it. */
+  choose(agent: Agent, roll: number, options: Choosing = {}): number | null {
+    return agent.choose(this.position, roll, this.#withRules(options));
+  }
+
+  /** Each seat's chance to win, before the side to move rolls. */
+  evaluate(agent: Agent, options: Search = {}): number[] {
+    return agent.evaluate(this.position, this.#withRules(options));
+  }
+
+  /** What each legal move with `roll` is worth and does. */
+  explain(agent: Agent, roll: number, options: Search = {}): Explanation[] {
+    return agent.explain(this.position, roll, this.#withRules(options));
+  }
+
+  /** The mistakes and the luck so far. */
+  review(agent: Agent, options: Search = {}): Review {
+    return agent.review(this.record, options);
+  }
+
+  /**
+   * The step of a piece on `square` of your own ring, where its side enters on `startSquare`. Your numbers may begin
+   * anywhere. They rise in the direction of play, unless they `areReversed`.
+   */
+  stepAt(square: number, startSquare: number, areReversed = false): number {
+    return this.#ludo.stepAt(square, startSquare, areReversed, this.rules);
+  }
+
+  #withRules(options: Choosing): Choosing & { rules: RuleOptions } {
+    refuseOtherKeys(options, ["depth", "milliseconds", "skill", "seed"], "the options");
+    return { ...options, rules: this.rules };
+  }
+}

@@ -1,0 +1,34 @@
+// Games as the lines of a record file.
+
+import { large, type Runtime, refuseOtherKeys, toJson } from "./runtime.js";
+import { type GameRecord, LudoError, type RuleOptions, type UnseededRecord } from "./types.js";
+
+export type CheckedRecord = UnseededRecord & { rules: RuleOptions; seed?: number };
+
+/** Replays a line, and gives it back with all its keys. */
+export function check(runtime: Runtime, line: string): CheckedRecord {
+  runtime.send(line);
+  return runtime.json(runtime.exports.ludo_read_record(runtime.out));
+}
+
+/** The line of `game`, with its dice written out and its seed left out. It is not yet checked. */
+export function unseededLine(runtime: Runtime, game: GameRecord | UnseededRecord): string {
+  const hasSeed = typeof game === "object" && game !== null && "seed" in game;
+  refuseOtherKeys(game, ["rules", "agents", "moves", ...(hasSeed ? ["seed"] : ["starter", "rolls"])], "a game");
+  const { rules, agents, moves } = game;
+  if (!Array.isArray(agents) || !Array.isArray(moves)) throw new LudoError("a game has lists of agents and of moves");
+  const dice = hasSeed ? diceOf(runtime, game) : { starter: game.starter, rolls: game.rolls };
+  return toJson({ format: "ludo-rl record", format_version: 1, rules, agents, ...dice, moves });
+}
+
+export function fullLine(runtime: Runtime, game: GameRecord | UnseededRecord): string {
+  const checked = check(runtime, unseededLine(runtime, game));
+  // Checking it again puts the seed where the native command writes it.
+  return JSON.stringify("seed" in game ? check(runtime, JSON.stringify({ ...checked, seed: game.seed })) : checked);
+}
+
+function diceOf(runtime: Runtime, { rules, agents, seed, moves }: GameRecord): { starter: number; rolls: number[] } {
+  runtime.check(runtime.exports.ludo_start(runtime.rules(rules), agents.length, large(seed, "a seed"), runtime.out));
+  const starter = runtime.readPosition(runtime.out).turn;
+  return { starter, rolls: moves.map((_, number) => runtime.roll(seed, number)) };
+}
