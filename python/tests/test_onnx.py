@@ -22,7 +22,7 @@ def in_onnx_runtime(file, inputs):
 def in_tract(file, inputs):
     model = tract.onnx().load(file)
     for index, array in enumerate(inputs.values()):
-        model.set_input_fact(index, ",".join([*map(str, array.shape), "i32"]))
+        model.set_input_fact(index, ",".join(["batch", *map(str, array.shape[1:]), "i32"]))
     return model.into_model().into_runnable().run(list(inputs.values()))[0].to_numpy()
 
 
@@ -33,6 +33,9 @@ def check_export(net, file, positions):
     assert (json.loads(metadata["rules"]), metadata["checksum"]) == (net.rules, net.version)
     assert [(opset.domain, opset.version) for opset in model.opset_import] == [("", 15)]
     assert not [node.op_type for node in model.graph.node if node.domain or "Scatter" in node.op_type]
+    # A whole number as a factor can hang tract, so this must fail first.
+    numbers = {each.name for each in model.graph.initializer if not each.dims and each.data_type == onnx.TensorProto.INT32}
+    assert not [node.output for node in model.graph.node if node.op_type == "Mul" and numbers & set(node.input)]
 
     expected = net.evaluate(**positions)
     assert len(expected) > 3000 and (expected == 1).any()

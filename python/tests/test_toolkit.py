@@ -63,7 +63,7 @@ def test_an_evaluator_answers_as_the_engine_does(ludo, tmp_path):
 
 
 def test_a_large_batch_equals_its_parts_and_a_bad_position_is_named(played_positions):
-    net, positions = ludo_rl.load(), played_positions(2, games=64)
+    net, positions = ludo_rl.load(), ludo_rl.Positions(**played_positions(2, games=64))
     assert len(positions.turn) > 5000
     assert np.array_equal(net.evaluate(*positions)[::50], net.evaluate(*(array[::50] for array in positions)))
     with pytest.raises(ValueError, match="position 1: seat 0 has a piece at step 57"):

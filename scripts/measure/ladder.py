@@ -11,11 +11,11 @@ SLOW = ("expert", SKILLS[-1])
 
 
 def main() -> None:
-    games = int(sys.argv[1]) if len(sys.argv) > 1 else 36_000
+    games = int(sys.argv[1]) if len(sys.argv) > 1 else 24_000
     ratings: dict[int, list[float]] = {players: [] for players in (2, 3, 4)}
     print("| agent | games | 2 players | 3 | 4 |\n|---|---|---|---|---|")
     for agent in [*SKILLS, *(level for level in ludo_rl.LEVELS if level != "medium")]:
-        count = games // 3 if agent in SLOW else games
+        count = games // 4 if agent in SLOW else games
         cells = []
         for players, ladder in ratings.items():
             report = ludo_rl.match(agent, "medium", count, players=players, seed=2027, progress=False)

@@ -164,6 +164,11 @@ impl<'a> Value<'a> {
         self.graph.op_with("ReduceSum", &[self, self.graph.longs([-1])], vec![Attribute::of_integer("keepdims", 0)])
     }
 
+    /// The maximum along `axis`, which stays with a size of 1.
+    pub(super) fn greatest_keeping(self, axis: i64) -> Self {
+        self.graph.op_with("ReduceMax", &[self], vec![Attribute::of_integers("axes", &[axis])])
+    }
+
     /// Whether any along the last axis is 1.
     pub(super) fn any(self) -> Self {
         self.sum().exceeds(self.graph.int(0))
@@ -185,15 +190,39 @@ macro_rules! operators {
                 self.graph.op(stringify!($operator), &[self, other])
             }
         }
-
-        impl std::ops::$operator<i32> for Value<'_> {
-            type Output = Self;
-
-            fn $method(self, other: i32) -> Self {
-                self.$method(self.graph.int(other))
-            }
-        }
     )*};
 }
 
 operators!(Add add, Sub sub, Mul mul);
+
+impl std::ops::Add<i32> for Value<'_> {
+    type Output = Self;
+
+    fn add(self, other: i32) -> Self {
+        self + self.graph.int(other)
+    }
+}
+
+impl std::ops::Sub<i32> for Value<'_> {
+    type Output = Self;
+
+    fn sub(self, other: i32) -> Self {
+        self - self.graph.int(other)
+    }
+}
+
+/// By doubling and adding. tract 0.23 takes a constant factor for a mask, and following such masks through the graph
+/// takes it for ever, or ends in an error.
+impl std::ops::Mul<i32> for Value<'_> {
+    type Output = Self;
+
+    fn mul(self, factor: i32) -> Self {
+        match factor {
+            ..0 => self.graph.int(0) - self * -factor,
+            0 => self.exceeds(self.graph.int(i32::MAX)),
+            1 => self,
+            _ if factor % 2 == 1 => self * (factor - 1) + self,
+            _ => (self + self) * (factor / 2),
+        }
+    }
+}

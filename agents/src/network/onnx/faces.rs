@@ -33,17 +33,17 @@ impl<'a> Pieces<'a> {
 
     fn moving(&self, to_block: Value<'a>) -> Value<'a> {
         let graph = self.graph;
-        let unblocked = match self.rules.pairs() {
-            Blocks::Wall => self.own(to_block.least()).exceeds(self.pips()),
-            Blocks::Passable => {
-                let to_block = to_block.reshape(&[self.corners(), MAX_PIECES, 1, self.enemy_pieces()]);
-                to_block.equals(graph.ints([FACES, 1], |[face, _]| face + 1)).any().not()
-            }
-            _ => graph.int(1),
-        };
         let room =
             |step: i8| if self.rules.bounce() && step != HOME { 6 } else { self.layout.squares().last_step - step };
-        (self.own(by_step(self.steps, room)) + 1).exceeds(self.pips()) * unblocked
+        let has_room = (self.own(by_step(self.steps, room)) + 1).exceeds(self.pips());
+        match self.rules.pairs() {
+            Blocks::Wall => has_room * self.own(to_block.least()).exceeds(self.pips()),
+            Blocks::Passable => {
+                let to_block = to_block.reshape(&[self.corners(), MAX_PIECES, 1, self.enemy_pieces()]);
+                has_room * to_block.equals(graph.ints([FACES, 1], |[face, _]| face + 1)).any().not()
+            }
+            _ => has_room,
+        }
     }
 
     fn entering(&self, to_block: Value<'a>) -> Value<'a> {
@@ -83,10 +83,9 @@ impl<'a> Pieces<'a> {
     /// While the yard has a piece, one on the start square moves if it can, and otherwise one enters if it can.
     fn entering_first(&self, faces: Value<'a>) -> Value<'a> {
         let corners = self.corners();
-        let by_any_piece = |faces: Value<'a>| faces.transpose(&[0, 1, 3, 2]).any().reshape(&[corners, 1, FACES]);
-        let has_waiting = self.steps.equals(self.graph.int(YARD.into())).any().reshape(&[corners, 1, 1]);
-        let must_clear = by_any_piece(faces * self.is_at(0)) * has_waiting;
-        let must_enter = by_any_piece(faces * self.is_at(YARD)) * must_clear.not();
-        faces * (must_clear * self.is_at(0).not()).not() * (must_enter * self.is_at(YARD).not()).not()
+        let has_waiting = self.steps.equals(self.graph.int(YARD.into())).any().reshape(&[corners, 1]);
+        let urgency = by_step(self.steps, |step| 2 * i8::from(step == 0) + i8::from(step == YARD)) * has_waiting;
+        let ranks = faces * self.own(urgency + 1);
+        faces * ranks.equals(ranks.greatest_keeping(2))
     }
 }
