@@ -3,17 +3,17 @@
 #
 # Each stage stores games of the stage before, the first those of net-v1, and goes through them twice.
 set -euo pipefail
-players=$1
-last_stage=${2:-2}
+players=${1:-}
 ludo=${LUDO:-ludo}
 
 case $players in
-  2) width=160 games=(250000 150000 300000) lambda=0.7 ;;
-  3) width=128 games=(80000 55000 110000) lambda=0.8 ;;
-  4) width=128 games=(55000 38000 76000) lambda=0.8 ;;
+  2) width=160 games=(250000 150000 400000 400000) shipped=4 lambda=0.7 ;;
+  3) width=128 games=(80000 55000 135000) shipped=2 lambda=0.8 ;;
+  4) width=128 games=(55000 38000 76000 76000 76000) shipped=5 lambda=0.8 ;;
   *) echo "usage: checkpoints/train.sh 2|3|4 [LAST_STAGE]" >&2; exit 2 ;;
 esac
-rates=(0.004 0.002 0.0015)
+last_stage=${2:-$shipped}
+rates=(0.004 0.002 0.0015 0.001 0.0007)
 
 player=net-v1
 start=(--widths "$width,32,32" --activation squared_relu --views seats --residual true

@@ -17,5 +17,5 @@ for players, panel in zip((2, 3, 4), panels, strict=True):
     panel.axhline(100 / players, color="0.4", linewidth=1, label="as good as net-v1")
     panel.set(title=f"{players} players", xlabel="CPU-minutes", xlim=(0, None))
 panels[0].set(ylabel="wins against net-v1, %")
-panels[0].legend(loc="center left", frameon=False)
+panels[0].legend(loc="center right", frameon=False)
 figure.savefig(CARD.with_name("strength.png"), dpi=100)
