@@ -157,8 +157,10 @@ impl FromStr for AgentName {
             _ => split_at_skill(text),
         };
         if let Some((name, options)) = base.split_once(':').filter(|(name, _)| built_in_source(name).is_some()) {
+            let depth =
+                suffix.filter(|_| text.contains('@')).unwrap_or(if options.starts_with("ms") { "6" } else { "3" });
             return Err(AgentError::Unavailable(format!(
-                "a search's options follow its depth; write {name}@3:{options}"
+                "a search's options follow its depth; write {name}@{depth}:{options}"
             )));
         }
         let lookahead = suffix.map(parse_lookahead).transpose()?;

@@ -39,6 +39,9 @@ impl Request {
 
 type Operation<R> = fn(&mut Engine<R>, &Request) -> Result<Value, Refusal>;
 
+/// The keys that an operation uses.
+type Keys = &'static [&'static str];
+
 /// Answers requests. Nothing that a request says can make it read a file or start a program.
 pub struct Engine<R> {
     resolver: R,
@@ -75,7 +78,7 @@ impl<R: Resolver> Engine<R> {
         {
             return Err(names::UnknownName::new("key", key, &KEYS).into());
         }
-        let operations: [(&str, (Operation<R>, &[&str])); 8] = [
+        let operations: [(&str, (Operation<R>, Keys)); 8] = [
             ("moves", (Self::moves, &["position", "rules", "players", "roll"])),
             ("choose", (Self::choose, &["position", "rules", "players", "roll", "agent", "seed", "movable"])),
             ("evaluate", (Self::evaluate, &["position", "rules", "players", "agent"])),
@@ -184,8 +187,8 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn start(&mut self, request: &Request) -> Result<Value, Refusal> {
-        let (rules, players) =
-            (request.optional("rules")?.unwrap_or(self.rules), request.optional("players")?.unwrap_or(self.players));
+        let rules: Rules = request.optional("rules")?.unwrap_or(self.rules);
+        let players = request.optional("players")?.unwrap_or(if rules.teams() { Players::FOUR } else { self.players });
         rules.check(players)?;
         Ok(json!({"position": Position::start(rules, players, Die::starter(request.required("seed")?, players))}))
     }

@@ -102,6 +102,13 @@ namespace LudoRL
 
         public int Step(int seat, int piece) => steps[4 * Within(seat, 0, players - 1, "a seat") + Within(piece, 0, 3, "a piece")];
 
+        internal void CheckPieces(int count)
+        {
+            for (int seat = 0; seat < players; seat++)
+                if (steps[4 * seat + count - 1] == sbyte.MinValue)
+                    throw new LudoException(Status.BadArgument, $"seat {seat} needs {count} steps under these rules");
+        }
+
         internal static int Within(int value, int lowest, int highest, string name)
         {
             if (value >= lowest && value <= highest) return value;
@@ -213,7 +220,13 @@ namespace LudoRL
                 lock (handle) Native.Check(Native.ludo_game_position(handle, out position));
                 return position;
             }
-            set { lock (handle) Native.Check(Native.ludo_game_set_position(handle, ref value)); }
+            set
+            {
+                Rules rules;
+                lock (handle) Native.Check(Native.ludo_game_rules(handle, out rules));
+                value.CheckPieces(rules.Pieces);
+                lock (handle) Native.Check(Native.ludo_game_set_position(handle, ref value));
+            }
         }
 
         public bool IsOver => Position.IsOver;
@@ -390,6 +403,8 @@ namespace LudoRL
         internal static extern Status ludo_game_new(ref Rules rules, int players, int starter, out GameHandle game);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status ludo_game_read(byte[] record, out GameHandle game);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status ludo_game_rules(GameHandle game, out Rules rules);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status ludo_game_position(GameHandle game, out Position position);
         [DllImport(Library, CallingConvention = C)]

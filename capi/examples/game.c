@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
     int number = 0;
     for (; !position.over; number++) {
         int32_t roll, piece;
-        LudoSearch search = {.seed = number, .skill = position.turn == 0 ? 6 : 0};
+        LudoSearch search = {.seed = 1 + number, .skill = position.turn == 0 ? 6 : 0};
         TRY(ludo_roll(7, number, &roll)); // or any die of your own
         TRY(ludo_game_choose(game, position.turn == 0 ? network : easy, roll, &search, &piece));
         TRY(ludo_game_play(game, roll, piece));

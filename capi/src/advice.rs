@@ -3,7 +3,7 @@
 use crate::status::{guarded, present};
 use crate::{LudoAgent, LudoChances, LudoGame, LudoSearch, LudoStatus};
 use ludo_agents::Tag;
-use ludo_env::Roll;
+use ludo_env::{Roll, Seed};
 use std::mem::MaybeUninit;
 
 /// It sends an enemy to its yard.
@@ -118,7 +118,14 @@ pub extern "C" fn ludo_game_choose(
     guarded(piece, || {
         let game = present(game, "the game")?;
         let roll = Roll::try_from(i64::from(roll))?;
-        present(agent, "the agent")?.choose(&game.position, roll, &search.copied().unwrap_or_default())
+        let mut search = search.copied().unwrap_or_default();
+        if search.seed == 0 {
+            // One seed for all moves would make the same draw each time.
+            let steps = game.position.steps().as_flattened().iter().map(|&step| step as u64);
+            search.seed =
+                steps.chain([roll.get().into(), game.plies.len() as u64]).fold(Seed::default(), Seed::derive).get();
+        }
+        present(agent, "the agent")?.choose(&game.position, roll, &search)
     })
 }
 

@@ -33,7 +33,7 @@ pub struct LudoChances {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LudoSearch {
-    /// Feeds the agent's own randomness. Any number will do; give another for each move.
+    /// Feeds the agent's own randomness: another number for each move, or 0 for one that follows from the position.
     pub seed: u64,
     /// The rolls searched, 1 to 6. With 0 that is 3; or 1 below skill 10; or under a time limit, as many as fit.
     pub depth: i32,

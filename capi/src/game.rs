@@ -96,7 +96,12 @@ pub extern "C" fn ludo_game_position(
 pub extern "C" fn ludo_game_set_position(game: Option<&mut LudoGame>, position: Option<&LudoPosition>) -> LudoStatus {
     guarded_action(|| {
         let game = present(game, "the game")?;
-        game.position = LudoPosition::read(Some(&game.position.rules().into()), position)?;
+        let position = LudoPosition::read(Some(&game.position.rules().into()), position)?;
+        if position.players() != game.position.players() {
+            let (own, given) = (game.position.players(), position.players());
+            return Err(Failure::bad_argument(format!("this game has {own} players, and the position {given}")));
+        }
+        game.position = position;
         game.plies.clear();
         Ok(())
     })

@@ -39,7 +39,7 @@ static class WrapperTest
         Refused(() => game.Play(3, 0), Status.IllegalMove, "cannot move");
         Refused(() => game.Choose(network, 6, new Search { Skill = 11 }), Status.BadArgument, "1 to 10");
         Refused(() => game.Choose(null, 6), Status.BadArgument, "null");
-        Refused(() => game.Position = new Position(new[] { new[] { 1 }, new[] { 2 } }, 0), Status.BadArgument, "step");
+        Refused(() => game.Position = new Position(new[] { new[] { 1 }, new[] { 2 } }, 0), Status.BadArgument, "needs 4 steps");
         Refused(() => game.Position = default(Position), Status.BadArgument, "players");
         Refused(() => Rules.Parse("mensch ärgere"), Status.BadArgument, "ärgere");
         Refused(() => Agent.Load(new byte[9]), Status.BadFile, "evaluator");

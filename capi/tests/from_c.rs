@@ -66,7 +66,7 @@ fn the_example_plays_and_reviews_as_rust_does() {
     let mut easy = Baseline::Easy.spec().instantiate();
     while !game.is_over() {
         let agent: &mut dyn Agent = if game.position().turn() == 0 { &mut own } else { &mut *easy };
-        let mut chance = Chance::new((game.rolls() as u32).into());
+        let mut chance = Chance::new((1 + game.rolls() as u32).into());
         game.play(agent.act(game.position(), game.roll(), &mut chance).unwrap()).unwrap();
     }
     let review = Searcher::new(network, Lookahead::DEFAULT).review(&game);

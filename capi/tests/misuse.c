@@ -37,6 +37,23 @@ static void misuse_a_game(LudoAgent *level) {
     assert(position.pieces[1][2] == 0 && position.sixes == 1);
     assert(ludo_game_set_position(game, &position) == LUDO_STATUS_OK);
     REFUSED(ludo_game_record(game, &record), LUDO_STATUS_BAD_ARGUMENT, "begins at the start");
+    position.players = 3;
+    memset(position.pieces, -1, sizeof position.pieces);
+    REFUSED(ludo_game_set_position(game, &position), LUDO_STATUS_BAD_ARGUMENT, "has 2 players");
+
+    // Without a seed, a level that draws its moves still draws others in other positions.
+    LudoAgent *random;
+    int pieces_seen = 0;
+    assert(ludo_agent_named("random", &random) == LUDO_STATUS_OK);
+    position.players = 2;
+    for (int8_t step = 0; step < 40; step++) {
+        position.pieces[1][0] = step;
+        assert(ludo_game_set_position(game, &position) == LUDO_STATUS_OK);
+        assert(ludo_game_choose(game, random, 6, NULL, &number) == LUDO_STATUS_OK);
+        pieces_seen |= 1 << number;
+    }
+    assert(pieces_seen == 15);
+    ludo_agent_free(random);
     ludo_game_free(game);
     ludo_game_free(copy);
     ludo_game_free(NULL);

@@ -17,6 +17,8 @@ Agents:
   FILE.safetensors or a run's folder        a trained evaluator
   EVALUATOR@N                               searched N rolls ahead (default 3)
   EVALUATOR@5:top=1, EVALUATOR@5:ms=200     the same, with fewer moves or a time limit
+  EVALUATOR:skill=4                         at a level from 1 to 10
+  RUN#GAMES                                 what a run kept after so many games
   \"cmd:PROGRAM ARGS\"                        a program that speaks the engine protocol";
 
 /// The closing part of a command's help.

@@ -17,7 +17,11 @@ pub fn hint(error: &Error) -> Option<String> {
         Refusal::RunFinished { folder, .. } => format!("ludo train --init {}", folder.display()),
         Refusal::OtherSettings(_) => "--init starts a new run from a finished one".to_owned(),
         Refusal::RuleAsSetting(_) => "write it under [rules], or pass its file with --rules".to_owned(),
-        Refusal::TooLargeToSolve { .. } => "write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned(),
+        Refusal::TooLargeToSolve { .. } => {
+            "with two players, write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned()
+        }
+        Refusal::NotSolvedYet { .. } => "run ludo solve --pieces 3, with the same --rules".to_owned(),
+        Refusal::TooLargeToGrade => "add --games 10000".to_owned(),
         Refusal::DeviceNotBuilt(device) => format!("cargo install --locked --path cli --features {device}"),
         Refusal::Threads { .. } => "lower --threads".to_owned(),
         _ => return None,

@@ -22,7 +22,8 @@ pub fn seating(record: &Record) -> String {
         .zip(&record.agents)
         .map(|(seat, name)| format!("{} is {}", position.layout().colour(seat), printable(name)))
         .collect();
-    format!("{}; {} rules", seats.join(", "), position.rules())
+    let teams = if position.rules().teams() { "; red and white play green and blue" } else { "" };
+    format!("{}; {} rules{teams}", seats.join(", "), position.rules())
 }
 
 /// Who finished in which place; nothing while the game goes on.

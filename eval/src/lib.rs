@@ -53,7 +53,7 @@ pub use records::{RecordWriter, read_record, read_records};
 pub use refusal::Refusal;
 pub use reproduce::{Figure, Reproduction, reproduce};
 pub use rollout::Rollout;
-pub use solve::Solution;
+pub use solve::{Check, GradeByPlay, Solution};
 pub use sprt::{Sprt, SprtReport, Verdict};
 pub use threads::{MAX_THREADS, check_threads};
 pub use tournament::{Saving, Standing, Tournament, TournamentReport};

@@ -103,7 +103,7 @@ impl<'a> Library<'a> {
     fn find_evaluator(&self, source: &Source, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>> {
         match source {
             Source::Path(path) => self.playing(path, Self::load(Path::new(path))?.into(), rules, players),
-            Source::Exact => Ok(Arc::new(Solution::cached(rules, players, self.monitor)?)),
+            Source::Exact => Ok(Arc::new(Solution::at_hand(rules, players, self.monitor)?)),
             Source::NetV1 => Ok(shipped::net_v1(rules, players)?),
             _ => Ok(shipped::net(rules, players)?),
         }

@@ -31,8 +31,14 @@ pub enum Refusal {
     RuleAsSetting(String),
     #[error("net-v1 has no network for {players} players under the rules \"{rules}\"; use net, which plays any game")]
     NoShippedEvaluator { rules: Rules, players: Players },
-    #[error("{size}; only two players with 1 or 2 pieces are solved")]
+    #[error("{size}; only two players with 1 to 3 pieces are solved")]
     TooLargeToSolve { size: String },
+    #[error("solving this game needs {needed}, and {free} is free; {remedy}")]
+    NoRoomToSolve { needed: String, free: String, remedy: &'static str },
+    #[error("this game has not been solved here yet; that takes minutes or more, and {size} of memory and of disk")]
+    NotSolvedYet { size: String },
+    #[error("three pieces have too many states to ask an agent about each; grade it by play")]
+    TooLargeToGrade,
     #[error("this build has no {0} device; build it with that feature, or use the device cpu")]
     DeviceNotBuilt(String),
     #[error("the system allows only {started} of {wanted} threads ({cause}); ask for fewer")]
@@ -44,6 +50,13 @@ pub enum Refusal {
 impl Refusal {
     /// Whether the request is at fault, and not the machine or another process.
     pub fn is_wrong_call(&self) -> bool {
-        !matches!(self, Self::FileInUse(_) | Self::FolderInUse(_) | Self::Threads { .. } | Self::Memory(_))
+        !matches!(
+            self,
+            Self::FileInUse(_)
+                | Self::FolderInUse(_)
+                | Self::Threads { .. }
+                | Self::Memory(_)
+                | Self::NoRoomToSolve { .. }
+        )
     }
 }

@@ -85,6 +85,21 @@ fn a_grade_is_what_a_long_match_against_perfect_play_gives() {
 }
 
 #[test]
+fn a_grade_by_play_agrees_with_the_exact_one() {
+    let exact = TWO_PIECES.grade(&Baseline::Medium.spec(), &Silent).unwrap();
+    let by_play =
+        |agent: Baseline, seed: u32| TWO_PIECES.grade_by_play(&agent.spec(), 400, seed.into(), &Silent).unwrap();
+    let covers = |agent, seed| {
+        let [low, high] = by_play(agent, seed).interval;
+        (low..high).contains(&exact[0].midpoint(exact[1]))
+    };
+    assert!((88..=99).contains(&(0..100).filter(|&seed| covers(Baseline::Medium, seed)).count()));
+    assert!(!covers(Baseline::Easy, 0));
+    let long = TWO_PIECES.grade_by_play(&Baseline::Medium.spec(), 20_000, 0.into(), &Silent).unwrap();
+    assert!((long.starting - exact[0]).abs() < 0.003 && (long.second - exact[1]).abs() < 0.003, "{long:?} {exact:?}");
+}
+
+#[test]
 fn rollouts_come_nearer_the_truth_than_their_guide() {
     let guide = Library::shipped(Rules::CLASSIC, Players::TWO).unwrap();
     let sample: Vec<Position> = positions(pieces(2), 8).into_iter().step_by(17).collect();
@@ -101,6 +116,6 @@ fn rollouts_come_nearer_the_truth_than_their_guide() {
 #[test]
 fn a_game_too_large_is_refused_with_the_memory_it_needs() {
     let refusal = |count, players| Solution::check_size(pieces(count), players).unwrap_err().to_string();
-    assert!(refusal(3, Players::TWO).contains("4.7 GB") && refusal(4, Players::TWO).contains("1089.3 GB"));
+    assert!(Solution::check_size(pieces(3), Players::TWO).is_ok() && refusal(4, Players::TWO).contains("1089.3 GB"));
     assert!(refusal(1, Players::FOUR).contains("only two players"));
 }

@@ -44,6 +44,8 @@ def load(name: Path | Evaluator = "net", players: int | None = None, rules: Rule
     if not isinstance(agent, Evaluator):
         raise ValueError(f"{name} has no win chances; load net, exact, a .safetensors file or a run's folder")
     if parsed(agent.name).kind == "path":
+        if rules is None and not isinstance(name, Evaluator):
+            agent = Evaluator(agent.name, agent._native.as_stored())
         if players not in (None, agent.players):
             raise ValueError(f"{name} plays {agent.players} players, not {players}; leave out players")
         if rules is not None and options_of(rules) != agent.rules:

@@ -104,6 +104,8 @@ class Evaluator:
     def review(self, record: str | Mapping[str, Any], *, depth: int | None = None) -> dict[str, Any]:
         """The `sides` and the `mistakes` of a game record, given as one line or as its dict."""
         line = record.lstrip("\ufeff") if isinstance(record, str) else to_json(record)
+        if not line.lstrip().startswith("{"):
+            raise ValueError("a record is one line of a record file, or its dict, and not the file's name")
         with Job(1) as job:
             return dict(json.loads(_native.review(self._native, line, _depth(depth), job)))
 

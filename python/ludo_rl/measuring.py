@@ -118,8 +118,23 @@ def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None,
         return dict(json.loads(_native.reproduce(games, seed, job)))
 
 
-def grade(agent: Agent, rules: Rules, *, threads: int | None = None, progress: bool = True) -> dict[str, float]:
-    """The exact chance of an agent against perfect play, with two players and one or two pieces."""
+def grade(
+    agent: Agent,
+    rules: Rules,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """The chance of an agent against perfect play, in a solved game of two players.
+
+    It is exact, unless `games` are given. It is then found by play and has an `interval`, which works for any agent and
+    for three pieces.
+    """
+    if games is None and seed != 0:
+        raise ValueError("an exact grade rolls no dice; give games too, or leave out the seed")
+    games = None if games is None else whole(games, "games", 1, MAX_GAMES)
+    kind, seed = kind_of_game(rules, 2), whole(seed, "a seed", 0, MAX_SEED)
     with Job(threads, progress) as job:
-        starting, second = _native.grade(native_agent(agent), kind_of_game(rules, 2), job)
-    return {"win_rate": (starting + second) / 2, "starting": starting, "second": second}
+        return dict(json.loads(_native.grade(native_agent(agent), kind, games, seed, job)))

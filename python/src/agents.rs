@@ -201,7 +201,7 @@ impl Agent {
             let name = Library::new(caller).parse(&name)?;
             let loaded = match name.source() {
                 Source::Exact => {
-                    let evaluator = Arc::new(Solution::cached(rules, players, caller)?);
+                    let evaluator = Arc::new(Solution::at_hand(rules, players, caller)?);
                     Loaded { evaluator, network: None, rules, players }
                 }
                 Source::Net | Source::NetV1 | Source::Path(_) => {
@@ -221,6 +221,12 @@ impl Agent {
         Self::of_network(&name, rules.and_then(|rules| network.under(rules)).unwrap_or(network))
     }
 
+    /// The same network, with the rules that its file names.
+    fn as_stored(&self) -> PyResult<Self> {
+        let Form::Loaded { name, .. } = &self.0 else { return Err(invalid("this agent is no evaluator")) };
+        Self::of_network(&name.to_string(), self.network()?.as_stored())
+    }
+
     /// The same evaluator, searched as the `@` in `name` says.
     fn renamed(&self, name: String) -> PyResult<Self> {
         Ok(Self(Form::Loaded { name: name.parse().map_err(raise)?, loaded: self.loaded()?.clone() }))
@@ -237,7 +243,8 @@ impl Agent {
     }
 
     fn save(&self, path: PathBuf, as_onnx: bool, job: Job) -> PyResult<()> {
-        let bytes = if as_onnx { self.network()?.to_onnx().map_err(invalid)? } else { self.file_bytes()? };
+        let bytes =
+            if as_onnx { self.network()?.to_onnx().map_err(invalid)? } else { self.network()?.for_export().to_bytes() };
         job.run(|caller| {
             Library::new(caller).warn_of_other_format(&path, as_onnx);
             Library::export(&path, &bytes)

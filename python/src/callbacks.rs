@@ -1,12 +1,14 @@
 //! A user's policy or value function as an agent. The Python side has wrapped each to check what it returns.
 
 use crate::convert;
+use crate::errors::invalid;
 use crate::job::Caller;
 use crate::observations::{self, Observation};
 use ludo_agents::{Agent, AgentError, Chance, Evaluator, Lookahead, Searcher, Values};
 use ludo_env::{Position, Roll};
 use ludo_eval::Monitor;
 use ludo_eval::episodes::View;
+use numpy::ndarray::ArrayView1;
 use numpy::{IntoPyArray, PyReadonlyArray2};
 use pyo3::prelude::*;
 use std::sync::Arc;
@@ -70,8 +72,14 @@ pub struct ValueFunction {
 impl Evaluator for ValueFunction {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         let (positions, function) = (positions.to_vec(), self.callback.function.clone());
+        let are_teams_chances = self.win_chances && positions.first().is_some_and(|position| position.rules().teams());
         let ask = move |py: Python| {
             let answer: PyReadonlyArray2<f32> = function.bind(py).call1(convert::arrays(py, &positions))?.extract()?;
+            let is_teams_chance =
+                |row: ArrayView1<f32>| (row[0] + row[1] - 1.0).abs() < 0.01 && (row[0] - row[2]).abs() < 0.01;
+            if are_teams_chances && !answer.as_array().outer_iter().all(is_teams_chance) {
+                return Err(invalid("in a team game a seat's win chance is its team's, so the four add up to 2"));
+            }
             Ok(answer.as_array().to_owned())
         };
         // Without an answer the job is stopping, and what is left in `values` is never played.

@@ -86,11 +86,23 @@ pub fn reproduce(games: u64, seed: u64, job: Job) -> PyResult<String> {
     job.run(|caller| Ok(json!(ludo_eval::reproduce(games, seed, caller)?).to_string()))
 }
 
-/// An agent's exact chance against perfect play: when it starts, and when it does not.
+/// An agent's chance against perfect play, as JSON: exact, or from so many `games`.
 #[pyfunction]
-pub fn grade(agent: Agent, kind: Kind, job: Job) -> PyResult<[f64; 2]> {
-    let kind = kind.read()?;
-    job.run(|caller| Solution::cached(kind.0, kind.1, caller)?.grade(&agent.spec(kind, caller)?, caller))
+pub fn grade(agent: Agent, kind: Kind, games: Option<u64>, seed: u64, job: Job) -> PyResult<String> {
+    let (rules, players) = kind.read()?;
+    let seed = convert::seed(seed)?;
+    job.run(|caller| {
+        let agent = agent.spec((rules, players), caller)?;
+        let Some(games) = games else {
+            Solution::check_gradable(rules)?;
+            let [starting, second] = Solution::at_hand(rules, players, caller)?.grade(&agent, caller)?;
+            return Ok(
+                json!({"win_rate": starting.midpoint(second), "starting": starting, "second": second}).to_string()
+            );
+        };
+        let solution = std::sync::Arc::new(Solution::at_hand(rules, players, caller)?);
+        Ok(json!(solution.grade_by_play(&agent, games, seed, caller)?).to_string())
+    })
 }
 
 /// The `ludo` command, which returns its exit status.

@@ -34,7 +34,9 @@ def check_export(net, file, positions):
     assert [(opset.domain, opset.version) for opset in model.opset_import] == [("", 15)]
     assert not [node.op_type for node in model.graph.node if node.domain or "Scatter" in node.op_type]
     # A whole number as a factor can hang tract, so this must fail first.
-    numbers = {each.name for each in model.graph.initializer if not each.dims and each.data_type == onnx.TensorProto.INT32}
+    numbers = {
+        each.name for each in model.graph.initializer if not each.dims and each.data_type == onnx.TensorProto.INT32
+    }
     assert not [node.output for node in model.graph.node if node.op_type == "Mul" and numbers & set(node.input)]
 
     expected = net.evaluate(**positions)

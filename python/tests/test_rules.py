@@ -76,3 +76,23 @@ def test_a_clash_is_refused_wherever_rules_go(tmp_path):
         with pytest.raises(ValueError, match=r"teams clashes with players=[23]"):
             call()
     assert {"name": "teams", "values": [False, True]}.items() <= ludo_rl.RULE_OPTIONS[-1].items()
+
+
+def test_an_export_of_a_general_network_names_the_rules_asked_for(ludo, tmp_path):
+    ludo("export", "net", "--rules", "sprint", "--out", first := tmp_path / "first.safetensors")
+    ludo("export", first, "--out", second := tmp_path / "second.safetensors")
+    ludo_rl.load("net", 2, "sprint").export(third := tmp_path / "third.safetensors")
+    assert first.read_bytes() == second.read_bytes() == third.read_bytes()
+    assert ludo_rl.load(first).rules == PRESETS["sprint"]
+    assert ludo_rl.load(first, rules="stars").rules == PRESETS["stars"]
+
+
+def test_rules_can_start_from_a_preset():
+    rules = Position([[-1] * 4] * 4, rules={"teams": True, "home_bonus": False, "Preset": "Mobile"}).rules
+    assert rules == PRESETS["mobile"] | {"teams": True, "home_bonus": False}
+
+
+def test_a_function_must_give_partners_the_same_chance():
+    by_seat = ludo_rl.ValueFunction(lambda pieces, *_: [[0.4, 0.3, 0.2, 0.1]] * len(pieces), win_chances=True)
+    with pytest.raises(ValueError, match="its team's"):
+        ludo_rl.self_play(by_seat, 1, players=4, rules={"teams": True})

@@ -21,6 +21,9 @@ pub(crate) struct Opponents {
 
 impl Opponents {
     pub(crate) fn new(settings: &Settings, library: &Library) -> Result<Self> {
+        if let Some((every, games)) = settings.keep_every.zip(settings.games).filter(|(every, games)| every > games) {
+            library.monitor().warn(&format!("keep_every is {every} and the run has {games} games, so nothing is kept"));
+        }
         let mut opponents = Self { named: Vec::new(), own_searches: Vec::new(), kept: VecDeque::new() };
         for name in settings.opponent_names() {
             let parsed: AgentName = name.parse()?;

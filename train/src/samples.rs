@@ -30,7 +30,8 @@ impl Sample {
         } else if self.position.is_over() {
             Some("its game is over, so there is nothing to judge".to_owned())
         } else {
-            (!adds_up).then(|| format!("its targets {targets:?} do not add up to 1"))
+            let over = if partners.is_empty() { "" } else { " over the two teams, with partners alike" };
+            (!adds_up).then(|| format!("its targets {targets:?} do not add up to 1{over}"))
         }
     }
 }

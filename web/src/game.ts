@@ -1,4 +1,4 @@
-import type { Agent } from "./agent.js";
+import { Agent } from "./agent.js";
 import type { Ludo } from "./index.js";
 import { refuseOtherKeys, whole } from "./runtime.js";
 import {
@@ -16,6 +16,17 @@ import {
 } from "./types.js";
 
 const COLOURS = ["red", "green", "white", "blue"];
+
+/** A game hands out its own positions, which must then stay as they are. */
+function frozen(position: Position): Position {
+  Object.freeze(position.pieces).forEach(Object.freeze);
+  return Object.freeze(position);
+}
+
+function checked(agent: Agent): Agent {
+  if (agent instanceof Agent) return agent;
+  throw new LudoError('an agent comes from ludo.evaluator(bytes) or ludo.level("hard")');
+}
 
 /** One game: its rules, its position and the rolls so far. Get one from `Ludo.game` or `Ludo.readGame`. */
 export class Game {
@@ -38,7 +49,7 @@ export class Game {
     const start = ludo.start(players, options.seed ?? 0, this.rules);
     if (options.seed === undefined) start.turn = whole(options.starter ?? 0, "the starter", 0, players - 1);
     else if (options.starter !== undefined) throw new LudoError("a seed picks the starter; give one of the two");
-    this.#positions = [start];
+    this.#positions = [frozen(start)];
     this.agents = start.pieces.map((_, seat) => COLOURS[players === 2 && !this.rules.adjacent ? 2 * seat : seat]);
   }
 
@@ -75,7 +86,7 @@ export class Game {
   /** The game so far, for `Ludo.writeRecord` or `Agent.review`. */
   get record(): GameRecord | UnseededRecord {
     if (!this.#isFromTheStart)
-      throw new LudoError("a record begins at the start, and this game at a position that was set");
+      throw new LudoError("a record or a review needs every roll from the start; use play, and not setPosition");
     const common = { rules: this.rules, agents: [...this.agents], moves: [...this.#moves] };
     if (this.#seed !== undefined) return { ...common, seed: this.#seed };
     return { ...common, starter: this.#positions[0].turn, rolls: [...this.#rolls] };
@@ -91,7 +102,7 @@ export class Game {
     if (this.#seed !== undefined && roll !== this.roll) {
       throw new LudoError(`the seed's next roll is ${this.roll}, not ${roll}; for your own die, leave out the seed`);
     }
-    this.#positions.push(this.#ludo.play(this.position, roll, piece, this.rules));
+    this.#positions.push(frozen(this.#ludo.play(this.position, roll, piece, this.rules)));
     this.#rolls.push(roll);
     this.#moves.push(piece);
   }
@@ -107,7 +118,10 @@ export class Game {
   /** Goes on from another position, and forgets the rolls so far: for an engine that keeps its own board. */
   setPosition(position: Position): void {
     this.#ludo.moves(position, 1, this.rules);
-    this.#positions = [structuredClone(position)];
+    const players = this.position.pieces.length;
+    if (position.pieces.length !== players)
+      throw new LudoError(`this game has ${players} players, and the position another number`);
+    this.#positions = [frozen(structuredClone(position))];
     this.#rolls = [];
     this.#moves = [];
     this.#isFromTheStart = false;
@@ -120,22 +134,22 @@ export class Game {
 
   /** The piece that `agent` would move with `roll`, or `null` if none can. It does not play it. */
   choose(agent: Agent, roll: number, options: Choosing = {}): number | null {
-    return agent.choose(this.position, roll, this.#withRules(options));
+    return checked(agent).choose(this.position, roll, this.#withRules(options));
   }
 
   /** Each seat's chance to win, before the side to move rolls. */
   evaluate(agent: Agent, options: Search = {}): number[] {
-    return agent.evaluate(this.position, this.#withRules(options));
+    return checked(agent).evaluate(this.position, this.#withRules(options));
   }
 
   /** What each legal move with `roll` is worth and does. */
   explain(agent: Agent, roll: number, options: Search = {}): Explanation[] {
-    return agent.explain(this.position, roll, this.#withRules(options));
+    return checked(agent).explain(this.position, roll, this.#withRules(options));
   }
 
   /** The mistakes and the luck so far. */
   review(agent: Agent, options: Search = {}): Review {
-    return agent.review(this.record, options);
+    return checked(agent).review(this.record, options);
   }
 
   /**

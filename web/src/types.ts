@@ -32,8 +32,8 @@ export interface RuleChoices {
   presets: Preset[];
 }
 
-/** A preset, or the options that differ from classic. */
-export type Rules = Preset | Partial<RuleOptions>;
+/** A preset, or the options that differ from a `preset` or from classic. */
+export type Rules = Preset | (Partial<RuleOptions> & { preset?: Preset });
 
 /**
  * The steps of each seat's pieces, and who rolls next. Steps are -1 yard, 0 to 50 track, 51 to 55 column and 56 home;

@@ -142,12 +142,18 @@ test("bad input throws and leaves the engine usable", () => {
     [() => ludo.game({ seed: 1 }).play(1 + (ludo.roll(1, 0) % 6), null), /the seed's next roll/],
     [() => ludo.game().choose(net, 6, { rules: "stars" }), /cannot have "rules"/],
     [() => ludo.game({ players: 4 }).review(net), /trained for 2 players/],
+    [() => ludo.game().choose("hard", 6), /an agent comes from/],
+    [() => ludo.game({ players: 3 }).setPosition(BUSY), /has 3 players/],
     [() => ludo.game().stepAt(39, 40), /turns into its column/],
   ];
   for (const [call, cause] of cases) {
     assert.throws(call, (error) => error instanceof LudoError && cause.test(error.message), String(call));
     assert.deepEqual(net.evaluate(BUSY), before);
   }
+});
+
+test("a game's position cannot be changed from outside", () => {
+  assert.throws(() => ludo.game().position.pieces[0].fill(40), TypeError);
 });
 
 test("errors have codes", async () => {

@@ -208,7 +208,7 @@ boardTest("any game of a file replays, one without a seed too, and no later roll
   assert.equal(await page.locator("#die circle").count(), 0);
   await page.fill("#game-number", "2");
   await page.keyboard.press("Enter");
-  await page.waitForSelector("#status:has-text('White (white) rolled 6')");
+  await page.waitForSelector("#status:has-text('White rolled 6')");
   await page.fill("#game-number", "3");
   await page.keyboard.press("Enter");
   await page.waitForSelector("#notice:has-text('game 3: the line is cut off')");

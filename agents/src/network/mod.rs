@@ -152,6 +152,20 @@ impl Network {
         self.suits(rules).then(|| Self { rules, origin: origin(), ..self.clone() })
     }
 
+    /// The same network with the rules that its file names.
+    #[must_use]
+    pub fn as_stored(&self) -> Self {
+        let stored = self.origin.as_ref().and_then(|file| file.get("rules").ok());
+        Self { rules: stored.unwrap_or(self.rules), ..self.clone() }
+    }
+
+    /// What to export. A general network's file then names [its present rules](Self::under), so that an engine
+    /// which reads them plays the right game. With other rules than before it has another checksum.
+    #[must_use]
+    pub fn for_export(&self) -> Self {
+        if self.is_general { self.clone().into_general() } else { self.clone() }
+    }
+
     /// The only player count that it plays.
     pub fn players(&self) -> Players {
         self.description().players()

@@ -53,6 +53,11 @@ impl Compare {
         plan.luck_adjusted = true;
         plan.judge = self.judge;
         let opponent = library.agent(&self.opponent, plan.rules, plan.players)?;
+        if let Some(path) =
+            self.plot.as_deref().filter(|path| path.extension().is_some_and(|end| !end.eq_ignore_ascii_case("svg")))
+        {
+            console.progress.warn(&format!("{} is written as SVG, whatever its name says", path.display()));
+        }
         let plot = self.plot.as_deref().map(|path| Output::claim(path, Kind::Svg)).transpose()?;
 
         let found = compare::compare([&first, &second], &opponent, &plan, plot.is_some(), &library)?;

@@ -35,6 +35,7 @@ impl Export {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let (rules, players) = self.flags.game()?;
         let network = console.library().network(&self.agent, rules, players)?;
+        let network = if self.flags.rules.is_some() { network } else { network.as_stored().into() };
         let (own_rules, own_players) = (network.rules(), network.players());
         let is_same_game = |rules: Rules| rules.simplified(players) == own_rules.simplified(players);
         if self.flags.players.is_some() && players != own_players || self.flags.rules.is_some() && !is_same_game(rules)
@@ -50,6 +51,7 @@ impl Export {
         }
         let named_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
         let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });
+        let network = if matches!(format, Format::Safetensors) { network.for_export().into() } else { network };
         let bytes = match format {
             Format::Safetensors => network.to_bytes(),
             Format::Onnx => network.to_onnx()?,
@@ -61,7 +63,7 @@ impl Export {
         console.show(&summary, || {
             let is_general = network.is_general() && matches!(format, Format::Safetensors);
             let rules = if is_general {
-                format!("any rules on the {} board", rules.board().name())
+                format!("{rules} rules, or any others on the {} board", rules.board().name())
             } else {
                 format!("{rules} rules")
             };

@@ -107,12 +107,16 @@ impl Play {
         path.metadata().map_err(Error::io("read", &path))?;
         let file = Output::claim_to_update(&path)?;
         let (mut record, games) = ludo_eval::read_record(&path, 1, console.progress)?;
+        let layout = record.game.position().layout();
         let refusal = match (self.seats.len(), record.agents.iter().find(|name| is_program(name))) {
             _ if games > 1 => {
                 format!("it holds {games} games, and saving would drop the others; copy one line to a file of its own")
             }
             (0, Some(name)) => {
                 format!("it names the program {name:?}, which a file may not start; name the seats on the command line")
+            }
+            (0, None) if record.agents.iter().zip(0..).all(|(name, seat)| name == layout.colour(seat)) => {
+                "it does not say who plays; name the seats after it, such as: human net".to_owned()
             }
             (0, None) => return Ok((file, record)),
             (given, _) if given != record.agents.len() => format!("it has {} seats, not {given}", record.agents.len()),

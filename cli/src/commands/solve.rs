@@ -2,15 +2,21 @@ use crate::flags::GameFlags;
 use crate::output::Console;
 use ludo_eval::{Error, Solution};
 use serde_json::json;
+use std::sync::Arc;
 
-/// Work out exact win chances for two players with one or two pieces a side
+const STATES_CHECKED: u64 = 1_000_000;
+/// Each of two tables may be off by 1e-6.
+const MOST_ERROR: f64 = 2e-6;
+
+/// Work out exact win chances for two players with up to three pieces a side
 #[derive(clap::Args)]
 #[command(after_help = "\
 The table is kept in the user's cache folder, or in LUDO_CACHE_DIR, where the agent `exact` finds it.
 
 Examples:
   ludo solve --pieces 2
-  ludo solve --pieces 2 --rules stars --grade expert")]
+  ludo solve --pieces 2 --rules stars --grade expert
+  ludo solve --pieces 3 --check --grade net@1 --games 10000")]
 pub struct Solve {
     /// Pieces a side [default: as the rules say]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
@@ -18,6 +24,12 @@ pub struct Solve {
     /// Also give this agent's exact chance against perfect play
     #[arg(long, value_name = "AGENT")]
     grade: Option<String>,
+    /// Grade it by so many games, with an interval. That works for any agent, and for three pieces
+    #[arg(long, value_name = "N", requires = "grade")]
+    games: Option<u64>,
+    /// Test the table on a million states drawn at random
+    #[arg(long)]
+    check: bool,
     #[command(flatten)]
     flags: GameFlags,
 }
@@ -28,22 +40,55 @@ impl Solve {
         let rules = rules
             .with_pieces(self.pieces.unwrap_or(rules.pieces() as i64))
             .map_err(|cause| Error::WrongCall(cause.to_string()))?;
-        if self.flags.seed.is_some() {
+        if self.flags.seed.is_some() && self.games.is_none() && !self.check {
             console.warn_unused("--seed", "solving rolls no dice");
         }
         Solution::check_size(rules, players)?;
+        if self.grade.is_some() && self.games.is_none() {
+            Solution::check_gradable(rules)?;
+        }
         let agent = self.grade.map(|name| console.library().agent(&name, rules, players)).transpose()?;
-        let solution = Solution::cached(rules, players, console.progress)?;
+        let solution = Arc::new(Solution::cached(rules, players, console.progress)?);
         let (states, starter_wins) = (solution.states(), solution.starter_wins());
         let mut summary =
             json!({"pieces": rules.pieces(), "states": states, "starter_wins": starter_wins, "rules": rules});
         let mut text = format!("{rules}: {states} states. The side that starts wins {starter_wins:.7}.");
+        if self.check {
+            let check = solution.check(STATES_CHECKED, self.flags.seed(), console.progress)?;
+            let mut found = format!(
+                "Over {STATES_CHECKED} states, Bellman's equation is off by at most {:.1e}",
+                check.bellman_error
+            );
+            if let Some(error) = check.smaller_game_error {
+                found += &format!(", and the game with a piece fewer by {error:.1e}");
+            }
+            let is_sound = check.bellman_error.max(check.smaller_game_error.unwrap_or(0.0)) < MOST_ERROR;
+            anyhow::ensure!(is_sound, "{found}; remove the table from the cache folder, and solve it again");
+            summary["check"] = json!(check);
+            text += &format!("\n{found}.");
+        }
         if let Some(agent) = agent {
-            let [starting, second] = solution.grade(&agent, console.progress)?;
-            let (name, mean) = (agent.name(), starting.midpoint(second));
-            summary["grade"] = json!({"agent": name, "agent_version": agent.version(), "win_rate": mean, "starting": starting, "second": second});
+            let mut grade = json!({"agent": agent.name(), "agent_version": agent.version()});
+            let mut margin = String::new();
+            let [starting, second] = match self.games {
+                None => solution.grade(&agent, console.progress)?,
+                Some(games) => {
+                    let played = solution.grade_by_play(&agent, games, self.flags.seed(), console.progress)?;
+                    let [low, high] = played.interval;
+                    margin = format!(" (95% interval {low:.6} to {high:.6}, {} games)", played.games);
+                    grade["games"] = played.games.into();
+                    grade["interval"] = json!(played.interval);
+                    [played.starting, played.second]
+                }
+            };
+            let mean = starting.midpoint(second);
+            for (key, chance) in [("win_rate", mean), ("starting", starting), ("second", second)] {
+                grade[key] = chance.into();
+            }
+            summary["grade"] = grade;
             text += &format!(
-                "\n{name} wins {mean:.6} against perfect play: {starting:.6} when it starts, {second:.6} when it does not."
+                "\n{} wins {mean:.6}{margin} against perfect play: {starting:.6} when it starts, {second:.6} when it does not.",
+                agent.name()
             );
         }
         console.show(&summary, || text)

@@ -72,26 +72,37 @@ impl<'de> de::Visitor<'de> for RulesVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Rules, A::Error> {
-        let mut rules = Rules::CLASSIC;
+        let mut preset = Rules::CLASSIC;
+        let mut settings = Vec::new();
         let mut seen = Vec::new();
         while let Some(typed) = map.next_key::<String>()? {
             let key = names::normalise(&typed);
             if seen.contains(&key) {
                 return Err(de::Error::custom(format!("the rule option {key} is given twice")));
             }
-            rules = with_option(rules, &key, &mut map)?;
+            if key == "preset" {
+                preset = RulesVisitor.visit_str(&map.next_value::<String>()?)?;
+            } else {
+                settings.extend(read_setting(&key, &mut map)?);
+            }
             seen.push(key);
         }
+        let with_setting = |rules, (option, number): (&RuleOption, i64)| option.set(rules, number);
+        let rules = settings.into_iter().try_fold(preset, with_setting).map_err(de::Error::custom)?;
         rules.check_options().map_err(de::Error::custom)?;
         Ok(rules)
     }
 }
 
-fn with_option<'de, A: MapAccess<'de>>(rules: Rules, key: &str, map: &mut A) -> Result<Rules, A::Error> {
+/// The option `key`, and the number of the setting that comes next in `map`.
+fn read_setting<'de, A: MapAccess<'de>>(
+    key: &str,
+    map: &mut A,
+) -> Result<Option<(&'static RuleOption, i64)>, A::Error> {
     use de::Error;
     if key == "format_version" {
         return match map.next_value::<i64>()? {
-            FORMAT_VERSION => Ok(rules),
+            FORMAT_VERSION => Ok(None),
             other => Err(Error::custom(format!(
                 "these rules have format version {other} and this release reads {FORMAT_VERSION}; upgrade ludo"
             ))),
@@ -108,7 +119,7 @@ fn with_option<'de, A: MapAccess<'de>>(rules: Rules, key: &str, map: &mut A) -> 
             names::lookup(&format!("{key} setting"), &map.next_value::<String>()?, &numbered).map_err(Error::custom)?
         }
     };
-    option.set(rules, number).map_err(Error::custom)
+    Ok(Some((option, number)))
 }
 
 #[cfg(test)]

@@ -160,6 +160,13 @@ pub fn compare(
     })
 }
 
+/// The run that an evaluator comes from, or else its own file.
+fn folder_of(run: &Run) -> std::path::PathBuf {
+    let path = std::path::Path::new(run.name.base());
+    let folder = crate::run_files::split_kept_name(path).map_or(path, |(folder, _)| folder);
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
 fn check(groups: [&[Run]; 2], plan: &Plan, library: &Library) -> Result<()> {
     for group in groups {
         match group {
@@ -179,6 +186,11 @@ fn check(groups: [&[Run]; 2], plan: &Plan, library: &Library) -> Result<()> {
             if let Some(twin) = group[..index].iter().find(|other| other.network.checksum() == run.network.checksum()) {
                 return Err(Error::WrongCall(format!(
                     "{} and {} are the same network, and would count as two seeds; drop one",
+                    twin.name, run.name
+                )));
+            } else if let Some(twin) = group[..index].iter().find(|other| folder_of(other) == folder_of(run)) {
+                return Err(Error::WrongCall(format!(
+                    "{} and {} come from one run, and would count as two seeds; drop one",
                     twin.name, run.name
                 )));
             }

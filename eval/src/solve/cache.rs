@@ -1,35 +1,48 @@
 //! Solved games in the user's cache folder.
 
-use super::Solution;
-use crate::files::{self, Output};
+use super::file::{self, Cells};
+use super::states::States;
+use super::{Solution, room};
+use crate::files::Output;
 use crate::{Error, Monitor, Refusal, Result};
-use ludo_agents::network::FileError;
-use ludo_agents::tensor_file::TensorFile;
-use ludo_env::{Players, Rules};
+use ludo_env::Rules;
 use serde_json::json;
-use std::path::Path;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-const FORMAT: &str = "ludo-rl solution";
-const FORMAT_VERSION: u32 = 1;
-const TENSOR: &str = "mover_wins";
-const MAX_BYTES: usize = 128 << 20;
+/// How much work a crash may lose, unless saving takes over a tenth of that.
+const SAVING_INTERVAL: Duration = Duration::from_secs(if cfg!(test) { 0 } else { 60 });
 
-pub(super) fn load_or_solve(rules: Rules, monitor: &dyn Monitor) -> Result<Solution> {
-    let name =
-        format!("exact-{}-{:08x}.safetensors", rules.pieces(), crc32fast::hash(json!(rules).to_string().as_bytes()));
-    let path = files::cache_folder().join(name);
-    if path.exists() {
-        match load(&path, rules) {
-            Ok(solution) => return Ok(solution),
-            Err(_) => monitor.warn(&format!("the table {} is damaged; solving it again", path.display())),
+pub(super) fn path_of(folder: &Path, rules: Rules) -> PathBuf {
+    folder.join(format!(
+        "exact-{}-{:08x}.safetensors",
+        rules.pieces(),
+        crc32fast::hash(json!(rules).to_string().as_bytes())
+    ))
+}
+
+/// The stored solution, or `None` if it is missing or damaged.
+pub(super) fn load(folder: &Path, rules: Rules, monitor: &dyn Monitor) -> Option<Solution> {
+    let path = path_of(folder, rules);
+    let states = States::new(rules);
+    match path.exists().then(|| file::read(&path, &states))? {
+        Ok(cells) => Some(Solution { states, cells }),
+        Err(_) => {
+            monitor.warn(&format!("the table {} is damaged, and has to be solved again", path.display()));
+            None
         }
     }
-    let solution = Solution::solve(rules, Players::TWO, monitor)?;
-    let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
-    file.set("rules", json!(rules));
-    let chances = (0..solution.states()).map(|index| solution.chances.get(index) as f32).collect();
-    file.tensors.insert(TENSOR.to_owned(), (vec![solution.states()], chances));
-    match Output::claim_to_update(&path).and_then(|output| output.replace(&file.to_bytes())) {
+}
+
+pub(super) fn solve_and_keep(folder: &Path, rules: Rules, monitor: &dyn Monitor) -> Result<Solution> {
+    let path = path_of(folder, rules);
+    let states = States::new(rules);
+    if !file::is_small(&states) {
+        return solve_large(&path, states, monitor);
+    }
+    let solution = Solution::solve_states(states, monitor)?;
+    match Draft::open(&path).and_then(|draft| draft.finish(rules, &solution.cells)) {
         // Another process is storing the same table.
         Ok(()) | Err(Error::Refused(Refusal::FileInUse(_))) => {}
         Err(error) => monitor.warn(&format!(
@@ -39,14 +52,120 @@ pub(super) fn load_or_solve(rules: Rules, monitor: &dyn Monitor) -> Result<Solut
     Ok(solution)
 }
 
-fn load(path: &Path, rules: Rules) -> Result<Solution> {
-    let parse = |bytes: &[u8]| {
-        let mut file = TensorFile::from_bytes(bytes, FORMAT, FORMAT_VERSION)?;
-        if file.get::<Rules>("rules")? != rules {
-            return Err(FileError::Malformed("it is for other rules".to_owned()));
+/// Goes on from what an earlier try saved, and saves as it goes.
+fn solve_large(path: &Path, states: States, monitor: &dyn Monitor) -> Result<Solution> {
+    let rules = states.rules;
+    let mut memory = room::allocate(rules, states.len())?;
+    let cells = bytemuck::cast_slice_mut(&mut memory);
+    let draft = Draft::open(path)?;
+    let saved_bytes = draft.file.metadata().map_or(0, |about| about.len());
+    room::check_disk(rules, path.parent().unwrap_or(path), saved_bytes)?;
+    if saved_bytes > 0 {
+        file::read_unfinished(&draft.file, cells).map_err(Error::io("read", &draft.path))?;
+    }
+    let mut next_save = Instant::now() + SAVING_INTERVAL;
+    let mut save_if_due = |cells: &[f32]| {
+        let began = Instant::now();
+        if began >= next_save {
+            draft.save(rules, cells)?;
+            next_save = Instant::now() + SAVING_INTERVAL.max(10 * began.elapsed());
         }
-        let states = super::layers(rules) * super::Placements::sorted(rules.pieces()).len().pow(2);
-        Ok(Solution::filled(rules, file.take(TENSOR, &[states])?.into_iter()))
+        Ok(())
     };
-    parse(&files::read_bytes(path, MAX_BYTES)?).map_err(|cause| Error::bad_file(path, cause))
+    super::iterate(&states, cells, monitor, &mut save_if_due)?;
+    draft.finish(rules, cells)?;
+    Ok(Solution { states, cells: Cells::JustSolved(memory) })
+}
+
+/// A table's file under another name, until it is whole. It is written in place, so it needs no room for a second copy.
+struct Draft {
+    path: PathBuf,
+    file: File,
+    finished: Output,
+}
+
+impl Draft {
+    fn open(finished: &Path) -> Result<Self> {
+        let path = finished.with_extension("unfinished");
+        let finished = Output::claim_to_update(finished)?;
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        Ok(Self { file: file.map_err(Error::io("write", &path))?, path, finished })
+    }
+
+    fn save(&self, rules: Rules, cells: &[f32]) -> Result<()> {
+        file::write(&self.file, rules, cells).map_err(Error::io("write", &self.path))
+    }
+
+    fn finish(self, rules: Rules, cells: &[f32]) -> Result<()> {
+        self.save(rules, cells)?;
+        drop(self.file);
+        fs::rename(&self.path, self.finished.path()).map_err(Error::io("write", self.finished.path()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Silent;
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    /// Counts sweeps, and stops after so many.
+    struct Sweeps(AtomicUsize, usize);
+
+    impl Monitor for Sweeps {
+        fn note(&self, _: &str) {
+            self.0.fetch_add(1, Relaxed);
+        }
+
+        fn should_stop(&self) -> bool {
+            self.0.load(Relaxed) >= self.1
+        }
+    }
+
+    fn one_piece() -> Rules {
+        Rules::CLASSIC.with_pieces(1).unwrap()
+    }
+
+    fn solve_counting(folder: &Path) -> (Solution, usize) {
+        let sweeps = Sweeps(0.into(), usize::MAX);
+        (solve_and_keep(folder, one_piece(), &sweeps).unwrap(), sweeps.0.into_inner())
+    }
+
+    #[test]
+    fn a_large_table_goes_on_from_what_was_saved_even_if_that_is_torn() {
+        let folder = tempfile::tempdir().unwrap();
+        let draft = path_of(folder.path(), one_piece()).with_extension("unfinished");
+        let (whole, all_sweeps) = solve_counting(folder.path());
+        for is_torn in [false, true] {
+            assert!(matches!(
+                solve_and_keep(folder.path(), one_piece(), &Sweeps(0.into(), 2)),
+                Err(Error::Interrupted)
+            ));
+            if is_torn {
+                let mut bytes = fs::read(&draft).unwrap();
+                bytes[6000..7000].fill(255);
+                fs::write(&draft, &bytes[..12_001]).unwrap();
+            }
+            let (resumed, sweeps) = solve_counting(folder.path());
+            assert!((resumed.starter_wins() - whole.starter_wins()).abs() < 1e-6 && !draft.exists());
+            assert!(is_torn || sweeps < all_sweeps && *resumed.cells == *whole.cells);
+        }
+    }
+
+    #[test]
+    fn a_large_table_is_mapped_and_checked_again_once_it_has_been_touched() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = path_of(folder.path(), one_piece());
+        let (solved, _) = solve_counting(folder.path());
+        let mut bytes = fs::read(&path).unwrap();
+        for _ in 0..2 {
+            let loaded = load(folder.path(), one_piece(), &Silent).unwrap();
+            assert!(matches!(loaded.cells, Cells::Mapped(_)) && *loaded.cells == *solved.cells);
+            drop(loaded);
+            fs::write(&path, &bytes).unwrap();
+        }
+        bytes[9000] ^= 1;
+        fs::write(&path, &bytes).unwrap();
+        assert!(load(folder.path(), one_piece(), &Silent).is_none());
+    }
 }

@@ -1,87 +1,84 @@
 //! Value iteration, shared by solving and grading.
 //!
 //! A sweep goes from the furthest placements back, so that every move but a capture, a rebound or a bounce finds a value
-//! from the same sweep. Passes leave the pieces where they are, and are solved for directly. Placements with equal
-//! progress never read each other, so they run in parallel and any number of threads gives the same table.
+//! from the same sweep. Passes leave the pieces where they are, and are solved for directly. All states with the same total
+//! progress are worked out in parallel and only then stored, so any number of threads gives the same table.
+//!
+//! A cell holds an *edge*, a win chance less a half. Around zero an `f32` is more exact, and the other side's edge is
+//! just the negative.
 
 use super::phases;
-use super::placements::Placements;
+use super::placements::{self, Placements};
 use crate::{Error, Monitor, Result};
 use ludo_env::{Position, Roll, Rules};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// Changes shrink by a good third a sweep or more, so the error left is below 1e-6.
-const SETTLED: f64 = 2.5e-7;
+/// Changes shrink by a fifth a sweep or more, so the error left is below 1e-6.
+const SETTLED: f64 = 2e-7;
 /// Rounding to `f32` could keep a value flickering for ever; real games settle in a few dozen sweeps.
 const MOST_SWEEPS: usize = 500;
 
-/// Numbers that threads can write side by side.
-pub(super) struct Cells(Vec<AtomicU32>);
-
-impl Cells {
-    pub(super) fn new(numbers: impl Iterator<Item = f32>) -> Self {
-        Self(numbers.map(|number| AtomicU32::new(number.to_bits())).collect())
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline]
-    pub(super) fn get(&self, index: usize) -> f64 {
-        f32::from_bits(self.0[index].load(Relaxed)).into()
-    }
-
-    /// Returns the size of the change.
-    #[inline]
-    pub(super) fn set(&self, index: usize, number: f64) -> f64 {
-        let change = (self.get(index) - number).abs();
-        self.0[index].store((number as f32).to_bits(), Relaxed);
-        change
-    }
-}
-
-/// Seat 0's win chance in every state of a two-player game, and how the sides choose.
-pub(super) trait Table: Sync {
-    /// Whether swapping the seats gives the same game, so that half the placements do.
-    fn is_symmetric(&self) -> bool;
-    fn rules(&self) -> Rules;
-    fn placements(&self) -> [&Placements; 2];
-    fn first_seat_wins(&self, position: &Position) -> f64;
-    /// Returns the size of the change.
-    fn set(&self, position: &Position, first_seat_wins: f64) -> f64;
-    /// The value of a roll that both pieces can play, given the value `after` each.
-    fn choose(&self, position: &Position, roll: Roll, after: impl Fn(usize) -> f64) -> f64;
-}
-
-pub(super) fn iterate<T: Table>(table: &T, label: &str, monitor: &dyn Monitor) -> Result<()> {
-    let [firsts, seconds] = table.placements().map(Placements::by_progress);
+/// Repeats `sweep`, which returns its largest change, until nothing changes any more.
+pub(super) fn settle(label: &str, monitor: &dyn Monitor, mut sweep: impl FnMut() -> Result<f64>) -> Result<()> {
     monitor.begin(label, 100, "%");
-    for sweep in 1..=MOST_SWEEPS {
-        let mut change = 0.0f64;
-        for total in (0..firsts.len() + seconds.len()).rev() {
-            let relax_row = |(progress, row): (usize, &Vec<usize>)| {
-                let column =
-                    total.checked_sub(progress).and_then(|rest| seconds.get(rest)).map_or(&[][..], Vec::as_slice);
-                let pairs = row.iter().flat_map(|&first| column.iter().map(move |&second| [first, second]));
-                pairs
-                    .filter(|[first, second]| !table.is_symmetric() || first <= second)
-                    .filter_map(|pair| relax(table, pair))
-                    .fold(0.0, f64::max)
-            };
-            change = change.max(firsts.par_iter().enumerate().map(relax_row).reduce(|| 0.0, f64::max));
-            if monitor.should_stop() {
-                return Err(Error::Interrupted);
-            }
-        }
-        monitor.note(&format!("sweep {sweep}, largest change {change:.1e}"));
+    for number in 1..=MOST_SWEEPS {
+        let change = sweep()?;
+        monitor.note(&format!("sweep {number}, largest change {change:.1e}"));
         monitor.advance((100.0 * change.ln() / SETTLED.ln()).min(100.0) as u64);
         if change < SETTLED {
             return Ok(());
         }
     }
     Err(Error::Stopped(format!("{label} did not settle in {MOST_SWEEPS} sweeps")))
+}
+
+/// Where a two-player game's states are among its cells, and how the sides choose.
+pub(super) trait Table: Sync {
+    /// Whether swapping the seats gives the same game, so that half the placements do.
+    fn is_symmetric(&self) -> bool;
+    fn rules(&self) -> Rules;
+    fn placements(&self) -> [&Placements; 2];
+    /// The cell with the edge of the side that is to roll.
+    fn cell(&self, position: &Position) -> usize;
+    /// Seat 0's edge with a roll that several pieces can play, given that `after` each.
+    fn choose(&self, position: &Position, roll: Roll, after: impl Fn(usize) -> f64) -> f64;
+
+    /// Seat 0's edge.
+    #[inline]
+    fn edge(&self, cells: &[f32], position: &Position) -> f64 {
+        for_seat(position.turn(), cells[self.cell(position)].into())
+    }
+}
+
+/// Turns seat 0's edge into that of `seat`, or back.
+#[inline]
+pub(super) fn for_seat(seat: usize, edge: f64) -> f64 {
+    if seat == 0 { edge } else { -edge }
+}
+
+/// One sweep by the plain rules, state by state. Returns the largest change.
+pub(super) fn sweep<T: Table>(table: &T, cells: &mut [f32], monitor: &dyn Monitor) -> Result<f64> {
+    let [firsts, seconds] = table.placements().map(Placements::levels);
+    let mut change = 0.0f32;
+    for total in (0..firsts.len() + seconds.len()).rev() {
+        let relax_level = |(level, row): (usize, &std::ops::Range<usize>)| {
+            let column = total.checked_sub(level).and_then(|rest| seconds.get(rest)).cloned().unwrap_or_default();
+            let pairs = row.clone().flat_map(|first| column.clone().map(move |second| [first, second]));
+            let mut updates = Vec::new();
+            for pair in pairs.filter(|[first, second]| !table.is_symmetric() || first <= second) {
+                relax(table, cells, pair, &mut updates);
+            }
+            updates
+        };
+        let updates: Vec<_> = firsts.par_iter().enumerate().map(relax_level).collect();
+        for (cell, edge) in updates.into_iter().flatten() {
+            change = change.max((std::mem::replace(&mut cells[cell], edge) - edge).abs());
+        }
+        if monitor.should_stop() {
+            return Err(Error::Interrupted);
+        }
+    }
+    Ok(change.into())
 }
 
 /// `constant + slope × x`, where x is the value once the turn has passed with the pieces unmoved.
@@ -91,40 +88,40 @@ struct Line {
     slope: f64,
 }
 
-/// Updates every state with this pair of placements. Returns the largest change, or `None` if they cannot arise.
-fn relax<T: Table>(table: &T, pair: [usize; 2]) -> Option<f64> {
-    let (rules, sides) = (table.rules(), [0, 1].map(|seat| table.placements()[seat].steps(pair[seat])));
-    let base = Position::from_steps(rules, &sides, 0, 0).ok()?;
+/// Lists the new edge of every state with this pair of placements. `None` if they cannot arise.
+fn relax<T: Table>(table: &T, cells: &[f32], pair: [usize; 2], updates: &mut Vec<(usize, f32)>) -> Option<()> {
+    let rules = table.rules();
+    let base = placements::position(rules, [0, 1].map(|seat| table.placements()[seat].steps(pair[seat])))?;
     let mut states = [[None; phases::MOST]; 2];
     for (turn, states) in states.iter_mut().enumerate() {
         // A pass that keeps the turn leads to a later phase, whose line is then known.
         for phase in (0..phases::count(rules)).rev() {
             let position = phases::position(&base, turn, phase).filter(|position| !position.is_over());
-            states[phase] = position.map(|position| (position, line(table, &position, states)));
+            states[phase] = position.map(|position| (position, line(table, cells, &position, states)));
         }
     }
     let (first, second) = (states[0][0]?.1, states[1][0]?.1);
     let first_to_roll = (first.constant + first.slope * second.constant) / (1.0 - first.slope * second.slope);
     let once_passed = [second.constant + second.slope * first_to_roll, first_to_roll];
-    let mut change = 0.0f64;
     for (states, once_passed) in states.iter().zip(once_passed) {
         for (position, line) in states.iter().flatten() {
-            change = change.max(table.set(position, line.constant + line.slope * once_passed));
+            let edge = for_seat(position.turn(), line.constant + line.slope * once_passed);
+            updates.push((table.cell(position), edge as f32));
         }
     }
-    Some(change)
+    Some(())
 }
 
 /// The mean over the faces. `later` has the lines of the mover's later phases.
 #[inline]
-fn line<T: Table>(table: &T, position: &Position, later: &[Option<(Position, Line)>]) -> Line {
+fn line<T: Table>(table: &T, cells: &[f32], position: &Position, later: &[Option<(Position, Line)>]) -> Line {
     let (options, mover) = (position.options(), position.turn());
     let (mut sum, mut faces) = (Line::default(), 6.0);
     for roll in Roll::ALL {
         let after = |piece| {
             let mut after = *position;
             options.play_into(piece, roll, &mut after).expect("the piece can move");
-            if after.is_over() { f64::from(u8::from(mover == 0)) } else { table.first_seat_wins(&after) }
+            if after.is_over() { for_seat(mover, 0.5) } else { table.edge(cells, &after) }
         };
         let movable = options.movable(roll);
         if let Some(piece) = movable.first() {
@@ -138,7 +135,7 @@ fn line<T: Table>(table: &T, position: &Position, later: &[Option<(Position, Lin
             _ if passed == *position => faces = 5.0,
             Some((_, next)) => sum = Line { constant: sum.constant + next.constant, slope: sum.slope + next.slope },
             // One that ends the tries goes back to an earlier phase.
-            None => sum.constant += table.first_seat_wins(&passed),
+            None => sum.constant += table.edge(cells, &passed),
         }
     }
     Line { constant: sum.constant / faces, slope: sum.slope / faces }

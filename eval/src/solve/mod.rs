@@ -1,53 +1,78 @@
-//! Exact win chances for two players with one or two pieces a side.
+//! Exact win chances for two players with up to three pieces a side.
 
 mod cache;
+mod check;
+mod file;
 mod grade;
+mod grade_by_play;
 mod iteration;
 mod phases;
 mod placements;
+mod room;
+mod rows;
+mod states;
 
-use crate::{Monitor, Refusal, Result};
-use iteration::{Cells, Table};
+pub use check::Check;
+pub use grade_by_play::GradeByPlay;
+
+use crate::{Monitor, Refusal, Result, files};
+use file::Cells;
+use iteration::Table;
 use ludo_agents::{Evaluator, Values};
 use ludo_env::{Players, Position, Rules};
-use placements::Placements;
+use rows::Rows;
+use states::States;
 
 /// A solved game. As an evaluator it is exact, and plays perfectly at any depth.
 pub struct Solution {
-    rules: Rules,
-    placements: Placements,
-    /// The mover's chance, by its layer, its placement, and the other side's.
-    chances: Cells,
+    states: States,
+    cells: Cells,
 }
 
 impl Solution {
     /// The most pieces a side that can be solved.
-    pub const MAX_PIECES: usize = 2;
+    pub const MAX_PIECES: usize = placements::MOST_PIECES;
 
     /// The solution from the cache folder; if it is missing or damaged, solved anew and kept there.
+    /// Three pieces take minutes and gigabytes, and go on from where an earlier call was stopped.
     pub fn cached(rules: Rules, players: Players, monitor: &dyn Monitor) -> Result<Self> {
-        cache::load_or_solve(Self::solvable(rules, players)?, monitor)
+        let rules = Self::solvable(rules, players)?;
+        let folder = files::cache_folder();
+        cache::load(&folder, rules, monitor).map_or_else(|| cache::solve_and_keep(&folder, rules, monitor), Ok)
+    }
+
+    /// As [`cached`](Self::cached), but it refuses to begin on three pieces.
+    pub fn at_hand(rules: Rules, players: Players, monitor: &dyn Monitor) -> Result<Self> {
+        let rules = Self::solvable(rules, players)?;
+        if rules.pieces() < Self::MAX_PIECES {
+            return Self::cached(rules, players, monitor);
+        }
+        let missing = || Refusal::NotSolvedYet { size: room::table_size(rules) }.into();
+        cache::load(&files::cache_folder(), rules, monitor).ok_or_else(missing)
     }
 
     /// Solves the game by value iteration to 1e-6, on the current rayon pool.
     pub fn solve(rules: Rules, players: Players, monitor: &dyn Monitor) -> Result<Self> {
-        let rules = Self::solvable(rules, players)?;
-        let solution = Self::filled(rules, std::iter::repeat(0.5));
-        iteration::iterate(&solution, "solving", monitor)?;
-        Ok(solution)
+        Self::solve_states(States::new(Self::solvable(rules, players)?), monitor)
+    }
+
+    fn solve_states(states: States, monitor: &dyn Monitor) -> Result<Self> {
+        let mut memory = room::allocate(states.rules, states.len())?;
+        iterate(&states, bytemuck::cast_slice_mut(&mut memory), monitor, &mut |_| Ok(()))?;
+        Ok(Self { states, cells: Cells::JustSolved(memory) })
     }
 
     /// The states in the table: placements of sorted pieces for both sides, times the counts of sixes and tries.
     /// Adjacent sides are not alike, and have twice as many.
     pub fn states(&self) -> usize {
-        self.chances.len()
+        self.cells.len()
     }
 
     /// The chance of the side that starts. Between adjacent sides, it is the mean over the two.
     pub fn starter_wins(&self) -> f64 {
         let [first, second] =
-            [0, 1].map(|starter| self.first_seat_wins(&Position::start(self.rules, Players::TWO, starter)));
-        if self.rules.adjacent() { first.midpoint(1.0 - second) } else { first }
+            [0, 1].map(|starter| self.edge(&Position::start(self.states.rules, Players::TWO, starter)));
+        0.5 + first.midpoint(-second)
     }
 
     /// Refuses a game that is too large to solve, with the memory that it would need.
@@ -57,75 +82,38 @@ impl Solution {
 
     fn solvable(rules: Rules, players: Players) -> Result<Rules> {
         rules.check(players)?;
-        if players == Players::TWO && rules.pieces() <= Self::MAX_PIECES {
-            // With two players, playing on changes nothing.
-            return Ok(rules.with_play_on(false));
-        }
-        let placements = (1..=rules.pieces())
-            .map(|piece| (rules.board().squares().last_step as usize + 1 + piece) as f64 / piece as f64)
-            .product::<f64>();
-        let states = placements.powi(players.count() as i32) * layers(rules) as f64;
-        let bytes = 4.0 * states * (players.count() - 1) as f64;
-        let memory = if bytes < 1e9 {
-            format!("{:.0} MB", bytes / 1e6)
-        } else if bytes < 1e15 {
-            format!("{:.1} GB", bytes / 1e9)
+        room::check_kind(rules, players)?;
+        // With two players, playing on changes nothing.
+        Ok(rules.with_play_on(false))
+    }
+
+    /// Seat 0's win chance less a half, in a game that may be over.
+    #[inline]
+    fn edge(&self, position: &Position) -> f64 {
+        if position.is_over() {
+            iteration::for_seat(position.turn(), 0.5)
         } else {
-            format!("{:.1e} GB", bytes / 1e9)
+            self.states.edge(&self.cells, position)
+        }
+    }
+}
+
+/// Sweeps `cells` until they settle, and shows them to `after_sweep` each time.
+fn iterate(
+    states: &States,
+    cells: &mut [f32],
+    monitor: &dyn Monitor,
+    after_sweep: &mut dyn FnMut(&[f32]) -> Result<()>,
+) -> Result<()> {
+    let rows = Rows::new(states);
+    iteration::settle("solving", monitor, || {
+        let change = match &rows {
+            Some(rows) => rows.sweep(cells, monitor)?,
+            None => iteration::sweep(states, cells, monitor)?,
         };
-        let pieces = rules.pieces();
-        let size = format!(
-            "{players} players with {pieces} pieces a side make {states:.2e} states, which would need {memory} of memory"
-        );
-        Err(Refusal::TooLargeToSolve { size }.into())
-    }
-
-    fn filled(rules: Rules, chances: impl Iterator<Item = f32>) -> Self {
-        let placements = Placements::sorted(rules.pieces());
-        Self { rules, chances: Cells::new(chances.take(layers(rules) * placements.len().pow(2))), placements }
-    }
-
-    #[inline]
-    fn index(&self, position: &Position) -> usize {
-        let [mover, other] = [position.turn(), 1 - position.turn()].map(|seat| self.placements.index(position, seat));
-        let seats_layers = if self.rules.adjacent() { position.turn() * phases::count(self.rules) } else { 0 };
-        ((seats_layers + phases::of(position)) * self.placements.len() + mover) * self.placements.len() + other
-    }
-}
-
-/// A layer holds the states of one phase, and between adjacent sides of one seat.
-fn layers(rules: Rules) -> usize {
-    phases::count(rules) * if rules.adjacent() { 2 } else { 1 }
-}
-
-impl Table for Solution {
-    fn is_symmetric(&self) -> bool {
-        !self.rules.adjacent()
-    }
-
-    fn rules(&self) -> Rules {
-        self.rules
-    }
-
-    fn placements(&self) -> [&Placements; 2] {
-        [&self.placements; 2]
-    }
-
-    #[inline]
-    fn first_seat_wins(&self, position: &Position) -> f64 {
-        let mover_wins = self.chances.get(self.index(position));
-        if position.turn() == 0 { mover_wins } else { 1.0 - mover_wins }
-    }
-
-    fn set(&self, position: &Position, first_seat_wins: f64) -> f64 {
-        self.chances
-            .set(self.index(position), if position.turn() == 0 { first_seat_wins } else { 1.0 - first_seat_wins })
-    }
-
-    #[inline]
-    fn choose(&self, position: &Position, _: ludo_env::Roll, after: impl Fn(usize) -> f64) -> f64 {
-        if position.turn() == 0 { after(0).max(after(1)) } else { after(0).min(after(1)) }
-    }
+        after_sweep(cells)?;
+        Ok(change)
+    })
 }
 
 impl Evaluator for Solution {
@@ -134,11 +122,11 @@ impl Evaluator for Solution {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
             assert!(
-                (position.rules().with_play_on(false), position.players()) == (self.rules, Players::TWO),
+                (position.rules().with_play_on(false), position.players()) == (self.states.rules, Players::TWO),
                 "another game was solved"
             );
-            let first = self.first_seat_wins(position);
-            *values = [first as f32, (1.0 - first) as f32, 0.0, 0.0];
+            let edge = self.edge(position);
+            *values = [(0.5 + edge) as f32, (0.5 - edge) as f32, 0.0, 0.0];
         }
     }
 

@@ -1,41 +1,62 @@
-//! Numbering the ways that one side's one or two pieces can stand.
+//! Numbering the ways that one side's pieces can stand.
 
-use ludo_env::Position;
 use ludo_env::board::{HOME, YARD};
+use ludo_env::{Position, Rules};
+use std::ops::Range;
 
+/// The most pieces that a placement has.
+pub(super) const MOST_PIECES: usize = 3;
 const PLACES: usize = (HOME - YARD + 1) as usize;
 
+/// Placements are numbered by *level*, the steps that their pieces have come in all, and then by their steps.
+/// A move takes a side to a higher level, so the placements of one level never lead to each other.
 pub(super) struct Placements {
     pieces: usize,
-    steps: Vec<[i64; 2]>,
-    /// By the places of the first piece and the second. A missing second piece counts as home.
-    indices: Vec<[u16; PLACES]>,
+    steps: Vec<[i8; MOST_PIECES]>,
+    /// By [`key`](Self::key).
+    indices: Vec<u16>,
+    levels: Vec<Range<usize>>,
 }
 
 impl Placements {
     /// Forgets which piece is which.
-    pub(super) fn sorted(pieces: usize) -> Self {
-        Self::new(pieces, true)
+    pub(super) fn sorted(rules: Rules) -> Self {
+        Self::new(rules, true)
     }
 
-    /// Tells the pieces apart, as an agent that chooses by index does.
-    pub(super) fn ordered(pieces: usize) -> Self {
-        Self::new(pieces, false)
+    /// Tells one or two pieces apart, as an agent that chooses by index does.
+    pub(super) fn ordered(rules: Rules) -> Self {
+        Self::new(rules, false)
     }
 
-    fn new(pieces: usize, sorted: bool) -> Self {
-        let (mut steps, mut indices) = (Vec::new(), vec![[0; PLACES]; PLACES]);
-        for first in 0..PLACES {
-            for second in if pieces == 1 { PLACES - 1 } else { 0 }..PLACES {
-                if sorted && second < first {
-                    indices[first][second] = indices[second][first];
-                } else {
-                    indices[first][second] = steps.len() as u16;
-                    steps.push([first, second].map(|place| place as i64 + i64::from(YARD)));
-                }
+    fn new(rules: Rules, is_sorted: bool) -> Self {
+        let pieces = rules.pieces();
+        let last_step = rules.board().squares().last_step;
+        let keys = 0..PLACES.pow(pieces as u32);
+        let steps_of = |key: usize| -> [i8; MOST_PIECES] {
+            std::array::from_fn(|piece| {
+                if piece < pieces { (key / PLACES.pow(piece as u32) % PLACES) as i8 + YARD } else { HOME }
+            })
+        };
+        let is_listed = |steps: &[i8; MOST_PIECES]| {
+            steps[..pieces].iter().all(|&step| step <= last_step) && (!is_sorted || steps.is_sorted())
+        };
+        let level_of =
+            |steps: &[i8; MOST_PIECES]| steps[..pieces].iter().map(|step| (step - YARD) as usize).sum::<usize>();
+        let mut steps = Vec::from_iter(keys.clone().map(steps_of).filter(is_listed));
+        steps.sort_by_key(|steps| (level_of(steps), *steps));
+
+        let index_of = |key: usize| {
+            let mut wanted = steps_of(key);
+            if is_sorted {
+                wanted.sort_unstable();
             }
-        }
-        Self { pieces, steps, indices }
+            steps.binary_search_by_key(&(level_of(&wanted), wanted), |steps| (level_of(steps), *steps)).unwrap_or(0)
+                as u16
+        };
+        let start_of = |level: usize| steps.partition_point(|steps| level_of(steps) < level);
+        let levels = (0..=pieces * (last_step - YARD) as usize).map(|level| start_of(level)..start_of(level + 1));
+        Self { pieces, indices: keys.map(index_of).collect(), levels: levels.collect(), steps }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -44,20 +65,33 @@ impl Placements {
 
     #[inline]
     pub(super) fn index(&self, position: &Position, seat: usize) -> usize {
-        let [first, second, ..] = position.steps()[seat];
-        self.indices[(first - YARD) as usize][(second - YARD) as usize].into()
+        self.index_of(&position.steps()[seat])
     }
 
-    pub(super) fn steps(&self, index: usize) -> &[i64] {
+    #[inline]
+    pub(super) fn index_of(&self, steps: &[i8]) -> usize {
+        self.indices[self.key(steps)].into()
+    }
+
+    #[inline]
+    fn key(&self, steps: &[i8]) -> usize {
+        steps[..self.pieces].iter().rev().fold(0, |key, step| key * PLACES + (step - YARD) as usize)
+    }
+
+    pub(super) fn steps(&self, index: usize) -> &[i8] {
         &self.steps[index][..self.pieces]
     }
 
-    /// The placements that have not finished, grouped by how far their pieces have come in all.
-    pub(super) fn by_progress(&self) -> Vec<Vec<usize>> {
-        let mut groups = vec![Vec::new(); self.pieces * PLACES];
-        for index in (0..self.len()).filter(|&index| self.steps[index] != [i64::from(HOME); 2]) {
-            groups[self.steps(index).iter().map(|step| (step - i64::from(YARD)) as usize).sum::<usize>()].push(index);
-        }
-        groups
+    /// The placements of each level, but for the last, whose pieces are all on the last step.
+    pub(super) fn levels(&self) -> &[Range<usize>] {
+        &self.levels[..self.levels.len() - 1]
     }
+}
+
+/// The position of two sides with seat 0 to roll, if it can arise.
+#[inline]
+pub(super) fn position(rules: Rules, sides: [&[i8]; 2]) -> Option<Position> {
+    let wide = sides
+        .map(|side| std::array::from_fn::<_, MOST_PIECES, _>(|piece| side.get(piece).map_or(0, |&step| step.into())));
+    Position::from_steps(rules, &[&wide[0][..rules.pieces()], &wide[1][..rules.pieces()]], 0, 0).ok()
 }

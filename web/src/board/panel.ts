@@ -39,6 +39,7 @@ export function showSides(game: Game, rolls: number, chances: number[][]): void 
   byId("sides").replaceChildren(...order.map((seat) => side(game.seats[seat], seat)));
   const isForPlaces = places.length > 0 && places.length < game.seats.length && game.rules.play_on;
   byId("sides-title").textContent = isForPlaces ? "Chance to finish next" : "Chance to win";
+  if (game.rules.teams) byId("sides-title").append(": red and white against green and blue");
 
   // Each side's chance is a band; together they fill the chart. A team has one band.
   const width = Math.max(game.positions.length - 1, 40);

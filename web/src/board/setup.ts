@@ -59,7 +59,7 @@ function readSeats(): string[] {
 }
 
 function menuName(seat: string): string {
-  return seat === NETWORK ? "Skill 10 (Network)" : seatName(seat);
+  return seat === NETWORK ? "Skill 10" : seatName(seat);
 }
 
 /** Says what each menu's setting means, and how the rules differ from classic. */
@@ -91,11 +91,13 @@ function writeSeats(players: number, wanted: string[]): void {
     ...COMPUTERS,
     ...[...dropped].filter(([, file]) => file.players === players).map(([key]) => key),
   ];
+  const option = (value: string): HTMLElement => html("option", { value }, menuName(value));
   const seat = (_: unknown, index: number): HTMLElement => {
     const select = html(
       "select",
       { name: `seat${index}` },
-      ...choices.map((value) => html("option", { value }, menuName(value))),
+      ...choices.filter((seat) => !seat.startsWith(NETWORK)).map(option),
+      html("optgroup", { label: "Network" }, ...choices.filter((seat) => seat.startsWith(NETWORK)).map(option)),
     );
     select.value = choices.includes(wanted[index]) ? wanted[index] : NETWORK;
     return html("label", {}, capitalised(COLOURS[cornersOf(players, field("adjacent").checked)[index]]), select);

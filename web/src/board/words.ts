@@ -18,7 +18,8 @@ const REASONS: Partial<Record<Tag, string>> = {
 };
 
 export function who(game: Game, seat: number): string {
-  return `${capitalised(game.colour(seat))} (${seatName(game.seats[seat])})`;
+  const colour = capitalised(game.colour(seat));
+  return game.seats[seat] === game.colour(seat) ? colour : `${colour} (${seatName(game.seats[seat])})`;
 }
 
 export function result(game: Game): string {

@@ -1,0 +1,157 @@
+//! A table as a safetensors file, written without a copy and read without loading it.
+
+use super::states::States;
+use crate::files;
+use crate::{Error, Result};
+use ludo_agents::network::FileError;
+use ludo_agents::tensor_file::TensorFile;
+use ludo_env::Rules;
+use ludo_env::board::{HOME, YARD};
+use memmap2::{Mmap, MmapMut};
+use serde_json::json;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::ops::Deref;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+const FORMAT: &str = "ludo-rl solution";
+const FORMAT_VERSION: u32 = 2;
+/// The header is padded to this, so that the cells start on a page.
+const HEADER_BYTES: usize = 4096;
+/// A table up to this size is read into memory, and checked each time.
+const SMALL_BYTES: usize = if cfg!(test) { 10_000 } else { 128 << 20 };
+
+/// A table's edges.
+pub(super) enum Cells {
+    InMemory(Vec<f32>),
+    JustSolved(MmapMut),
+    Mapped(Mmap),
+}
+
+impl Deref for Cells {
+    type Target = [f32];
+
+    #[inline]
+    fn deref(&self) -> &[f32] {
+        match self {
+            Self::InMemory(cells) => cells,
+            Self::JustSolved(memory) => bytemuck::cast_slice(memory),
+            Self::Mapped(file) => bytemuck::cast_slice(&file[HEADER_BYTES..]),
+        }
+    }
+}
+
+pub(super) fn is_small(states: &States) -> bool {
+    4 * states.len() <= SMALL_BYTES
+}
+
+fn checksum(rules: Rules, cells: &[f32]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(
+        format!("format={FORMAT}\nformat_version={FORMAT_VERSION}\nrules={}\nedges\n", json!(rules)).as_bytes(),
+    );
+    hasher.update(bytemuck::cast_slice(cells));
+    hasher.finalize()
+}
+
+/// Checking gigabytes takes seconds. So a file that has been checked gets a time of last change that only its checksum
+/// gives, and any later write moves that.
+fn mark_of(checksum: u32) -> SystemTime {
+    const YEAR_2001: u64 = 1_000_000_000;
+    // Some file systems keep only even seconds.
+    SystemTime::UNIX_EPOCH + Duration::from_secs(YEAR_2001 + 2 * u64::from(checksum >> 4))
+}
+
+/// Writes `cells` over the contents of `file`.
+pub(super) fn write(mut file: &File, rules: Rules, cells: &[f32]) -> io::Result<()> {
+    let checksum = checksum(rules, cells);
+    let header = json!({
+        "__metadata__": {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION.to_string(),
+            "rules": json!(rules).to_string(),
+            "checksum": format!("crc32:{checksum:08x}"),
+        },
+        "edges": {"dtype": "F32", "shape": [cells.len()], "data_offsets": [0, 4 * cells.len()]},
+    });
+    let width = HEADER_BYTES - 8;
+    file.rewind()?;
+    file.write_all(&(width as u64).to_le_bytes())?;
+    file.write_all(format!("{:width$}", header.to_string()).as_bytes())?;
+    file.write_all(bytemuck::cast_slice(cells))?;
+    file.set_len((HEADER_BYTES + 4 * cells.len()) as u64)?;
+    file.sync_all()?;
+    // Without the mark it is only checked again.
+    let _ = file.set_modified(mark_of(checksum));
+    Ok(())
+}
+
+/// Fills `cells` from a file whose writing may have been cut off anywhere.
+pub(super) fn read_unfinished(mut file: &File, cells: &mut [f32]) -> io::Result<()> {
+    file.seek(io::SeekFrom::Start(HEADER_BYTES as u64))?;
+    match file.read_exact(bytemuck::cast_slice_mut(cells)) {
+        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error),
+        _ => {}
+    }
+    // Sweeps settle on the same table from any edges at all, so a mixture of two sweeps does no harm.
+    cells.iter_mut().filter(|edge| !(-0.5..=0.5).contains(*edge)).for_each(|edge| *edge = 0.0);
+    Ok(())
+}
+
+pub(super) fn read(path: &Path, states: &States) -> Result<Cells> {
+    let mut file = File::open(path).map_err(Error::io("read", path))?;
+    let mut start = Vec::new();
+    (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut start).map_err(Error::io("read", path))?;
+    let bad = |cause| Error::bad_file(path, cause);
+    let header = TensorFile::header(&start, FORMAT, FORMAT_VERSION).map_err(bad)?;
+    if header.get::<Rules>("rules").map_err(bad)? != states.rules {
+        return Err(Error::bad_file(path, "it is for other rules"));
+    } else if header.get::<u32>("format_version").map_err(bad)? == 1 {
+        return from_version_1(&files::read_bytes(path, 128 << 20)?, states).map(Cells::InMemory).map_err(bad);
+    }
+    let about = file.metadata().map_err(Error::io("read", path))?;
+    if about.len() != (HEADER_BYTES + 4 * states.len()) as u64 {
+        return Err(bad(FileError::Cut));
+    }
+    let stated =
+        header.metadata.get("checksum").and_then(|text| u32::from_str_radix(text.strip_prefix("crc32:")?, 16).ok());
+    let cells = if is_small(states) { load(file, states) } else { map(&file) }.map_err(Error::io("read", path))?;
+    let is_marked = !is_small(states) && stated.map(mark_of).is_some_and(|mark| about.modified().ok() == Some(mark));
+    if !is_marked {
+        let found = checksum(states.rules, &cells);
+        if Some(found) != stated {
+            return Err(bad(FileError::Altered));
+        }
+        let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(mark_of(found)));
+    }
+    Ok(cells)
+}
+
+fn load(mut file: File, states: &States) -> io::Result<Cells> {
+    let mut cells = vec![0.0; states.len()];
+    file.read_exact(bytemuck::cast_slice_mut(&mut cells))?;
+    Ok(Cells::InMemory(cells))
+}
+
+#[allow(unsafe_code, reason = "mapping a file is a call to the system")]
+fn map(file: &File) -> io::Result<Cells> {
+    // SAFETY: a finished table is never written again; a new one takes its name and leaves its contents as they are.
+    unsafe { Mmap::map(file) }.map(Cells::Mapped)
+}
+
+/// Version 1 has win chances of one or two pieces, by the layer, the mover and the other side. Its placements are in the
+/// order of their steps.
+fn from_version_1(bytes: &[u8], states: &States) -> std::result::Result<Vec<f32>, FileError> {
+    let chances = TensorFile::from_bytes(bytes, FORMAT, 1)?.take("mover_wins", &[states.len()])?;
+    let seconds = |first: i8| if states.rules.pieces() == 1 { HOME..=HOME } else { first..=HOME };
+    let in_order = (YARD..=HOME).flat_map(|first| seconds(first).map(move |second| [first, second]));
+    let indices = Vec::from_iter(in_order.map(|steps| states.placements.index_of(&steps)));
+    let width = indices.len();
+    let mut cells = vec![0.0; states.len()];
+    for (stored, chance) in chances.into_iter().enumerate() {
+        let (layer, mover, other) = (stored / width / width, stored / width % width, stored % width);
+        cells[(layer * width + indices[other]) * width + indices[mover]] = chance - 0.5;
+    }
+    Ok(cells)
+}

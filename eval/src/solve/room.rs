@@ -1,0 +1,91 @@
+//! Refusing a game that is too large, before any work is done.
+
+use super::{Solution, states};
+use crate::{Refusal, Result};
+use ludo_env::{Players, Rules};
+use memmap2::MmapMut;
+use std::path::Path;
+
+/// What a sweep and the program take beside the table, as a share of it.
+const WORKING_SHARE: f64 = 0.1;
+
+/// The states of a game, and the bytes of its table.
+fn size(rules: Rules, players: Players) -> (f64, f64) {
+    let places = f64::from(rules.board().squares().last_step) + 2.0;
+    let placements: f64 = (0..rules.pieces()).map(|piece| (places + piece as f64) / (piece + 1) as f64).product();
+    let states = placements.powi(players.count() as i32) * states::layers(rules) as f64;
+    (states, 4.0 * states * (players.count() - 1) as f64)
+}
+
+fn in_words(bytes: f64) -> String {
+    match bytes {
+        ..1e9 => format!("{:.0} MB", bytes / 1e6),
+        ..1e15 => format!("{:.1} GB", bytes / 1e9),
+        _ => format!("{:.1e} GB", bytes / 1e9),
+    }
+}
+
+/// The size of its table, such as "4.7 GB".
+pub(super) fn table_size(rules: Rules) -> String {
+    in_words(size(rules, Players::TWO).1)
+}
+
+/// Refuses a game that is not solved on any machine.
+pub(super) fn check_kind(rules: Rules, players: Players) -> Result<()> {
+    if players == Players::TWO && rules.pieces() <= Solution::MAX_PIECES {
+        return Ok(());
+    }
+    let (states, bytes) = size(rules, players);
+    let (pieces, memory) = (rules.pieces(), in_words(bytes));
+    let size = format!(
+        "{players} players with {pieces} pieces a side make {states:.2e} states, which would need {memory} of memory"
+    );
+    Err(Refusal::TooLargeToSolve { size }.into())
+}
+
+/// Memory for the table, filled with zeros.
+pub(super) fn allocate(rules: Rules, cells: usize) -> Result<MmapMut> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    // A container's own count of free memory leaves out caches that it would give up.
+    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let needed = (1.0 + WORKING_SHARE) * size(rules, Players::TWO).1;
+    let free = system.available_memory().min(in_container);
+    if sysinfo::IS_SUPPORTED_SYSTEM {
+        check("memory", needed, free, "close other programs")?;
+    }
+    let refused = |_| no_room("memory", needed, "less".to_owned(), "raise the process's limit");
+    let memory = MmapMut::map_anon(4 * cells).map_err(refused)?;
+    // A sweep jumps between rows, each on pages of its own unless the pages are large.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    Ok(memory)
+}
+
+/// Refuses unless `folder` has room for the table, of which `stored` bytes are there already.
+pub(super) fn check_disk(rules: Rules, folder: &Path, stored: u64) -> Result<()> {
+    let Ok(free) = fs4::available_space(folder) else { return Ok(()) };
+    let what = format!("disk space in {}", folder.display());
+    check(&what, size(rules, Players::TWO).1, free + stored, "free some, or set LUDO_CACHE_DIR to another folder")
+}
+
+fn check(what: &str, needed: f64, free: u64, remedy: &'static str) -> Result<()> {
+    if needed <= free as f64 { Ok(()) } else { Err(no_room(what, needed, in_words(free as f64), remedy)) }
+}
+
+fn no_room(what: &str, needed: f64, free: String, remedy: &'static str) -> crate::Error {
+    Refusal::NoRoomToSolve { needed: format!("{} of {what}", in_words(needed)), free, remedy }.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_beyond_the_memory_or_the_disk_is_refused() {
+        let huge = Rules::STARS.with_three_tries(true).with_adjacent(true);
+        assert!(allocate(huge, 0).unwrap_err().to_string().contains("GB of memory, and"));
+        assert!(check_disk(huge, Path::new("."), 0).unwrap_err().to_string().contains("LUDO_CACHE_DIR"));
+        assert!(check_disk(huge.with_pieces(1).unwrap(), Path::new("."), 0).is_ok());
+    }
+}
