@@ -75,7 +75,7 @@ typedef struct LudoGame LudoGame;
 
 // How to think. All zeros is the usual way, and the only one for a baseline, apart from `seed`.
 typedef struct LudoSearch {
-  // Feeds the agent's own randomness. Any number will do; give another for each move.
+  // Feeds the agent's own randomness: another number for each move, or 0 for one that follows from the position.
   uint64_t seed;
   // The rolls searched, 1 to 6. With 0 that is 3; or 1 below skill 10; or under a time limit, as many as fit.
   int32_t depth;

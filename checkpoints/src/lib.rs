@@ -3,8 +3,8 @@
 static STARS_2: &[u8] = include_bytes!("../stars-2.safetensors");
 static STARS_4: &[u8] = include_bytes!("../stars-4.safetensors");
 
-/// Each evaluator's name and its safetensors file. A name is a preset, or `any` and a board, and then the player count.
-/// `net` plays with all but the two for stars, which belong to `net-v1` and stay for programs that look them up here.
+/// The evaluators of `net`: each one's name and its safetensors file. A name is a preset, or `any` and a board, and
+/// then the player count.
 pub static EVALUATORS: &[(&str, &[u8])] = &[
     ("classic-2", include_bytes!("../classic-2.safetensors")),
     ("classic-3", include_bytes!("../classic-3.safetensors")),

@@ -13,7 +13,7 @@ Agents:
   random cautious homeward fast aggressive defensive mixed weighted minimax
   net                                       the shipped evaluator for the game, whatever its rules
   net-v1                                    those of the first release, which never change
-  exact                                     perfect play: two players with 1 or 2 pieces
+  exact                                     perfect play: two players with 1 to 3 pieces
   FILE.safetensors or a run's folder        a trained evaluator
   EVALUATOR@N                               searched N rolls ahead (default 3)
   EVALUATOR@5:top=1, EVALUATOR@5:ms=200     the same, with fewer moves or a time limit
@@ -86,7 +86,7 @@ pub struct LuckFlags {
     /// Also give the win rate with each roll's luck taken out, which needs far fewer games
     #[arg(long)]
     luck_adjusted: bool,
-    /// The evaluator that measures luck; it searches only if its name has an @ [default: the nearest shipped one]
+    /// The evaluator that measures luck; it searches only if its name has an @ [default: net]
     #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
     judge: Option<String>,
 }

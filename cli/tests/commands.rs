@@ -49,9 +49,11 @@ fn wrong_calls_exit_with_2_and_other_failures_with_1() {
         ("ludo match easy easy --rules bad.toml", 2, "did you mean \"pieces\""),
         ("ludo match easy easy --sprt --sprt-rates 0.6,0.5", 2, "two rising win rates"),
         ("ludo match easy easy --record bad.toml", 2, "already exists"),
-        ("ludo match net-v1 easy --rules casual", 2, "ludo train --players 2 --rules casual"),
+        ("ludo match net-v1 easy --rules casual", 2, "use net, which plays any game"),
         ("ludo match runs/gone easy", 2, "no file or run folder runs/gone"),
         ("ludo match exact easy", 2, "GB of memory"),
+        ("ludo solve --pieces 3 --grade easy", 2, "add --games"),
+        ("ludo solve --pieces 1 --grade easy --games 10", 2, "at least 100 games"),
         ("ludo tournament easy Easy", 2, "named twice"),
         ("ludo export expert --out x.onnx", 2, "no network"),
         #[cfg(not(feature = "cuda"))]
@@ -207,9 +209,12 @@ fn a_damaged_solution_is_solved_again() {
     assert!((first["grade"]["win_rate"].as_f64().unwrap() - 0.5).abs() < 1e-6);
     let table = std::fs::read_dir(sandbox.path("cache")).unwrap().next().unwrap().unwrap().path();
     let warning = || String::from_utf8(sandbox.run("ludo solve --pieces 1", b"").stderr).unwrap();
+    std::fs::write(&table, include_bytes!("fixtures/solution-v2.safetensors")).unwrap();
+    assert_eq!(warning(), "");
     let mut bytes = include_bytes!("fixtures/solution-v1.safetensors").to_vec();
     std::fs::write(&table, &bytes).unwrap();
     assert_eq!(warning(), "");
+    assert!(sandbox.json("ludo solve --pieces 1 --check")["check"]["bellman_error"].as_f64().unwrap() < 1e-6);
     bytes[5000] ^= 1;
     std::fs::write(&table, &bytes).unwrap();
     assert!(warning().contains("damaged") && warning().is_empty());

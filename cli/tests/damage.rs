@@ -244,14 +244,17 @@ fn solved_games() {
         (sandbox.read(&file), file)
     };
     let (_, file) = table_of("classic");
-    let format = Format {
-        file: &file,
-        command: "ludo solve --pieces 1",
-        set_up: &|sandbox| {
-            fs::create_dir_all(sandbox.path("cache")).unwrap();
-            sandbox.write(&file, fixture("cli/tests/fixtures/solution-v1.safetensors"));
-        },
-        result: &|_, mut output, _| output["starter_wins"].take(),
-    };
-    format.check(&[table_of("stars").0]);
+    for version in [1, 2] {
+        let format = Format {
+            file: &file,
+            command: "ludo solve --pieces 1",
+            set_up: &|sandbox| {
+                fs::create_dir_all(sandbox.path("cache")).unwrap();
+                sandbox.write(&file, fixture(&format!("cli/tests/fixtures/solution-v{version}.safetensors")));
+            },
+            // A table that is solved again agrees to 1e-6.
+            result: &|_, output, _| format!("{:.6}", output["starter_wins"].as_f64().unwrap()).into(),
+        };
+        format.check(&[table_of("stars").0]);
+    }
 }

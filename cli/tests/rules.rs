@@ -36,7 +36,7 @@ fn a_team_match_plays_each_series_once_for_each_team() {
 fn output_says_which_network_was_taken() {
     let sandbox = Sandbox::new();
     let report = sandbox.json("ludo match net@1 net-v1@1 --rules stars --games 2");
-    assert_eq!([&report["agent_network"], &report["opponent_network"]], ["any-ludo-2", "v1/stars-2"]);
+    assert_eq!([&report["agent_network"], &report["opponent_network"]], ["stars-2", "v1/stars-2"]);
     let printed = sandbox.text("ludo match net@1 easy --rules german --players 3 --games 3", "");
     assert!(printed.starts_with("net@1 (any-german-3) v easy"), "{printed}");
     assert_eq!(sandbox.warnings("ludo match net@1 easy --rules sprint --games 20 --luck-adjusted"), "");

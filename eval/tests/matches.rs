@@ -173,7 +173,7 @@ fn every_game_with_a_shipped_network_has_its_file() {
     let names_of = |files: &[(&str, &[u8])]| BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string()));
     let of_net = games().map(|(rules, players)| shipped::for_game(rules, players));
     let of_v1 = BTreeSet::from_iter(games().filter_map(|(rules, players)| shipped::v1_for_game(rules, players)));
-    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), &of_v1 | &of_net.collect());
+    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.collect());
     assert_eq!(names_of(ludo_checkpoints::EVALUATORS_V1), of_v1);
 }
 

@@ -95,7 +95,7 @@ test("each shipped evaluator gives the native values and moves", () => {
     for (const depth of [1, 3]) {
       const [all, agent] = [
         moments(net.players, net.rules, depth),
-        `${name === "stars-2" ? "net-v1" : "net"}@${depth}`,
+        `net@${depth}`,
       ];
       const native = engine(all.map(({ rules, position }) => ({ op: "evaluate", agent, rules, position })));
       const found = all.flatMap(({ position }) => net.evaluate(position, { depth }));

@@ -27,7 +27,7 @@ pub struct Compare {
     /// Games for each evaluator
     #[arg(long, value_name = "G", default_value_t = Match::USUAL_GAMES)]
     games: u64,
-    /// The evaluator that measures luck [default: the nearest shipped one]
+    /// The evaluator that measures luck [default: net]
     #[arg(long, value_name = "AGENT")]
     judge: Option<String>,
     /// Also measure the evaluators that the runs kept, and draw strength against games and CPU time

@@ -30,7 +30,7 @@ pub struct Speed {
     /// The time spent on each figure
     #[arg(long, value_name = "S", default_value = "1", value_parser = crate::flags::seconds)]
     seconds: Duration,
-    /// The network to measure [default: the nearest shipped one]
+    /// The network to measure [default: net]
     #[arg(long, value_name = "AGENT")]
     network: Option<String>,
     /// Use a slower instruction set that this processor has, such as AVX2
