@@ -7,7 +7,10 @@ use ludo_env::{Players, RuleOption, Rules, Seed};
 pub(crate) fn draw(own: Rules, players: Players, seed: Seed) -> Rules {
     let number = |label: u64, below: usize| seed.derive(label).get() as usize % below;
     let presets = Rules::ALL_PRESETS.iter().map(|&(_, preset)| preset).filter(|preset| preset.board() == own.board());
-    let presets = Vec::from_iter(presets.chain([own]));
+    let mut presets = Vec::from_iter(presets);
+    // House rules are given because they matter most, so they count as much as all the presets.
+    let own_share = if presets.contains(&own) { 1 } else { presets.len() };
+    presets.extend(std::iter::repeat_n(own, own_share));
     let preset = presets[number(0, presets.len())];
     match number(1, 10) {
         0..4 => preset,
