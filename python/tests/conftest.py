@@ -1,5 +1,6 @@
 import os
 import secrets
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -23,6 +24,12 @@ def pytest_collection_modifyitems(items):
 def own_cache_and_token(tmp_path_factory):
     os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
     os.environ["LUDO_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    # A shell starts a background job with Ctrl-C ignored, and the tests that press it would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
