@@ -31,6 +31,12 @@ pub trait Evaluator: Send + Sync {
         false
     }
 
+    /// Whether it judges by who is asking. A [`Searcher`](crate::Searcher) then marks each position with
+    /// [its own seat](Position::with_own_seat).
+    fn knows_its_seat(&self) -> bool {
+        false
+    }
+
     /// What results cite to identify it, such as a checksum. It must change whenever the values do.
     fn version(&self) -> String {
         crate::AgentSpec::UNVERSIONED.to_owned()

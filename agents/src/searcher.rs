@@ -35,6 +35,7 @@ impl Searcher {
 
     /// The values of `position` before the side to move rolls. At depth 1 they are the evaluator's own.
     pub fn evaluate(&mut self, position: &Position) -> Values {
+        let position = &as_movers(&*self.evaluator, position);
         self.deepen(|search, evaluator, rolls| search.evaluate(evaluator, position, rolls))
     }
 
@@ -49,6 +50,7 @@ impl Searcher {
         let own =
             |values: [Option<Values>; MAX_PIECES]| values.map(|values| values.map(|values| values[position.turn()]));
         if let Some(top) = self.lookahead.top().map(|top| top.max(2)).filter(|&top| choices.len() > top) {
+            let position = &as_movers(&*self.evaluator, position);
             let glance = own(self.search.move_values(&*self.evaluator, position, (roll, choices), 0));
             choices = choices.filter(|piece| glance.iter().filter(|&&rival| rival > glance[piece]).count() < top);
         }
@@ -78,7 +80,7 @@ impl Searcher {
     }
 
     fn shares_calls(&self) -> bool {
-        self.evaluator.prefers_batches() && self.lookahead.is_full()
+        self.evaluator.prefers_batches() && self.lookahead.is_full() && !self.evaluator.knows_its_seat()
     }
 
     fn with_shared_calls<Q, A>(
@@ -128,6 +130,7 @@ impl Searcher {
     }
 
     fn values_of(&mut self, position: &Position, roll: Roll, pieces: PieceSet) -> [Option<Values>; MAX_PIECES] {
+        let position = &as_movers(&*self.evaluator, position);
         self.deepen(|search, evaluator, rolls| search.move_values(evaluator, position, (roll, pieces), rolls))
     }
 
@@ -148,6 +151,12 @@ impl Searcher {
         search.set_deadline(None);
         deepest
     }
+}
+
+/// `position` as the side to move shows it to `evaluator`.
+#[inline]
+fn as_movers(evaluator: &dyn Evaluator, position: &Position) -> Position {
+    if evaluator.knows_its_seat() { position.with_own_seat(position.turn()) } else { *position }
 }
 
 /// The lowest among equals.

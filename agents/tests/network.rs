@@ -55,7 +55,7 @@ static PROBES: [Group; 7] = [
 ];
 
 fn built_in() -> Vec<&'static Group> {
-    Group::ALL.iter().filter(|&group| *group != Group::V1).collect()
+    Group::ALL.iter().filter(|&group| ![Group::V1, Group::OWN_SEAT].contains(group)).collect()
 }
 
 #[derive(Clone, Debug)]

@@ -18,6 +18,7 @@ fn every_help_has_an_example() {
         "compare",
         "reproduce",
         "solve",
+        "exploit",
         "analyse",
         "play",
         "replay",
@@ -237,4 +238,20 @@ fn net_v1_repeats_the_first_releases_results() {
         ));
         assert_eq!((&report["agent_version"], &report["luck_adjusted"]["win_rate"]), (&json!(checksum), &json!(rate)));
     }
+}
+
+#[test]
+fn analysis_takes_endings_from_a_table_once_there_is_one() {
+    let sandbox = Sandbox::new();
+    sandbox.json("ludo match easy easy --games 12 --unmirrored --record games.jsonl");
+    let exact_choices = |flags: &str| {
+        let analysis = sandbox.json(&format!("ludo analyse games.jsonl --all {flags}"));
+        let exact = analysis["choices"].as_array().unwrap().iter().filter(|choice| choice["exact"] == true);
+        assert_eq!(analysis["sides"][0]["exact"]["choices"], exact.clone().count());
+        exact.count()
+    };
+    assert_eq!(exact_choices(""), 0);
+    sandbox.json("ludo solve --pieces 2");
+    assert!(exact_choices("") > 0);
+    assert_eq!(exact_choices("--judge net@1"), 0);
 }

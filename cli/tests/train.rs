@@ -93,3 +93,29 @@ fn ctrl_c_saves_and_a_folder_serves_one_run() {
     sandbox.write("run/checkpoint.safetensors", &checkpoint[..1000]);
     sandbox.refuses("ludo train --out run --resume", 1, "cut short");
 }
+
+#[test]
+fn an_attacker_resumes_to_the_same_weights_and_plays_as_its_file_does() {
+    let sandbox = Sandbox::new();
+    let exploit = "ludo exploit medium --games 400 --match-games 200 --seed 5";
+    let whole = sandbox.json(&format!("{exploit} --out whole"));
+    let again = sandbox.json("ludo match whole@1 medium --games 200 --seed 5 --luck-adjusted");
+    assert_eq!(whole["win_rate"], again["luck_adjusted"]["win_rate"]);
+    assert_eq!(whole["interval"], again["luck_adjusted"]["interval"]);
+    assert!(whole["evaluator"] == "whole/evaluator.safetensors" && whole["net"]["agent"] == "net@1");
+
+    let mut child = sandbox.start(&format!("{exploit} --out broken"));
+    wait_until("the run has begun", || sandbox.path("broken/metrics.csv").exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let mut child = sandbox.start("ludo train --resume --out broken --checkpoint-seconds 0 --no-benchmark");
+    wait_until("a checkpoint is written", || sandbox.path("broken/checkpoint.safetensors").exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    sandbox.json(&format!("{exploit} --out broken --resume"));
+    assert!(sandbox.read("broken/evaluator.safetensors") == sandbox.read("whole/evaluator.safetensors"));
+
+    sandbox.refuses("ludo export whole --out attacker.onnx", 2, "own_seat");
+    sandbox.refuses("ludo exploit medium --match-games 0 --out never", 2, "a match has 1 to");
+    assert!(!sandbox.path("never").exists());
+}

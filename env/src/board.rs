@@ -29,7 +29,7 @@ pub const fn on_track(step: i8) -> bool {
 /// The number of sides in a game: 2, 3 or 4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "i64", into = "u8")]
-pub struct Players(u8);
+pub struct Players(pub(crate) u8);
 
 /// A player count other than 2, 3 or 4.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -12,10 +12,24 @@ use crate::{Layout, Players, Roll, Rules, Turn};
 pub struct Position {
     pub(crate) steps: [[i8; MAX_PIECES]; MAX_SEATS],
     pub(crate) rules: Rules,
-    pub(crate) players: Players,
+    pub(crate) seats: Seats,
     pub(crate) turn: u8,
     pub(crate) sixes: u8,
     pub(crate) tries: u8,
+}
+
+/// The player count in the low half, and in the high half one more than the own seat, or 0. They share a byte because a
+/// position then fills just three words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Seats(u8);
+
+impl Seats {
+    const COUNT_BITS: u8 = 0x0f;
+
+    #[inline(always)]
+    pub(crate) const fn of(players: Players) -> Self {
+        Self(players.0)
+    }
 }
 
 impl Position {
@@ -38,7 +52,7 @@ impl Position {
             _ => HOME,
         });
         let steps = std::array::from_fn(|seat| if seat < players.count() { side } else { [HOME; MAX_PIECES] });
-        Self { steps, rules, players, turn: turn as u8, sixes: 0, tries: 0 }
+        Self { steps, rules, seats: Seats::of(players), turn: turn as u8, sixes: 0, tries: 0 }
     }
 
     /// The rules in force.
@@ -50,13 +64,31 @@ impl Position {
     /// The number of sides.
     #[inline]
     pub const fn players(&self) -> Players {
-        self.players
+        Players(self.seats.0 & Seats::COUNT_BITS)
+    }
+
+    /// The same position, marked with the seat of the one who is judging it. The rules ignore the mark, moves keep it,
+    /// and files do not hold it. An evaluator that plays against a particular opponent needs it.
+    ///
+    /// # Panics
+    /// If `seat` is not a seat.
+    #[inline]
+    #[must_use]
+    pub const fn with_own_seat(&self, seat: usize) -> Self {
+        assert!(seat < self.players().count(), "the own seat is not among the players");
+        Self { seats: Seats(self.players().0 | (seat as u8 + 1) << 4), ..*self }
+    }
+
+    /// The seat that it is [marked](Self::with_own_seat) with.
+    #[inline]
+    pub const fn own_seat(&self) -> Option<usize> {
+        (self.seats.0 as usize >> 4).checked_sub(1)
     }
 
     /// The board, and where the sides sit.
     #[inline]
     pub const fn layout(&self) -> Layout {
-        self.rules.layout(self.players)
+        self.rules.layout(self.players())
     }
 
     /// The seat to roll; once the game is over, the seat that moved last.

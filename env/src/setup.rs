@@ -124,8 +124,8 @@ impl Position {
     /// The same pieces with another side to roll and another count of sixes, and no tries, if that can arise.
     #[inline]
     pub fn with_turn(&self, turn: usize, sixes: u8) -> Result<Self, SetupError> {
-        if turn >= self.players.count() {
-            return Err(SetupError::Turn { turn: turn as i64, players: self.players });
+        if turn >= self.players().count() {
+            return Err(SetupError::Turn { turn: turn as i64, players: self.players() });
         }
         let position = Self { turn: turn as u8, tries: 0, ..*self };
         check_finished(&position)?;
@@ -175,7 +175,8 @@ fn check_squares(position: &Position) -> Result<(), SetupError> {
     let can_share = |first, second| {
         rules.pairs() == Blocks::Shared || rules.are_allies(first, second) && !layout.squares().one_piece_a_square
     };
-    let pairs_of_seats = (0..position.players.count()).flat_map(|second| (0..second).map(move |first| (first, second)));
+    let pairs_of_seats =
+        (0..position.players().count()).flat_map(|second| (0..second).map(move |first| (first, second)));
     for (first, second) in pairs_of_seats.filter(|&(first, second)| !can_share(first, second)) {
         let theirs = layout.steps_seen_by(first, second, position.occupancy(second).0);
         let shared = position.occupancy(first).0 & theirs & !rules.safe_squares().steps();
@@ -188,7 +189,7 @@ fn check_squares(position: &Position) -> Result<(), SetupError> {
 
 #[inline]
 fn check_finished(position: &Position) -> Result<(), SetupError> {
-    let finished = position.players.count() - position.sides_playing();
+    let finished = position.players().count() - position.sides_playing();
     if position.rules.teams() {
         return match (position.is_over(), position.has_won(position.turn() ^ 1)) {
             (true, true) => Err(SetupError::TooManyFinished(finished)),
@@ -196,7 +197,7 @@ fn check_finished(position: &Position) -> Result<(), SetupError> {
             (_, false) => Ok(()),
         };
     }
-    let at_end = if position.rules.play_on() { position.players.count() - 1 } else { 1 };
+    let at_end = if position.rules.play_on() { position.players().count() - 1 } else { 1 };
     match (finished.cmp(&at_end), position.has_finished(position.turn())) {
         (std::cmp::Ordering::Greater, _) => Err(SetupError::TooManyFinished(finished)),
         (std::cmp::Ordering::Equal, false) => Err(SetupError::TurnAfterEnd(position.turn())),
@@ -209,7 +210,7 @@ impl From<&Position> for Setup {
     fn from(position: &Position) -> Self {
         let side = |seat| position.pieces(seat).iter().map(|&step| step.into()).collect();
         Self {
-            pieces: (0..position.players.count()).map(side).collect(),
+            pieces: (0..position.players().count()).map(side).collect(),
             turn: position.turn.into(),
             sixes: position.sixes.into(),
         }

@@ -31,7 +31,7 @@ impl<'a> Survey<'a> {
     pub fn of(position: &'a Position) -> Self {
         let rules = position.rules;
         let layout = position.layout();
-        let seats = 0..position.players.count();
+        let seats = 0..position.players().count();
         let mut standings = [Standing::default(); MAX_SEATS];
         for seat in seats.clone() {
             standings[seat] = Standing::of(position, rules, seat);
@@ -79,7 +79,7 @@ impl<'a> Survey<'a> {
     #[inline]
     pub fn enemies(&self, seat: usize) -> impl Iterator<Item = usize> + use<> {
         let rules = self.position.rules;
-        (0..self.position.players.count()).filter(move |&other| !rules.are_allies(seat, other))
+        (0..self.position.players().count()).filter(move |&other| !rules.are_allies(seat, other))
     }
 
     /// The faces with which some enemy could capture `seat`'s piece at `step`.

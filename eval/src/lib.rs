@@ -39,7 +39,7 @@ mod tables;
 mod threads;
 mod tournament;
 
-pub use analysis::{Analysis, Choice, Loss, MoveKind, Phase, SideSummary, analyse};
+pub use analysis::{Analysis, Choice, Loss, MoveKind, Phase, SideSummary, analyse, analyse_with_endings};
 pub use counts::Counts;
 pub use curves::Curves;
 pub use error::{Error, Partial, Result};
@@ -53,7 +53,7 @@ pub use records::{RecordWriter, read_record, read_records};
 pub use refusal::Refusal;
 pub use reproduce::{Figure, Reproduction, reproduce};
 pub use rollout::Rollout;
-pub use solve::{Check, GradeByPlay, Solution};
+pub use solve::{Check, Endings, GradeByPlay, Solution};
 pub use sprt::{Sprt, SprtReport, Verdict};
 pub use threads::{MAX_THREADS, check_threads};
 pub use tournament::{Saving, Standing, Tournament, TournamentReport};

@@ -1,8 +1,8 @@
 //! The exact solver, and what it is the ground truth for.
 
 use ludo_agents::{AgentSpec, Baseline, Evaluator, Lookahead, Search};
-use ludo_env::{Blocks, Board, Game, Players, Position, Rules};
-use ludo_eval::{Library, Match, Rollout, Silent, Solution};
+use ludo_env::{Blocks, Board, Game, Players, Position, Roll, Rules};
+use ludo_eval::{Endings, Library, Match, Rollout, Silent, Solution};
 use std::sync::{Arc, LazyLock};
 
 static TWO_PIECES: LazyLock<Arc<Solution>> =
@@ -118,4 +118,27 @@ fn a_game_too_large_is_refused_with_the_memory_it_needs() {
     let refusal = |count, players| Solution::check_size(pieces(count), players).unwrap_err().to_string();
     assert!(Solution::check_size(pieces(3), Players::TWO).is_ok() && refusal(4, Players::TWO).contains("1089.3 GB"));
     assert!(refusal(1, Players::FOUR).contains("only two players"));
+}
+
+#[test]
+fn with_pieces_home_a_game_is_the_smaller_one() {
+    let drawn = (0..60).map(|number: u32| Rules::drawn(Board::Ludo, Players::TWO, number.into()));
+    let two_pieces = drawn.filter(|rules| rules.pieces() == 2 && rules.pieces_to_win() == 0 && rules.pieces_out() < 2);
+    for rules in two_pieces.take(2).chain([pieces(2)]) {
+        let whole = Solution::solve(rules, Players::TWO, &Silent).unwrap();
+        let endings = Endings::new(Solution::solve(rules.with_pieces(1).unwrap(), Players::TWO, &Silent).unwrap());
+        let mut covered = 0;
+        for (position, roll) in positions(rules, 30).into_iter().zip(Roll::ALL.into_iter().cycle()) {
+            let found = endings.move_values(&position, roll);
+            assert_eq!(found.is_some(), (0..2).all(|seat| position.pieces(seat).contains(&56)));
+            let expected = Search::new().move_values(&whole, &position, (roll, position.options().movable(roll)), 0);
+            for (found, expected) in found.into_iter().flatten().flatten().zip(expected.into_iter().flatten()) {
+                assert!((found[0] - expected[0]).abs() < 2e-6, "{found:?} {expected:?} in {position:?}");
+                covered += 1;
+            }
+        }
+        assert!(covered > 100, "{rules}");
+        let other_game = Position::from_steps(Rules::DANISH, &[&[56, 56, 56, 3], &[56, 56, 56, 3]], 0, 0).unwrap();
+        assert!(endings.move_values(&other_game, Roll::SIX).is_none());
+    }
 }

@@ -10,6 +10,7 @@
 //! # Ok::<(), ludo_eval::Error>(())
 //! ```
 
+mod attacker;
 mod checkpoint;
 mod data_set;
 mod device;
@@ -33,6 +34,7 @@ pub mod speed;
 mod trainer;
 mod training;
 
+pub use attacker::attacker;
 pub use data_set::DataSet;
 pub use first_weights::draw as first_weights;
 pub use input_rows::{InputRows, Rows};

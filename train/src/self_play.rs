@@ -46,6 +46,7 @@ pub(crate) struct SelfPlay {
     depth: usize,
     round_games: u64,
     round_rolls: u64,
+    knows_its_seat: bool,
     pub opponents: Option<Pool>,
 }
 
@@ -91,6 +92,7 @@ impl SelfPlay {
             depth: settings.target_depth,
             round_games: settings.round_games,
             round_rolls: settings.round_rolls,
+            knows_its_seat: settings.knows_its_seat(),
             opponents,
         }
     }
@@ -205,7 +207,10 @@ impl SelfPlay {
         }
     }
 
-    fn stretch_of(&self, game: GameInProgress, rolls: u64) -> Stretch {
+    fn stretch_of(&self, mut game: GameInProgress, rolls: u64) -> Stretch {
+        if self.knows_its_seat {
+            game.position = game.position.with_own_seat(self.own_seat(&game));
+        }
         let seed = self.seed.derive(game.number);
         let chance = Chance::new(if game.rolls == 0 { seed } else { seed.derive(game.rolls) });
         Stretch {
@@ -228,11 +233,20 @@ impl SelfPlay {
         Round { games: has_ended.into(), rolls: steps.len() as u64, samples: self.targets(&steps), unfinished }
     }
 
-    /// The inputs do not say who is who, so against a fixed opponent the network learns one role only: the positions
-    /// that its own moves lead to, with the opponent to roll.
+    fn own_seat(&self, game: &GameInProgress) -> usize {
+        game.number as usize % self.players.count()
+    }
+
+    /// The pool, if one of its members is to roll.
+    fn opponents_to_roll(&self, game: &GameInProgress) -> Option<&Pool> {
+        let is_own_turn = game.position.rules().are_allies(game.position.turn(), self.own_seat(game));
+        self.opponents.as_ref().filter(|_| !is_own_turn)
+    }
+
+    /// Unless its inputs say who is who, against a fixed opponent the network learns one role only: the positions that
+    /// its own moves lead to, with the opponent to roll.
     fn is_learnt(&self, game: &GameInProgress) -> bool {
-        let own_seat = game.number as usize % self.players.count();
-        self.opponents.is_none() || !game.position.rules().are_allies(game.position.turn(), own_seat)
+        self.opponents.is_none() || self.knows_its_seat || self.opponents_to_roll(game).is_some()
     }
 
     fn play_roll(
@@ -250,7 +264,7 @@ impl SelfPlay {
         let replies = search.replies(evaluator, &position, self.depth - 1);
         let best = replies[roll.index()];
         let learnt = self.is_learnt(game);
-        let pool = self.opponents.as_ref().filter(|_| learnt);
+        let pool = self.opponents_to_roll(game);
         let options = position.options();
         let piece = match pool {
             Some(pool) => {

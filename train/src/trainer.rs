@@ -84,7 +84,11 @@ impl<'a> Trainer<'a> {
         warn_of_names(settings, monitor)?;
         let state = match (checkpoint, &settings.init) {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
-            (None, Some(name)) => LearnerState::new(initial_network(name, settings, library)?.weights().clone()),
+            (None, Some(name)) => {
+                let weights = initial_network(name, settings, library)?.weights().extended_to(settings.description()?);
+                let changed = || Error::WrongCall(format!("{name} has another design than when the run began"));
+                LearnerState::new(weights.ok_or_else(changed)?)
+            }
             (None, None) => {
                 LearnerState::new(first_weights::draw(settings.description()?, settings.seed.derive(stream::WEIGHTS)))
             }

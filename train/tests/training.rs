@@ -1,6 +1,6 @@
 //! Real training runs, at a small size.
 
-use ludo_agents::{AgentSpec, Baseline, Lookahead, Search};
+use ludo_agents::{AgentSpec, Baseline, Lookahead, Search, Searcher};
 use ludo_env::{Game, Players, Position, Rules};
 use ludo_eval::{Library, Match, Silent};
 use ludo_train::{Curves, DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
@@ -155,8 +155,8 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("teacher", "expert"), "no win chances"),
         (short(10).with("teacher", "net@4"), "not @4"),
         (short(10).with("init", "net@2"), "drop the @2"),
-        (short(10).with("init", "net").with("width", 7), "init keeps that"),
-        (short(10).with("init", "net").with("activation", "relu"), "init keeps that"),
+        (short(10).with("init", "net").with("width", 7), "init can only add inputs"),
+        (short(10).with("init", "net").with("activation", "relu"), "init can only add inputs"),
         (
             short(10).with("init", "../checkpoints/classic-2.safetensors").with("format_version", 1),
             "format_version = 2",
@@ -216,4 +216,32 @@ fn the_logged_learning_rate_has_its_warm_up() {
     let column = columns.iter().position(|name| name == "learning_rate").unwrap();
     let rates = Vec::from_iter(rows.iter().filter_map(|row| row[column]));
     assert!(!rates.is_empty() && rates.iter().all(|&rate| 0.0 < rate && rate < 1e-4), "{rates:?}");
+}
+
+#[test]
+fn an_attacker_starts_as_net_and_learns_that_its_own_seat_is_the_stronger() {
+    let folder = tempfile::tempdir().unwrap();
+    for players in Players::ALL {
+        let start = Position::start(Rules::CLASSIC, players, 1);
+        let values_after = |name: &str, changes: fn(Overrides) -> Overrides| {
+            let overrides = changes(ludo_train::attacker("beginner", Rules::CLASSIC, players).unwrap());
+            let attacker = Library::load(&run(&folder.path().join(format!("{name}{players}")), &overrides).folder);
+            let attacker = Arc::new(attacker.unwrap());
+            let as_seat_0 = Search::new().evaluate(&*attacker, &start.with_own_seat(0), 0);
+            (as_seat_0, Searcher::new(attacker, Lookahead::GREEDY).evaluate(&start))
+        };
+        let nets = Search::new().evaluate(&*Library::shipped(Rules::CLASSIC, players).unwrap(), &start, 0);
+        assert_eq!(values_after("idle", |settings| settings.with("games", 1).with("learning_rate", 0)), (nets, nets));
+        let (as_seat_0, as_mover) = values_after("short", |settings| settings.with("games", 600));
+        assert!(as_seat_0[0] > nets[0] + 0.03 && as_mover[1] > nets[1] + 0.03, "{nets:?} {as_seat_0:?} {as_mover:?}");
+    }
+}
+
+#[test]
+fn own_seat_is_refused_where_it_would_mean_nothing() {
+    let refusal = |overrides: Overrides| Settings::new(&overrides.with("inputs", "places,own_seat")).unwrap_err();
+    assert!(refusal(Overrides::new()).to_string().contains("name an opponent"));
+    assert!(
+        refusal(Overrides::new().with("opponent", "easy").with("reuse", 2)).to_string().contains("leave out reuse")
+    );
 }

@@ -184,6 +184,17 @@ impl Description {
         self.groups[0] == Some(&Group::V1)
     }
 
+    /// Whether [`Group::OWN_SEAT`] is among its groups.
+    pub fn knows_its_seat(&self) -> bool {
+        self.groups.contains(&Some(&Group::OWN_SEAT))
+    }
+
+    /// Whether this is `smaller`, perhaps with further groups of inputs after its own.
+    pub fn extends(&self, smaller: &Self) -> bool {
+        let has_its_groups = self.groups.iter().zip(smaller.groups).all(|(&own, its)| its.is_none() || own == its);
+        has_its_groups && Self { groups: smaller.groups, ..*self } == *smaller
+    }
+
     /// The player count.
     pub fn players(self) -> Players {
         self.players

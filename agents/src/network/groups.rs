@@ -56,8 +56,12 @@ impl Group {
         Self { name: "turn_order", size: |_| 5, reads: Reads::Side(turn_order) },
         Self { name: "rules", size: |_| 14, reads: Reads::Rules(rule_options) },
         Self { name: "later_rules", size: |_| 9, reads: Reads::Rules(later_options) },
+        Self::OWN_SEAT,
         Self::V1,
     ];
+
+    /// Whether a side is the network's own, which it needs in order to play against a particular opponent.
+    pub const OWN_SEAT: Self = Self { name: "own_seat", size: |_| 1, reads: Reads::Position(own_seat) };
 
     /// The [`inputs`] of format 1. They cover the whole board from the mover's side, and so stand alone.
     pub const V1: Self = Self {
@@ -154,6 +158,12 @@ fn openings(side: Side) -> Option<usize> {
 /// Its tries so far, by whether it is the second of two adjacent sides.
 fn turn_order(side: Side) -> Option<usize> {
     (3 * usize::from(side.is_second_adjacent) + usize::from(side.tries)).checked_sub(1)
+}
+
+fn own_seat(position: &Position, corner: usize, on: On) {
+    if position.own_seat().is_some_and(|own| position.rules().are_allies(own, corner)) {
+        on(0);
+    }
 }
 
 /// Each way in which the first release's options differ from classic.

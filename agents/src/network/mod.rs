@@ -47,6 +47,8 @@ pub struct Network {
     rules: Rules,
     /// Whether it was trained on rules drawn at random, on the board of `rules`.
     is_general: bool,
+    /// The description's word, which every search asks for.
+    knows_its_seat: bool,
     weights: Arc<Weights>,
     inference: Arc<Inference>,
     instruction_set: InstructionSet,
@@ -99,6 +101,7 @@ impl Network {
         Ok(Self {
             rules,
             is_general: false,
+            knows_its_seat: weights.description().knows_its_seat(),
             weights,
             inference,
             instruction_set,
@@ -211,6 +214,10 @@ impl Evaluator for Network {
 
     fn gives_win_chances(&self) -> bool {
         true
+    }
+
+    fn knows_its_seat(&self) -> bool {
+        self.knows_its_seat
     }
 
     #[inline]

@@ -81,6 +81,15 @@ impl Weights {
         Ok(Self { description: shape, tensors })
     }
 
+    /// Weights for a description that [extends](Description::extends) theirs, and that give the same values.
+    pub fn extended_to(&self, description: Description) -> Option<Self> {
+        let mut tensors = description.extends(&self.description).then(|| self.tensors.clone())?;
+        // The rows of later groups come last.
+        let [rows, columns] = description.tensors()[0];
+        tensors[0].resize(rows * columns, 0.0);
+        Some(Self { description, tensors })
+    }
+
     /// What they are the weights of.
     pub fn description(&self) -> &Description {
         &self.description

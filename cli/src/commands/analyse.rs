@@ -1,7 +1,7 @@
 use crate::output::{self, Console, percent, printable};
 use ludo_agents::Searcher;
 use ludo_env::{Players, Record, Rules, Seed};
-use ludo_eval::{Analysis, Choice, Loss, Monitor, Part, Rollout, SideSummary};
+use ludo_eval::{Analysis, Choice, Endings, Loss, Monitor, Part, Rollout, SideSummary};
 use serde::Serialize;
 use serde_json::json;
 use std::collections::hash_map::Entry;
@@ -25,7 +25,7 @@ pub struct Analyse {
     /// Give each agent's totals over all the games, by phase and by kind of move
     #[arg(long, conflicts_with = "game")]
     all: bool,
-    /// The evaluator that judges [default: net@3]
+    /// The evaluator that judges [default: net@3, and in a two-player ending the table of `ludo solve`]
     #[arg(long, value_name = "AGENT")]
     judge: Option<String>,
     /// Judge close choices and mistakes again by playing each move on this many times
@@ -48,7 +48,7 @@ struct AllGames<'a> {
     interrupted: bool,
 }
 
-type Judges = HashMap<(Rules, Players), Searcher>;
+type Judges = HashMap<(Rules, Players), (Searcher, Option<Endings>)>;
 
 impl Analyse {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
@@ -129,14 +129,18 @@ impl Analyse {
         monitor: &dyn Monitor,
     ) -> ludo_eval::Result<Analysis> {
         let (rules, players) = (record.game.position().rules(), record.game.position().players());
-        let judge = match judges.entry((rules, players)) {
+        let (judge, endings) = match judges.entry((rules, players)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(console.library().judge(self.judge.as_deref(), rules, players)?),
+            Entry::Vacant(new) => {
+                let judge = console.library().judge(self.judge.as_deref(), rules, players)?;
+                let endings = self.judge.is_none().then(|| Endings::stored(rules, players, console.progress));
+                new.insert((judge, endings.flatten()))
+            }
         };
         let rollout = self.rollouts.map(|trials| {
             Rollout::new(judge.evaluator().clone(), trials, self.rollout_rolls, self.seed.unwrap_or_default())
         });
-        Ok(ludo_eval::analyse(record, judge, rollout.as_ref(), monitor))
+        Ok(ludo_eval::analyse_with_endings(record, judge, rollout.as_ref(), endings.as_ref(), monitor))
     }
 }
 
@@ -158,7 +162,12 @@ fn choices_table(choices: &[Choice]) -> String {
             piece(choice, choice.best),
             percent(choice.win_chances[choice.best].unwrap_or(0.0).into()),
             if choice.lost > 0.0 { points(choice.lost.into()) } else { String::new() },
-            if choice.rolled_out { "rolled out" } else { "" }.to_owned(),
+            match choice {
+                Choice { exact: true, .. } => "exact",
+                Choice { rolled_out: true, .. } => "rolled out",
+                _ => "",
+            }
+            .to_owned(),
         ]
     };
     output::table(&["roll", "die", "played", "best", "win chance", "points lost", ""], choices.iter().map(row))
@@ -174,6 +183,14 @@ fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
         &["side", "choices", "mistakes", "points lost", "a choice", "accuracy", "luck"],
         sides.iter().map(row),
     );
+    for (label, SideSummary { exact, .. }) in sides.iter().filter(|(_, side)| side.exact.choices > 0) {
+        let label = printable(label);
+        text += &format!(
+            "The solved game judged {} choices of {label}, which lost {} points.\n",
+            exact.choices,
+            points(exact.lost)
+        );
+    }
     for (label, side) in sides.iter().filter(|(_, side)| !side.worst.is_empty()) {
         text += &format!("\nWorst by {}:\n", printable(label));
         for choice in &side.worst {

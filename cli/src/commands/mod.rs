@@ -4,6 +4,8 @@ mod analyse;
 mod benchmark;
 mod compare;
 mod engine;
+#[cfg(feature = "train")]
+mod exploit;
 mod export;
 mod matches;
 mod play;
@@ -33,6 +35,8 @@ pub enum Command {
     Compare(compare::Compare),
     Reproduce(reproduce::Reproduce),
     Solve(solve::Solve),
+    #[cfg(feature = "train")]
+    Exploit(exploit::Exploit),
     Analyse(analyse::Analyse),
     Play(play::Play),
     Replay(replay::Replay),
@@ -41,7 +45,7 @@ pub enum Command {
     #[cfg(feature = "train")]
     Speed(speed::Speed),
     #[cfg(not(feature = "train"))]
-    #[command(aliases = ["self-play", "speed"], hide = true, disable_help_flag = true)]
+    #[command(aliases = ["self-play", "exploit", "speed"], hide = true, disable_help_flag = true)]
     Train {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         _arguments: Vec<String>,
@@ -63,6 +67,8 @@ impl Command {
             Self::Compare(command) => command.run(console),
             Self::Reproduce(command) => command.run(console),
             Self::Solve(command) => command.run(console),
+            #[cfg(feature = "train")]
+            Self::Exploit(command) => command.run(console),
             Self::Analyse(command) => command.run(console),
             Self::Play(command) => command.run(console),
             Self::Replay(command) => command.run(console),
@@ -72,7 +78,8 @@ impl Command {
             Self::Speed(command) => command.run(console),
             #[cfg(not(feature = "train"))]
             Self::Train { .. } => {
-                let cause = "this build has no train, self-play or speed; install ludo without --no-default-features";
+                let cause =
+                    "this build has no train, self-play, exploit or speed; install ludo without --no-default-features";
                 Err(ludo_eval::Error::WrongCall(cause.to_owned()).into())
             }
         }

@@ -291,9 +291,9 @@ impl<'a> Turn<'a> {
         if self.reach.enemies >> step & 1 == 0 {
             return;
         }
-        let layout = rules.layout(after.players);
+        let layout = rules.layout(after.players());
         let meets_protected = self.reach.protected >> step & 1 != 0;
-        for seat in (0..after.players.count()).filter(|&seat| !rules.are_allies(seat, self.side())) {
+        for seat in (0..after.players().count()).filter(|&seat| !rules.are_allies(seat, self.side())) {
             let their_step = layout.step_seen_by(seat, self.side(), step);
             let is_protected =
                 meets_protected && Standing::of(self.position, rules, seat).protected >> their_step & 1 != 0;

@@ -31,7 +31,7 @@ impl Standing {
 /// The steps of `seat` on which its partner stands.
 #[inline(always)]
 fn partners_steps(position: &Position, rules: Rules, seat: usize) -> u64 {
-    rules.layout(position.players).steps_seen_by(seat, seat ^ 2, position.occupancy_under(rules, seat ^ 2).0)
+    rules.layout(position.players()).steps_seen_by(seat, seat ^ 2, position.occupancy_under(rules, seat ^ 2).0)
 }
 
 /// What one side's pieces can do with the next roll, in its own steps.
@@ -57,7 +57,7 @@ impl Reach {
         sixes: u8,
         standing: impl Fn(usize) -> Standing,
     ) -> Self {
-        let layout = rules.layout(position.players);
+        let layout = rules.layout(position.players());
         let squares = layout.squares();
         let (mut enemies, mut protected) = (0, 0);
         for ahead in 1..layout.corners() {

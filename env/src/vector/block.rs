@@ -3,6 +3,7 @@
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS};
 use crate::die::lane;
 use crate::finishing_order::FinishingOrder;
+use crate::position::Seats;
 use crate::{Die, Players, Position, Rules, Seed};
 
 pub(super) const LANES: usize = 64;
@@ -50,7 +51,7 @@ impl Block {
         for (ahead, side) in sides.iter().enumerate() {
             steps[(usize::from(turn) + ahead) % sides.len()] = std::array::from_fn(|piece| side[piece].0[game] as i8);
         }
-        Position { steps, rules, players, turn, sixes: self.sixes.0[game], tries: self.tries.0[game] }
+        Position { steps, rules, seats: Seats::of(players), turn, sixes: self.sixes.0[game], tries: self.tries.0[game] }
     }
 
     #[inline(always)]

@@ -48,7 +48,7 @@ impl<const CORNERS: usize> Relay<CORNERS> {
         let sides = [[Bytes::ZERO; MAX_PIECES]; CORNERS];
         Self {
             rules: like.rules,
-            players: like.players,
+            players: like.players(),
             block: Block::EMPTY,
             sides,
             legal: Bytes::ZERO,

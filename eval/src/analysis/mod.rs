@@ -5,7 +5,7 @@ mod breakdown;
 pub use breakdown::{Loss, MoveKind, Phase};
 
 use crate::rollout::Watched;
-use crate::{Monitor, Rollout};
+use crate::{Endings, Monitor, Rollout};
 use ludo_agents::review::{self, Decision};
 use ludo_agents::{Search, Searcher, Values};
 use ludo_env::{Ply, Position, Record, Roll};
@@ -43,6 +43,8 @@ pub struct Choice {
     /// What the worst move would have lost.
     pub at_stake: f32,
     pub rolled_out: bool,
+    /// Whether its chances come from a solved game's table.
+    pub exact: bool,
 }
 
 /// One side's totals, in win chance.
@@ -63,6 +65,8 @@ pub struct SideSummary {
     /// What all the rolls, its own and the others', added to its win chance.
     pub luck: f64,
     pub worst: Vec<Choice>,
+    /// The part that a solved game's table judged.
+    pub exact: Loss,
     pub by_phase: BTreeMap<Phase, Loss>,
     /// By what the move that it played does.
     pub by_played_kind: BTreeMap<MoveKind, Loss>,
@@ -83,6 +87,7 @@ impl SideSummary {
         self.worst.extend(other.worst);
         self.worst.sort_by(|a, b| b.lost.total_cmp(&a.lost));
         self.worst.truncate(WORST_KEPT);
+        self.exact.add(other.exact);
         add_each(&mut self.by_phase, other.by_phase);
         add_each(&mut self.by_played_kind, other.by_played_kind);
         add_each(&mut self.by_best_kind, other.by_best_kind);
@@ -108,6 +113,17 @@ pub struct Analysis {
 /// Judges every choice in `record` by `judge`'s search, and the hard ones again by `rollout` if there is one.
 /// Advances `monitor` by rolls.
 pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, monitor: &dyn Monitor) -> Analysis {
+    analyse_with_endings(record, judge, rollout, None, monitor)
+}
+
+/// As [`analyse`], but the choices that `endings` cover are judged exactly.
+pub fn analyse_with_endings(
+    record: &Record,
+    judge: &Searcher,
+    rollout: Option<&Rollout>,
+    endings: Option<&Endings>,
+    monitor: &dyn Monitor,
+) -> Analysis {
     let plies = Vec::from_iter(record.game.plies());
     let side =
         |(agent, luck): (&String, f64)| SideSummary { agent: agent.clone(), luck, accuracy: 1.0, ..Default::default() };
@@ -135,8 +151,12 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
                 lost,
                 at_stake,
                 rolled_out,
+                exact: false,
             }
         };
+        if let Some(values) = endings.and_then(|endings| endings.move_values(&position, roll)) {
+            return Choice { exact: true, ..weigh(values, false) };
+        }
         let choice = weigh(judge.clone().move_values(&position, roll), false);
         let nearly_best = choice.win_chances[choice.best].map(|best| best - CLOSE);
         let is_hard = choice.lost > 0.0
@@ -164,6 +184,7 @@ pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, mon
             lost: choice.lost.into(),
             at_stake: choice.at_stake.into(),
             worst,
+            exact: if choice.exact { loss } else { Loss::default() },
             by_phase: [(choice.phase, loss)].into(),
             by_played_kind: [(choice.played_kind, loss)].into(),
             by_best_kind: [(choice.best_kind, loss)].into(),

@@ -1,9 +1,8 @@
 //! Checks of a table that share no code with the sweeps.
 
-use super::{Solution, phases, placements};
+use super::{Solution, endings, phases, placements};
 use crate::{Monitor, Result};
 use ludo_agents::{Chance, Search};
-use ludo_env::board::HOME;
 use ludo_env::{Players, Position, Seed};
 use serde::Serialize;
 
@@ -32,12 +31,7 @@ impl Solution {
             bellman_error = bellman_error.max((now - a_roll_on).abs().into());
         }
         let rules = self.states.rules;
-        // On the German board a piece in the goal is still in the others' way.
-        let has_smaller = rules.board().squares().goal == HOME && rules.pieces_to_win() == 0;
-        let fewer = rules
-            .with_pieces(rules.pieces() as i64 - 1)
-            .ok()
-            .filter(|fewer| has_smaller && fewer.check_options().is_ok());
+        let fewer = endings::with_pieces_home(rules, rules.pieces() - 1);
         let smaller = fewer.map(|fewer| Self::cached(fewer, Players::TWO, monitor)).transpose()?;
         let smaller_game_error = smaller.map(|smaller| {
             let error_in =

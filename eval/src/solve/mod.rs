@@ -2,6 +2,7 @@
 
 mod cache;
 mod check;
+mod endings;
 mod file;
 mod grade;
 mod grade_by_play;
@@ -13,6 +14,7 @@ mod rows;
 mod states;
 
 pub use check::Check;
+pub use endings::Endings;
 pub use grade_by_play::GradeByPlay;
 
 use crate::{Monitor, Refusal, Result, files};

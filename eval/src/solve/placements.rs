@@ -91,7 +91,12 @@ impl Placements {
 /// The position of two sides with seat 0 to roll, if it can arise.
 #[inline]
 pub(super) fn position(rules: Rules, sides: [&[i8]; 2]) -> Option<Position> {
+    position_with_turn(rules, sides, 0)
+}
+
+#[inline]
+pub(super) fn position_with_turn(rules: Rules, sides: [&[i8]; 2], turn: usize) -> Option<Position> {
     let wide = sides
         .map(|side| std::array::from_fn::<_, MOST_PIECES, _>(|piece| side.get(piece).map_or(0, |&step| step.into())));
-    Position::from_steps(rules, &[&wide[0][..rules.pieces()], &wide[1][..rules.pieces()]], 0, 0).ok()
+    Position::from_steps(rules, &[&wide[0][..rules.pieces()], &wide[1][..rules.pieces()]], turn as i64, 0).ok()
 }

@@ -315,6 +315,7 @@ impl Settings {
         }
         self.rules.check(self.players)?;
         self.description()?;
+        self.check_own_seat()?;
         self.check_length()?;
         if self.data.is_some() && (self.teacher.is_some() || self.opponent_names().next().is_some()) {
             return Err(wrong("with data no games are played; give it without a teacher or an opponent"));

@@ -28,6 +28,21 @@ impl Settings {
         Description::of(self.players, &groups, self.views.parse().map_err(wrong)?, &layers).map_err(wrong)
     }
 
+    /// Whether the network is told which seat is its own.
+    pub(crate) fn knows_its_seat(&self) -> bool {
+        self.inputs.iter().any(|name| name == Group::OWN_SEAT.name)
+    }
+
+    pub(super) fn check_own_seat(&self) -> Result<()> {
+        if self.knows_its_seat() && self.opponent_names().next().is_none() {
+            return Err(wrong("the inputs own_seat tell the network from its opponent; name an opponent"));
+        }
+        if self.knows_its_seat() && self.reuse > 1.0 {
+            return Err(wrong("the replay buffer does not keep own_seat; leave out reuse"));
+        }
+        Ok(())
+    }
+
     /// The groups beyond the usual ones without which a network could not tell its games' positions apart.
     pub(super) fn inputs_for_rules(&self) -> impl Iterator<Item = &'static str> + use<> {
         let needs_order = self.random_rules || self.rules.three_tries() || self.rules.adjacent();
@@ -65,6 +80,7 @@ impl Settings {
     }
 
     /// These settings with the design of `name`, the network that the run starts from, unless `overrides` ask for another.
+    /// They may add inputs.
     pub(crate) fn inheriting(&self, name: &str, description: &Description, overrides: &Overrides) -> Result<Self> {
         let inherited = self.describing(description);
         if inherited.description().ok().as_ref() != Some(description) {
@@ -72,11 +88,12 @@ impl Settings {
             return Err(Error::WrongCall(format!("these settings cannot describe {name}; {fix} it the teacher")));
         }
         let asked = Self::layered(inherited.table(), overrides).and_then(|asked| asked.description());
-        if asked.ok().as_ref() == Some(description) {
-            return Ok(inherited);
+        if let Some(asked) = asked.ok().filter(|asked| asked.extends(description)) {
+            let extended = self.describing(&asked);
+            return extended.check_own_seat().map(|()| extended);
         }
         Err(Error::WrongCall(format!(
-            "{name} has widths {:?}, activation {} and inputs {}, and init keeps that; to change the design, make it the teacher",
+            "{name} has widths {:?}, activation {} and inputs {}, and init can only add inputs after those; to change the design, make it the teacher",
             inherited.widths,
             inherited.activation.join(","),
             inherited.inputs.join(",")

@@ -1,0 +1,78 @@
+//! Exact values for the end of a game that is too large to solve whole.
+
+use super::{Solution, cache, phases, placements};
+use crate::{Monitor, files};
+use ludo_agents::{Search, Values};
+use ludo_env::board::{HOME, MAX_PIECES};
+use ludo_env::{Players, Position, Roll, Rules};
+
+/// A solved game, as the end of those with more pieces. Pieces at home play no part, so once each side has enough
+/// of them there, the larger game is the smaller one.
+///
+/// ```
+/// use ludo_env::{Players, Position, Roll, Rules};
+/// use ludo_eval::{Endings, Silent, Solution};
+///
+/// let endings = Endings::new(Solution::solve(Rules::CLASSIC.with_pieces(1)?, Players::TWO, &Silent)?);
+/// let late = Position::from_steps(Rules::CLASSIC, &[&[56, 50, 56, 56], &[56, 56, 56, 3]], 0, 0)?;
+/// assert_eq!(endings.move_values(&late, Roll::SIX).unwrap()[1].unwrap()[0], 1.0);
+/// assert!(endings.move_values(&Position::start(Rules::CLASSIC, Players::TWO, 0), Roll::SIX).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Endings(Solution);
+
+impl Endings {
+    /// Those that `solution` covers.
+    pub fn new(solution: Solution) -> Self {
+        Self(solution)
+    }
+
+    /// By the largest table in the cache folder that serves this game. It solves nothing.
+    pub fn stored(rules: Rules, players: Players, monitor: &dyn Monitor) -> Option<Self> {
+        let load = |pieces| {
+            let smaller = Solution::solvable(with_pieces_home(rules, pieces)?, players).ok()?;
+            cache::load(&files::cache_folder(), smaller, monitor)
+        };
+        (1..=rules.pieces()).rev().find_map(load).map(Self)
+    }
+
+    /// The pieces a side in the solved game.
+    pub fn pieces(&self) -> usize {
+        self.0.states.rules.pieces()
+    }
+
+    /// The exact values after each piece that can play `roll`, or `None` if the table does not cover `position`.
+    pub fn move_values(&self, position: &Position, roll: Roll) -> Option<[Option<Values>; MAX_PIECES]> {
+        self.smaller(position)?;
+        let mut values = [None; MAX_PIECES];
+        for played in position.options().moves(roll) {
+            values[played.piece] = Some(Search::new().evaluate(&self.0, &self.smaller(&played.position)?, 0));
+        }
+        Some(values)
+    }
+
+    /// The same position in the solved game.
+    fn smaller(&self, position: &Position) -> Option<Position> {
+        let solved = self.0.states.rules;
+        let rules = with_pieces_home(position.rules().with_play_on(false), self.pieces());
+        if position.players() != Players::TWO || rules != Some(solved) {
+            return None;
+        }
+        let mut sides = [position.steps()[0], position.steps()[1]];
+        sides.iter_mut().for_each(|side| side.sort_unstable());
+        if sides.iter().any(|side| side[self.pieces()] != HOME) {
+            return None;
+        }
+        let sides = sides.each_ref().map(|side| &side[..self.pieces()]);
+        let base = placements::position_with_turn(solved, sides, position.turn())?;
+        phases::position(&base, position.turn(), phases::of(position))
+    }
+}
+
+/// The game that is left of `rules` once all but so many `pieces` of each side are home.
+pub(super) fn with_pieces_home(rules: Rules, pieces: usize) -> Option<Rules> {
+    // On the German board a piece in the goal is still in the others' way.
+    let leave_the_game = rules.board().squares().goal == HOME && rules.pieces_to_win() == 0;
+    let fewer = rules.with_pieces(pieces as i64).ok().filter(|fewer| fewer.check_options().is_ok());
+    fewer.filter(|_| pieces == rules.pieces() || pieces < rules.pieces() && leave_the_game)
+}
