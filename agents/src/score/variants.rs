@@ -4,7 +4,7 @@
 use super::weights::{IN_BLOCK, STEP};
 use crate::Values;
 use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
-use ludo_env::{Position, Roll, Survey};
+use ludo_env::{Players, Position, Roll, Survey};
 
 /// What a piece is worth beyond its step, in steps.
 struct Bonuses {
@@ -16,11 +16,22 @@ struct Bonuses {
     lead: i32,
 }
 
+impl Bonuses {
+    fn worth_of(&self, step: i8, ring: i8) -> i32 {
+        let step = i32::from(step);
+        step + self.lead * step * step / (2 * i32::from(ring)) + self.entering
+    }
+}
+
 const USUAL: Bonuses = Bonuses { entering: 30, off_track: 6, lead: 3 };
 /// Where a side need not bring all its pieces home.
 const WITH_SPARES: Bonuses = Bonuses { entering: 8, off_track: 15, lead: 5 };
 /// The best piece beyond those that are needed to win counts for so many fifths, as a spare and a threat.
 const SPARE_FIFTHS: i32 = 2;
+/// The percentage of its worth that a runner loses by having to pass an enemy's spare piece.
+const AMBUSH_PERCENT: i32 = 30;
+/// A runner that is this few steps past such a piece has not yet got away.
+const AMBUSH_REACH: i8 = 3;
 /// Where moving on in the column gains nothing, all its squares are worth this step.
 const COLUMN_STEP: i8 = 51;
 
@@ -48,9 +59,29 @@ fn side_worth(position: &Position, survey: &Survey, seat: usize) -> i32 {
     if rules.pieces_to_win() > 0 {
         pieces.sort_unstable_by_key(|&worth| -worth);
         let (needed, spares) = pieces.split_at(rules.pieces_to_win());
-        return needed.iter().sum::<i32>() + spares.first().map_or(0, |best| best * SPARE_FIFTHS / 5);
+        let spare = spares.first().map_or(0, |best| best * SPARE_FIFTHS / 5);
+        return needed.iter().sum::<i32>() + spare - ambush(position, seat).unwrap_or(0);
     }
     pieces.iter().sum()
+}
+
+/// In a race of one piece against one, what the enemy's other pieces cost `seat` by lying in wait. With more players
+/// the board is crowded anyway, and a piece that waits gains its side little.
+fn ambush(position: &Position, seat: usize) -> Option<i32> {
+    let layout = position.layout();
+    let squares = layout.squares();
+    let is_duel = position.players() == Players::TWO && position.rules().pieces_to_win() == 1;
+    let runner = position.pieces(seat).iter().copied().max().filter(|&step| is_duel && squares.on_track(step))?;
+    let mut enemies = position.steps()[1 - seat];
+    let enemies = &mut enemies[..position.rules().pieces()];
+    enemies.sort_unstable();
+    let (_their_runner, waiting) = enemies.split_last()?;
+    // A piece on the last two steps of the track is passed straight into the column.
+    let in_the_way = runner - AMBUSH_REACH..squares.last_track_step - 1;
+    let met_at =
+        waiting.iter().filter(|&&step| squares.on_track(step)).map(|&step| layout.step_seen_by(seat, 1 - seat, step));
+    let furthest = met_at.filter(|step| in_the_way.contains(step)).max()?;
+    Some(STEP * WITH_SPARES.worth_of(furthest.max(runner), squares.ring) * AMBUSH_PERCENT / 100)
 }
 
 fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i32 {
@@ -58,10 +89,7 @@ fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i
     let squares = position.layout().squares();
     let has_spares = (1..rules.pieces()).contains(&rules.pieces_to_win());
     let bonuses = if has_spares { WITH_SPARES } else { USUAL };
-    let steps_worth = |step: i8| {
-        let step = i32::from(step);
-        step + bonuses.lead * step * step / (2 * i32::from(squares.ring)) + bonuses.entering
-    };
+    let steps_worth = |step: i8| bonuses.worth_of(step, squares.ring);
     if step == YARD {
         0
     } else if !squares.on_track(step) {
