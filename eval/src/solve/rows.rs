@@ -149,7 +149,10 @@ impl<'a> Rows<'a> {
         let mut best = vec![[Lanes::default(); 6]; vectors];
         let mut edges = vec![Lanes::default(); vectors];
         let [zero, one] = [splat(simd, 0.0), splat(simd, 1.0)];
-        for mover in movers {
+        for mover in movers.clone() {
+            if mover + 1 < movers.end {
+                self.prefetch_moves(cells, mover + 1, others_level);
+            }
             best.fill([[ILLEGAL; LANES]; 6]);
             for free in &self.moves[mover] {
                 self.edges_after(simd, cells, free, others_level, &mut edges);
@@ -174,6 +177,23 @@ impl<'a> Rows<'a> {
             }
         }
         lines
+    }
+
+    /// Asks for the cells that a placement's moves will read. They lie far apart, and waiting for them one by one would
+    /// take most of a sweep.
+    #[inline(always)]
+    fn prefetch_moves(&self, cells: &[f32], mover: usize, level: usize) {
+        let width = self.states.placements.len();
+        let (others, vectors) = self.level(level);
+        for free in self.moves[mover].iter().filter(|free| !free.keeps_turn) {
+            let row = free.after * width;
+            (0..=vectors).for_each(|vector| prefetch(cells, row + others.start + LANES * vector));
+            // What captures on one square leave are neighbours in the row.
+            let victims = free.hits.map_or(&[][..], |step| &self.obstacles[level].victims[step]);
+            for &(_, left) in victims.first().into_iter().chain(victims.last()) {
+                prefetch(cells, row + usize::from(left));
+            }
+        }
     }
 
     /// The mover's edge after a move, against each placement of a level.
@@ -229,6 +249,17 @@ impl<'a> Rows<'a> {
             change
         };
         f32::from_bits(jobs.into_par_iter().map(store_tile).max().unwrap_or(0))
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code, unused_variables, reason = "a prefetch has no safe form, and is left out on other processors")]
+fn prefetch(cells: &[f32], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it reads nothing, so any address will do.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(cells.as_ptr().wrapping_add(index).cast());
     }
 }
 
