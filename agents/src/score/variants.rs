@@ -26,10 +26,14 @@ impl Bonuses {
 const USUAL: Bonuses = Bonuses { entering: 30, off_track: 6, lead: 3 };
 /// Where a side need not bring all its pieces home.
 const WITH_SPARES: Bonuses = Bonuses { entering: 8, off_track: 15, lead: 5 };
+/// Where two players race to bring one piece home.
+const IN_DUEL: Bonuses = Bonuses { entering: 16, off_track: 19, lead: 3 };
 /// The best piece beyond those that are needed to win counts for so many fifths, as a spare and a threat.
 const SPARE_FIFTHS: i32 = 2;
-/// The percentage of its worth that a runner loses by having to pass an enemy's spare piece.
-const AMBUSH_PERCENT: i32 = 30;
+/// About the chance that a runner is hit as it passes an enemy's spare piece.
+const AMBUSH_PERCENT: i32 = 18;
+/// What such a hit costs beyond the runner's worth, in steps.
+const AMBUSH_SETBACK: i32 = 16;
 /// A runner that is this few steps past such a piece has not yet got away.
 const AMBUSH_REACH: i8 = 3;
 /// Where moving on in the column gains nothing, all its squares are worth this step.
@@ -59,19 +63,26 @@ fn side_worth(position: &Position, survey: &Survey, seat: usize) -> i32 {
     if rules.pieces_to_win() > 0 {
         pieces.sort_unstable_by_key(|&worth| -worth);
         let (needed, spares) = pieces.split_at(rules.pieces_to_win());
-        let spare = spares.first().map_or(0, |best| best * SPARE_FIFTHS / 5);
-        return needed.iter().sum::<i32>() + spare - ambush(position, seat).unwrap_or(0);
+        let needed: i32 = needed.iter().sum();
+        if is_duel(position) {
+            return needed - ambush(position, seat).unwrap_or(0);
+        }
+        return needed + spares.first().map_or(0, |best| best * SPARE_FIFTHS / 5);
     }
     pieces.iter().sum()
 }
 
-/// In a race of one piece against one, what the enemy's other pieces cost `seat` by lying in wait. With more players
-/// the board is crowded anyway, and a piece that waits gains its side little.
+/// In a race of one piece against one, the others are worth only the ambush that they lay. With more players the board
+/// is crowded anyway, and a piece that waits gains its side little.
+fn is_duel(position: &Position) -> bool {
+    position.players() == Players::TWO && position.rules().pieces_to_win() == 1
+}
+
+/// What the enemy's spare pieces cost `seat` in a duel by lying in wait.
 fn ambush(position: &Position, seat: usize) -> Option<i32> {
     let layout = position.layout();
     let squares = layout.squares();
-    let is_duel = position.players() == Players::TWO && position.rules().pieces_to_win() == 1;
-    let runner = position.pieces(seat).iter().copied().max().filter(|&step| is_duel && squares.on_track(step))?;
+    let runner = position.pieces(seat).iter().copied().max().filter(|&step| squares.on_track(step))?;
     let mut enemies = position.steps()[1 - seat];
     let enemies = &mut enemies[..position.rules().pieces()];
     enemies.sort_unstable();
@@ -81,14 +92,19 @@ fn ambush(position: &Position, seat: usize) -> Option<i32> {
     let met_at =
         waiting.iter().filter(|&&step| squares.on_track(step)).map(|&step| layout.step_seen_by(seat, 1 - seat, step));
     let furthest = met_at.filter(|step| in_the_way.contains(step)).max()?;
-    Some(STEP * WITH_SPARES.worth_of(furthest.max(runner), squares.ring) * AMBUSH_PERCENT / 100)
+    let at_stake = IN_DUEL.worth_of(furthest.max(runner), squares.ring) + AMBUSH_SETBACK;
+    Some(STEP * at_stake * AMBUSH_PERCENT / 100)
 }
 
 fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i32 {
     let rules = position.rules();
     let squares = position.layout().squares();
     let has_spares = (1..rules.pieces()).contains(&rules.pieces_to_win());
-    let bonuses = if has_spares { WITH_SPARES } else { USUAL };
+    let bonuses = match (has_spares, is_duel(position)) {
+        (false, _) => USUAL,
+        (true, false) => WITH_SPARES,
+        (true, true) => IN_DUEL,
+    };
     let steps_worth = |step: i8| bonuses.worth_of(step, squares.ring);
     if step == YARD {
         0
