@@ -206,8 +206,8 @@ fn describe(played: &Move) -> Value {
     json!({"piece": played.piece, "position": played.position, "captured": captured, "game_over": played.position.is_over()})
 }
 
-/// Keeps a request to what a game server can safely forward.
-fn permitted(name: AgentName, position: &Position) -> Result<AgentName, AgentError> {
+/// `name`, if it is one that a stranger may ask for in the game of `position`: built in, and not too costly.
+pub fn permitted(name: AgentName, position: &Position) -> Result<AgentName, AgentError> {
     if name.lookahead().is_some_and(|lookahead| lookahead.depth() > MAX_REQUEST_DEPTH) {
         return Err(AgentError::Unavailable(format!("a request searches at most @{MAX_REQUEST_DEPTH}")));
     }

@@ -7,7 +7,7 @@ pub const Z_95: f64 = 1.959_963_984_540_054;
 const LEAST_VARIANCE: f64 = 1e-8;
 
 /// The quantile of Student's distribution for a two-sided 95% interval, to three decimals. `degrees` is 1 or more.
-pub(crate) fn student_95(degrees: f64) -> f64 {
+pub fn student_95(degrees: f64) -> f64 {
     const FIRST: [f64; 5] = [12.706, 4.303, 3.182, 2.776, 2.571];
     // Fisher's series in 1 / degrees, at the normal quantile.
     const SERIES: [f64; 5] = [Z_95, 2.372_271, 2.822_499, 2.555_850, 1.589_534];

@@ -1,0 +1,63 @@
+//! What one game shows of each seat, with the luck taken out.
+
+use ludo_agents::{Evaluator, Search};
+use ludo_env::{Game, Players, Position, Rules};
+use ludo_eval::{Library, Silent};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Score {
+    pub rules: Rules,
+    pub players: Players,
+    /// The checksum of the network that judged.
+    judge: String,
+    /// Empty if the game does not count.
+    pub seats: Vec<SeatScore>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct SeatScore {
+    pub won: bool,
+    /// The win chance that the dice gave it, those for who starts included. Its mean is zero.
+    pub luck: f64,
+    pub choices: u32,
+    /// The win chance that its moves gave up.
+    pub lost: f64,
+}
+
+impl Score {
+    /// Only the race for first place is judged, also where the game went on.
+    pub fn of(game: &Game, is_counted: bool) -> ludo_eval::Result<Self> {
+        let rules = game.position().rules();
+        let players = game.position().players();
+        let mut judge = Library::new(&Silent).judge(None, rules, players)?;
+        let network = judge.evaluator().clone();
+        let mut score = Self { rules, players, judge: network.version(), seats: Vec::new() };
+        if !is_counted {
+            return Ok(score);
+        }
+        let seats = 0..players.count();
+        let is_undecided = |position: &Position| !seats.clone().any(|seat| position.has_won(seat));
+        let plies = Vec::from_iter(game.plies().take_while(|ply| is_undecided(&ply.position)));
+        let sides = judge.review_plies(players, &plies).sides;
+        let at_start = |starter| Search::new().evaluate(&*network, &Position::start(rules, players, starter), 0);
+        let by_starter = Vec::from_iter(seats.clone().map(at_start));
+        let winner = game.finishing_order()[0];
+        for (seat, side) in sides.iter().enumerate() {
+            let before_roll_off = by_starter.iter().map(|values| values[seat]).sum::<f32>() / players.count() as f32;
+            let roll_off_luck = by_starter[plies[0].position.turn()][seat] - before_roll_off;
+            score.seats.push(SeatScore {
+                won: rules.are_allies(seat, winner),
+                luck: (side.luck + roll_off_luck).into(),
+                choices: side.choices,
+                lost: side.lost.into(),
+            });
+        }
+        Ok(score)
+    }
+
+    /// Error rates by different judges cannot be added up.
+    pub fn is_by_todays_judge(&self) -> bool {
+        Library::shipped(self.rules, self.players).is_ok_and(|network| network.version() == self.judge)
+    }
+}
