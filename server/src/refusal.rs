@@ -36,6 +36,8 @@ pub enum Refusal {
     NotHost,
     #[error("{0}")]
     NotNow(&'static str),
+    #[error("that roll has been played")]
+    AlreadyPlayed,
     #[error("{0}")]
     IllegalMove(String),
     #[error("the server could not save that, so nothing has changed; try again")]
@@ -64,6 +66,7 @@ impl Refusal {
             Self::NoSeat(_) => "no_seat",
             Self::NotHost => "not_host",
             Self::NotNow(_) => "not_now",
+            Self::AlreadyPlayed => "already_played",
             Self::IllegalMove(_) => "illegal_move",
             Self::NotSaved => "not_saved",
         }

@@ -142,7 +142,7 @@ impl TableTask {
     async fn act(&mut self, name: &str, action: Action) -> Result<(), Refusal> {
         let mut table = self.table.clone();
         match action {
-            Action::Move { id, .. } if id < self.game.rolls() => Err(Refusal::NotNow("that roll has been played")),
+            Action::Move { id, .. } if id < self.game.rolls() => Err(Refusal::AlreadyPlayed),
             Action::Move { id, piece } if id == self.game.rolls() && self.member_to_choose() == Some(name) => {
                 self.play(Some(piece)).await
             }

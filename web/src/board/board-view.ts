@@ -81,6 +81,8 @@ export class BoardView {
     count: number,
     onPick: (piece: number) => void,
     onRoll: () => void,
+    /** The corner that is drawn at the bottom left. */
+    private readonly ownCorner = 0,
   ) {
     const piece = (seat: number, index: number): SVGGElement => {
       const number = svg(
@@ -158,12 +160,18 @@ export class BoardView {
   }
 
   private cell(seat: number, piece: number, step: number): Cell {
-    const corner = this.corners[seat];
-    return step < 0 ? this.layout.yards[corner][piece] : this.layout.paths[corner][step];
+    const place = this.placeOf(this.corners[seat]);
+    return step < 0 ? this.layout.yards[place][piece] : this.layout.paths[place][step];
+  }
+
+  /** Where a corner is drawn, clockwise from the bottom left. */
+  private placeOf(corner: number): number {
+    return (corner + 4 - this.ownCorner) % 4;
   }
 
   private yardCentre(corner: number): Point {
-    const [first, last] = [centre(this.layout.yards[corner][0]), centre(this.layout.yards[corner][3])];
+    const yard = this.layout.yards[this.placeOf(corner)];
+    const [first, last] = [centre(yard[0]), centre(yard[3])];
     return [(first[0] + last[0]) / 2, (first[1] + last[1]) / 2];
   }
 
@@ -185,13 +193,14 @@ export class BoardView {
   /** One corner's yard, its quarter of the ring, its column and its part of the centre. */
   private quarter(corner: number): SVGGElement {
     const { paths, yards, safeSteps, globeSteps, starSteps, size, ring, lastTrackStep, goal } = this.layout;
+    const place = this.placeOf(corner);
     const yardSide = (size - 3) / 2 - 0.12;
-    const hasHome = goal === paths[corner].length - 1;
+    const hasHome = goal === paths[place].length - 1;
     const isInQuarter = (step: number): boolean => step < ring / 4;
-    const ownSteps = [...paths[corner].keys()].filter((step) => step > lastTrackStep && !(hasHome && step === goal));
+    const ownSteps = [...paths[place].keys()].filter((step) => step > lastTrackStep && !(hasHome && step === goal));
     const [x, y] = this.yardCentre(corner);
     const square = (step: number): SVGElement => {
-      const [row, column] = paths[corner][step];
+      const [row, column] = paths[place][step];
       return svg("rect", {
         class: step === 0 || step > lastTrackStep ? "square own" : "square",
         x: column + 0.04,
@@ -202,11 +211,11 @@ export class BoardView {
       });
     };
     const sign = (step: number, name: string, d: string): SVGElement =>
-      svg("path", { class: name, d, transform: `translate(${centre(paths[corner][step])}) rotate(${90 * corner})` });
+      svg("path", { class: name, d, transform: `translate(${centre(paths[place][step])}) rotate(${90 * place})` });
     const home = svg("path", {
       class: "yard",
       d: "M6.06 8.96h2.88L7.5 7.52z",
-      transform: `rotate(${90 * corner} 7.5 7.5)`,
+      transform: `rotate(${90 * place} 7.5 7.5)`,
     });
     return svg(
       "g",
@@ -220,7 +229,7 @@ export class BoardView {
         rx: 0.45,
       }),
       svg("circle", { class: "square", cx: x, cy: y, r: 1.55 }),
-      ...yards[corner].map(centre).map(([cx, cy]) => svg("circle", { class: "own", cx, cy, r: 0.3 })),
+      ...yards[place].map(centre).map(([cx, cy]) => svg("circle", { class: "own", cx, cy, r: 0.3 })),
       ...(hasHome ? [home] : []),
       ...[...Array(ring / 4).keys(), ...ownSteps].map(square),
       ...[...safeSteps, ...starSteps].filter(isInQuarter).map((step) => sign(step, "star", STAR)),

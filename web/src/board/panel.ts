@@ -7,24 +7,24 @@ import { capitalised, type Game } from "./game.js";
 import { seatName } from "./seats.js";
 import { PLACES, reasons } from "./words.js";
 
+export function sideIcon(game: Game, seat: number): SVGElement {
+  const attributes = { viewBox: "-.5 -.5 1 1", role: "img", "aria-label": game.colour(seat) };
+  return svg("svg", attributes, ...token(game.corners[seat]));
+}
+
 /** Shows the moment after `rolls` rolls. `chances` may still be short of it. */
 export function showSides(game: Game, rolls: number, chances: number[][]): void {
   const [now, places] = [chances[Math.min(rolls, chances.length - 1)], game.places(rolls)];
   const side = (agent: string, seat: number): HTMLElement => {
     const bar = html("span", { class: "bar" });
     bar.style.setProperty("--share", percent(now?.[seat] ?? 0));
-    const icon = svg(
-      "svg",
-      { viewBox: "-.5 -.5 1 1", role: "img", "aria-label": game.colour(seat) },
-      ...token(game.corners[seat]),
-    );
     const place = game.rules.teams && places.includes(seat) ? 0 : places.indexOf(seat);
     const figure = PLACES[place] ?? (now ? percent(now[seat]) : "");
     const attributes = { class: game.colour(seat), "aria-current": String(seat === game.positions[rolls].turn) };
     return html(
       "li",
       attributes,
-      icon,
+      sideIcon(game, seat),
       html(
         "span",
         { class: "who" },

@@ -8,10 +8,13 @@ import { dropped } from "./seats.js";
 export function downloadRecord(ludo: Ludo, game: Game): void {
   const { record } = game.played;
   const agents = game.seats.map((seat) => dropped.get(seat)?.name ?? seat);
-  const href = URL.createObjectURL(
-    new Blob([`${ludo.writeRecord({ ...record, agents })}\n`], { type: "application/jsonl" }),
-  );
-  html("a", { href, download: `ludo-${"seed" in record ? record.seed : "game"}.jsonl` }).click();
+  downloadLine(ludo.writeRecord({ ...record, agents }), "seed" in record ? record.seed : "game");
+}
+
+/** Saves a record's line as a file. */
+export function downloadLine(line: string, label: string | number): void {
+  const href = URL.createObjectURL(new Blob([`${line}\n`], { type: "application/jsonl" }));
+  html("a", { href, download: `ludo-${label}.jsonl` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -13,12 +13,19 @@ export interface Dropped {
 /** The evaluator files on offer, by key: "file:" and the checksum. */
 export const dropped = new Map<string, Dropped>();
 
+/** A seat at an online table that a program takes. */
+export const BOT = "bot";
+
 /** The network below its full strength, weakest first. */
 export const SKILLS = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((skill) => `${NETWORK}:skill=${skill}`);
 export const COMPUTERS = [...LEVELS, ...SKILLS, NETWORK];
 
 export function seatName(seat: string): string {
   if (seat === PERSON) return "Person";
+  if (seat === BOT) return "Remote bot";
+  // As an online table names them.
+  if (seat.startsWith("person:")) return seat.slice("person:".length);
+  if (seat.startsWith("bot:")) return `${seat.slice("bot:".length)}, a bot`;
   if (seat === NETWORK) return "Network";
   if (SKILLS.includes(seat)) return `Skill ${SKILLS.indexOf(seat) + 1}`;
   return dropped.get(seat)?.name ?? (COMPUTERS.includes(seat) ? capitalised(seat) : seat);

@@ -31,11 +31,7 @@ export class Table {
     private readonly exits: Exits,
   ) {
     this.game = sitting.game;
-    this.view = new View(
-      this.game,
-      (piece) => this.pick(piece),
-      () => this.roll(),
-    );
+    this.view = new View(this.game, { onPick: (piece) => this.pick(piece), onRoll: () => this.roll() });
   }
 
   close(): void {
@@ -187,6 +183,7 @@ export class Table {
     const notes = game.played.isOver ? this.closingNotes() : this.passes();
     this.view.show({ rolls: game.length, roll, waitingFor, offer, buttons, notes });
     showReview(game, review, open);
+    byId<HTMLButtonElement>("roll").disabled = waitingFor !== "roll";
     byId<HTMLButtonElement>("hint").disabled = waitingFor !== "piece";
     byId<HTMLButtonElement>("undo").disabled = this.sitting.byHand.length === 0;
   }

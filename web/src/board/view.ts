@@ -22,6 +22,14 @@ export interface Moment {
   notes?: string[];
 }
 
+export interface Viewing {
+  onPick?: (piece: number) => void;
+  onRoll?: () => void;
+  /** The seat that is drawn at the bottom left. */
+  ownSeat?: number;
+  hidesChances?: boolean;
+}
+
 export class View {
   readonly board: BoardView;
   private chances: number[][] = [];
@@ -30,10 +38,11 @@ export class View {
 
   constructor(
     private readonly game: Game,
-    onPick: (piece: number) => void = () => {},
-    onRoll: () => void = () => {},
+    { onPick = () => {}, onRoll = () => {}, ownSeat = 0, hidesChances = false }: Viewing = {},
   ) {
-    this.board = new BoardView(byId("board"), game.layout, game.corners, game.rules.pieces, onPick, onRoll);
+    const { layout, corners, rules } = game;
+    this.board = new BoardView(byId("board"), layout, corners, rules.pieces, onPick, onRoll, corners[ownSeat]);
+    if (hidesChances) this.close();
   }
 
   /** Stops it from working out win chances, and from drawing those that are on their way. */
@@ -59,7 +68,6 @@ export class View {
     byId("notes").replaceChildren(...[...standings(game, rolls), ...notes].map((note) => html("li", {}, note)));
     const latest = Array.from({ length: Math.min(rolls, LOG_LINES) }, (_, back) => game.story(rolls - 1 - back));
     byId("log").replaceChildren(...latest.map((story) => html("li", {}, story)));
-    byId<HTMLButtonElement>("roll").disabled = waitingFor !== "roll";
     document.body.dataset.waiting = isEnd ? "over" : (waitingFor ?? "nothing");
     showSides(game, rolls, this.chances);
     this.judge();
