@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
-const LUDO = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release", "ludo");
+export const BUILT = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release");
+const LUDO = join(BUILT, "ludo");
 
 /** Runs the native command. */
 export function ludo(words, input = "") {

@@ -1,0 +1,208 @@
+//! Playing at a table, through everything that can go wrong on the way.
+
+mod common;
+
+use common::{Server, key_of};
+use ludo_env::Record;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::time::Duration;
+
+fn start() -> Value {
+    json!({"type": "start"})
+}
+
+#[tokio::test]
+async fn a_game_keeps_its_dice_secret_until_it_ends_and_then_counts() {
+    let server = Server::start("");
+    let table = server.table(json!({"rules": "german", "seats": ["person", "bot", "Net:Skill=3"]})).await;
+    let mut ann = server.join(&table, "Ann").await;
+    assert_eq!(ann.refusal(start()).await, "not_now");
+    let (mut bot, _) = server.knock(&table, "expert", json!({"role": "bot"})).await;
+    let mut watcher = server.join(&table, "Wat").await;
+    assert_eq!(bot.refusal(start()).await, "not_host");
+    ann.send(start()).await;
+    let (ending, _, _) = tokio::join!(ann.play_on(), bot.play_on(), watcher.play_on());
+    let ending = ending.unwrap();
+
+    let Record { game, agents, .. } = Record::from_line(ending["record"].as_str().unwrap()).unwrap();
+    assert_eq!(agents, ["person:Ann", "bot:expert", "net:skill=3"]);
+    let salt = ending["salt"].as_str().unwrap();
+    assert_eq!(ann.heard[0]["seed_hash"], hex::encode(Sha256::digest(format!("{}:{salt}", game.seed()))));
+    for client in [&ann, &bot, &watcher] {
+        let seen = client.moves().map(|event| json!([event["number"], event["roll"], event["piece"]]));
+        assert!(seen.eq(game.plies().enumerate().map(|(number, ply)| json!([number, ply.roll, ply.piece]))));
+        let secrets = [game.seed().to_string(), salt.to_owned(), key_of("Ann")];
+        let tells = |event: &&Value| secrets.iter().any(|secret| event.to_string().contains(secret));
+        assert_eq!(Vec::from_iter(client.heard.iter().filter(tells)), [&ending]);
+    }
+    assert!(!watcher.heard.iter().any(|event| event["op"] == "choose"));
+
+    let results = server.results();
+    let wins = Vec::from_iter(results["rows"].as_array().unwrap().iter().map(|row| &row["win_rate"]["value"]));
+    let won = |seat| f64::from(game.finishing_order() == [seat]);
+    assert_eq!(json!(wins), json!([won(0), won(0), won(1), won(2)]));
+    assert_eq!(String::from_utf8(server.command(&["export"]).stdout).unwrap().trim(), ending["record"]);
+}
+
+#[tokio::test]
+async fn nobody_moves_for_another_seat_out_of_turn_or_twice() {
+    let server = Server::start("");
+    let table = server.table(json!({"seats": ["person", "beginner"]})).await;
+    let mut ann = server.join(&table, "Ann").await;
+    let mut watcher = server.join(&table, "Wat").await;
+    assert_eq!(ann.refusal(json!({"id": 0, "piece": 0})).await, "not_now");
+    ann.send(start()).await;
+    let question = ann.until("choose").await;
+    let number = question["id"].as_u64().unwrap();
+    let answer = json!({"id": number, "piece": question["movable"][0]});
+    assert_eq!(watcher.refusal(answer.clone()).await, "not_now");
+    assert_eq!(watcher.refusal(json!({"type": "sit", "seat": 1})).await, "not_now");
+    assert_eq!(watcher.refusal(json!({"type": "hand_over", "seat": 0, "agent": "easy"})).await, "not_host");
+    assert_eq!(ann.refusal(json!({"id": number + 1, "piece": 0})).await, "not_now");
+    assert_eq!(ann.refusal(json!({"id": number, "piece": 300})).await, "illegal_move");
+    assert_eq!(ann.refusal(json!({"id": number, "piece": 0, "roll": 6})).await, "bad_request");
+    assert_eq!(ann.moves().count() as u64, number);
+
+    let mut other_tab = server.join(&table, "Ann").await;
+    assert_eq!(other_tab.until("choose").await["id"], number);
+    ann.send(answer.clone()).await;
+    assert_eq!(other_tab.until("move").await["number"], number);
+    assert_eq!(other_tab.refusal(answer).await, "already_played");
+}
+
+#[tokio::test]
+async fn a_newcomer_needs_the_password_and_a_name_of_its_own() {
+    let server = Server::start("");
+    let table = server.table(json!({"seats": ["person", "person"], "password": "open sesame"})).await;
+    let mut ann = server.join(&table, "Ann").await;
+    for (name, more, code) in [
+        ("Bo", json!({}), "password_needed"),
+        ("Bo", json!({"role": "watcher"}), "password_needed"),
+        ("Bo", json!({"password": "open"}), "wrong_password"),
+        ("Bo", json!({"password": "open sesame", "role": "bot"}), "no_seat"),
+        ("Bo", json!({"password": "open sesame", "name": null}), "name_needed"),
+        (" ANN", json!({"password": "open sesame"}), "bad_name"),
+        ("Bo", json!({"key": "short"}), "bad_request"),
+    ] {
+        let (mut stranger, first) = server.knock(&table, name, more).await;
+        assert_eq!((&first["code"], stranger.next().await), (&json!(code), None));
+    }
+    assert_eq!(server.knock("0123", "Bo", json!({})).await.1["code"], "no_such_table");
+    drop(server.knock(&table, "Bo", json!({"password": "open sesame"})).await);
+    while ann.until("company").await["seats"][1] != json!({"kind": "person", "name": "Bo", "connected": false, "away": true}) {}
+    assert_eq!(server.join(&table, "Bo").await.heard[0]["company"]["seats"][1]["connected"], true);
+
+    let files = std::fs::read_dir(server.data()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let stored = String::from_iter(files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+    assert!(stored.contains("$argon2id$") && !stored.contains("sesame") && !stored.contains(&key_of("Bo")));
+}
+
+#[tokio::test]
+async fn every_move_that_was_told_survives_a_kill() {
+    let mut server = Server::start("");
+    let table = server.table(json!({"seats": ["person", "medium", "net@1", "easy"], "pace_ms": 2})).await;
+    let mut ann = server.join(&table, "Ann").await;
+    ann.send(start()).await;
+    ann.until("snapshot").await;
+    for round in 0..8 {
+        // In the middle of play, with moves on their way.
+        let kill = async {
+            tokio::time::sleep(Duration::from_millis(20 + 7 * round)).await;
+            server.kill();
+        };
+        assert_eq!(tokio::join!(ann.play_on(), kill).0, None);
+        server.restart();
+        let returned = server.join(&table, "Ann").await;
+        let game = &returned.heard[0]["game"];
+        for told in ann.moves() {
+            let number = told["number"].as_u64().unwrap() as usize;
+            assert_eq!([&game["rolls"][number], &game["moves"][number]], [&told["roll"], &told["piece"]]);
+        }
+        ann = returned;
+    }
+    assert!(ann.heard[0]["game"]["moves"].as_array().unwrap().len() > 8);
+    let ending = ann.play_on().await.unwrap();
+    server.restart();
+    assert_eq!(server.join(&table, "Ann").await.heard[0]["ending"], ending);
+    assert_eq!(server.results()["games"], 1);
+}
+
+#[tokio::test]
+async fn a_seat_is_handed_over_only_once_its_player_is_away_and_the_game_then_does_not_count() {
+    let server = Server::start("--idle-seconds 1");
+    let table = server.table(json!({"rules": {"pieces": 3}, "seats": ["person", "person"]})).await;
+    let mut ann = server.join(&table, "Ann").await;
+    let mut bo = server.join(&table, "Bo").await;
+    let hand_over = json!({"type": "hand_over", "seat": 1, "agent": "easy"});
+    assert_eq!(ann.refusal(hand_over.clone()).await, "not_now");
+    ann.send(start()).await;
+    // Bo stays connected, and never answers.
+    loop {
+        match ann.next().await.unwrap() {
+            event if event["op"] == "choose" => ann.answer(&event).await,
+            event if event["seats"][1]["away"] == true => break,
+            _ => {}
+        }
+    }
+    ann.send(hand_over).await;
+    let (ending, _) = tokio::join!(ann.play_on(), bo.until("ending"));
+    let ending = ending.unwrap();
+    assert!(ending["counted"] == false && ending["record"].as_str().unwrap().contains("person:Bo, then easy"));
+    let results = server.results();
+    assert!(results["games"] == 0 && results["rows"][2]["broken_off"] == 1, "{results}");
+    assert!(server.command(&["export"]).stdout.is_empty() && !server.command(&["export", "--all"]).stdout.is_empty());
+}
+
+#[tokio::test]
+async fn a_table_that_stays_empty_is_removed_and_its_game_is_kept() {
+    let mut server = Server::start("--empty-seconds 2 --max-tables 2");
+    let two = json!({"seats": ["person", "easy"]});
+    let [left, attended] = [server.table(two.clone()).await, server.table(two.clone()).await];
+    let _staying = server.join(&attended, "Ann").await;
+    let mut ann = server.join(&left, "Ann").await;
+    ann.send(start()).await;
+    ann.until("choose").await;
+    assert_eq!(server.try_table(two.clone()).await["code"], "server_full");
+    drop(ann);
+    while server.request("GET /results.json HTTP/1.1", "").await.1["rows"][0]["broken_off"] != 1 {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    assert_eq!(server.knock(&left, "Ann", json!({})).await.1["code"], "no_such_table");
+    server.table(two).await;
+    server.restart();
+    server.join(&attended, "Ann").await;
+    assert_eq!(server.knock(&left, "Ann", json!({})).await.1["code"], "no_such_table");
+}
+
+#[tokio::test]
+async fn a_move_that_cannot_be_saved_is_not_played() {
+    let server = Server::start("");
+    let table = server.table(json!({"seats": ["person", "easy"]})).await;
+    let mut ann = server.join(&table, "Ann").await;
+    ann.send(start()).await;
+    let question = ann.until("choose").await;
+    let database = rusqlite::Connection::open(server.data().join("ludo.sqlite")).unwrap();
+    database.execute_batch("CREATE TRIGGER full BEFORE INSERT ON moves BEGIN SELECT raise(FAIL, 'disk full'); END").unwrap();
+    ann.answer(&question).await;
+    assert_eq!(ann.next().await.unwrap()["code"], "not_saved");
+    database.execute_batch("DROP TRIGGER full").unwrap();
+    ann.answer(&question).await;
+    assert_eq!(ann.next().await.unwrap()["number"], question["id"]);
+}
+
+#[tokio::test]
+async fn a_database_of_version_1_opens() {
+    let mut server = Server::start("");
+    server.kill();
+    std::fs::remove_dir_all(server.data()).unwrap();
+    std::fs::create_dir(server.data()).unwrap();
+    let database = rusqlite::Connection::open(server.data().join("ludo.sqlite")).unwrap();
+    database.execute_batch(include_str!("fixtures/database-v1.sql")).unwrap();
+    let table: String = database.query_row("SELECT id FROM tables", [], |row| row.get(0)).unwrap();
+    server.restart();
+    assert_eq!(server.results()["games"], 1);
+    let (_, watching) = server.knock(&table, "Wat", json!({"password": "open sesame"})).await;
+    assert!(!watching["game"]["moves"].as_array().unwrap().is_empty());
+    assert_eq!(server.join(&table, "Ann").await.play_on().await.unwrap()["counted"], true);
+}
