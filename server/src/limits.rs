@@ -115,7 +115,9 @@ impl Usage {
 
     fn of<'a>(&self, counts: &'a mut Counts, address: IpAddr) -> &'a mut AddressUsage {
         if counts.by_address.len() == counts.by_address.capacity() {
-            counts.by_address.retain(|_, own| own.connections > 0 || own.costly_requests.counted_at.elapsed() < ADDRESS_PERIOD);
+            counts
+                .by_address
+                .retain(|_, own| own.connections > 0 || own.costly_requests.counted_at.elapsed() < ADDRESS_PERIOD);
         }
         counts.by_address.entry(household(address)).or_insert_with(|| AddressUsage {
             connections: 0,

@@ -3,8 +3,8 @@
 use crate::limits::{Limits, Usage};
 use crate::refusal::Refusal;
 use crate::results::Scorer;
-use crate::store::{self, Change, StoredTable, Writer};
 use crate::secrets;
+use crate::store::{self, Change, StoredTable, Writer};
 use crate::table::{Command, NewTable, Services, Table, TableTask};
 use ludo_env::Game;
 use std::collections::HashMap;

@@ -103,7 +103,9 @@ fn report(data: PathBuf, command: Command) -> anyhow::Result<()> {
     let database = store::open_existing(&data)?;
     let mut stdout = std::io::stdout().lock();
     match command {
-        Command::Results { json: true } => writeln!(stdout, "{}", serde_json::to_string(&results::update(&database)?)?)?,
+        Command::Results { json: true } => {
+            writeln!(stdout, "{}", serde_json::to_string(&results::update(&database)?)?)?
+        }
         Command::Results { json: false } => write!(stdout, "{}", results::update(&database)?)?,
         Command::Export { all } => store::each_record(&database, all, |line| Ok(writeln!(stdout, "{line}")?))?,
     }
@@ -113,7 +115,11 @@ fn report(data: PathBuf, command: Command) -> anyhow::Result<()> {
 #[tokio::main]
 async fn serve(data: PathBuf, serving: Serving) -> anyhow::Result<()> {
     let Serving { host, port, web, origin, behind_proxy, limits } = serving;
-    ensure!(web.is_dir(), "there is no built board in {}; run scripts/serve, or name its folder with --web", web.display());
+    ensure!(
+        web.is_dir(),
+        "there is no built board in {}; run scripts/serve, or name its folder with --web",
+        web.display()
+    );
     let files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
     if files < u64::from(limits.max_connections) {
         eprintln!("warning: the system allows {files} open files, which is below --max-connections");

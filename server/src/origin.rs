@@ -34,7 +34,8 @@ impl FromStr for Origin {
 pub fn check(headers: &HeaderMap, known: &[Origin]) -> Result<(), Refusal> {
     let text = |name| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
     let addressed = text(header::HOST).unwrap_or_default();
-    let host = addressed.parse::<Authority>().map(|authority| authority.host().to_ascii_lowercase()).unwrap_or_default();
+    let host =
+        addressed.parse::<Authority>().map(|authority| authority.host().to_ascii_lowercase()).unwrap_or_default();
     let is_direct = host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
     if !is_direct && !known.iter().any(|origin| origin.host == host) {
         return Err(Refusal::WrongOrigin(addressed));

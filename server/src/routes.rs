@@ -76,8 +76,10 @@ async fn create_table(
     body: Body,
 ) -> Result<impl IntoResponse, Refusal> {
     let read = tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, MAX_MESSAGE_BYTES)).await;
-    let bytes = read.map_err(|_| Refusal::bad_request("the request's body did not come"))?.map_err(|_| Refusal::TooLarge)?;
-    let wanted = serde_json::from_slice(&bytes).map_err(|cause| Refusal::BadRequest(format!("cannot read that table: {cause}")))?;
+    let bytes =
+        read.map_err(|_| Refusal::bad_request("the request's body did not come"))?.map_err(|_| Refusal::TooLarge)?;
+    let wanted = serde_json::from_slice(&bytes)
+        .map_err(|cause| Refusal::BadRequest(format!("cannot read that table: {cause}")))?;
     lobby.usage.spend(address)?;
     // In a task of its own, so that a client who hangs up cannot leave a table saved and not running.
     let id = tokio::spawn(lobby.create(wanted)).await.map_err(|_| Refusal::NotSaved)??;

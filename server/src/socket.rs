@@ -69,7 +69,8 @@ async fn join(
     if let (Err(Refusal::PasswordNeeded), Some(password), Some(hash)) = (&verdict, password, &door.password_hash) {
         lobby.usage.spend(address)?;
         secrets::check_password(password, hash.clone()).await?;
-        verdict = ask(&door, |verdict| Command::Join(Arrival { knows_password: true, ..arrival }, outbox, verdict)).await;
+        verdict =
+            ask(&door, |verdict| Command::Join(Arrival { knows_password: true, ..arrival }, outbox, verdict)).await;
     }
     Ok((door, verdict?))
 }
@@ -135,7 +136,10 @@ fn text_of(message: Message) -> Result<Utf8Bytes, Refusal> {
     }
 }
 
-async fn ask<T>(door: &Door, command: impl FnOnce(oneshot::Sender<Result<T, Refusal>>) -> Command) -> Result<T, Refusal> {
+async fn ask<T>(
+    door: &Door,
+    command: impl FnOnce(oneshot::Sender<Result<T, Refusal>>) -> Command,
+) -> Result<T, Refusal> {
     let (verdict, answer) = oneshot::channel();
     door.commands.send(command(verdict)).await.map_err(|_| Refusal::NoSuchTable)?;
     answer.await.map_err(|_| Refusal::NoSuchTable)?

@@ -39,7 +39,8 @@ async fn only_its_own_pages_reach_it_and_only_on_this_machine() {
     let server = Server::start("");
     assert!(server.address.starts_with("127.0.0.1:"));
     let table = server.table(two_people()).await;
-    for (page, is_let_in) in [(format!("http://{}", server.address), true), ("https://other.example".to_owned(), false)] {
+    for (page, is_let_in) in [(format!("http://{}", server.address), true), ("https://other.example".to_owned(), false)]
+    {
         let mut request = server.socket_address(&table).into_client_request().unwrap();
         request.headers_mut().insert("origin", page.parse().unwrap());
         assert_eq!(connect_async(request).await.is_ok(), is_let_in);

@@ -90,7 +90,9 @@ async fn a_newcomer_needs_the_password_and_a_name_of_its_own() {
     }
     assert_eq!(server.knock("0123", "Bo", json!({})).await.1["code"], "no_such_table");
     drop(server.knock(&table, "Bo", json!({"password": "open sesame"})).await);
-    while ann.until("company").await["seats"][1] != json!({"kind": "person", "name": "Bo", "connected": false, "away": true}) {}
+    while ann.until("company").await["seats"][1]
+        != json!({"kind": "person", "name": "Bo", "connected": false, "away": true})
+    {}
     assert_eq!(server.join(&table, "Bo").await.heard[0]["company"]["seats"][1]["connected"], true);
 
     let files = std::fs::read_dir(server.data()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
@@ -183,7 +185,9 @@ async fn a_move_that_cannot_be_saved_is_not_played() {
     ann.send(start()).await;
     let question = ann.until("choose").await;
     let database = rusqlite::Connection::open(server.data().join("ludo.sqlite")).unwrap();
-    database.execute_batch("CREATE TRIGGER full BEFORE INSERT ON moves BEGIN SELECT raise(FAIL, 'disk full'); END").unwrap();
+    database
+        .execute_batch("CREATE TRIGGER full BEFORE INSERT ON moves BEGIN SELECT raise(FAIL, 'disk full'); END")
+        .unwrap();
     ann.answer(&question).await;
     assert_eq!(ann.next().await.unwrap()["code"], "not_saved");
     database.execute_batch("DROP TRIGGER full").unwrap();

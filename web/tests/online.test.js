@@ -46,7 +46,8 @@ async function enter(page, name, button = "#play") {
 async function openTable(choices, more = async () => {}) {
   const page = await visitor(site);
   await page.waitForSelector("#start:enabled");
-  for (const [name, value] of Object.entries({ ...choices, pace: "0" })) await page.selectOption(`[name=${name}]`, value);
+  for (const [name, value] of Object.entries({ ...choices, pace: "0" }))
+    await page.selectOption(`[name=${name}]`, value);
   await more(page);
   await page.click("#start");
   await enter(page, "Ann");

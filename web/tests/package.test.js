@@ -93,10 +93,7 @@ test("each shipped evaluator gives the native values and moves", () => {
   for (const name of ["classic-2", "classic-3", "classic-4", "any-ludo-2", "any-danish-3", "any-german-4", "stars-2"]) {
     const net = ludo.evaluator(shipped(name));
     for (const depth of [1, 3]) {
-      const [all, agent] = [
-        moments(net.players, net.rules, depth),
-        `net@${depth}`,
-      ];
+      const [all, agent] = [moments(net.players, net.rules, depth), `net@${depth}`];
       const native = engine(all.map(({ rules, position }) => ({ op: "evaluate", agent, rules, position })));
       const found = all.flatMap(({ position }) => net.evaluate(position, { depth }));
       assert.equal(found.length, all.length * net.players);

@@ -7,7 +7,9 @@ const MOVES = 60;
 const ludo = await Ludo.load();
 
 for (const players of [2, 4]) {
-  const net = ludo.evaluator(readFileSync(new URL(`../../checkpoints/classic-${players}.safetensors`, import.meta.url)));
+  const net = ludo.evaluator(
+    readFileSync(new URL(`../../checkpoints/classic-${players}.safetensors`, import.meta.url)),
+  );
   // The engine compiles the search when it first runs.
   ludo.game({ players }).evaluate(net, { milliseconds: 200 });
   for (const milliseconds of [5, 50]) {

@@ -214,7 +214,8 @@ mod tests {
     fn a_game_counts_once_in_each_row_and_a_broken_one_is_shown() {
         let game = |names: [&str; 2], counts| (names.map(person).to_vec(), Score::of(&played(0), counts).unwrap());
         let results = Results::of(&[game(["Ann", "Bo"], true), game(["ANN", "Cy"], true), game(["Bo", "Ann"], false)]);
-        let counts = results.rows.iter().map(|row| (row.player.as_ref().map(|one| &*one.name), row.games, row.broken_off));
+        let counts =
+            results.rows.iter().map(|row| (row.player.as_ref().map(|one| &*one.name), row.games, row.broken_off));
         let expected = [(None, 2, 1), (Some("Ann"), 2, 1), (Some("Bo"), 1, 1), (Some("Cy"), 1, 0)];
         assert_eq!(Vec::from_iter(counts), expected);
         assert_eq!((results.games, results.rows[0].win_rate.unwrap().value), (2, 0.5));

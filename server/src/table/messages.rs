@@ -44,10 +44,18 @@ pub enum Role {
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Action {
     /// `id` is the roll's number, so that an answer cannot be taken for a later question's.
-    Move { id: usize, piece: usize },
-    Sit { seat: Option<usize> },
+    Move {
+        id: usize,
+        piece: usize,
+    },
+    Sit {
+        seat: Option<usize>,
+    },
     Start {},
-    HandOver { seat: usize, agent: String },
+    HandOver {
+        seat: usize,
+        agent: String,
+    },
 }
 
 /// A message with no type is the engine protocol's answer to `choose`.

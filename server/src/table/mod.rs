@@ -156,7 +156,8 @@ impl Table {
             None => {}
         }
         if self.members.len() >= limits::MAX_MEMBERS {
-            let has_left = |name: &str| self.seat_of(name).is_none() && !is_connected(name) && self.host() != Some(name);
+            let has_left =
+                |name: &str| self.seat_of(name).is_none() && !is_connected(name) && self.host() != Some(name);
             let gone = self.members.iter().position(|member| has_left(&member.name));
             self.members.remove(gone.ok_or(Refusal::TableFull)?);
         }
@@ -184,7 +185,8 @@ impl Table {
             return Err(Refusal::NotNow("the game has begun already"));
         }
         let starters = self.seats.iter().map(|seat| self.player_in(seat)).collect::<Option<_>>();
-        self.starters = starters.ok_or(Refusal::NotNow("a seat is open; wait for its player, or hand it to an agent"))?;
+        self.starters =
+            starters.ok_or(Refusal::NotNow("a seat is open; wait for its player, or hand it to an agent"))?;
         Ok(())
     }
 

@@ -77,10 +77,11 @@ impl TableTask {
     pub async fn run(mut self, mut commands: mpsc::Receiver<Command>) {
         self.begin_roll();
         loop {
+            let removal_time = self.removal_time();
             tokio::select! {
                 Some(command) = commands.recv() => self.obey(command).await,
                 Some(Ok(due)) = self.due.join_next() => self.carry_out(due).await,
-                () = sleep_until(self.removal_time()), if self.connections.is_empty() => match self.remove().await {
+                () = sleep_until(removal_time), if self.connections.is_empty() => match self.remove().await {
                     Ok(()) => return,
                     Err(_) => self.empty_since = Instant::now(),
                 },
@@ -177,7 +178,8 @@ impl TableTask {
     async fn play(&mut self, piece: Option<usize>) -> Result<(), Refusal> {
         let mut after = self.game.clone();
         after.play(piece).map_err(|cause| Refusal::IllegalMove(cause.to_string()))?;
-        let mut changes = vec![Change::AddMove { number: self.game.rolls() as u32, piece: piece.map(|piece| piece as u8) }];
+        let mut changes =
+            vec![Change::AddMove { number: self.game.rolls() as u32, piece: piece.map(|piece| piece as u8) }];
         changes.extend(after.is_over().then(|| self.kept(&after)));
         self.services.writer.save(&self.id, changes).await?;
         let before = std::mem::replace(&mut self.game, after);
@@ -296,6 +298,7 @@ impl TableTask {
             self.empty_since = Instant::now();
         }
         let mut events = events.into_iter();
-        self.connections.retain(|(_, outbox)| events.next().flatten().is_none_or(|event| outbox.try_send(event).is_ok()));
+        self.connections
+            .retain(|(_, outbox)| events.next().flatten().is_none_or(|event| outbox.try_send(event).is_ok()));
     }
 }

@@ -114,7 +114,8 @@ export function bindGameForm(ludo: Ludo, { seats, rules, choicesFor, onChange }:
     explainRules(ludo);
     try {
       const chosen = readRules(ludo);
-      const isChosen = (preset: Rules): boolean => JSON.stringify(ludo.rules(withLength(preset))) === JSON.stringify(chosen);
+      const isChosen = (preset: Rules): boolean =>
+        JSON.stringify(ludo.rules(withLength(preset))) === JSON.stringify(chosen);
       field("preset").value = ludo.ruleChoices().presets.find(isChosen) ?? "custom";
       onChange(chosen, "");
     } catch (error) {

@@ -41,7 +41,9 @@ export function openSetup(
     if (chosen) warnings.push(...seatWarnings(chosen));
     byId("setup-warning").textContent = warnings.join(" ");
     byId("setup-warning").hidden = warnings.length === 0;
-    const badSeed = field("seed").validity.valid ? "" : "A seed is a whole number from 0 to 9007199254740991, or empty.";
+    const badSeed = field("seed").validity.valid
+      ? ""
+      : "A seed is a whole number from 0 to 9007199254740991, or empty.";
     showClash(clash || badSeed);
   };
   field("seed").value = "";

@@ -1,6 +1,6 @@
 // Checking, once a game has ended, that its dice were fixed before it began.
 
-import type { Game as Played, Ludo } from "../index.js";
+import type { Ludo, Game as Played } from "../index.js";
 import type { Ending } from "./protocol.js";
 
 /** What the check found, in words. `promised` is the hash that the server gave at the start. */

@@ -88,7 +88,12 @@ byId<HTMLFormElement>("join-form").onsubmit = ({ submitter }): void => {
   // Before the server hears of it, so that a reload cannot lose the seat.
   keepVisit(table, visit);
   const role = (submitter as HTMLButtonElement | null)?.value;
-  connection.join({ key: visit.key, name: name.value, password: byId<HTMLInputElement>("password").value || null, role });
+  connection.join({
+    key: visit.key,
+    name: name.value,
+    password: byId<HTMLInputElement>("password").value || null,
+    role,
+  });
 };
 byId("copy").onclick = (): void => {
   link.select();

@@ -128,7 +128,11 @@ export class RemoteGame {
     // Watchers see none either, since they could tell a player.
     const hidesChances = this.stage === "waiting" || (this.snapshot.counted && this.stage === "playing");
     byId("chances-card").hidden = hidesChances;
-    return new View(this.game, { onPick: (piece) => this.pick(piece), ownSeat: Math.max(this.ownSeat, 0), hidesChances });
+    return new View(this.game, {
+      onPick: (piece) => this.pick(piece),
+      ownSeat: Math.max(this.ownSeat, 0),
+      hidesChances,
+    });
   }
 
   private show(): void {

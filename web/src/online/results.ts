@@ -27,7 +27,13 @@ function cell(main: Node | string, detail: string): HTMLElement {
 
 function figure(estimate: Estimate | null, show: (share: number) => string): HTMLElement {
   if (estimate === null) return cell("–", "");
-  return cell(show(estimate.value), estimate.interval.map((bound) => show(bound)).join("–").replace("%–", "–"));
+  return cell(
+    show(estimate.value),
+    estimate.interval
+      .map((bound) => show(bound))
+      .join("–")
+      .replace("%–", "–"),
+  );
 }
 
 function line({ player, against, games, broken_off, win_rate, luck_adjusted, error_rate }: Row): HTMLElement {
