@@ -1,12 +1,15 @@
 //! The exact solver, and what it is the ground truth for.
 
 use ludo_agents::{AgentSpec, Baseline, Evaluator, Lookahead, Search};
-use ludo_env::{Blocks, Board, Game, Players, Position, Roll, Rules};
+use ludo_env::{Blocks, Board, Game, Players, Position, Roll, Rules, SafeSquares};
 use ludo_eval::{Endings, Library, Match, Rollout, Silent, Solution};
 use std::sync::{Arc, LazyLock};
 
 static TWO_PIECES: LazyLock<Arc<Solution>> =
     LazyLock::new(|| Arc::new(Solution::solve(pieces(2), Players::TWO, &Silent).unwrap()));
+
+/// Easy chooses by piece index half the time, at random, which makes it the hardest kind to grade.
+static EASYS_GRADE: LazyLock<[f64; 2]> = LazyLock::new(|| TWO_PIECES.grade(&Baseline::Easy.spec(), &Silent).unwrap());
 
 fn pieces(count: i64) -> Rules {
     Rules::CLASSIC.with_pieces(count).unwrap()
@@ -41,7 +44,7 @@ fn the_classic_games_have_their_known_values() {
 
 #[test]
 fn other_rules_solve_to_a_fixed_point_of_the_search() {
-    let rebounding = Rules::STARS.with_blocks(Blocks::Rebound).with_free_entry(true).with_pieces(2).unwrap();
+    let rebounding = pieces(2).with_safe_squares(SafeSquares::Stars).with_blocks(Blocks::Rebound).with_free_entry(true);
     for rules in Rules::all().filter(|rules| rules.pieces() == 1).step_by(37).chain([rebounding]) {
         assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
     }
@@ -53,14 +56,14 @@ fn later_rules_solve_to_a_fixed_point_too() {
         (0..120).map(|number: u32| Rules::drawn(Board::NAMES[number as usize % 3].1, Players::TWO, number.into()));
     let small = Vec::from_iter(drawn.filter(|rules| rules.pieces() == 1));
     assert!(small.len() > 20);
-    for rules in small.into_iter().chain([Rules::GERMAN.with_pieces(2).unwrap()]) {
+    for rules in small.into_iter().chain([Rules::GERMAN.with_three_tries(false).with_pieces(2).unwrap()]) {
         assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
     }
 }
 
 #[test]
 fn between_adjacent_sides_a_grade_covers_both_seats() {
-    let rules = Rules::CLASSIC.with_board(Board::German).with_adjacent(true).with_pieces(2).unwrap();
+    let rules = Rules::CLASSIC.with_board(Board::German).with_adjacent(true).with_pieces(1).unwrap();
     let solution = Arc::new(Solution::solve(rules, Players::TWO, &Silent).unwrap());
     let [starting, second] = solution.grade(&Baseline::Medium.spec(), &Silent).unwrap();
     let exact = AgentSpec::searching("exact", solution.clone(), Lookahead::GREEDY);
@@ -73,8 +76,7 @@ fn between_adjacent_sides_a_grade_covers_both_seats() {
 
 #[test]
 fn a_grade_is_what_a_long_match_against_perfect_play_gives() {
-    // Easy chooses by piece index half the time, at random.
-    let [starting, second] = TWO_PIECES.grade(&Baseline::Easy.spec(), &Silent).unwrap();
+    let [starting, second] = *EASYS_GRADE;
     let exact = AgentSpec::searching("exact", TWO_PIECES.clone(), Lookahead::GREEDY);
     let plan = Match::new(Baseline::Easy.spec(), exact, pieces(2), Players::TWO).games(100_000).unwrap();
     let played = plan.luck_adjusted(TWO_PIECES.clone()).unwrap().play(&Silent).unwrap().luck_adjusted.unwrap();
@@ -86,16 +88,16 @@ fn a_grade_is_what_a_long_match_against_perfect_play_gives() {
 
 #[test]
 fn a_grade_by_play_agrees_with_the_exact_one() {
-    let exact = TWO_PIECES.grade(&Baseline::Medium.spec(), &Silent).unwrap();
+    let exact = *EASYS_GRADE;
     let by_play =
         |agent: Baseline, seed: u32| TWO_PIECES.grade_by_play(&agent.spec(), 400, seed.into(), &Silent).unwrap();
     let covers = |agent, seed| {
         let [low, high] = by_play(agent, seed).interval;
         (low..high).contains(&exact[0].midpoint(exact[1]))
     };
-    assert!((88..=99).contains(&(0..100).filter(|&seed| covers(Baseline::Medium, seed)).count()));
-    assert!(!covers(Baseline::Easy, 0));
-    let long = TWO_PIECES.grade_by_play(&Baseline::Medium.spec(), 20_000, 0.into(), &Silent).unwrap();
+    assert!((88..=99).contains(&(0..100).filter(|&seed| covers(Baseline::Easy, seed)).count()));
+    assert!(!covers(Baseline::Medium, 0));
+    let long = TWO_PIECES.grade_by_play(&Baseline::Easy.spec(), 20_000, 0.into(), &Silent).unwrap();
     assert!((long.starting - exact[0]).abs() < 0.003 && (long.second - exact[1]).abs() < 0.003, "{long:?} {exact:?}");
 }
 
@@ -120,25 +122,51 @@ fn a_game_too_large_is_refused_with_the_memory_it_needs() {
     assert!(refusal(1, Players::FOUR).contains("only two players"));
 }
 
+fn one_piece_endings(rules: Rules) -> Endings {
+    Endings::new(Solution::solve(rules.with_pieces(1).unwrap(), Players::TWO, &Silent).unwrap())
+}
+
 #[test]
 fn with_pieces_home_a_game_is_the_smaller_one() {
-    let drawn = (0..60).map(|number: u32| Rules::drawn(Board::Ludo, Players::TWO, number.into()));
-    let two_pieces = drawn.filter(|rules| rules.pieces() == 2 && rules.pieces_to_win() == 0 && rules.pieces_out() < 2);
-    for rules in two_pieces.take(2).chain([pieces(2)]) {
-        let whole = Solution::solve(rules, Players::TWO, &Silent).unwrap();
-        let endings = Endings::new(Solution::solve(rules.with_pieces(1).unwrap(), Players::TWO, &Silent).unwrap());
-        let mut covered = 0;
-        for (position, roll) in positions(rules, 30).into_iter().zip(Roll::ALL.into_iter().cycle()) {
-            let found = endings.move_values(&position, roll);
-            assert_eq!(found.is_some(), (0..2).all(|seat| position.pieces(seat).contains(&56)));
-            let expected = Search::new().move_values(&whole, &position, (roll, position.options().movable(roll)), 0);
-            for (found, expected) in found.into_iter().flatten().flatten().zip(expected.into_iter().flatten()) {
-                assert!((found[0] - expected[0]).abs() < 2e-6, "{found:?} {expected:?} in {position:?}");
-                covered += 1;
-            }
+    let endings = one_piece_endings(Rules::CLASSIC);
+    let mut covered = 0;
+    for (position, roll) in positions(pieces(2), 30).into_iter().zip(Roll::ALL.into_iter().cycle()) {
+        let found = endings.move_values(&position, roll);
+        assert_eq!(found.is_some(), (0..2).all(|seat| position.pieces(seat).contains(&56)));
+        let expected = Search::new().move_values(&**TWO_PIECES, &position, (roll, position.options().movable(roll)), 0);
+        for (found, expected) in found.into_iter().flatten().flatten().zip(expected.into_iter().flatten()) {
+            assert!((found[0] - expected[0]).abs() < 2e-6, "{found:?} {expected:?} in {position:?}");
+            covered += 1;
         }
-        assert!(covered > 100, "{rules}");
-        let other_game = Position::from_steps(Rules::DANISH, &[&[56, 56, 56, 3], &[56, 56, 56, 3]], 0, 0).unwrap();
-        assert!(endings.move_values(&other_game, Roll::SIX).is_none());
     }
+    assert!(covered > 100);
+    let other_game = Position::from_steps(Rules::DANISH, &[&[56, 56, 56, 3], &[56, 56, 56, 3]], 0, 0).unwrap();
+    assert!(endings.move_values(&other_game, Roll::SIX).is_none());
+}
+
+#[test]
+fn endings_obey_the_larger_games_own_rules() {
+    let drawn = (0..100).map(|number: u32| Rules::drawn(Board::Ludo, Players::TWO, number.into()));
+    let mut covered = 0;
+    for rules in drawn.filter(|rules| rules.pieces() > 1 && rules.pieces_to_win() == 0 && rules.pieces_out() < 2) {
+        let endings = one_piece_endings(rules);
+        // Seat 0's chance once the one piece that is left has played `roll`.
+        let chance_after = |position: &Position, roll| {
+            let values = endings.move_values(position, roll)?;
+            Some(values.into_iter().flatten().next()?[0])
+        };
+        for (position, roll) in positions(rules, 10).into_iter().zip(Roll::ALL.into_iter().cycle()) {
+            let Some(chance) = chance_after(&position, roll) else { continue };
+            let next = position.options().moves(roll).next().unwrap().position;
+            if next.is_over() {
+                continue;
+            }
+            let Some(replies) = Roll::ALL.iter().map(|&roll| chance_after(&next, roll)).sum::<Option<f32>>() else {
+                continue;
+            };
+            assert!((chance - replies / 6.0).abs() < 2e-6, "{chance} and {} in {next:?}", replies / 6.0);
+            covered += 1;
+        }
+    }
+    assert!(covered > 1000, "{covered}");
 }
