@@ -54,7 +54,7 @@ impl Export {
         let network = if matches!(format, Format::Safetensors) { network.for_export().into() } else { network };
         let bytes = match format {
             Format::Safetensors => network.to_bytes(),
-            Format::Onnx => network.to_onnx()?,
+            Format::Onnx => network.to_onnx().map_err(|cause| Error::WrongCall(cause.to_string()))?,
         };
         console.library().warn_of_other_format(&self.out, matches!(format, Format::Onnx));
         Library::export(&self.out, &bytes)?;
