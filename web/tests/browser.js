@@ -21,7 +21,10 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-quic"] });
 }
 
-/** The stock Firefox on the PATH, driven through WebDriver BiDi. */
+/**
+ * The stock Firefox on the PATH, driven through WebDriver BiDi. This holds Playwright at 1.64: later versions always send
+ * `emulation.setMediaFeaturesOverride`, which Firefox ESR 153 does not know.
+ */
 export function launchFirefox() {
   return firefox.launch({ channel: "moz-firefox", executablePath: onPath(["firefox", "firefox-esr"]) });
 }

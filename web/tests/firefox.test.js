@@ -5,19 +5,14 @@ import { boardTests, launchFirefox, newGame, playToTheEnd, tally, waiting } from
 
 const boardTest = await boardTests(await launchFirefox());
 
-// Firefox has no command to emulate media features.
-boardTest(
-  "Firefox plays, hints, tallies and reviews a whole game",
-  async (page) => {
-    await page.check("#fast");
-    await newGame(page, { seat1: "net:skill=5" });
-    await waiting(page);
-    await page.click("#hint");
-    await page.waitForSelector("#moves .best");
-    await playToTheEnd(page);
-    await page.waitForSelector("#moves .mistake");
-    const won = (await page.textContent("#status")) === "Red (Person) wins!";
-    assert.deepEqual(await tally(page), ["Skill 5", "2", `${+won}`, `${+!won}`, "1"]);
-  },
-  { colorScheme: null, reducedMotion: null, contrast: null, forcedColors: null },
-);
+boardTest("Firefox plays, hints, tallies and reviews a whole game", async (page) => {
+  await page.check("#fast");
+  await newGame(page, { seat1: "net:skill=5" });
+  await waiting(page);
+  await page.click("#hint");
+  await page.waitForSelector("#moves .best");
+  await playToTheEnd(page);
+  await page.waitForSelector("#moves .mistake");
+  const won = (await page.textContent("#status")) === "Red (Person) wins!";
+  assert.deepEqual(await tally(page), ["Skill 5", "2", `${+won}`, `${+!won}`, "1"]);
+});
