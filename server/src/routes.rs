@@ -37,6 +37,8 @@ pub fn site(lobby: Arc<Lobby>, web: &std::path::Path, origins: Vec<Origin>, behi
         .route_service("/", page("lobby.html"))
         .route_service("/results", page("results.html"))
         .route_service("/tables/{id}", page("table.html"))
+        // Chat programs and people add a slash to a link.
+        .route_service("/tables/{id}/", page("table.html"))
         .route("/results.json", get(results))
         .route("/tables", post(create_table))
         .route("/tables/{id}/socket", get(connect))

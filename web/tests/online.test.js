@@ -131,12 +131,13 @@ test("two people and an agent play through a reload, a dropped connection and a 
   do await bo.goto(new URL("results", site).href, { waitUntil: "networkidle" });
   while ((await bo.textContent("#status")) !== "Results of 1 counted game");
   assert.deepEqual(await bo.locator("#results bdi").allTextContents(), [MARKUP, "Ann", "net:skill=3"]);
+  assert.ok(await bo.locator("#results .card").evaluate((card) => card.scrollWidth <= card.clientWidth));
   assert.equal(await bo.locator("img").count(), 0);
 });
 
 test("the host hands an absent person's seat to an agent, in a game with hints", async () => {
   const ann = await openTable({ seat0: "human", seat1: "human" }, (page) => page.uncheck("[name=counted]"));
-  const bo = await visitor(ann.url());
+  const bo = await visitor(`${ann.url()}/`);
   await enter(bo, "Bo");
   await ann.click("#begin");
   await ann.waitForSelector("#invitation", { state: "hidden" });
@@ -149,6 +150,7 @@ test("the host hands an absent person's seat to an agent, in a game with hints",
   assert.ok(await ann.isVisible("#chances-card"));
   await playUntil([ann]);
   await ann.waitForSelector('#notes:has-text("does not count")');
+  assert.equal(await ann.textContent("#terms"), "");
 });
 
 test("a page finds out a seed that is not the one promised, and a link that leads nowhere", async () => {

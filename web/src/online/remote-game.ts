@@ -94,6 +94,8 @@ export class RemoteGame {
   async end(ending: Ending, promisedHash: string): Promise<void> {
     const verdict = await checkDice(this.ludo, this.game.played, promisedHash, ending);
     this.closingNotes = [ending.counted ? "This game is in the results." : "This game does not count.", verdict];
+    // A hand-over takes a game out of the results, so only the ending knows whether it counted.
+    byId("terms").textContent = "";
     byId("seed").textContent = `It is the hash of "${ending.seed}:${ending.salt}".`;
     byId("download").hidden = false;
     byId("download").onclick = (): void => downloadLine(ending.record, ending.seed);
