@@ -2,8 +2,17 @@
 
 use ludo_env::{Players, Rules, SafeSquares};
 
-/// The games that have a network of their own, both in `net` and in `net-v1`.
+/// The games that have a network of their own in `net`.
 const SPECIALISTS: [(Rules, Players); 5] = [
+    (Rules::CLASSIC, Players::TWO),
+    (Rules::CLASSIC, Players::THREE),
+    (Rules::CLASSIC, Players::FOUR),
+    (Rules::STARS, Players::TWO),
+    (Rules::MOBILE, Players::TWO),
+];
+
+/// The games of `net-v1`.
+const SPECIALISTS_V1: [(Rules, Players); 5] = [
     (Rules::CLASSIC, Players::TWO),
     (Rules::CLASSIC, Players::THREE),
     (Rules::CLASSIC, Players::FOUR),
@@ -14,12 +23,12 @@ const SPECIALISTS: [(Rules, Players); 5] = [
 /// The name of the network that `net` plays a game with: a specialist such as `classic-2`, or else the general one for
 /// the board and the player count, such as `any-ludo-2`.
 pub fn for_game(rules: Rules, players: Players) -> String {
-    specialist(rules, players).unwrap_or_else(|| format!("any-{}-{players}", rules.board().name()))
+    specialist(&SPECIALISTS, rules, players).unwrap_or_else(|| format!("any-{}-{players}", rules.board().name()))
 }
 
 /// The name of the network that `net-v1` has for exactly this game.
 pub fn v1_for_game(rules: Rules, players: Players) -> Option<String> {
-    specialist(rules, players)
+    specialist(&SPECIALISTS_V1, rules, players)
 }
 
 /// The name of the network of `net-v1` that comes nearest to this game. Safe squares change play the most.
@@ -28,8 +37,8 @@ pub fn v1_nearest(rules: Rules, players: Players) -> String {
     v1_for_game(preset, players).unwrap_or_else(|| format!("classic-{players}"))
 }
 
-fn specialist(rules: Rules, players: Players) -> Option<String> {
+fn specialist(games: &[(Rules, Players)], rules: Rules, players: Players) -> Option<String> {
     let same_game = rules.simplified(players);
     let preset = same_game.preset_name()?;
-    SPECIALISTS.contains(&(same_game, players)).then(|| format!("{preset}-{players}"))
+    games.contains(&(same_game, players)).then(|| format!("{preset}-{players}"))
 }

@@ -1,7 +1,6 @@
 //! The evaluators that ship with Ludo RL, as the bytes of their files. The README is their model card.
 
-static STARS_2: &[u8] = include_bytes!("../stars-2.safetensors");
-static STARS_4: &[u8] = include_bytes!("../stars-4.safetensors");
+static STARS_4: &[u8] = include_bytes!("../v1/stars-4.safetensors");
 
 /// The evaluators of `net`: each one's name and its safetensors file. A name is a preset, or `any` and a board, and
 /// then the player count.
@@ -9,8 +8,10 @@ pub static EVALUATORS: &[(&str, &[u8])] = &[
     ("classic-2", include_bytes!("../classic-2.safetensors")),
     ("classic-3", include_bytes!("../classic-3.safetensors")),
     ("classic-4", include_bytes!("../classic-4.safetensors")),
-    ("stars-2", STARS_2),
+    ("stars-2", include_bytes!("../stars-2.safetensors")),
+    // `net` plays this game with `any-ludo-4`. The name stays for programs that look it up.
     ("stars-4", STARS_4),
+    ("mobile-2", include_bytes!("../mobile-2.safetensors")),
     ("any-ludo-2", include_bytes!("../any-ludo-2.safetensors")),
     ("any-ludo-3", include_bytes!("../any-ludo-3.safetensors")),
     ("any-ludo-4", include_bytes!("../any-ludo-4.safetensors")),
@@ -27,6 +28,6 @@ pub static EVALUATORS_V1: &[(&str, &[u8])] = &[
     ("classic-2", include_bytes!("../v1/classic-2.safetensors")),
     ("classic-3", include_bytes!("../v1/classic-3.safetensors")),
     ("classic-4", include_bytes!("../v1/classic-4.safetensors")),
-    ("stars-2", STARS_2),
+    ("stars-2", include_bytes!("../v1/stars-2.safetensors")),
     ("stars-4", STARS_4),
 ];

@@ -167,13 +167,14 @@ fn counts_are_kept_only_for_an_agent_with_an_identity() {
 fn every_game_with_a_shipped_network_has_its_file() {
     let games = || {
         Rules::all()
-            .chain([Rules::DANISH, Rules::GERMAN])
+            .chain([Rules::MOBILE, Rules::DANISH, Rules::GERMAN])
             .flat_map(|rules| Players::ALL.map(|players| (rules, players)))
     };
     let names_of = |files: &[(&str, &[u8])]| BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string()));
     let of_net = games().map(|(rules, players)| shipped::for_game(rules, players));
     let of_v1 = BTreeSet::from_iter(games().filter_map(|(rules, players)| shipped::v1_for_game(rules, players)));
-    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.collect());
+    // A released name stays, even if `net` has no more use for it.
+    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.chain(of_v1.clone()).collect());
     assert_eq!(names_of(ludo_checkpoints::EVALUATORS_V1), of_v1);
 }
 

@@ -17,7 +17,7 @@ async function retry(page) {
 
 boardTest("two runs' files are told apart, warned of, tallied, renamed and removed", async (page) => {
   await page.check("#fast");
-  for (const name of ["stars-2", "v1/classic-2"]) {
+  for (const name of ["v1/stars-2", "v1/classic-2"]) {
     await drop(page, "evaluator.safetensors", shipped(name));
     await page.waitForSelector("#setup[open]");
     assert.ok(await page.isHidden("#setup-warning"));

@@ -90,7 +90,15 @@ test("legal moves and every level's choices are the native ones", () => {
 });
 
 test("each shipped evaluator gives the native values and moves", () => {
-  for (const name of ["classic-2", "classic-3", "classic-4", "any-ludo-2", "any-danish-3", "any-german-4", "stars-2"]) {
+  for (const name of [
+    "classic-2",
+    "classic-3",
+    "classic-4",
+    "any-ludo-2",
+    "any-danish-3",
+    "any-german-4",
+    "mobile-2",
+  ]) {
     const net = ludo.evaluator(shipped(name));
     for (const depth of [1, 3]) {
       const [all, agent] = [moments(net.players, net.rules, depth), `net@${depth}`];
