@@ -57,12 +57,14 @@ fn peak_megabytes(server: &Server) -> Option<f64> {
 async fn main() {
     let mut numbers = std::env::args().filter_map(|word| word.parse::<u32>().ok());
     let tables = numbers.next().unwrap_or(1000).clamp(1, 4000);
-    let seconds = numbers.next().unwrap_or(60).clamp(1, 600);
+    // Any longer, and games would end and leave their tables idle.
+    let seconds = numbers.next().unwrap_or(60).clamp(1, 60);
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut server = Server::start("--max-per-address 10000");
     let mut seated = Vec::new();
     for _ in 0..tables {
-        let table = server.table(json!({"seats": ["bot", "bot"]})).await;
+        // With every piece out from the start, most rolls are choices.
+        let table = server.table(json!({"seats": ["bot", "bot"], "rules": {"pieces_out": 4}})).await;
         let (host, _) = server.knock(&table, "Ann", json!({"role": "bot"})).await;
         let (guest, _) = server.knock(&table, "Bo", json!({"role": "bot"})).await;
         seated.push((table, host, guest));

@@ -94,7 +94,7 @@ test("each shipped evaluator gives the native values and moves", () => {
     "classic-2",
     "classic-3",
     "classic-4",
-    "any-ludo-2",
+    "any-ludo-3",
     "any-danish-3",
     "any-german-4",
     "mobile-2",
