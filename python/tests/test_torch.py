@@ -106,18 +106,24 @@ def test_plain_ppo_runs_without_masks():
     assert PPO("MultiInputPolicy", envs, n_steps=64, n_epochs=1, device="cpu").learn(1024).num_timesteps == 1024
 
 
-def test_a_torchrl_collector_gathers_legal_moves_and_rewards():
+@pytest.mark.parametrize("is_vector", [True, False])
+def test_a_torchrl_collector_gathers_legal_moves_and_rewards(is_vector):
     from torchrl.collectors import Collector
-    from torchrl.envs import GymWrapper
+    from torchrl.envs import GymWrapper, SerialEnv
 
     def first_legal(step):
-        return step.set("action", step["action_mask"].argmax(-1))
+        return step.set("action", step["action_mask"].int().argmax(-1))
+
+    def wrapped(env):
+        return GymWrapper(env, categorical_action_encoding=True)
 
     # TorchRL's wrapper begins with a trial step that ignores the mask.
-    options = {"observation": "moves", "mask_in_observation": True, "illegal_action": "random"}
-    envs = gymnasium.make_vec("Ludo-v0", 16, autoreset_mode="SameStep", **options)
-    env = GymWrapper(envs, categorical_action_encoding=True)
-    collector = Collector(env, first_legal, frames_per_batch=1600, total_frames=4800, trust_policy=True)
+    options = {"observation": "moves", "illegal_action": "random"}
+    if is_vector:
+        env = wrapped(gymnasium.make_vec("Ludo-v0", 16, autoreset_mode="SameStep", **options))
+    else:
+        env = SerialEnv(4, lambda: wrapped(gymnasium.make("Ludo-v0", mask_in_observation=True, **options)))
+    collector = Collector(env, first_legal, frames_per_batch=800, total_frames=1600, trust_policy=True)
     steps = torch.cat([batch.clone() for batch in collector], dim=1)
     collector.shutdown()
     rewards = steps["next", "reward"][steps["next", "done"]]
