@@ -158,12 +158,21 @@ impl Batch<'_> {
             rayon::join(|| front.step(set, front_actions), || self.step(set, actions));
             return;
         }
-        let level = set.level();
-        match (self.rules.layout(self.players).corners(), self.rules.is_basic()) {
-            (2, true) => dispatch!(level, simd => self.step_blocks::<_, 2, true>(simd, actions)),
-            (_, true) => dispatch!(level, simd => self.step_blocks::<_, 4, true>(simd, actions)),
-            (2, false) => dispatch!(level, simd => self.step_blocks::<_, 2, false>(simd, actions)),
-            (_, false) => dispatch!(level, simd => self.step_blocks::<_, 4, false>(simd, actions)),
+        match self.rules.layout(self.players).corners() {
+            2 => self.step_corners::<2>(set, actions),
+            _ => self.step_corners::<4>(set, actions),
+        }
+    }
+
+    fn step_corners<const CORNERS: usize>(mut self, set: InstructionSet, actions: &[u8]) {
+        let (level, rules) = (set.level(), self.rules);
+        if rules == Rules::CLASSIC {
+            // As a constant, so that the compiler drops every question about an option.
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS, true>(simd, Rules::CLASSIC, actions));
+        } else if rules.is_basic() {
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS, true>(simd, rules, actions));
+        } else {
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS, false>(simd, rules, actions));
         }
     }
 
@@ -172,8 +181,8 @@ impl Batch<'_> {
         for index in blocks {
             // The general kernel serves the basic rules too, and this is no hot path.
             match self.rules.layout(self.players).corners() {
-                2 => dispatch!(set.level(), simd => self.publish::<_, 2, false>(simd, index)),
-                _ => dispatch!(set.level(), simd => self.publish::<_, 4, false>(simd, index)),
+                2 => dispatch!(set.level(), simd => self.publish::<_, 2, false>(simd, self.rules, index)),
+                _ => dispatch!(set.level(), simd => self.publish::<_, 4, false>(simd, self.rules, index)),
             }
         }
     }
@@ -204,7 +213,7 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn step_blocks<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, actions: &[u8]) {
+    fn step_blocks<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, rules: Rules, actions: &[u8]) {
         let mut spare = [0; LANES];
         for index in 0..self.blocks.len() {
             let seats = self.players.count();
@@ -217,7 +226,7 @@ impl Batch<'_> {
             let actions = block_actions(actions, index, legal, &mut spare);
             let mut finished = 0;
             for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-                let lanes = Lanes { simd, first, rules: self.rules, players: self.players };
+                let lanes = Lanes { simd, first, rules, players: self.players };
                 finished |= match BASIC {
                     true => lanes.play(block, sides, legal, actions),
                     false => Variant(lanes).play(block, sides, legal, actions),
@@ -227,16 +236,16 @@ impl Batch<'_> {
                 self.finish::<CORNERS>(index, lane);
             }
             self.blocks[index].roll_dice();
-            self.publish::<S, CORNERS, BASIC>(simd, index);
+            self.publish::<S, CORNERS, BASIC>(simd, rules, index);
         }
     }
 
     #[inline(always)]
-    fn publish<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, index: usize) {
+    fn publish<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, rules: Rules, index: usize) {
         let (block, legal) = (&self.blocks[index], &mut self.legal[index]);
         let sides = &self.sides.as_chunks::<CORNERS>().0[index];
         for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-            let lanes = Lanes { simd, first, rules: self.rules, players: self.players };
+            let lanes = Lanes { simd, first, rules, players: self.players };
             match BASIC {
                 true => lanes.find_legal(block, sides, legal),
                 false => Variant(lanes).find_legal(block, sides, legal),
