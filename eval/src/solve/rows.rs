@@ -19,6 +19,9 @@ const ILLEGAL: f32 = -1.0;
 /// Rows are padded to whole vectors of this many states. What the spare lanes hold is never stored.
 const LANES: usize = 16;
 
+/// How many rows before it is stored a row is asked for.
+const ROWS_AHEAD: usize = 3;
+
 type Lanes = [f32; LANES];
 
 /// A move on a board with no enemy on it.
@@ -82,9 +85,9 @@ impl<'a> Rows<'a> {
         let simd_level = InstructionSet::best().level();
         let mut change = 0.0f32;
         for total in (0..2 * levels - 1).rev() {
-            let lower_levels = total.saturating_sub(levels - 1)..=total / 2;
+            let lower_levels = total.saturating_sub(levels - 1)..total / 2 + 1;
             let relax = |lower| dispatch!(simd_level, simd => self.relax(simd, cells, [lower, total - lower]));
-            let tiles: Vec<Tile> = lower_levels.into_par_iter().flat_map_iter(relax).collect();
+            let tiles: Vec<Tile> = lower_levels.into_par_iter().with_max_len(1).flat_map_iter(relax).collect();
             change = change.max(self.store(&tiles, cells));
             if monitor.should_stop() {
                 return Err(Error::Interrupted);
@@ -240,8 +243,11 @@ impl<'a> Rows<'a> {
             let columns = &levels[tile.levels[1]];
             // As integers, so that the maximum is a vector operation. Positive floats sort as their bits do.
             let mut change = 0u32;
-            for (row, edges) in band.chunks_exact_mut(width).zip(tile.edges.chunks_exact(columns.len().div_ceil(LANES)))
-            {
+            let vectors = columns.len().div_ceil(LANES);
+            for (number, edges) in tile.edges.chunks_exact(vectors).enumerate() {
+                let ahead = (number + ROWS_AHEAD) * width + columns.start;
+                (0..=vectors).for_each(|vector| prefetch(band, ahead + LANES * vector));
+                let row = &mut band[number * width..];
                 for (cell, &edge) in row[columns.clone()].iter_mut().zip(edges.as_flattened()) {
                     change = change.max((std::mem::replace(cell, edge) - edge).abs().to_bits());
                 }
