@@ -4,7 +4,7 @@ use crate::samples::Sample;
 use crate::trainer::stream;
 use crate::{Settings, random_rules};
 use ludo_agents::{Agent, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
-use ludo_env::{Die, Players, Position, Rules, Seed};
+use ludo_env::{Die, Players, Position, Roll, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -261,25 +261,35 @@ impl SelfPlay {
         }
         let position = game.position;
         let roll = die.roll();
-        let replies = search.replies(evaluator, &position, self.depth - 1);
-        let best = replies[roll.index()];
+        let mut replies = search.replies(evaluator, &position, self.depth - 1);
         let learnt = self.is_learnt(game);
         let pool = self.opponents_to_roll(game);
-        let options = position.options();
         let piece = match pool {
             Some(pool) => {
                 let member = pool.draw(*seed, position.turn());
                 let opponent = opponents.entry(member).or_insert_with(|| pool.members()[member].instantiate());
-                opponent.act(&position, roll, chance)?
+                if self.knows_its_seat {
+                    // With the opponent's own reply to every face, the luck also covers whether it came to blunder.
+                    for (reply, face) in replies.iter_mut().zip(Roll::ALL) {
+                        let piece = opponent.act(&position, face, chance)?;
+                        if piece != reply.piece {
+                            reply.piece = piece;
+                            reply.values = search.evaluate(evaluator, &after(&position, face, piece)?, self.depth - 1);
+                        }
+                    }
+                    replies[roll.index()].piece
+                } else {
+                    opponent.act(&position, roll, chance)?
+                }
             }
             None if self.explore > 0.0 && chance.fraction() < self.explore => {
-                let choices = options.choices(roll);
+                let choices = position.options().choices(roll);
                 choices.iter().nth(chance.below(choices.len() as u32) as usize)
             }
-            None => best.piece,
+            None => replies[roll.index()].piece,
         };
-        let moved = piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
-        game.position = moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))?;
+        let best = replies[roll.index()];
+        game.position = after(&position, roll, piece)?;
         game.rolls += 1;
         let reached = match piece == best.piece {
             true => best.values,
@@ -321,6 +331,13 @@ impl SelfPlay {
     }
 }
 
+/// The position once `piece` has played `roll`, or the roll has passed. Only an opponent can name a wrong piece.
+fn after(position: &Position, roll: Roll, piece: Option<usize>) -> Result<Position> {
+    let options = position.options();
+    let moved = piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
+    moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -346,6 +363,27 @@ mod tests {
         for Sample { position, target } in round.samples {
             assert!((target[0] - Search::new().evaluate(&exact, &position, 0)[0]).abs() < 1e-4);
         }
+    }
+
+    #[test]
+    fn an_attackers_target_is_the_mean_over_the_opponents_own_replies() {
+        let overrides = crate::attacker("medium", Rules::CLASSIC, Players::TWO).unwrap();
+        let settings = Settings::new(&overrides.with("lambda", 0)).unwrap();
+        let network = Library::shipped(settings.rules, settings.players).unwrap();
+        let medium = ludo_agents::Baseline::Medium.spec();
+        let self_play = SelfPlay::new(&settings, Some(medium.clone().into()));
+        // In game 0 the attacker has seat 0.
+        let samples = self_play.play_whole(&*network, 0..1, &Silent).unwrap().samples;
+        let mut checked = 0;
+        for Sample { position, target } in samples.iter().filter(|sample| sample.position.turn() == 1) {
+            let values = Roll::ALL.map(|face| {
+                let piece = medium.instantiate().act(position, face, &mut Chance::new(0.into())).unwrap();
+                Search::new().evaluate(&*network, &after(position, face, piece).unwrap(), 0)[0]
+            });
+            assert!((target[0] - values.iter().sum::<f32>() / 6.0).abs() < 1e-5);
+            checked += 1;
+        }
+        assert!(checked > 40);
     }
 
     #[test]
