@@ -269,14 +269,8 @@ impl SelfPlay {
                 let member = pool.draw(*seed, position.turn());
                 let opponent = opponents.entry(member).or_insert_with(|| pool.members()[member].instantiate());
                 if self.knows_its_seat {
-                    // With the opponent's own reply to every face, the luck also covers whether it came to blunder.
-                    for (reply, face) in replies.iter_mut().zip(Roll::ALL) {
-                        let piece = opponent.act(&position, face, chance)?;
-                        if piece != reply.piece {
-                            reply.piece = piece;
-                            reply.values = search.evaluate(evaluator, &after(&position, face, piece)?, self.depth - 1);
-                        }
-                    }
+                    let value_of = |reached: &Position| search.evaluate(evaluator, reached, self.depth - 1);
+                    replies = replies_of(&mut **opponent, &position, chance, replies, value_of)?;
                     replies[roll.index()].piece
                 } else {
                     opponent.act(&position, roll, chance)?
@@ -329,6 +323,24 @@ impl SelfPlay {
         }
         samples
     }
+}
+
+/// The opponent's own reply to every face, given the best `replies`. Luck then also covers whether it came to blunder.
+fn replies_of(
+    opponent: &mut dyn Agent,
+    position: &Position,
+    chance: &mut Chance,
+    mut replies: [Reply; 6],
+    mut value_of: impl FnMut(&Position) -> Values,
+) -> Result<[Reply; 6]> {
+    for (reply, face) in replies.iter_mut().zip(Roll::ALL) {
+        let piece = opponent.act(position, face, chance)?;
+        if piece != reply.piece {
+            reply.piece = piece;
+            reply.values = value_of(&after(position, face, piece)?);
+        }
+    }
+    Ok(replies)
 }
 
 /// The position once `piece` has played `roll`, or the roll has passed. Only an opponent can name a wrong piece.
