@@ -31,13 +31,10 @@ impl Rollout {
         let (mut value, mut luck) = (search.evaluate(&*self.guide, &position, 0), Values::default());
         for _ in (0..self.rolls).take_while(|_| !monitor.should_stop()) {
             let (mover, roll, replies) = (position.turn(), die.roll(), search.replies(&*self.guide, &position, 0));
-            let (reply, options) = (replies[roll.index()], position.options());
+            let reply = replies[roll.index()];
             let roll_luck = Reply::luck(&replies, roll);
             (value, luck) = (reply.values, std::array::from_fn(|seat| luck[seat] + roll_luck[seat]));
-            position = reply
-                .piece
-                .map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position))
-                .expect("a reply is legal");
+            position = position.options().after(reply.piece, roll).expect("a reply is legal");
             if position.has_won(mover) {
                 break;
             }

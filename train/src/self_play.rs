@@ -345,8 +345,7 @@ fn replies_of(
 
 /// The position once `piece` has played `roll`, or the roll has passed. Only an opponent can name a wrong piece.
 fn after(position: &Position, roll: Roll, piece: Option<usize>) -> Result<Position> {
-    let options = position.options();
-    let moved = piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
+    let moved = position.options().after(piece, roll);
     moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))
 }
 

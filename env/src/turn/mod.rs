@@ -192,6 +192,15 @@ impl<'a> Turn<'a> {
         Ok(())
     }
 
+    /// The position once `piece` has played `roll`, or without a piece, once the roll has [passed](Self::pass).
+    #[inline]
+    pub fn after(&self, piece: Option<usize>, roll: Roll) -> Result<Position, IllegalMove> {
+        match piece {
+            Some(piece) => Ok(self.play(piece, roll)?.position),
+            None => self.pass(roll),
+        }
+    }
+
     /// The position after a roll that no piece can play.
     #[inline(always)]
     pub fn pass(&self, roll: Roll) -> Result<Position, IllegalMove> {
