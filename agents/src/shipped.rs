@@ -1,5 +1,6 @@
 //! Which of the shipped networks serves a game. The files themselves are in `ludo-checkpoints`.
 
+use ludo_env::board::MAX_PIECES;
 use ludo_env::{Players, Rules, SafeSquares};
 
 /// The games that have a network of their own in `net`.
@@ -23,7 +24,10 @@ const SPECIALISTS_V1: [(Rules, Players); 5] = [
 /// The name of the network that `net` plays a game with: a specialist such as `classic-2`, or else the general one for
 /// the board and the player count, such as `any-ludo-2`.
 pub fn for_game(rules: Rules, players: Players) -> String {
-    specialist(&SPECIALISTS, rules, players).unwrap_or_else(|| format!("any-{}-{players}", rules.board().name()))
+    // A game with fewer pieces is an ending of the full one, whose specialist plays it better than the general network.
+    let full_game = rules.with_pieces(MAX_PIECES as i64).ok().filter(|full| full.ending(rules.pieces()).is_some());
+    let name = full_game.and_then(|full| specialist(&SPECIALISTS, full, players));
+    name.unwrap_or_else(|| format!("any-{}-{players}", rules.board().name()))
 }
 
 /// The name of the network that `net-v1` has for exactly this game.

@@ -4,6 +4,8 @@
 mod common;
 
 use common::{LUDO, Sandbox, interrupt, wait_until};
+use ludo_agents::{Network, Search};
+use ludo_env::{Position, Rules};
 use serde_json::{Value, json};
 
 #[test]
@@ -254,4 +256,20 @@ fn analysis_takes_endings_from_a_table_once_there_is_one() {
     sandbox.json("ludo solve --pieces 2");
     assert!(exact_choices("") > 0);
     assert_eq!(exact_choices("--judge net@1"), 0);
+}
+
+#[test]
+fn a_compact_export_has_a_coarse_first_layer_and_nearly_the_same_values() {
+    let sandbox = Sandbox::new();
+    let [full, compact] = ["", "--compact"].map(|flag| {
+        sandbox.json(&format!("ludo export net --rules sprint {flag} --out net.safetensors"));
+        Network::from_bytes(&sandbox.read("net.safetensors")).unwrap()
+    });
+    let is_coarse =
+        |network: &Network| network.weights().tensors()[0].iter().all(|weight| (weight * 64.0).fract() == 0.0);
+    assert_eq!([is_coarse(&full), is_coarse(&compact)], [false, true]);
+    assert_eq!((compact.rules(), compact.is_general()), (Rules::SPRINT, true));
+    let position = Position::from_steps(Rules::SPRINT, &[[-1, 0, 17, 40], [-1, -1, 3, 30]], 0, 0).unwrap();
+    let [before, after] = [full, compact].map(|network| Search::new().evaluate(&network, &position, 0)[0]);
+    assert!(before != after && (before - after).abs() < 0.02, "{before} became {after}");
 }

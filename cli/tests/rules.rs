@@ -72,3 +72,24 @@ fn a_run_on_random_rules_resumes_to_the_same_weights_and_suits_its_whole_board()
     sandbox.json("ludo train --data set.safetensors --init run --monitor-games 0 --no-benchmark --out fitted");
     assert_eq!(sandbox.json("ludo export fitted --out fitted.safetensors")["random_rules"], true);
 }
+
+#[test]
+fn a_specialist_plays_its_game_with_fewer_pieces_and_is_exported_for_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("three.toml", "pieces = 3");
+    let command = "ludo match net@1 easy --rules three.toml --games 20";
+    assert_eq!(sandbox.json(command)["agent_network"], "classic-2");
+    assert_eq!(sandbox.warnings(command), "");
+    assert_eq!(sandbox.json("ludo export net --rules three.toml --out three.safetensors")["rules"]["pieces"], 3);
+    assert_eq!(sandbox.json("ludo export three.safetensors --out three.onnx")["rules"]["pieces"], 3);
+    assert!(sandbox.warnings("ludo match three.safetensors@1 easy --games 20").contains("was trained under"));
+
+    // Here a piece at home is not the same as a missing one.
+    sandbox.write("first.toml", "pieces = 3\npieces_to_win = 2");
+    assert_eq!(sandbox.json("ludo match net@1 easy --rules first.toml --games 2")["agent_network"], "any-ludo-2");
+    for (name, inputs, warns) in [("plain", "places,turn", false), ("told", "places,turn,rules", true)] {
+        sandbox.json(&format!("ludo train --inputs {inputs} --games 2 --monitor-games 0 --no-benchmark --out {name}"));
+        let warnings = sandbox.warnings(&format!("ludo match {name}@1 easy --rules three.toml --games 20"));
+        assert_eq!(warnings.contains("was trained under"), warns, "{name}");
+    }
+}

@@ -9,11 +9,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 static NET: Files = Files::new(&ludo_checkpoints::EVALUATORS);
 static NET_V1: Files = Files::new(&ludo_checkpoints::EVALUATORS_V1);
 
-/// The network of `net` for a game. A general one has these rules as its own.
+/// The network of `net` for a game. A general one, or one that has more pieces, takes these rules as its own.
 pub(crate) fn net(rules: Rules, players: Players) -> Result<Arc<Network>> {
     rules.check(players)?;
     let network = NET.named(shipped::for_game(rules, players));
-    Ok(bound_to(rules, network))
+    if network.rules().pieces() == rules.pieces() {
+        Ok(bound_to(rules, network))
+    } else {
+        Ok(network.under(rules).map_or(network, Arc::new))
+    }
 }
 
 /// `network`, with `rules` as its own if it is a general one that suits them.

@@ -189,6 +189,11 @@ impl Description {
         self.groups.contains(&Some(&Group::OWN_SEAT))
     }
 
+    /// Whether any of its inputs stand for rule options.
+    pub(super) fn reads_rules(&self) -> bool {
+        self.groups.iter().flatten().any(|group| matches!(group.reads, super::Reads::Rules(_)))
+    }
+
     /// Whether this is `smaller`, perhaps with further groups of inputs after its own.
     pub fn extends(&self, smaller: &Self) -> bool {
         let has_its_groups = self.groups.iter().zip(smaller.groups).all(|(&own, its)| its.is_none() || own == its);

@@ -139,13 +139,14 @@ impl Network {
         self.is_general
     }
 
-    /// Whether it was trained for `rules`, on them alone or among others.
+    /// Whether it was trained for `rules`: on them alone, among others, or as the [ending](Rules::ending) of its game.
     pub fn suits(&self, rules: Rules) -> bool {
         if self.is_general {
-            rules.board() == self.rules.board()
-        } else {
-            rules.simplified(self.players()) == self.rules.simplified(self.players())
+            return rules.board() == self.rules.board();
         }
+        // An input for the number of pieces has never been on in a network that learnt only one number.
+        let pieces = if self.description().reads_rules() { self.rules.pieces() } else { rules.pieces() };
+        self.rules.simplified(self.players()).ending(pieces) == Some(rules.simplified(self.players()))
     }
 
     /// The same network with `rules` as [its own](Self::rules), if it [suits](Self::suits) them. Its ONNX export is
@@ -162,11 +163,23 @@ impl Network {
         Self { rules: stored.unwrap_or(self.rules), ..self.clone() }
     }
 
-    /// What to export. A general network's file then names [its present rules](Self::under), so that an engine
-    /// which reads them plays the right game. With other rules than before it has another checksum.
+    /// What to export. The file of a general network, or of one that plays with fewer pieces, then names
+    /// [its present rules](Self::under), so that an engine which reads them plays the right game. With other rules
+    /// than before it has another checksum.
     #[must_use]
     pub fn for_export(&self) -> Self {
-        if self.is_general { self.clone().into_general() } else { self.clone() }
+        if self.is_general || self.rules.pieces() != self.as_stored().rules.pieces() {
+            Self { origin: None, checksum: OnceLock::new(), ..self.clone() }
+        } else {
+            self.clone()
+        }
+    }
+
+    /// The same network with a [coarse first layer](Weights::coarsen), whose file compresses to about half the size.
+    pub fn compact(&self) -> Result<Self, WeightsError> {
+        let mut weights = self.weights().clone();
+        weights.coarsen();
+        self.with_weights(weights)
     }
 
     /// The only player count that it plays.

@@ -129,6 +129,15 @@ impl Weights {
         Ok(())
     }
 
+    /// Moves the first matrix, which is nearly all of a file, to multiples of 1/64.
+    pub fn coarsen(&mut self) {
+        const SCALE: f32 = 64.0;
+        for number in &mut self.tensors[0] {
+            // Adding zero turns −0 into 0, so that zeros have one spelling to compress.
+            *number = (*number * SCALE).round_ties_even() / SCALE + 0.0;
+        }
+    }
+
     pub(super) fn check_finite(&self) -> Result<(), WeightsError> {
         // A fold, unlike `all`, vectorises.
         let is_finite = |tensor: &[f32]| tensor.iter().fold(true, |finite, number| finite & number.is_finite());

@@ -20,6 +20,9 @@ pub struct Export {
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Round the first layer coarsely, so that the file compresses to about half the size. It plays slightly worse
+    #[arg(long)]
+    compact: bool,
     #[command(flatten)]
     flags: GameFlags,
 }
@@ -52,6 +55,7 @@ impl Export {
         let named_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
         let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });
         let network = if matches!(format, Format::Safetensors) { network.for_export().into() } else { network };
+        let network = if self.compact { network.compact()?.into() } else { network };
         let bytes = match format {
             Format::Safetensors => network.to_bytes(),
             Format::Onnx => network.to_onnx().map_err(|cause| Error::WrongCall(cause.to_string()))?,

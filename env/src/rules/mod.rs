@@ -278,6 +278,14 @@ impl Rules {
         if players.count() == 2 { self.with_play_on(false) } else { self.with_adjacent(false) }
     }
 
+    /// The game that is left of these rules once all but so many `pieces` of each side are home, if there is one.
+    pub fn ending(self, pieces: usize) -> Option<Self> {
+        // On the German board a piece in the goal is still in the others' way.
+        let leave_the_game = self.board().squares().goal == crate::board::HOME && self.pieces_to_win() == 0;
+        let fewer = self.with_pieces(pieces as i64).ok().filter(|fewer| fewer.pieces_out() <= pieces);
+        fewer.filter(|_| pieces == self.pieces() || pieces < self.pieces() && leave_the_game)
+    }
+
     /// Whether a move depends only on the first release's options. The fastest kernels serve just such rules.
     #[inline(always)]
     pub const fn is_basic(self) -> bool {

@@ -1,6 +1,6 @@
 //! Checks of a table that share no code with the sweeps.
 
-use super::{Solution, endings, phases, placements};
+use super::{Solution, phases, placements};
 use crate::{Monitor, Result};
 use ludo_agents::{Chance, Search};
 use ludo_env::{Players, Position, Seed};
@@ -31,7 +31,7 @@ impl Solution {
             bellman_error = bellman_error.max((now - a_roll_on).abs().into());
         }
         let rules = self.states.rules;
-        let fewer = endings::with_pieces_home(rules, rules.pieces() - 1);
+        let fewer = rules.ending(rules.pieces() - 1);
         let smaller = fewer.map(|fewer| Self::cached(fewer, Players::TWO, monitor)).transpose()?;
         let smaller_game_error = smaller.map(|smaller| {
             let error_in =

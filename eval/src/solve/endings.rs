@@ -30,7 +30,7 @@ impl Endings {
     /// By the largest table in the cache folder that serves this game. It solves nothing.
     pub fn stored(rules: Rules, players: Players, monitor: &dyn Monitor) -> Option<Self> {
         let load = |pieces| {
-            let smaller = Solution::solvable(with_pieces_home(rules, pieces)?, players).ok()?;
+            let smaller = Solution::solvable(rules.ending(pieces)?, players).ok()?;
             cache::load(&files::cache_folder(), smaller, monitor)
         };
         (1..=rules.pieces()).rev().find_map(load).map(Self)
@@ -54,7 +54,7 @@ impl Endings {
     /// The same position in the solved game.
     fn smaller(&self, position: &Position) -> Option<Position> {
         let solved = self.0.states.rules;
-        let rules = with_pieces_home(position.rules().with_play_on(false), self.pieces());
+        let rules = position.rules().with_play_on(false).ending(self.pieces());
         if position.players() != Players::TWO || rules != Some(solved) {
             return None;
         }
@@ -67,12 +67,4 @@ impl Endings {
         let base = placements::position_with_turn(solved, sides, position.turn())?;
         phases::position(&base, position.turn(), phases::of(position))
     }
-}
-
-/// The game that is left of `rules` once all but so many `pieces` of each side are home.
-pub(super) fn with_pieces_home(rules: Rules, pieces: usize) -> Option<Rules> {
-    // On the German board a piece in the goal is still in the others' way.
-    let leave_the_game = rules.board().squares().goal == HOME && rules.pieces_to_win() == 0;
-    let fewer = rules.with_pieces(pieces as i64).ok().filter(|fewer| fewer.check_options().is_ok());
-    fewer.filter(|_| pieces == rules.pieces() || pieces < rules.pieces() && leave_the_game)
 }
