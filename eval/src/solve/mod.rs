@@ -2,6 +2,7 @@
 
 mod cache;
 mod check;
+mod encounters;
 mod endings;
 mod file;
 mod grade;

@@ -82,6 +82,11 @@ impl Placements {
         &self.steps[index][..self.pieces]
     }
 
+    /// Which of the [`levels`](Self::levels) a placement is in.
+    pub(super) fn level_of(&self, index: usize) -> Option<usize> {
+        self.levels().iter().position(|level| level.contains(&index))
+    }
+
     /// The placements of each level, but for the last, whose pieces are all on the last step.
     pub(super) fn levels(&self) -> &[Range<usize>] {
         &self.levels[..self.levels.len() - 1]
