@@ -4,12 +4,16 @@ use ludo_env::board::MAX_PIECES;
 use ludo_env::{Players, Rules, SafeSquares};
 
 /// The games that have a network of their own in `net`.
-const SPECIALISTS: [(Rules, Players); 5] = [
+const SPECIALISTS: [(Rules, Players); 9] = [
     (Rules::CLASSIC, Players::TWO),
     (Rules::CLASSIC, Players::THREE),
     (Rules::CLASSIC, Players::FOUR),
     (Rules::STARS, Players::TWO),
+    (Rules::STARS, Players::THREE),
+    (Rules::STARS, Players::FOUR),
     (Rules::MOBILE, Players::TWO),
+    (Rules::MOBILE, Players::THREE),
+    (Rules::MOBILE, Players::FOUR),
 ];
 
 /// The games of `net-v1`.

@@ -1,7 +1,5 @@
 //! The evaluators that ship with Ludo RL, as the bytes of their files. The README is their model card.
 
-static STARS_4: &[u8] = include_bytes!("../v1/stars-4.safetensors");
-
 /// The evaluators of `net`: each one's name and its safetensors file. A name is a preset, or `any` and a board, and
 /// then the player count.
 pub static EVALUATORS: &[(&str, &[u8])] = &[
@@ -9,9 +7,11 @@ pub static EVALUATORS: &[(&str, &[u8])] = &[
     ("classic-3", include_bytes!("../classic-3.safetensors")),
     ("classic-4", include_bytes!("../classic-4.safetensors")),
     ("stars-2", include_bytes!("../stars-2.safetensors")),
-    // `net` plays this game with `any-ludo-4`. The name stays for programs that look it up.
-    ("stars-4", STARS_4),
+    ("stars-3", include_bytes!("../stars-3.safetensors")),
+    ("stars-4", include_bytes!("../stars-4.safetensors")),
     ("mobile-2", include_bytes!("../mobile-2.safetensors")),
+    ("mobile-3", include_bytes!("../mobile-3.safetensors")),
+    ("mobile-4", include_bytes!("../mobile-4.safetensors")),
     ("any-ludo-2", include_bytes!("../any-ludo-2.safetensors")),
     ("any-ludo-3", include_bytes!("../any-ludo-3.safetensors")),
     ("any-ludo-4", include_bytes!("../any-ludo-4.safetensors")),
@@ -29,5 +29,5 @@ pub static EVALUATORS_V1: &[(&str, &[u8])] = &[
     ("classic-3", include_bytes!("../v1/classic-3.safetensors")),
     ("classic-4", include_bytes!("../v1/classic-4.safetensors")),
     ("stars-2", include_bytes!("../v1/stars-2.safetensors")),
-    ("stars-4", STARS_4),
+    ("stars-4", include_bytes!("../v1/stars-4.safetensors")),
 ];

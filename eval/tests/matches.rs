@@ -173,8 +173,8 @@ fn every_game_with_a_shipped_network_has_its_file() {
     let names_of = |files: &[(&str, &[u8])]| BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string()));
     let of_net = games().map(|(rules, players)| shipped::for_game(rules, players));
     let of_v1 = BTreeSet::from_iter(games().filter_map(|(rules, players)| shipped::v1_for_game(rules, players)));
-    // A released name stays, even if `net` has no more use for it.
-    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.chain(of_v1.clone()).collect());
+    assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.collect());
+    assert!(names_of(ludo_checkpoints::EVALUATORS).is_superset(&of_v1), "a released name must stay");
     assert_eq!(names_of(ludo_checkpoints::EVALUATORS_V1), of_v1);
 }
 

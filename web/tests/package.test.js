@@ -51,12 +51,13 @@ test("the nearest network is the one that the command takes", () => {
   const games = [
     [3, "stars"],
     [4, { safe_squares: "stars" }],
+    [3, "casual"],
     [2, "german"],
     [4, "classic"],
   ];
   assert.deepEqual(
     games.map((game) => ludo.nearestNetwork(...game)),
-    ["any-ludo-3", "any-ludo-4", "any-german-2", "classic-4"],
+    ["stars-3", "stars-4", "any-ludo-3", "any-german-2", "classic-4"],
   );
 });
 
