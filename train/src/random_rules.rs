@@ -2,9 +2,12 @@
 
 use ludo_env::{Players, RuleOption, Rules, Seed};
 
-/// Rules on the board of `own`. People mostly play a preset or something near one, so of ten games four are a preset's
-/// and three a preset's with a quarter of its options drawn afresh. The other three have every option drawn.
-pub(crate) fn draw(own: Rules, players: Players, seed: Seed) -> Rules {
+/// People mostly play a preset or something near one.
+pub(crate) const USUAL_DRAWN_SHARE: f64 = 0.3;
+
+/// Rules on the board of `own`. In `drawn_share` of the games every option is drawn. Of seven other games, four are a
+/// preset's and three a preset's with a quarter of its options drawn afresh.
+pub(crate) fn draw(own: Rules, players: Players, drawn_share: f64, seed: Seed) -> Rules {
     let number = |label: u64, below: usize| seed.derive(label).get() as usize % below;
     let presets = Rules::ALL_PRESETS.iter().map(|&(_, preset)| preset).filter(|preset| preset.board() == own.board());
     let mut presets = Vec::from_iter(presets);
@@ -12,14 +15,30 @@ pub(crate) fn draw(own: Rules, players: Players, seed: Seed) -> Rules {
     let own_share = if presets.contains(&own) { 1 } else { presets.len() };
     presets.extend(std::iter::repeat_n(own, own_share));
     let preset = presets[number(0, presets.len())];
-    match number(1, 10) {
-        0..4 => preset,
-        4..7 => {
-            let options = (3..).zip(RuleOption::ALL).filter(|(_, option)| **option != RuleOption::BOARD);
-            let afresh = options.filter(|&(label, _)| number(label, 4) == 0);
-            afresh
-                .fold(preset, |rules, (label, option)| rules.with_drawn(option, players, seed.derive(label).derive(0)))
+    // Between 0 and 1. The tenth is drawn on its own, which the shipped networks' runs depend on.
+    let lot = (number(1, 10) as f64 + (number(u64::MAX, 1000) as f64 + 0.5) / 1000.0) / 10.0;
+    let near_share = 1.0 - drawn_share;
+    if lot < near_share * 4.0 / 7.0 {
+        preset
+    } else if lot < near_share {
+        let options = (3..).zip(RuleOption::ALL).filter(|(_, option)| **option != RuleOption::BOARD);
+        let afresh = options.filter(|&(label, _)| number(label, 4) == 0);
+        afresh.fold(preset, |rules, (label, option)| rules.with_drawn(option, players, seed.derive(label).derive(0)))
+    } else {
+        Rules::drawn(own.board(), players, seed.derive(2))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_drawn_share_comes_out_of_the_presets() {
+        for (drawn_share, expected) in [(0.0, 580), (USUAL_DRAWN_SHARE, 405), (0.85, 87), (1.0, 0)] {
+            let games = (0..1000u32).map(|seed| draw(Rules::MOBILE, Players::FOUR, drawn_share, seed.into()));
+            let presets = games.filter(|rules| rules.preset_name().is_some()).count();
+            assert!(presets.abs_diff(expected) < 70, "{presets} at {drawn_share}");
         }
-        _ => Rules::drawn(own.board(), players, seed.derive(2)),
     }
 }

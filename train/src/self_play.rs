@@ -39,6 +39,7 @@ pub(crate) struct Round {
 pub(crate) struct SelfPlay {
     rules: Rules,
     random_rules: bool,
+    drawn_share: f64,
     players: Players,
     seed: Seed,
     lambda: f32,
@@ -85,6 +86,7 @@ impl SelfPlay {
         Self {
             rules: settings.rules,
             random_rules: settings.random_rules,
+            drawn_share: settings.drawn_share.unwrap_or(random_rules::USUAL_DRAWN_SHARE),
             players: settings.players,
             seed: settings.seed.derive(stream::DICE),
             lambda: settings.lambda as f32,
@@ -130,7 +132,7 @@ impl SelfPlay {
     fn start(&self, number: u64) -> GameInProgress {
         let seed = self.seed.derive(number);
         let rules = if self.random_rules {
-            random_rules::draw(self.rules, self.players, seed.derive(stream::RULES))
+            random_rules::draw(self.rules, self.players, self.drawn_share, seed.derive(stream::RULES))
         } else {
             self.rules
         };

@@ -63,6 +63,9 @@ struct SettingFlags {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     random_rules: bool,
+    /// With --random-rules, the share of games that draw every option; the others stay near a preset
+    #[arg(long, value_name = "SHARE")]
+    drawn_share: Option<f64>,
     /// Feeds the first weights, the dice and the shuffling
     #[arg(long, value_name = "N")]
     seed: Option<Seed>,

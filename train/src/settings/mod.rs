@@ -18,8 +18,9 @@ use toml::{Table, Value};
 const FORMAT_VERSION: i64 = 2;
 const DEFAULTS_OF_VERSION_1: &str = include_str!("../../default-v1.toml");
 /// The keys that have no default.
-const OPTIONAL_KEYS: [&str; 10] = [
+const OPTIONAL_KEYS: [&str; 11] = [
     "random_rules",
+    "drawn_share",
     "games",
     "seconds",
     "init",
@@ -33,8 +34,9 @@ const OPTIONAL_KEYS: [&str; 10] = [
 /// The keys that do not change what is learnt, and so may change on resuming.
 const FREE_KEYS: [&str; 4] = ["checkpoint_seconds", "monitor_opponent", "monitor_games", "device"];
 /// The keys that version 1 lacks.
-const NEW_KEYS: [&str; 14] = [
+const NEW_KEYS: [&str; 15] = [
     "random_rules",
+    "drawn_share",
     "opponents",
     "inputs",
     "views",
@@ -52,7 +54,7 @@ const NEW_KEYS: [&str; 14] = [
 /// Version 1's widths. Later they change the first two of `widths`, and are not stored.
 const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
 /// The keys about games being played, which a run on stored data has no use for.
-const PLAYING_KEYS: [&str; 5] = ["lambda", "explore", "target_depth", "round_games", "round_rolls"];
+const PLAYING_KEYS: [&str; 6] = ["lambda", "explore", "target_depth", "round_games", "round_rolls", "drawn_share"];
 /// The usual rate would first undo much of what a trained network knows.
 const LEARNING_RATE_FROM_INIT: f64 = 0.0005;
 pub(crate) const MAX_TARGET_DEPTH: usize = 3;
@@ -123,6 +125,8 @@ pub struct Settings {
     pub device: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub random_rules: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn_share: Option<f64>,
     pub rules: Rules,
 }
 
@@ -247,6 +251,7 @@ impl Settings {
         let reasons = [
             ("replay_size", self.reuse == 1.0, "reuse is 1"),
             ("residual", !can_add, "no third or later layer is as wide as the one before"),
+            ("drawn_share", !self.random_rules, "random_rules is not set"),
             ("monitor_opponent", self.monitor_games == 0, "monitor_games is 0"),
         ];
         // A whole settings file names every key, most at their defaults.
@@ -297,6 +302,7 @@ impl Settings {
             ("lambda", self.lambda, 0.0..=1.0),
             ("first_lambda", self.lambda_at(0.0), 0.0..=1.0),
             ("explore", self.explore, 0.0..=1.0),
+            ("drawn_share", self.drawn_share.unwrap_or(0.0), 0.0..=1.0),
             ("reuse", self.reuse, 1.0..=16.0),
             ("replay_size", self.replay_size as f64, f64::from(self.reuse > 1.0)..=MAX_REPLAY_SIZE),
             ("learning_rate", self.learning_rate, 0.0..=1e30),
