@@ -32,7 +32,9 @@ def drawn_games() -> Iterator[tuple[dict[str, Any], int]]:
 def measure(rules: dict[str, Any], players: int) -> tuple[float, float, float]:
     """The win rate, its margin, and an even share, in percent."""
     games = SPRINT_GAMES if rules.get("pieces_to_win") == 1 else GAMES
-    report = ludo_rl.match("net@1", "expert", games, players=players, rules=rules, seed=SEED, luck_adjusted=True)
+    report = ludo_rl.match(
+        "net@1", "expert", games, players=players, rules=rules, seed=SEED, luck_adjusted=True, progress=False
+    )
     low, high = report["luck_adjusted"]["interval"]
     return 100 * report["luck_adjusted"]["win_rate"], 50 * (high - low), 50 if rules.get("teams") else 100 / players
 
