@@ -7,7 +7,7 @@ use memmap2::MmapMut;
 use std::path::Path;
 
 /// What a sweep and the program take beside the table, as a share of it.
-const WORKING_SHARE: f64 = 0.15;
+const WORKING_SHARE: f64 = 0.2;
 
 /// The states of a game, and the bytes of its table.
 fn size(rules: Rules, players: Players) -> (f64, f64) {
