@@ -8,6 +8,8 @@ use ludo_eval::{Library, Result};
 /// Against a weak opponent every value is far from `net`'s, and only long traces carry that back in time.
 const FIRST_LAMBDA: f64 = 0.95;
 const LAMBDA: f64 = 0.8;
+/// Above the default with `init`, since those values have far to go.
+const LEARNING_RATE: f64 = 0.0005;
 
 /// The settings of a run that starts from `net`, is told which seat is its own, and learns to beat `opponent`.
 ///
@@ -33,5 +35,6 @@ pub fn attacker(opponent: &str, rules: Rules, players: Players) -> Result<Overri
         .with("opponent", opponent)
         .with("first_lambda", FIRST_LAMBDA)
         .with("lambda", LAMBDA)
+        .with("learning_rate", LEARNING_RATE)
         .with("monitor_games", 0))
 }

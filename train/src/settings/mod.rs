@@ -55,8 +55,8 @@ const NEW_KEYS: [&str; 15] = [
 const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
 /// The keys about games being played, which a run on stored data has no use for.
 const PLAYING_KEYS: [&str; 6] = ["lambda", "explore", "target_depth", "round_games", "round_rolls", "drawn_share"];
-/// The usual rate would first undo much of what a trained network knows.
-const LEARNING_RATE_FROM_INIT: f64 = 0.0005;
+/// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
+const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
 pub(crate) const MAX_TARGET_DEPTH: usize = 3;
 /// Keeps a checkpoint of the largest network within its limit.
 const MAX_REPLAY_SIZE: f64 = 3e6;
