@@ -150,18 +150,22 @@ fn is_worth_splitting(blocks: usize) -> bool {
 
 impl Batch<'_> {
     /// Plays `actions`, which must be legal.
-    pub(super) fn step(mut self, set: InstructionSet, actions: &[u8]) {
+    pub(super) fn step(self, set: InstructionSet, actions: &[u8]) {
         #[cfg(feature = "threads")]
         if is_worth_splitting(self.blocks.len()) {
-            let front = self.split_off_front();
-            let (front_actions, actions) = actions.split_at(front.blocks.len() * LANES);
-            rayon::join(|| front.step(set, front_actions), || self.step(set, actions));
-            return;
+            return self.step_halves(set, actions);
         }
         match self.rules.layout(self.players).corners() {
             2 => self.step_corners::<2>(set, actions),
             _ => self.step_corners::<4>(set, actions),
         }
+    }
+
+    #[cfg(feature = "threads")]
+    fn step_halves(mut self, set: InstructionSet, actions: &[u8]) {
+        let front = self.split_off_front();
+        let (front_actions, actions) = actions.split_at(front.blocks.len() * LANES);
+        rayon::join(|| front.step(set, front_actions), || self.step(set, actions));
     }
 
     fn step_corners<const CORNERS: usize>(mut self, set: InstructionSet, actions: &[u8]) {
