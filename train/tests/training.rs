@@ -208,6 +208,15 @@ fn a_teachers_depth_is_the_depth_of_the_targets() {
 }
 
 #[test]
+fn a_run_from_a_network_takes_small_steps_unless_told_otherwise() {
+    let rate = |overrides: Overrides| Settings::new(&overrides).unwrap().learning_rate;
+    let from_net = Overrides::new().with("init", "net");
+    assert_eq!(rate(Overrides::new()), 0.005);
+    assert_eq!(rate(from_net.clone()), 0.0002);
+    assert_eq!(rate(from_net.with("learning_rate", 0.01)), 0.01);
+}
+
+#[test]
 fn the_logged_learning_rate_has_its_warm_up() {
     let folder = tempfile::tempdir().unwrap();
     let constant = short(200).with("learning_rate", 0.01).with("final_learning_rate", 0.01);
