@@ -111,9 +111,11 @@ export async function drop(page, name, bytes) {
 }
 
 export async function isInView(page, selector) {
-  const boxes = await Promise.all((await page.locator(selector).all()).map((found) => found.boundingBox()));
+  // Found and measured in one step, since the page may replace the elements between two.
+  const measure = (elements) => elements.map((element) => element.getBoundingClientRect().toJSON());
+  const boxes = await page.locator(selector).evaluateAll(measure);
   const { width, height } = page.viewportSize();
-  const fits = (box) => box.y >= 0 && box.y + box.height <= height && box.x + box.width <= width;
+  const fits = (box) => box.height > 0 && box.top >= 0 && box.bottom <= height && box.right <= width;
   return boxes.length > 0 && boxes.every(fits);
 }
 

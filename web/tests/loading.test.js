@@ -22,6 +22,9 @@ boardTest("two runs' files are told apart, warned of, tallied, renamed and remov
     await page.waitForSelector("#setup[open]");
     assert.ok(await page.isHidden("#setup-warning"));
     await page.selectOption("[name=pieces]", "1");
+    assert.ok(await page.isHidden("#setup-warning"), "a game of fewer pieces is an ending of the network's own");
+    await page.locator("details").evaluate((details) => details.setAttribute("open", ""));
+    await page.check("[name=enter_on_one]");
     assert.match(await page.textContent("#setup-warning"), /evaluator \w{8} was trained under other rules/);
     await newGame(page, {});
     await playToTheEnd(page);

@@ -54,10 +54,11 @@ test("the nearest network is the one that the command takes", () => {
     [3, "casual"],
     [2, "german"],
     [4, "classic"],
+    [4, { preset: "mobile", pieces: 3 }],
   ];
   assert.deepEqual(
     games.map((game) => ludo.nearestNetwork(...game)),
-    ["stars-3", "stars-4", "any-ludo-3", "any-german-2", "classic-4"],
+    ["stars-3", "any-ludo-4", "any-ludo-3", "any-german-2", "classic-4", "mobile-4"],
   );
 });
 
