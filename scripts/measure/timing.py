@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-TURNS = 3
+# How often each rival is timed. A machine whose speed comes and goes needs more.
+TURNS = int(os.environ.get("LUDO_SPEED_TURNS", "3"))
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def rate(per_second: float) -> str:
 
 
 def beside(ours: float, baseline: float) -> str:
-    return f"{rate(ours)} ({ours / baseline:.3g}×)"
+    ratio = float(f"{ours / baseline:.3g}")
+    return f"{rate(ours)} ({ratio:,g}×)"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
