@@ -87,7 +87,8 @@ impl<'a> Rows<'a> {
     /// The last placement has finished.
     fn mark_finished(&self, cells: &mut [f32]) {
         let width = self.states.placements.len();
-        cells.chunks_exact_mut(width).for_each(|row| row[width - 1] = 0.5);
+        // In parallel, since the first sweep's writes here are what makes the system find all the table's pages.
+        cells.par_chunks_exact_mut(width).for_each(|row| row[width - 1] = 0.5);
         cells[(width - 1) * width..].fill(-0.5);
     }
 
@@ -103,9 +104,10 @@ impl<'a> Rows<'a> {
         let simd_level = InstructionSet::best().level();
         let lower_levels = total.saturating_sub(levels - 1)..total / 2 + 1;
         let relax = |lower| dispatch!(simd_level, simd => self.relax(simd, ahead, [lower, total - lower]));
-        let pairs: Vec<[Tile; 2]> = lower_levels.clone().into_par_iter().with_max_len(1).map(relax).collect();
+        // The largest tiles are those of equal levels. They go first, so that no thread is left alone with one.
+        let pairs: Vec<[Tile; 2]> = lower_levels.clone().into_par_iter().rev().with_max_len(1).map(relax).collect();
         let mut diagonal = Vec::from_iter((0..levels).map(|_| Tile::default()));
-        for (lower, [first, second]) in lower_levels.zip(pairs) {
+        for (lower, [first, second]) in lower_levels.rev().zip(pairs) {
             diagonal[lower] = first;
             diagonal[total - lower] = second;
         }
@@ -223,7 +225,7 @@ impl<'a> Rows<'a> {
     fn mark_landings(&self, diagonal: &mut Diagonal, total: usize, cells: &[f32]) {
         let width = self.states.placements.len();
         let capture_bonus = self.states.rules.capture_bonus();
-        let tiles = diagonal.par_iter_mut().enumerate().filter(|(_, tile)| !tile.waiting.is_empty());
+        let tiles = diagonal.par_iter_mut().with_max_len(1).enumerate().filter(|(_, tile)| !tile.waiting.is_empty());
         tiles.for_each(|(level, tile)| {
             let ((placements, _), (_, vectors)) = (self.level(level), self.level(total - level));
             let obstacles = &self.obstacles[total - level];
@@ -272,7 +274,7 @@ impl<'a> Rows<'a> {
             }
             change
         };
-        f32::from_bits(jobs.into_par_iter().map(store_tile).max().unwrap_or(0))
+        f32::from_bits(jobs.into_par_iter().with_max_len(1).map(store_tile).max().unwrap_or(0))
     }
 }
 
