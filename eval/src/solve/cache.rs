@@ -42,7 +42,7 @@ pub(super) fn solve_and_keep(folder: &Path, rules: Rules, monitor: &dyn Monitor)
         return solve_large(&path, states, monitor);
     }
     let solution = Solution::solve_states(states, monitor)?;
-    match Draft::open(&path).and_then(|draft| draft.finish(rules, &solution.cells)) {
+    match Draft::open(&path).and_then(|draft| draft.finish_or_discard(rules, &solution.cells)) {
         // Another process is storing the same table.
         Ok(()) | Err(Error::Refused(Refusal::FileInUse(_))) => {}
         Err(error) => monitor.warn(&format!(
@@ -94,6 +94,12 @@ impl Draft {
 
     fn save(&self, rules: Rules, cells: &[f32]) -> Result<()> {
         file::write(&self.file, rules, cells).map_err(Error::io("write", &self.path))
+    }
+
+    /// For a table that is solved again sooner than a part of it is read.
+    fn finish_or_discard(self, rules: Rules, cells: &[f32]) -> Result<()> {
+        let path = self.path.clone();
+        self.finish(rules, cells).inspect_err(|_| drop(fs::remove_file(path)))
     }
 
     fn finish(self, rules: Rules, cells: &[f32]) -> Result<()> {
