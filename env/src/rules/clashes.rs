@@ -6,7 +6,6 @@ use crate::{Board, Players, Seed};
 /// Two options, whether they clash, and why.
 type Clash = (RuleOption, RuleOption, fn(Rules) -> bool, &'static str);
 
-const OWN_SQUARES: &str = "that board has its own squares";
 const NO_HOME: &str = "that board has four goal squares and no home";
 const TOO_FEW: &str = "a side does not have that many";
 
@@ -23,9 +22,14 @@ const CLASHES: &[Clash] = {
             Is::BOARD,
             Is::SAFE_SQUARES,
             |rules| Is::BOARD.is_changed(rules) && Is::SAFE_SQUARES.is_changed(rules),
-            OWN_SQUARES,
+            "that board has its own safe squares, and takes only safe_squares=none",
         ),
-        (Is::BOARD, Is::BLOCKS, |rules| Is::BOARD.is_changed(rules) && Is::BLOCKS.is_changed(rules), OWN_SQUARES),
+        (
+            Is::BOARD,
+            Is::BLOCKS,
+            |rules| Is::BOARD.is_changed(rules) && Is::BLOCKS.is_changed(rules),
+            "that board has its own rule for pairs, and takes only blocks=wall",
+        ),
         (Is::BOARD, Is::BOUNCE, |rules| is_german(rules) && rules.bounce(), NO_HOME),
         (Is::BOARD, Is::HOME_BONUS, |rules| is_german(rules) && rules.home_bonus(), NO_HOME),
         (Is::BOARD, Is::PIECES_TO_WIN, |rules| is_german(rules) && rules.pieces_to_win() > 0, NO_HOME),
