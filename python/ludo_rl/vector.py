@@ -122,7 +122,7 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
         return self._games.native.masks()
 
     def positions(self) -> Positions:
-        """Every game's position, by seat."""
+        """Every game's position, by seat. Under `three_tries` it is whole only with `tries()`."""
         return Positions(*self._games.native.positions()[0][:3])
 
     def tries(self) -> NDArray[np.int32]:
