@@ -21,7 +21,7 @@ pub fn hint(error: &Error) -> Option<String> {
             "with two players, write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned()
         }
         Refusal::NotSolvedYet { .. } => "run ludo solve --pieces 3, with the same --rules".to_owned(),
-        Refusal::TooLargeToGrade => "add --games 10000".to_owned(),
+        Refusal::TooLargeToGrade | Refusal::NoMoveChances(_) => "add --games 10000".to_owned(),
         Refusal::DeviceNotBuilt(device) => format!("cargo install --locked --path cli --features {device}"),
         Refusal::Threads { .. } => "lower --threads".to_owned(),
         _ => return None,

@@ -1,8 +1,10 @@
 //! Printing results as text or JSON.
 
 use crate::progress::Progress;
+use ludo_env::{Players, Rules};
 use ludo_eval::{Error, Library, MatchReport, Monitor};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::io::Write;
 
 /// A longer cell sticks out, and leaves the other rows as they are.
@@ -29,6 +31,14 @@ impl Console<'_> {
 
     pub fn library(&self) -> Library<'_> {
         Library::new(self.progress)
+    }
+
+    /// Says which shipped networks `agents` stand for in this game.
+    pub fn name_networks(&self, agents: impl IntoIterator<Item = impl AsRef<str>>, rules: Rules, players: Players) {
+        let networks = agents.into_iter().filter_map(|agent| Library::shipped_name(agent.as_ref(), rules, players));
+        for network in BTreeSet::from_iter(networks) {
+            self.progress.say(&format!("using the shipped network {network}"));
+        }
     }
 
     /// Says that a flag was given in vain. It is no error, since the result is what it would be with any value.

@@ -224,6 +224,25 @@ fn a_damaged_solution_is_solved_again() {
     assert_eq!(sandbox.json("ludo solve --pieces 1")["starter_wins"], first["starter_wins"]);
 }
 
+#[test]
+fn a_small_table_that_cannot_be_stored_is_still_used_and_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    // A limit on file size fails a write just as a full disk does.
+    let warning = sandbox.warnings("sh -c 'trap \"\" XFSZ; ulimit -f 10; exec \"$0\" solve --pieces 1' ludo");
+    assert!(warning.contains("it will be solved again next time"), "{warning}");
+    assert_eq!(std::fs::read_dir(sandbox.path("cache")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_program_is_graded_by_play_within_its_time() {
+    let sandbox = Sandbox::new();
+    let grade = format!("ludo solve --pieces 2 --grade \"cmd:'{LUDO}' engine medium\"");
+    sandbox.refuses(&grade, 2, "add --games");
+    let win_rate = |line: &str| sandbox.json(&format!("{line} --games 100"))["grade"]["win_rate"].take();
+    assert_eq!(win_rate(&grade), win_rate("ludo solve --pieces 2 --grade medium"));
+    sandbox.refuses("ludo solve --pieces 2 --grade 'cmd:sleep 5' --games 100 --move-seconds 0.2", 1, "no answer in 200ms");
+}
+
 /// The figures are the first release's. A luck-adjusted rate adds up thousands of the network's values.
 #[test]
 fn net_v1_repeats_the_first_releases_results() {

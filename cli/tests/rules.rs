@@ -41,6 +41,22 @@ fn output_says_which_network_was_taken() {
     assert!(printed.starts_with("net@1 (any-german-3) v easy"), "{printed}");
     assert_eq!(sandbox.warnings("ludo match net@1 easy --rules sprint --games 20 --luck-adjusted"), "");
     sandbox.refuses("ludo match net-v1 easy --rules mobile", 2, "use net");
+
+    sandbox.write("small.toml", "preset = 'german'\npieces = 1");
+    sandbox.json("ludo match easy easy --rules small.toml --games 2 --record games.jsonl");
+    for command in [
+        "export net --out net.onnx --rules small.toml",
+        "analyse games.jsonl",
+        "train --init net --games 10 --monitor-games 0 --no-benchmark --rules small.toml",
+        "self-play --games 2 --out data.safetensors --rules small.toml",
+        "tournament net@1 net@2 easy --games 2 --rules small.toml",
+        "solve --grade net@1 --games 100 --rules small.toml",
+        "exploit easy --games 10 --match-games 10 --rules small.toml",
+        "play --rules small.toml",
+    ] {
+        let said = String::from_utf8(sandbox.run(&format!("ludo {command}"), b"").stderr).unwrap();
+        assert_eq!(said.matches("using the shipped network any-german-2").count(), 1, "{command}: {said}");
+    }
 }
 
 #[test]

@@ -180,6 +180,11 @@ impl<'a> Library<'a> {
         shipped::net(rules, players)
     }
 
+    /// The shipped network that `agent` plays this game with, such as `any-german-3`; `None` for other agents.
+    pub fn shipped_name(agent: &str, rules: Rules, players: Players) -> Option<String> {
+        shipped::name_of(agent, rules, players)
+    }
+
     /// The evaluator in a file or a run's folder, or the one that a run has kept as `RUN#GAMES`.
     pub fn load(path: &Path) -> Result<Network> {
         if let Some((run, games)) = run_files::split_kept_name(path).filter(|_| !path.exists()) {

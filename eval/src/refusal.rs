@@ -39,6 +39,8 @@ pub enum Refusal {
     NotSolvedYet { size: String },
     #[error("three pieces have too many states to ask an agent about each; grade it by play")]
     TooLargeToGrade,
+    #[error("{0} cannot say how likely each move is, which an exact grade needs; grade it by play")]
+    NoMoveChances(String),
     #[error("this build has no {0} device; build it with that feature, or use the device cpu")]
     DeviceNotBuilt(String),
     #[error("the system allows only {started} of {wanted} threads ({cause}); ask for fewer")]

@@ -36,8 +36,8 @@ pub(crate) fn nearest_v1(rules: Rules, players: Players) -> Arc<Network> {
 }
 
 /// The name of the shipped network that `agent` plays a game with.
-pub(crate) fn name_of(agent: &AgentName, rules: Rules, players: Players) -> Option<String> {
-    match agent.source() {
+pub(crate) fn name_of(agent: &str, rules: Rules, players: Players) -> Option<String> {
+    match agent.parse::<AgentName>().ok()?.source() {
         Source::Net => Some(shipped::for_game(rules, players)),
         Source::NetV1 => shipped::v1_for_game(rules, players).map(|name| format!("v1/{name}")),
         _ => None,

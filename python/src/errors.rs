@@ -43,7 +43,7 @@ fn hint(error: &Error) -> Option<String> {
         Refusal::OtherSettings(_) => "init=FOLDER starts a new run from a finished one".to_owned(),
         Refusal::RuleAsSetting(option) => format!("rules={{\"{option}\": ...}}"),
         Refusal::NotSolvedYet { .. } => "run the command ludo solve --pieces 3, with the same --rules".to_owned(),
-        Refusal::TooLargeToGrade => "games=10_000".to_owned(),
+        Refusal::TooLargeToGrade | Refusal::NoMoveChances(_) => "games=10_000".to_owned(),
         Refusal::TooLargeToSolve { .. } => "rules={\"pieces\": 2}".to_owned(),
         _ => return None,
     })

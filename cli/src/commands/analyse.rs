@@ -133,6 +133,7 @@ impl Analyse {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let judge = console.library().judge(self.judge.as_deref(), rules, players)?;
+                console.name_networks([self.judge.as_deref().unwrap_or("net")], rules, players);
                 let endings = self.judge.is_none().then(|| Endings::stored(rules, players, console.progress));
                 new.insert((judge, endings.flatten()))
             }

@@ -38,6 +38,7 @@ impl Export {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let (rules, players) = self.flags.game()?;
         let network = console.library().network(&self.agent, rules, players)?;
+        console.name_networks([&self.agent], rules, players);
         let network = if self.flags.rules.is_some() { network } else { network.as_stored().into() };
         let (own_rules, own_players) = (network.rules(), network.players());
         let is_same_game = |rules: Rules| rules.simplified(players) == own_rules.simplified(players);

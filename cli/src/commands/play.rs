@@ -69,6 +69,7 @@ impl Play {
         };
         let agents = record.agents.iter().map(seat).collect::<Result<_, Error>>()?;
         let judge = library.judge(None, position.rules(), position.players())?;
+        console.name_networks(&record.agents, position.rules(), position.players());
         console.print(&format!("{}\nSaving to {}", terminal::seating(&record), file.path().display()))?;
         Sitting { record, file, agents, judge, prompt: Prompt::default(), console }.play()
     }

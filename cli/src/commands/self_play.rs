@@ -47,6 +47,7 @@ impl SelfPlay {
             overrides = value.into_iter().fold(overrides, |overrides, value| overrides.with(key, value));
         }
         let file = Output::claim(&self.out, Kind::DataSet)?;
+        console.name_networks([&self.agent], rules, players);
         let data = DataSet::play(&self.agent, &overrides, console.progress)?;
         let interrupted = data.games() < self.games.into();
         if !data.is_empty() {

@@ -1,4 +1,4 @@
-use crate::flags::GameFlags;
+use crate::flags::{GameFlags, ProgramFlags};
 use crate::output::Console;
 use ludo_eval::{Error, Solution};
 use serde_json::json;
@@ -15,7 +15,7 @@ The table is kept in the user's cache folder, or in LUDO_CACHE_DIR, where the ag
 
 Examples:
   ludo solve --pieces 2
-  ludo solve --pieces 2 --rules stars --grade expert
+  ludo solve --pieces 2 --rules stars --grade expert --games 10000
   ludo solve --pieces 3 --check --grade net@1 --games 10000")]
 pub struct Solve {
     /// Pieces a side [default: as the rules say]
@@ -30,6 +30,8 @@ pub struct Solve {
     /// Test the table on a million states drawn at random
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    programs: ProgramFlags,
     #[command(flatten)]
     flags: GameFlags,
 }
@@ -47,7 +49,9 @@ impl Solve {
         if self.grade.is_some() && self.games.is_none() {
             Solution::check_gradable(rules)?;
         }
-        let agent = self.grade.map(|name| console.library().agent(&name, rules, players)).transpose()?;
+        let library = self.programs.library(self.grade.as_slice(), console);
+        let agent = self.grade.as_ref().map(|name| library.agent(name, rules, players)).transpose()?;
+        console.name_networks(&self.grade, rules, players);
         let solution = Arc::new(Solution::cached(rules, players, console.progress)?);
         let (states, starter_wins) = (solution.states(), solution.starter_wins());
         let mut summary =

@@ -46,6 +46,7 @@ impl TournamentCommand {
         let library =
             self.programs.library(&self.agents, console).with_program_version(self.program_version.as_deref());
         let agents = self.agents.iter().map(|name| library.agent(name, rules, players)).collect::<Result<_, _>>()?;
+        console.name_networks(&self.agents, rules, players);
         let saving = self.state.as_deref().map_or(Saving::InCache, Saving::In);
         let Partial { report, failure } =
             Tournament::planned(agents, &plan, &library)?.attempt(saving, console.progress)?;

@@ -174,6 +174,7 @@ impl Train {
         let outcome = training.run(&console.library())?;
 
         let (settings, folder, games) = (&outcome.settings, outcome.folder.to_string_lossy(), outcome.games);
+        console.name_networks(settings.init.iter().chain(&settings.teacher), settings.rules, settings.players);
         let mut summary = json!({
             "evaluator": (!outcome.interrupted).then(|| outcome.evaluator.to_string_lossy()),
             "games": games,

@@ -117,7 +117,7 @@ impl LuckReport {
 
 impl Match {
     fn network_of(&self, agent: &AgentSpec) -> Option<String> {
-        crate::shipped::name_of(&agent.name().parse().ok()?, self.rules, self.players)
+        crate::shipped::name_of(agent.name(), self.rules, self.players)
     }
 
     /// The report on `tally`: this match's own, or the sum of its [parts](Self::series).

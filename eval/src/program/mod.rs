@@ -107,7 +107,7 @@ impl Program {
                     return Err(failed(ended.unwrap_or_else(|| "closed its output".to_owned())));
                 }
                 Err(RecvTimeoutError::Timeout) if asked.elapsed() >= self.move_time => {
-                    let cause = format!("gave no answer in {:?}; does it flush each line?", self.move_time);
+                    let cause = format!("gave no answer in {:?}; check that it flushes each line", self.move_time);
                     return Err((AgentError::TimedOut, cause));
                 }
                 Err(RecvTimeoutError::Timeout) if self.stop_signal.as_ref().is_some_and(|stops| stops()) => {

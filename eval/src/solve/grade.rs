@@ -55,12 +55,8 @@ impl Solution {
                 if monitor.should_stop() {
                     return Err(Error::Interrupted);
                 }
-                graded.fill_row(own, &mut **asked, row, edges).ok_or_else(|| {
-                    Error::WrongCall(format!(
-                        "{} cannot say how likely each move is, which grading needs; grade it by play, with a number of games",
-                        agent.name()
-                    ))
-                })?;
+                let has_answered = graded.fill_row(own, &mut **asked, row, edges);
+                has_answered.ok_or_else(|| Refusal::NoMoveChances(agent.name().to_owned()))?;
                 monitor.advance(rows_done.fetch_add(1, Relaxed) + 1);
                 Ok(())
             },
