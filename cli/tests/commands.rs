@@ -240,7 +240,11 @@ fn a_program_is_graded_by_play_within_its_time() {
     sandbox.refuses(&grade, 2, "add --games");
     let win_rate = |line: &str| sandbox.json(&format!("{line} --games 100"))["grade"]["win_rate"].take();
     assert_eq!(win_rate(&grade), win_rate("ludo solve --pieces 2 --grade medium"));
-    sandbox.refuses("ludo solve --pieces 2 --grade 'cmd:sleep 5' --games 100 --move-seconds 0.2", 1, "no answer in 200ms");
+    sandbox.refuses(
+        "ludo solve --pieces 2 --grade 'cmd:sleep 5' --games 100 --move-seconds 0.2",
+        1,
+        "no answer in 200ms",
+    );
 }
 
 /// The figures are the first release's. A luck-adjusted rate adds up thousands of the network's values.
