@@ -42,7 +42,7 @@ struct Lines {
 }
 
 /// The edges of the side whose placements are the rows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Tile {
     waiting: Vec<Lanes>,
     rolling: Vec<Lanes>,
@@ -50,6 +50,15 @@ struct Tile {
 
 /// The tiles whose two levels have the same total, by the level of their rows. Those off the table are empty.
 type Diagonal = Vec<Tile>;
+
+/// A tile that is to be worked out.
+struct Target<'a> {
+    /// Those of its rows and of its columns.
+    levels: [usize; 2],
+    tile: &'a mut Tile,
+    /// The table's rows at its level, which no other tile of the diagonal has.
+    band: &'a mut [f32],
+}
 
 impl<'a> Rows<'a> {
     /// `None` under rules that it cannot sweep.
@@ -69,14 +78,14 @@ impl<'a> Rows<'a> {
         // The nearest is first.
         let mut ahead = VecDeque::new();
         for total in (0..2 * self.obstacles.len() - 1).rev() {
+            let mut diagonal = vec![Tile::default(); self.obstacles.len()];
             // In the pool, which then wakes once and not for each stage.
             rayon::scope(|_| {
-                let mut diagonal = self.relax_diagonal(&ahead, total);
-                change = change.max(self.store(&diagonal, total, cells));
+                change = change.max(self.relax_diagonal(&ahead, total, &mut diagonal, cells));
                 self.mark_landings(&mut diagonal, total, cells);
-                ahead.truncate(REACH - 1);
-                ahead.push_front(diagonal);
             });
+            ahead.truncate(REACH - 1);
+            ahead.push_front(diagonal);
             if monitor.should_stop() {
                 return Err(Error::Interrupted);
             }
@@ -99,37 +108,52 @@ impl<'a> Rows<'a> {
         (placements.clone(), placements.len().div_ceil(LANES))
     }
 
-    fn relax_diagonal(&self, ahead: &VecDeque<Diagonal>, total: usize) -> Diagonal {
-        let levels = self.obstacles.len();
-        let simd_level = InstructionSet::best().level();
-        let lower_levels = total.saturating_sub(levels - 1)..total / 2 + 1;
-        let relax = |lower| dispatch!(simd_level, simd => self.relax(simd, ahead, [lower, total - lower]));
-        // The largest tiles are those of equal levels. They go first, so that no thread is left alone with one.
-        let pairs: Vec<[Tile; 2]> = lower_levels.clone().into_par_iter().rev().with_max_len(1).map(relax).collect();
-        let mut diagonal = Vec::from_iter((0..levels).map(|_| Tile::default()));
-        for (lower, [first, second]) in lower_levels.rev().zip(pairs) {
-            diagonal[lower] = first;
-            diagonal[total - lower] = second;
+    /// Works out the tiles of `diagonal`, and stores them in `cells`. Returns the largest change.
+    fn relax_diagonal(
+        &self,
+        ahead: &VecDeque<Diagonal>,
+        total: usize,
+        diagonal: &mut Diagonal,
+        mut cells: &mut [f32],
+    ) -> f32 {
+        let width = self.states.placements.len();
+        let mut targets = VecDeque::new();
+        for (level, tile) in diagonal.iter_mut().enumerate() {
+            let band = cells.split_off_mut(..self.level(level).0.len() * width).expect("the levels are among the rows");
+            if let Some(others_level) = total.checked_sub(level).filter(|&rest| rest < self.obstacles.len()) {
+                targets.push_back(Target { levels: [level, others_level], tile, band });
+            }
         }
-        diagonal
+        // A tile and its mirror image come from the same lines. That of two equal levels is its own.
+        let mut pairs = Vec::from_iter(std::iter::from_fn(|| Some((targets.pop_front()?, targets.pop_back()))));
+        // The largest are in the middle. They go first, so that no thread is left alone with one.
+        pairs.reverse();
+        let simd_level = InstructionSet::best().level();
+        let relax = |(target, mirror)| dispatch!(simd_level, simd => self.relax(simd, ahead, target, mirror));
+        pairs.into_par_iter().with_max_len(1).map(relax).reduce(|| 0.0, f32::max)
     }
 
-    /// The tiles of two levels, with either as the rows.
+    /// Returns the largest change. Each tile is stored while it is still in the processor's cache.
     #[inline(always)]
-    fn relax<S: Simd>(&self, simd: S, ahead: &VecDeque<Diagonal>, [one, other]: [usize; 2]) -> [Tile; 2] {
+    fn relax<S: Simd>(&self, simd: S, ahead: &VecDeque<Diagonal>, mut target: Target, mirror: Option<Target>) -> f32 {
+        let [one, other] = target.levels;
         let first = self.lines(simd, ahead, one, other);
         let second = self.lines(simd, ahead, other, one);
-        [self.solve(simd, [one, other], &first, &second), self.solve(simd, [other, one], &second, &first)]
+        self.solve(simd, &mut target, &first, &second);
+        let change = self.store(target);
+        let Some(mut mirror) = mirror else { return change };
+        self.solve(simd, &mut mirror, &second, &first);
+        change.max(self.store(mirror))
     }
 
-    /// The tile whose rows are at the first of `levels`, given that side's lines and the other's.
+    /// Fills the tile, given the lines of the side of its rows and the other's.
     #[inline(always)]
-    fn solve<S: Simd>(&self, simd: S, levels: [usize; 2], own: &Lines, theirs: &Lines) -> Tile {
-        let [(rows, their_vectors), (columns, vectors)] = levels.map(|level| self.level(level));
+    fn solve<S: Simd>(&self, simd: S, target: &mut Target, own: &Lines, theirs: &Lines) {
+        let [(rows, their_vectors), (columns, vectors)] = target.levels.map(|level| self.level(level));
+        let Tile { waiting, rolling } = target.tile;
         // These start as the other side's lines, turned to our rows.
-        let mut waiting = vec![Lanes::default(); rows.len() * vectors];
-        let mut rolling = waiting.clone();
-        for (from, to) in [(&theirs.constants, &mut waiting), (&theirs.slopes, &mut rolling)] {
+        for (from, to) in [(&theirs.constants, &mut *waiting), (&theirs.slopes, &mut *rolling)] {
+            *to = vec![Lanes::default(); rows.len() * vectors];
             for (column, their_row) in from.chunks_exact(their_vectors).enumerate().take(columns.len()) {
                 for (row, &number) in to.chunks_exact_mut(vectors).zip(their_row.as_flattened()) {
                     row[column / LANES][column % LANES] = number;
@@ -137,7 +161,7 @@ impl<'a> Rows<'a> {
             }
         }
         let own = own.constants.iter().zip(&own.slopes);
-        for ((waiting, rolling), (constant, slope)) in waiting.iter_mut().zip(&mut rolling).zip(own) {
+        for ((waiting, rolling), (constant, slope)) in waiting.iter_mut().zip(rolling).zip(own) {
             let (their_constant, their_slope) = (load(simd, waiting), load(simd, rolling));
             let (constant, slope) = (load(simd, constant), load(simd, slope));
             // Only sides that share a square, which cannot arise, are both stuck for good.
@@ -146,7 +170,6 @@ impl<'a> Rows<'a> {
             *waiting = edge.into();
             *rolling = (constant + slope * edge).into();
         }
-        Tile { waiting, rolling }
     }
 
     #[inline(always)]
@@ -249,32 +272,23 @@ impl<'a> Rows<'a> {
         });
     }
 
-    /// Returns the largest change. Each tile has a level of rows to itself, so they are stored in parallel.
-    fn store(&self, diagonal: &Diagonal, total: usize, cells: &mut [f32]) -> f32 {
+    /// Returns the largest change.
+    #[inline(always)]
+    fn store(&self, Target { levels, tile, band }: Target) -> f32 {
         let width = self.states.placements.len();
-        let mut rest = cells;
-        let mut jobs = Vec::new();
-        for (level, tile) in diagonal.iter().enumerate() {
-            let band = rest.split_off_mut(..self.level(level).0.len() * width).expect("the levels are among the rows");
-            if !tile.waiting.is_empty() {
-                jobs.push((tile, band, self.level(total - level)));
+        let (columns, vectors) = self.level(levels[1]);
+        // As integers, so that the maximum is a vector operation. Positive floats sort as their bits do.
+        let mut change = 0u32;
+        for (number, edges) in tile.waiting.chunks_exact(vectors).enumerate() {
+            let ahead = (number + ROWS_AHEAD) * width + columns.start;
+            (0..=vectors).for_each(|vector| prefetch(band, ahead + LANES * vector));
+            let row = &mut band[number * width..];
+            // A cell has the edge of the side to roll.
+            for (cell, &edge) in row[columns.clone()].iter_mut().zip(edges.as_flattened()) {
+                change = change.max((std::mem::replace(cell, -edge) + edge).abs().to_bits());
             }
         }
-        let store_tile = |(tile, band, (columns, vectors)): (&Tile, &mut [f32], (Range<usize>, usize))| {
-            // As integers, so that the maximum is a vector operation. Positive floats sort as their bits do.
-            let mut change = 0u32;
-            for (number, edges) in tile.waiting.chunks_exact(vectors).enumerate() {
-                let ahead = (number + ROWS_AHEAD) * width + columns.start;
-                (0..=vectors).for_each(|vector| prefetch(band, ahead + LANES * vector));
-                let row = &mut band[number * width..];
-                // A cell has the edge of the side to roll.
-                for (cell, &edge) in row[columns.clone()].iter_mut().zip(edges.as_flattened()) {
-                    change = change.max((std::mem::replace(cell, -edge) + edge).abs().to_bits());
-                }
-            }
-            change
-        };
-        f32::from_bits(jobs.into_par_iter().with_max_len(1).map(store_tile).max().unwrap_or(0))
+        f32::from_bits(change)
     }
 }
 
