@@ -67,7 +67,7 @@ fn solve_large(path: &Path, states: States, monitor: &dyn Monitor) -> Result<Sol
     let mut save_if_due = |cells: &[f32]| {
         let began = Instant::now();
         if began >= next_save {
-            draft.save(rules, cells)?;
+            draft.save(cells)?;
             next_save = Instant::now() + SAVING_INTERVAL.max(10 * began.elapsed());
         }
         Ok(())
@@ -92,8 +92,8 @@ impl Draft {
         Ok(Self { file: file.map_err(Error::io("write", &path))?, path, finished })
     }
 
-    fn save(&self, rules: Rules, cells: &[f32]) -> Result<()> {
-        file::write(&self.file, rules, cells).map_err(Error::io("write", &self.path))
+    fn save(&self, cells: &[f32]) -> Result<()> {
+        file::write_unfinished(&self.file, cells).map_err(Error::io("write", &self.path))
     }
 
     /// For a table that is solved again sooner than a part of it is read.
@@ -103,7 +103,7 @@ impl Draft {
     }
 
     fn finish(self, rules: Rules, cells: &[f32]) -> Result<()> {
-        self.save(rules, cells)?;
+        file::write(&self.file, rules, cells).map_err(Error::io("write", &self.path))?;
         drop(self.file);
         fs::rename(&self.path, self.finished.path()).map_err(Error::io("write", self.finished.path()))
     }

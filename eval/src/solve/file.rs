@@ -79,12 +79,18 @@ pub(super) fn write(mut file: &File, rules: Rules, cells: &[f32]) -> io::Result<
     file.rewind()?;
     file.write_all(&(width as u64).to_le_bytes())?;
     file.write_all(format!("{:width$}", header.to_string()).as_bytes())?;
-    file.write_all(bytemuck::cast_slice(cells))?;
+    write_unfinished(file, cells)?;
     file.set_len((HEADER_BYTES + 4 * cells.len()) as u64)?;
     file.sync_all()?;
     // Without the mark it is only checked again.
     let _ = file.set_modified(mark_of(checksum));
     Ok(())
+}
+
+/// Writes only the cells, and does not wait for the disk: whatever part of them gets there is of use.
+pub(super) fn write_unfinished(mut file: &File, cells: &[f32]) -> io::Result<()> {
+    file.seek(io::SeekFrom::Start(HEADER_BYTES as u64))?;
+    file.write_all(bytemuck::cast_slice(cells))
 }
 
 /// Fills `cells` from a file whose writing may have been cut off anywhere.
