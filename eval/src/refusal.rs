@@ -35,7 +35,7 @@ pub enum Refusal {
     TooLargeToSolve { size: String },
     #[error("solving this game needs {needed}, and {free} is free; {remedy}")]
     NoRoomToSolve { needed: String, free: String, remedy: &'static str },
-    #[error("this game has not been solved here yet; that takes minutes or more, and {size} of memory and of disk")]
+    #[error("this game has not been solved here yet; that takes minutes or more, and {size}")]
     NotSolvedYet { size: String },
     #[error("three pieces have too many states to ask an agent about each; grade it by play")]
     TooLargeToGrade,

@@ -50,7 +50,7 @@ impl Solution {
         if rules.pieces() < Self::MAX_PIECES {
             return Self::cached(rules, players, monitor);
         }
-        let missing = || Refusal::NotSolvedYet { size: room::table_size(rules) }.into();
+        let missing = || Refusal::NotSolvedYet { size: room::needed(rules) }.into();
         cache::load(&files::cache_folder(), rules, monitor).ok_or_else(missing)
     }
 

@@ -25,9 +25,13 @@ fn in_words(bytes: f64) -> String {
     }
 }
 
-/// The size of its table, such as "4.7 GB".
-pub(super) fn table_size(rules: Rules) -> String {
-    in_words(size(rules, Players::TWO).1)
+fn memory_needed(rules: Rules) -> f64 {
+    (1.0 + WORKING_SHARE) * size(rules, Players::TWO).1
+}
+
+/// What solving takes, in words.
+pub(super) fn needed(rules: Rules) -> String {
+    format!("{} of memory and {} of disk", in_words(memory_needed(rules)), in_words(size(rules, Players::TWO).1))
 }
 
 /// Refuses a game that is not solved on any machine.
@@ -49,7 +53,7 @@ pub(super) fn allocate(rules: Rules, cells: usize) -> Result<MmapMut> {
     system.refresh_memory();
     // A container's own count of free memory leaves out caches that it would give up.
     let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let needed = (1.0 + WORKING_SHARE) * size(rules, Players::TWO).1;
+    let needed = memory_needed(rules);
     let free = system.available_memory().min(in_container);
     if sysinfo::IS_SUPPORTED_SYSTEM {
         check("memory", needed, free, "close other programs")?;
