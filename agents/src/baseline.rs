@@ -11,8 +11,10 @@ use std::sync::Arc;
 pub(crate) const VERSION: &str = "1";
 
 const BEGINNER: Preferences = Preferences(&[], Otherwise::LowestIndex);
-const HABIT: Preferences =
-    Preferences(&[prefer::CAPTURE_FURTHEST_VICTIM, prefer::ENTER_IF_NEEDED], Otherwise::Furthest);
+const HABIT: Preferences = Preferences(
+    &[prefer::FINISH_WITH_SPARES, prefer::CAPTURE_FURTHEST_VICTIM, prefer::ENTER_IF_NEEDED],
+    Otherwise::Furthest,
+);
 
 /// A hand-written agent. `docs/agents.md` says how each one picks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -15,20 +15,20 @@ fn assert_beats(agent: &str, opponent: &str, games: u64, kinds: impl IntoIterato
     let library = Library::new(&Silent);
     for (rules, players) in kinds {
         let mut plan = Plan::new(rules, players);
-        // A sprint is short and nearly all luck.
-        plan.games = Some(if rules == Rules::SPRINT { 25 * games } else { games });
+        // A sprint is short and nearly all luck. With four players the levels are only hundredths of a point apart.
+        plan.luck_adjusted = rules == Rules::SPRINT;
+        plan.games = Some(if plan.luck_adjusted { 16_000 } else { games });
         let [agent, opponent] = [agent, opponent].map(|name| library.agent(name, rules, players).unwrap());
         let report = plan.match_of(agent, &[opponent], &library).unwrap().play(&Silent).unwrap();
         let even = 1.0 / plan.contenders().count() as f64;
-        assert!(report.interval[0] > even, "{} in {rules} with {players}: {:?}", report.agent, report.interval);
+        let (_, interval) = report.best_estimate();
+        assert!(interval[0] > even, "{} in {rules} with {players}: {interval:?}", report.agent);
     }
 }
 
 #[test]
 fn medium_beats_beginner() {
-    // With four players in a sprint, the two differ too seldom to be told apart.
-    let kinds = later_games().into_iter().filter(|&kind| kind != (Rules::SPRINT, Players::FOUR));
-    assert_beats("medium", "beginner", 8000, kinds);
+    assert_beats("medium", "beginner", 8000, later_games());
 }
 
 #[test]
