@@ -2,7 +2,7 @@
 
 use crate::agent::certain;
 use crate::{Agent, AgentError, Chance, Policy, minimax};
-use ludo_env::board::{HOME, YARD};
+use ludo_env::board::YARD;
 use ludo_env::{Move, PieceSet, Position, Roll};
 use std::cmp::Reverse;
 
@@ -102,9 +102,8 @@ pub(crate) const ENTER_IF_NEEDED: Preference = |before, played| {
     when(played.from == YARD && (needed == 0 || out < needed + usize::from(can_ambush(before, played.seat))))
 };
 /// Where some pieces home are enough to win, a spare piece may have a capture on the very roll that wins.
-pub(crate) const FINISH_WITH_SPARES: Preference = |before, played| {
-    when(before.rules().pieces_to_win() > 0 && played.position.pieces(played.seat).iter().all(|&step| step == HOME))
-};
+pub(crate) const FINISH_WITH_SPARES: Preference =
+    |before, played| when(before.rules().pieces_to_win() > 0 && played.position.has_finished(played.seat));
 pub(crate) const REACH_HOME: Preference = |before, played| {
     let goal = before.layout().squares().goal;
     when(played.from < goal && played.to >= goal)
