@@ -11,7 +11,9 @@ use std::sync::Arc;
 pub struct Game {
     now: Slot,
     history: Vec<Option<u8>>,
-    given: Option<Arc<GivenDice>>,
+    start: Position,
+    /// What another die than ours rolled.
+    given: Option<Arc<[Roll]>>,
 }
 
 /// One roll of a game.
@@ -25,20 +27,18 @@ pub struct Ply {
     pub piece: Option<usize>,
 }
 
-/// What another die than ours decided.
-#[derive(Debug, PartialEq, Eq)]
-struct GivenDice {
-    starter: usize,
-    rolls: Vec<Roll>,
-}
-
 impl Game {
     /// A new game, with the winner of the roll-off to move and roll 0 on the board.
     ///
     /// # Panics
     /// If `players` [cannot play](Rules::check) these rules.
     pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
-        Self { now: Slot::new(rules, players, seed), history: Vec::new(), given: None }
+        Self::starting(Slot::new(rules, players, seed), None)
+    }
+
+    /// A game that begins at `start`, with roll 0 of `seed` on the board.
+    pub fn at(start: Position, seed: Seed) -> Self {
+        Self::starting(Slot::at(start, seed), None)
     }
 
     /// A game at its start that was played with another die: `starter` begins, and `rolls` come in order.
@@ -47,14 +47,30 @@ impl Game {
     /// # Panics
     /// If `players` [cannot play](Rules::check) these rules, or `starter` is no seat.
     pub fn with_rolls(rules: Rules, players: Players, starter: usize, rolls: Vec<Roll>) -> Self {
-        Self::on_given_dice(rules, players, GivenDice { starter, rolls }.into())
+        Self::at_with_rolls(Position::start(rules, players, starter), rolls)
     }
 
-    fn on_given_dice(rules: Rules, players: Players, given: Arc<GivenDice>) -> Self {
-        let seed = given.rolls.iter().fold(Seed::default(), |seed, roll| seed.derive(roll.get().into()));
-        let mut now = Slot::at(Position::start(rules, players, given.starter), seed);
-        now.roll = given.rolls.first().copied().unwrap_or(now.roll);
-        Self { now, history: Vec::new(), given: Some(given) }
+    /// The same from any position.
+    pub fn at_with_rolls(start: Position, rolls: Vec<Roll>) -> Self {
+        let seed = rolls.iter().fold(Seed::default(), |seed, roll| seed.derive(roll.get().into()));
+        Self::starting(Slot::at(start, seed), Some(rolls.into()))
+    }
+
+    fn starting(mut now: Slot, given: Option<Arc<[Roll]>>) -> Self {
+        now.roll = given.as_ref().and_then(|rolls| rolls.first().copied()).unwrap_or(now.roll);
+        Self { now, history: Vec::new(), start: now.position, given }
+    }
+
+    /// The position before its first roll.
+    pub fn start(&self) -> &Position {
+        &self.start
+    }
+
+    /// Whether it began as games do: with every piece where the rules put it, and with a seed's own starter.
+    pub fn began_at_the_opening(&self) -> bool {
+        let players = self.start.players();
+        let starter = if self.has_seed() { Die::starter(self.seed(), players) } else { self.start.turn() };
+        self.start == Position::start(self.start.rules(), players, starter)
     }
 
     /// The seed of its die. Unless it [has one](Self::has_seed), that only gives the rolls after those that were given.
@@ -62,7 +78,7 @@ impl Game {
         self.now.seed()
     }
 
-    /// Whether its seed gives the starter and every roll.
+    /// Whether its seed gives every roll.
     pub fn has_seed(&self) -> bool {
         self.given.is_none()
     }
@@ -97,7 +113,7 @@ impl Game {
 
     /// What was rolled so far.
     pub fn all_rolls(&self) -> Vec<Roll> {
-        let given = self.given.as_ref().map_or(&[][..], |given| &given.rolls);
+        let given = self.given.as_deref().unwrap_or_default();
         let mut die = Die::new(self.seed());
         let rolls = (0..self.rolls()).map(|number| (given.get(number), die.roll()));
         rolls.map(|(given, own)| given.copied().unwrap_or(own)).collect()
@@ -136,7 +152,7 @@ impl Game {
     pub fn play(&mut self, piece: Option<usize>) -> Result<Option<Move>, IllegalMove> {
         let played = self.now.play_and_tell(piece)?;
         self.history.push(piece.map(|piece| piece as u8));
-        if let Some(&roll) = self.given.as_ref().and_then(|given| given.rolls.get(self.history.len())) {
+        if let Some(&roll) = self.given.as_ref().and_then(|rolls| rolls.get(self.history.len())) {
             self.now.roll = roll;
         }
         Ok(played)
@@ -152,11 +168,7 @@ impl Game {
     /// The game as it stood after its first `rolls` rolls.
     #[must_use]
     pub fn after_rolls(&self, rolls: usize) -> Self {
-        let (rules, players) = (self.position().rules(), self.position().players());
-        let mut game = match &self.given {
-            Some(given) => Self::on_given_dice(rules, players, given.clone()),
-            None => Self::new(rules, players, self.seed()),
-        };
+        let mut game = Self::starting(Slot::at(self.start, self.seed()), self.given.clone());
         for piece in self.history().take(rolls) {
             game.play(piece).expect("the same die gives the same rolls");
         }

@@ -25,6 +25,7 @@ mod rules;
 mod setup;
 mod simd;
 mod slot;
+mod strict_json;
 mod survey;
 mod turn;
 #[cfg(feature = "toml")]
@@ -42,6 +43,7 @@ pub use rules::{Blocks, OptionValues, RuleOption, Rules, RulesError, SafeSquares
 pub use setup::{FullSetup, Setup, SetupError};
 pub use simd::InstructionSet;
 pub use slot::Slot;
+pub use strict_json::StrictJson;
 pub use survey::Survey;
 pub use turn::{IllegalMove, Move, PieceSet, Turn};
 pub use vector::{VectorEnv, VectorError};

@@ -188,12 +188,18 @@ impl Position {
         self.observation_of(self.turn(), roll)
     }
 
-    /// The same row as `seat` sees it, with its own pieces first. The roll and the sixes are 0 unless it is to move.
+    /// The same row as `seat` sees it, with its own pieces first.
     pub fn observation_of(&self, seat: usize, roll: Roll) -> impl Iterator<Item = i8> {
         let corners = self.layout().corners();
         let sides = (0..corners).flat_map(move |ahead| self.steps[(seat + ahead) % corners]);
+        sides.chain(self.observed_turn(seat, roll)).take(self.rules.observation_len(self.players()))
+    }
+
+    /// What follows the steps in an observation: the roll, the sixes and the tries. All are 0 unless `seat` is to move.
+    #[inline]
+    pub fn observed_turn(&self, seat: usize, roll: Roll) -> [i8; 3] {
         let is_to_move = seat == self.turn() && !self.is_over();
-        sides.chain(if is_to_move { [roll.get() as i8, self.sixes as i8] } else { [0, 0] })
+        if is_to_move { [roll.get() as i8, self.sixes as i8, self.tries as i8] } else { [0; 3] }
     }
 
     /// Bit sets of the track steps that `seat` holds: with any piece, and with two or more.

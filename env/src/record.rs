@@ -1,10 +1,11 @@
 //! A game as one line of JSON. `docs/formats.md` describes the format.
 
-use crate::{FullSetup, Game, IllegalMove, Players, PlayersError, Roll, Rules, RulesError, Seed};
+use crate::{FullSetup, Game, IllegalMove, Players, PlayersError, Position, Roll, Rules, RulesError, Seed, SetupError};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "ludo-rl record";
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 has `start`. A game from the opening is written as version 1, which every release reads.
+const FORMAT_VERSION: u32 = 2;
 
 /// A game, finished or not, and who played it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +38,10 @@ pub enum RecordError {
     Check(&'static str),
     #[error("its \"starter\" is {starter}, and the seats are 0 to {}", players.count() - 1)]
     Starter { starter: usize, players: Players },
+    #[error("its \"start\" cannot arise: {0}")]
+    Start(#[from] SetupError),
+    #[error("it names {agents} agents, and its \"start\" has {seats} seats")]
+    Seats { agents: Players, seats: Players },
     #[error(transparent)]
     Rules(#[from] RulesError),
 }
@@ -48,6 +53,7 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Line {
     format: String,
     format_version: u32,
@@ -56,12 +62,37 @@ struct Line {
     /// Without one, `starter` and `rolls` are taken as given, and the two checks may be left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<Seed>,
-    starter: usize,
+    /// Where the game begins, if not at the opening. It makes `starter` a mere check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<FullSetup>,
+    starter: Option<usize>,
     rolls: Vec<Roll>,
     moves: Vec<Option<usize>>,
     #[serde(rename = "final")]
     last: Option<FullSetup>,
     finishing_order: Option<Vec<usize>>,
+}
+
+impl Line {
+    /// The game before its first roll.
+    fn game(&self) -> Result<Game, RecordError> {
+        let players = Players::try_from(self.agents.len() as i64)?;
+        self.rules.check(players)?;
+        let start = match (&self.start, self.seed, self.starter) {
+            (Some(start), ..) => start.validate(self.rules)?,
+            (None, Some(seed), _) => return Ok(Game::new(self.rules, players, seed)),
+            (None, None, Some(starter)) if starter < players.count() => Position::start(self.rules, players, starter),
+            (None, None, Some(starter)) => return Err(RecordError::Starter { starter, players }),
+            (None, None, None) => return Err(RecordError::Malformed("it has no seed, start or starter".to_owned())),
+        };
+        if start.players() != players {
+            return Err(RecordError::Seats { agents: players, seats: start.players() });
+        }
+        Ok(match self.seed {
+            Some(seed) => Game::at(start, seed),
+            None => Game::at_with_rolls(start, self.rolls.clone()),
+        })
+    }
 }
 
 impl Record {
@@ -80,13 +111,15 @@ impl Record {
     /// One line of JSON, without a line break.
     pub fn to_line(&self) -> String {
         let game = &self.game;
+        let start = (!game.began_at_the_opening()).then(|| game.start().into());
         let line = Line {
             format: FORMAT.to_owned(),
-            format_version: FORMAT_VERSION,
+            format_version: if start.is_some() { FORMAT_VERSION } else { 1 },
             rules: game.position().rules(),
             agents: self.agents.clone(),
             seed: game.has_seed().then(|| game.seed()),
-            starter: game.after_rolls(0).position().turn(),
+            start,
+            starter: Some(game.start().turn()),
             rolls: game.all_rolls(),
             moves: game.history().collect(),
             last: Some(game.position().into()),
@@ -106,21 +139,13 @@ impl Record {
         let header: Header = serde_json::from_str(text).map_err(malformed)?;
         if header.format != FORMAT {
             return Err(RecordError::Malformed(format!("its format is {:?}", header.format)));
-        } else if header.format_version != FORMAT_VERSION {
+        } else if !(1..=FORMAT_VERSION).contains(&header.format_version) {
             return Err(RecordError::Version(header.format_version));
         }
         let line: Line = serde_json::from_str(text).map_err(malformed)?;
-        let players = Players::try_from(line.agents.len() as i64)?;
-        line.rules.check(players)?;
-        let mut game = match line.seed {
-            Some(seed) => Game::new(line.rules, players, seed),
-            None if line.starter < players.count() => {
-                Game::with_rolls(line.rules, players, line.starter, line.rolls.clone())
-            }
-            None => return Err(RecordError::Starter { starter: line.starter, players }),
-        };
+        let mut game = line.game()?;
         let check = |agrees: bool, key| if agrees { Ok(()) } else { Err(RecordError::Check(key)) };
-        check(game.position().turn() == line.starter, "starter")?;
+        check(line.starter.is_none_or(|starter| starter == game.position().turn()), "starter")?;
         for (number, (&recorded, &piece)) in line.rolls.iter().zip(&line.moves).enumerate() {
             if recorded != game.roll() {
                 return Err(RecordError::Roll { number, recorded, rolled: game.roll() });

@@ -36,6 +36,12 @@ impl Slot {
         Self { position, order, ..Self::new(position.rules(), position.players(), seed) }
     }
 
+    /// The same game with the roll on the board, and after it the rolls of `seed`.
+    #[must_use]
+    pub fn reseeded(self, seed: Seed) -> Self {
+        Self { seed, die: lane::first_state(seed), ..self }
+    }
+
     /// The seed of its die.
     pub fn seed(&self) -> Seed {
         self.seed

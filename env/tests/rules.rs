@@ -209,7 +209,7 @@ fn a_record_that_was_tampered_with_is_refused() {
         RecordError::Roll { number: 5, .. }
     ));
     assert_eq!(changed("final", &|last| last["sixes"] = 1.into()), RecordError::Check("final"));
-    assert_eq!(changed("format_version", &|version| *version = 2.into()), RecordError::Version(2));
+    assert_eq!(changed("format_version", &|version| *version = 3.into()), RecordError::Version(3));
     assert!((1..line.len()).all(|end| Record::from_line(&line[..end]) == Err(RecordError::CutOff)));
 }
 

@@ -12,6 +12,7 @@ fn observation(game: &Game) -> Vec<i8> {
     let mut row: Vec<i8> =
         (0..corners).flat_map(|ahead| position.steps()[(position.turn() + ahead) % corners]).collect();
     row.extend([if game.is_over() { 0 } else { game.roll().get() as i8 }, position.sixes() as i8]);
+    row.extend(position.rules().three_tries().then_some(position.tries() as i8));
     row
 }
 

@@ -197,6 +197,16 @@ fn count_records(bytes: &[u8]) -> Result<u64, String> {
 }
 
 #[test]
+fn records_of_version_2_begin_at_their_start_and_are_written_back_as_they_were() {
+    for line in include_str!("fixtures/records-v2.jsonl").lines() {
+        let record = ludo_env::Record::from_line(line).unwrap();
+        assert_eq!((record.game.start().pieces(0), record.game.start().tries()), (&[-1, -1][..], 1));
+        assert_eq!(record.game.plies().next().unwrap().position, *record.game.start());
+        assert_eq!(record.to_line(), line);
+    }
+}
+
+#[test]
 fn records_of_version_1_open_however_they_were_saved() {
     let windows = format!("\u{feff}\r\n{}\r\n", RECORDS.replace('\n', "\r\n\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -33,7 +33,7 @@ impl Observation {
     /// That of one game's.
     pub fn shape(self, (rules, players): (Rules, Players)) -> Vec<usize> {
         match self {
-            Self::Position => vec![rules.layout(players).corners() * MAX_PIECES + 2],
+            Self::Position => vec![rules.observation_len(players)],
             Self::Network => vec![inputs::count(players) + Roll::ALL.len()],
             Self::Moves => vec![MAX_PIECES, FEATURE_NAMES.len()],
         }

@@ -260,6 +260,12 @@ impl Rules {
         Layout::new(self.board(), if self.adjacent() { 4 } else { players.corners() })
     }
 
+    /// The numbers in an [observation](crate::Position::observation). Only rules with tries have a column for them.
+    #[inline(always)]
+    pub const fn observation_len(self, players: Players) -> usize {
+        self.layout(players).corners() * crate::board::MAX_PIECES + 2 + self.three_tries() as usize
+    }
+
     /// Whether two seats win together: they are one, or partners.
     #[inline(always)]
     pub const fn are_allies(self, seat: usize, other: usize) -> bool {
@@ -339,14 +345,16 @@ impl FromStr for Rules {
     }
 }
 
-/// The preset's name, or how the rules differ from classic.
+/// The name of the nearest preset, and how the rules differ from it. This is for people: no checksum is made from it.
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.preset_name().unwrap_or("classic"))?;
-        for option in RuleOption::ALL.iter().filter(|option| option.is_changed(*self) && self.preset_name().is_none()) {
-            write!(f, " + {}", option.describe(*self))?;
-        }
-        Ok(())
+        let changes_to =
+            |preset: Rules| RuleOption::ALL.iter().filter(move |option| option.of(preset) != option.of(*self));
+        // Between two that are as near, the earlier and plainer one is taken.
+        let nearest = Self::ALL_PRESETS.iter().min_by_key(|(_, preset)| changes_to(*preset).count());
+        let &(name, preset) = nearest.expect("there are presets");
+        f.write_str(name)?;
+        changes_to(preset).try_for_each(|option| write!(f, " + {}", option.describe(*self)))
     }
 }
 

@@ -142,9 +142,10 @@ impl RuleOption {
         self.of(rules) != self.of(Rules::CLASSIC)
     }
 
-    /// Its setting in `rules` as a message gives it, such as `blocks=none`. A switch is just its name.
+    /// Its setting in `rules` as a message gives it, such as `blocks=none`. A switch that is on is just its name.
     pub fn describe(&self, rules: Rules) -> String {
         match self.values {
+            Switch if self.of(rules) == 0 => format!("{}=false", self.name),
             Switch => self.name.to_owned(),
             Count { .. } => format!("{}={}", self.name, self.of(rules)),
             Named(names) => format!("{}={}", self.name, names[usize::from(self.of(rules))]),

@@ -94,6 +94,46 @@ impl<'de> de::Visitor<'de> for RulesVisitor {
     }
 }
 
+/// A setting as text, since people put numbers and booleans in quotation marks too.
+struct Typed(String);
+
+impl<'de> Deserialize<'de> for Typed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(String::new()))
+    }
+}
+
+impl de::Visitor<'_> for Typed {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a name, a whole number, true or false")
+    }
+
+    fn visit_bool<E>(self, is_on: bool) -> Result<Self, E> {
+        Ok(Self(is_on.to_string()))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Self, E> {
+        Ok(Self(number.to_string()))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
+        Ok(Self(number.to_string()))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self, E> {
+        match number.fract() == 0.0 {
+            true => self.visit_i64(number as i64),
+            false => Err(E::invalid_type(de::Unexpected::Float(number), &self)),
+        }
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+        Ok(Self(text.to_owned()))
+    }
+}
+
 /// The option `key`, and the number of the setting that comes next in `map`.
 fn read_setting<'de, A: MapAccess<'de>>(
     key: &str,
@@ -111,12 +151,16 @@ fn read_setting<'de, A: MapAccess<'de>>(
     let Some(option) = RuleOption::ALL.iter().find(|option| option.name == key) else {
         return Err(Error::custom(UnknownName::new("rule option", key, &Vec::from_iter(Rules::option_names()))));
     };
+    let Typed(text) = map.next_value()?;
+    let wrong_type = |wanted: &str| Error::custom(format!("{key} is {wanted}, not {text}"));
     let number = match option.values {
-        OptionValues::Switch => map.next_value::<bool>()?.into(),
-        OptionValues::Count { .. } => map.next_value()?,
+        OptionValues::Switch => {
+            names::normalise(&text).parse::<bool>().map_err(|_| wrong_type("true or false"))?.into()
+        }
+        OptionValues::Count { .. } => text.trim().parse().map_err(|_| wrong_type("a whole number"))?,
         OptionValues::Named(names) => {
             let numbered = Vec::from_iter(names.iter().copied().zip(0..));
-            names::lookup(&format!("{key} setting"), &map.next_value::<String>()?, &numbered).map_err(Error::custom)?
+            names::lookup(&format!("{key} setting"), &text, &numbered).map_err(Error::custom)?
         }
     };
     Ok(Some((option, number)))
@@ -130,6 +174,25 @@ mod tests {
         r#"{"pieces":4,"safe_squares":"stars","blocks":"passable","enter_on_one":false,"free_entry":false,"#,
         r#""third_six_lost":true,"capture_bonus":true,"home_bonus":false,"play_on":false}"#
     );
+
+    #[test]
+    fn a_setting_in_quotation_marks_is_read_and_a_wrong_one_is_named() {
+        let read = |text: &str| serde_json::from_str::<Rules>(text).map_err(|error| error.to_string());
+        let wanted = Rules::CLASSIC.with_pieces(2).unwrap().with_bounce(true);
+        assert_eq!(read(r#"{"pieces": " 2", "bounce": "True"}"#), Ok(wanted));
+        assert_eq!(read(r#"{"pieces": 2.0, "bounce": true}"#), Ok(wanted));
+        assert!(read(r#"{"pieces": "two"}"#).unwrap_err().starts_with("pieces is a whole number, not two"));
+        assert!(read(r#"{"pieces": 2.5}"#).unwrap_err().contains("expected a name, a whole number"));
+        assert!(read(r#"{"bounce": 2}"#).unwrap_err().starts_with("bounce is true or false, not 2"));
+    }
+
+    #[test]
+    fn a_label_starts_from_the_nearest_preset() {
+        assert_eq!(Rules::MOBILE.with_pieces(3).unwrap().to_string(), "mobile + pieces=3");
+        assert_eq!(Rules::GERMAN.with_must_enter(false).to_string(), "german + must_enter=false");
+        assert_eq!(Rules::CLASSIC.with_teams(true).to_string(), "classic + teams");
+        assert!(Rules::ALL_PRESETS.iter().all(|(name, preset)| preset.to_string() == *name));
+    }
 
     #[test]
     fn a_new_option_is_written_only_where_it_is_on() {

@@ -43,10 +43,6 @@ pub(super) struct Batch<'a> {
     final_observations: &'a mut [i8],
 }
 
-pub(super) const fn observation_len(corners: usize) -> usize {
-    corners * MAX_PIECES + 2
-}
-
 /// `vec![value; count]`, or `None` where that would abort the process for want of memory.
 pub(super) fn filled<T: Clone>(value: T, count: usize) -> Option<Vec<T>> {
     let mut values = Vec::new();
@@ -257,8 +253,12 @@ impl Batch<'_> {
         }
         kernel::write_masks(legal, &mut self.masks.as_chunks_mut().0[index]);
         if !self.observations.is_empty() {
-            let len = observation_len(CORNERS) * LANES;
-            observe(block, sides, bytemuck::cast_slice_mut(&mut self.observations[index * len..][..len]));
+            let len = rules.observation_len(self.players) * LANES;
+            let rows = bytemuck::cast_slice_mut(&mut self.observations[index * len..][..len]);
+            match rules.three_tries() {
+                true => observe(sides, [&block.roll, &block.sixes, &block.tries], rows),
+                false => observe(sides, [&block.roll, &block.sixes], rows),
+            }
         }
     }
 
@@ -278,7 +278,7 @@ impl Batch<'_> {
         self.ended[index] |= 1 << lane;
         self.terminals[game] = true;
         ledger.order.write_rewards(rules, &mut self.rewards[game * players.count()..][..players.count()]);
-        if let Some(row) = self.final_observations.chunks_exact_mut(observation_len(CORNERS)).nth(game) {
+        if let Some(row) = self.final_observations.chunks_exact_mut(rules.observation_len(players)).nth(game) {
             for (cell, piece) in row.iter_mut().zip(sides.as_flattened()) {
                 *cell = piece.0[lane] as i8;
             }
@@ -288,9 +288,9 @@ impl Batch<'_> {
     }
 }
 
-/// Writes a block's observations, one row a game.
+/// Writes a block's observations, one row a game: its steps, and then its `state`.
 #[inline(always)]
-fn observe<const CORNERS: usize>(block: &Block, sides: &[Side; CORNERS], rows: &mut [u8]) {
+fn observe<const CORNERS: usize, const STATE: usize>(sides: &[Side; CORNERS], state: [&Bytes; STATE], rows: &mut [u8]) {
     // Interleaving first lets the compiler move four bytes at a time in the strided part.
     let mut by_game = [[[0; MAX_PIECES]; LANES]; CORNERS];
     for (by_game, [a, b, c, d]) in by_game.iter_mut().zip(sides) {
@@ -298,12 +298,12 @@ fn observe<const CORNERS: usize>(block: &Block, sides: &[Side; CORNERS], rows: &
             *steps = [a.0[lane], b.0[lane], c.0[lane], d.0[lane]];
         }
     }
-    for (lane, row) in (0..LANES).zip(rows.chunks_exact_mut(observation_len(CORNERS))) {
+    for (lane, row) in (0..LANES).zip(rows.chunks_exact_mut(CORNERS * MAX_PIECES + STATE)) {
         let (steps, rest) = row.as_chunks_mut::<MAX_PIECES>();
         for (steps, side) in steps.iter_mut().zip(&by_game) {
             *steps = side[lane];
         }
-        rest.copy_from_slice(&[block.roll.0[lane], block.sixes.0[lane]]);
+        rest.copy_from_slice(&state.map(|column| column.0[lane]));
     }
 }
 

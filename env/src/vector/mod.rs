@@ -66,7 +66,7 @@ impl VectorEnv {
     /// An environment of `games` new games.
     pub fn new(games: usize, rules: Rules, players: Players, seed: Seed) -> Result<Self, VectorError> {
         let mut env = Self::without_observations(games, rules, players, seed)?;
-        let cells = env.storage.ledgers.len() * batch::observation_len(env.corners());
+        let cells = env.storage.ledgers.len() * rules.observation_len(players);
         let zeros = || batch::filled(0, cells).ok_or(VectorError::Memory(games));
         env.storage.observations = zeros()?;
         env.storage.final_observations = zeros()?;
@@ -162,6 +162,7 @@ impl VectorEnv {
 
     /// `[games, 4 × corners + 2]`, seen from the side to move: the steps of four pieces for each
     /// [corner](crate::Layout::corners) from the mover's on, then the roll, then the sixes in a row.
+    /// Under `three_tries` one more column has the tries.
     /// Pieces and corners that the game lacks show as home.
     pub fn observations(&self) -> ArrayView2<'_, i8> {
         self.rows(&self.storage.observations)

@@ -47,8 +47,8 @@ impl View {
         for (ahead, side) in sides.iter_mut().enumerate() {
             *side = self.position.steps()[(self.seat + ahead) & last_corner];
         }
-        let roll_and_sixes = [self.roll.get() as i8, self.position.sixes() as i8];
-        rest.copy_from_slice(&if self.is_to_move() { roll_and_sixes } else { [0, 0] });
+        let turn = self.position.observed_turn(self.seat, self.roll);
+        rest.iter_mut().zip(turn).for_each(|(cell, number)| *cell = number);
     }
 
     /// [`moves::features`] of each piece, or zeros unless this seat is to move.
