@@ -1,6 +1,6 @@
 //! What it takes to be an agent.
 
-use crate::{Chance, Evaluator, Lookahead, Searcher};
+use crate::{Chance, Evaluator, Lookahead, Scope, Searcher};
 use ludo_env::board::MAX_PIECES;
 use ludo_env::{Position, Roll};
 use std::{fmt, sync::Arc};
@@ -125,6 +125,11 @@ impl AgentSpec {
     /// A baseline's version, or an evaluator's checksum.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// The games that its evaluator was made for. `None` if it plays any game.
+    pub fn scope(&self) -> Option<Scope> {
+        self.search.as_ref()?.0.scope()
     }
 
     /// A fresh agent.

@@ -1,5 +1,6 @@
 //! The one trait that the search knows.
 
+use crate::Scope;
 use ludo_env::board::MAX_SEATS;
 use ludo_env::{Position, Rules};
 
@@ -35,6 +36,11 @@ pub trait Evaluator: Send + Sync {
     /// [its own seat](Position::with_own_seat).
     fn knows_its_seat(&self) -> bool {
         false
+    }
+
+    /// The games that it was made for. `None` is for one that judges any game, as a hand-written score does.
+    fn scope(&self) -> Option<Scope> {
+        None
     }
 
     /// What results cite to identify it, such as a checksum. It must change whenever the values do.

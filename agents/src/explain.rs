@@ -31,7 +31,7 @@ pub enum Tag {
     ReachesHome,
     /// It lands on a protected enemy, and goes back to its yard.
     Rebounds,
-    /// With it the side finishes.
+    /// With it the side finishes, even if its partner plays on.
     Finishes,
 }
 
@@ -96,7 +96,7 @@ fn tags(before: &Position, played: &Move, added_danger: f32) -> Vec<Tag> {
         (Tag::WalksIntoDanger, moves::walks_into_danger(before, played) && added_danger > 0.0),
         (Tag::ReachesHome, played.from < squares.goal && played.to >= squares.goal),
         (Tag::Rebounds, played.to == YARD),
-        (Tag::Finishes, played.finishes),
+        (Tag::Finishes, played.position.has_finished(played.seat)),
     ];
     all.into_iter().filter_map(|(tag, holds)| holds.then_some(tag)).collect()
 }

@@ -76,7 +76,8 @@ impl Lookahead {
         self.top
     }
 
-    pub(crate) fn time_limit(self) -> Option<Duration> {
+    /// The time that a search may take.
+    pub fn time_limit(self) -> Option<Duration> {
         self.time_limit
     }
 

@@ -50,6 +50,9 @@ pub struct AgentName {
 }
 
 impl AgentName {
+    /// What stands for a person where people can play. It is no agent's name anywhere, not even a folder's.
+    pub const PERSON: &'static str = "human";
+
     /// The names that need no file or program.
     pub fn built_in() -> Vec<&'static str> {
         Baseline::NAMES.iter().map(|(name, _)| *name).chain(["score", "net", "net-v1", "exact"]).collect()
@@ -161,6 +164,11 @@ impl FromStr for AgentName {
                 suffix.filter(|_| text.contains('@')).unwrap_or(if options.starts_with("ms") { "6" } else { "3" });
             return Err(AgentError::Unavailable(format!(
                 "a search's options follow its depth; write {name}@{depth}:{options}"
+            )));
+        }
+        if names::normalise(base) == Self::PERSON {
+            return Err(AgentError::Unavailable(format!(
+                "{base} is a person, who can only sit in a game that people play; for a file or a run, write ./{text}"
             )));
         }
         let lookahead = suffix.map(parse_lookahead).transpose()?;

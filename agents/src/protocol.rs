@@ -1,7 +1,7 @@
 //! The engine protocol: one JSON request in, one JSON answer out. `docs/engine.md` describes it.
 
-use crate::{AgentError, AgentName, AgentSpec, Chance, Resolver, Searcher, Skill, Source, VERSION};
-use ludo_env::{Die, FullSetup, Move, Players, Position, Record, Roll, RuleOption, Rules, Seed, names};
+use crate::{AgentError, AgentName, AgentSpec, Chance, GameChoice, Resolver, Searcher, Skill, Source, VERSION};
+use ludo_env::{Die, FullSetup, Move, Players, Position, Record, Roll, RuleOption, Rules, Seed, StrictJson, names};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -54,6 +54,7 @@ pub struct Engine<R> {
 
 impl<R: Resolver> Engine<R> {
     /// An engine that uses `rules`, `players` and `agent` where a request names none.
+    /// A request for other rules is refused if the agent does not know them.
     /// `seed` feeds the agents' own randomness in requests without one.
     pub fn new(resolver: R, rules: Rules, players: Players, agent: AgentName, seed: Seed) -> Self {
         Self { resolver, rules, players, agent, chance: Chance::new(seed), agents: Vec::new() }
@@ -70,6 +71,7 @@ impl<R: Resolver> Engine<R> {
             return Err(Refusal(format!("a request is at most {MAX_REQUEST_BYTES} bytes long")));
         }
         let request = serde_json::from_str(line.trim_start_matches('\u{feff}'))
+            .and_then(|StrictJson(request)| serde_json::from_value(request))
             .map(Request)
             .map_err(|error| Refusal(format!("a request is one JSON object on one line: {error}")))?;
         // A misspelt "rules" or "agent" would otherwise get a confident answer to another question.
@@ -83,7 +85,7 @@ impl<R: Resolver> Engine<R> {
             ("choose", (Self::choose, &["position", "rules", "players", "roll", "agent", "seed", "movable"])),
             ("evaluate", (Self::evaluate, &["position", "rules", "players", "agent"])),
             ("explain", (Self::explain, &["position", "rules", "players", "roll", "agent"])),
-            ("review", (Self::review, &["record", "agent"])),
+            ("review", (Self::review, &["record", "rules", "players", "agent"])),
             ("roll", (Self::roll, &["seed", "number"])),
             ("start", (Self::start, &["seed", "rules", "players"])),
             ("about", (Self::about, &[])),
@@ -126,6 +128,7 @@ impl<R: Resolver> Engine<R> {
             return Ok(spec.clone());
         }
         let spec = key.0.resolve(&self.resolver, key.1, key.2)?;
+        GameChoice::of_position(position, Some(self.rules)).with(key.0.base(), spec.scope()).decide()?;
         self.agents.truncate(AGENTS_REMEMBERED - 1);
         self.agents.insert(0, (key, spec.clone()));
         Ok(spec)
@@ -165,6 +168,8 @@ impl<R: Resolver> Engine<R> {
 
     fn review(&mut self, request: &Request) -> Result<Value, Refusal> {
         let game = Record::from_line(&request.required::<Value>("record")?.to_string())?.game;
+        let asked = GameChoice::asked(request.optional("rules")?, request.optional("players")?);
+        asked.holding("the record", game.position().rules(), game.position().players()).decide()?;
         let mut judge = self.judge(request, game.position())?;
         let is_too_deep = request.0.contains_key("agent") && judge.lookahead().depth() >= MAX_REQUEST_DEPTH;
         if game.rolls() > MAX_REVIEWED_ROLLS || is_too_deep {
@@ -188,8 +193,9 @@ impl<R: Resolver> Engine<R> {
 
     fn start(&mut self, request: &Request) -> Result<Value, Refusal> {
         let rules: Rules = request.optional("rules")?.unwrap_or(self.rules);
-        let players = request.optional("players")?.unwrap_or(if rules.teams() { Players::FOUR } else { self.players });
-        rules.check(players)?;
+        // The engine's own count is only a default, which rules that need another overrule.
+        let players = request.optional("players")?.or(rules.check(self.players).is_ok().then_some(self.players));
+        let (rules, players) = GameChoice::asked(Some(rules), players).decide()?;
         Ok(json!({"position": Position::start(rules, players, Die::starter(request.required("seed")?, players))}))
     }
 

@@ -6,7 +6,7 @@
 use crate::evaluator::won_under;
 use crate::{Evaluator, Values, clock};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS};
-use ludo_env::{PieceSet, Position, Roll};
+use ludo_env::{IllegalMove, PieceSet, Position, Roll};
 use std::time::Duration;
 
 /// Positions expanded together. It bounds memory at any depth and keeps a level in cache.
@@ -18,7 +18,7 @@ const MOST_CHILDREN: usize = 6 * MAX_PIECES + 2;
 /// A level's values start with those of each seat having won.
 const WON_SLOTS: usize = MAX_SEATS;
 
-/// The best answer to one roll.
+/// An answer to one roll.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reply {
@@ -142,6 +142,39 @@ impl Search {
             };
             Reply { piece, values: level.values[usize::from(slot)].map(|sum| sum * scale) }
         })
+    }
+
+    /// What a given reply to each face is worth, where `pieces` has the piece that it moves or `None` for a pass.
+    pub fn given_replies(
+        &mut self,
+        evaluator: &dyn Evaluator,
+        position: &Position,
+        pieces: [Option<usize>; 6],
+        rolls: usize,
+    ) -> Result<[Reply; 6], IllegalMove> {
+        let options = position.options();
+        let mut reached = [*position; 6];
+        let mut len = 0;
+        // For each face, its place among those positions, or none if it finishes the side.
+        let mut places = [None; 6];
+        for (roll, piece) in Roll::ALL.into_iter().zip(pieces) {
+            let after = options.after(piece, roll)?;
+            if after.has_won(position.turn()) {
+                continue;
+            }
+            // Faces that pass mostly lead to one position.
+            let place = reached[..len].iter().position(|known| *known == after).unwrap_or(len);
+            reached[place] = after;
+            len = len.max(place + 1);
+            places[roll.index()] = Some(place);
+        }
+        let mut sums = [[0.0; MAX_SEATS]; 6];
+        self.sum(evaluator, &reached[..len], rolls, &mut sums[..len]);
+        let values_at = |place: Option<usize>| match place {
+            Some(place) => sums[place].map(|sum| sum / outcomes(rolls)),
+            None => won_under(position.rules(), evaluator, position.turn()),
+        };
+        Ok(std::array::from_fn(|face| Reply { piece: pieces[face], values: values_at(places[face]) }))
     }
 
     fn sum(&mut self, evaluator: &dyn Evaluator, positions: &[Position], rolls: usize, sums: &mut [Values]) {

@@ -31,7 +31,12 @@ pub fn for_game(rules: Rules, players: Players) -> String {
     // A game with fewer pieces is an ending of the full one, whose specialist plays it better than the general network.
     let full_game = rules.with_pieces(MAX_PIECES as i64).ok().filter(|full| full.ending(rules.pieces()).is_some());
     let name = full_game.and_then(|full| specialist(&SPECIALISTS, full, players));
-    name.unwrap_or_else(|| format!("any-{}-{players}", rules.board().name()))
+    name.unwrap_or_else(|| general(rules, players))
+}
+
+/// The name of the network that knows all rules on the board of `rules`.
+pub fn general(rules: Rules, players: Players) -> String {
+    format!("any-{}-{players}", rules.board().name())
 }
 
 /// The name of the network that `net-v1` has for exactly this game.

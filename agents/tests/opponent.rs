@@ -148,6 +148,11 @@ fn each_tag_is_on_the_move_that_earns_it() {
     for (rules, own, other, pips, tags) in cases {
         assert_eq!(judge.explain(&position(rules, [own, other]), roll(pips))[0].tags, tags, "{own:?} with a {pips}");
     }
+
+    let partner_plays_on = [[54, 56, 56, 56], [-1; 4], [-1; 4], [-1; 4]];
+    let teams = Position::from_steps(Rules::CLASSIC.with_teams(true), &partner_plays_on, 0, 0).unwrap();
+    let mut judge = Searcher::new(net(Players::FOUR), Lookahead::GREEDY);
+    assert_eq!(judge.explain(&teams, roll(2))[0].tags, [ReachesHome, Finishes]);
 }
 
 #[test]

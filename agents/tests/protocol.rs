@@ -123,3 +123,16 @@ fn names_parse() {
     assert!(["net@", "net@x", "net@3:deep=1", "medium@2", "net@99999999999"].iter().all(|name| parts(name).is_err()));
     assert!(Baseline::NAMES.iter().all(|(name, baseline)| baseline.spec().name() == *name));
 }
+
+#[test]
+fn a_request_that_contradicts_itself_or_its_evaluator_is_refused() {
+    let position = r#""position": {"pieces": [[-1, 0, 23, 56], [-1, -1, 3, 9]], "turn": 0}"#;
+    for (rest, cause) in [
+        (r#""rules": "stars", "rules": "classic""#, "\"rules\" is given twice"),
+        (r#""rules": {"pieces": 3, "pieces": 4}"#, "\"pieces\" is given twice"),
+        (r#""rules": "mobile", "agent": "net""#, "does not know \"mobile\""),
+    ] {
+        let answer = ask_line(&format!(r#"{{"op": "evaluate", {position}, {rest}}}"#));
+        assert!(answer["error"].as_str().unwrap().contains(cause), "{answer}");
+    }
+}

@@ -7,7 +7,7 @@ using System.Text;
 
 namespace LudoRL
 {
-    public enum Status { Ok, BadArgument, BadFile, Internal, IllegalMove }
+    public enum Status { Ok, BadArgument, BadFile, Internal, IllegalMove, OtherRules }
 
     /// <summary>A refused call. The game and the agent stay as they were.</summary>
     public sealed class LudoException : Exception
@@ -188,6 +188,12 @@ namespace LudoRL
         /// <summary>A baseline, such as "easy" or "expert".</summary>
         public static Agent Level(string name) =>
             new Agent(Native.ludo_agent_named(Native.Utf8(name), out Native.AgentHandle handle), handle);
+
+        /// <summary>Lets an evaluator play rules that it was not trained for. Without this such a game gives OtherRules.</summary>
+        public void AllowRules(Rules rules)
+        {
+            lock (Handle) Native.Check(Native.ludo_agent_allow_rules(Handle, ref rules));
+        }
 
         public void Dispose() => Handle.Dispose();
     }
@@ -399,6 +405,8 @@ namespace LudoRL
         internal static extern Status ludo_agent_named(byte[] name, out AgentHandle agent);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status ludo_agent_info(AgentHandle agent, out AgentInfo info);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status ludo_agent_allow_rules(AgentHandle agent, ref Rules rules);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status ludo_game_new(ref Rules rules, int players, int starter, out GameHandle game);
         [DllImport(Library, CallingConvention = C)]

@@ -65,6 +65,8 @@ typedef enum LudoStatus {
   LUDO_STATUS_INTERNAL = 3,
   // The rules do not allow that move or pass. Only ludo_game_play and ludo_game_undo give it.
   LUDO_STATUS_ILLEGAL_MOVE = 4,
+  // The evaluator was not trained for the rules of the game. See ludo_agent_allow_rules.
+  LUDO_STATUS_OTHER_RULES = 5,
 } LudoStatus;
 
 // A trained evaluator or a baseline.
@@ -270,6 +272,11 @@ enum LudoStatus ludo_agent_load(const uint8_t *bytes, size_t length, struct Ludo
 // # Safety
 // `name` is null or ends in a zero byte.
 enum LudoStatus ludo_agent_named(const char *name, struct LudoAgent **agent);
+
+// Lets an evaluator play `rules` although it was trained under others, and so judges them less well. Without this such a
+// game gives LUDO_STATUS_OTHER_RULES. It takes the place of any rules that were allowed before.
+enum LudoStatus ludo_agent_allow_rules(struct LudoAgent *agent,
+                                       const struct LudoRules *rules);
 
 // Frees an agent. Null is allowed.
 void ludo_agent_free(struct LudoAgent *agent);

@@ -154,7 +154,7 @@ pub extern "C" fn ludo_game_explain(
 ) -> LudoStatus {
     guarded(explanations, || {
         let position = present(game, "the game")?.position;
-        let judge = present(agent, "the agent")?.judge(position.players(), &search.copied().unwrap_or_default())?;
+        let judge = present(agent, "the agent")?.judge(&position, &search.copied().unwrap_or_default())?;
         let moves = judge.explain(&position, Roll::try_from(i64::from(roll))?);
         let mut written = LudoExplanations { count: moves.len() as i32, ..LudoExplanations::default() };
         for (slot, explained) in written.moves.iter_mut().zip(moves) {
@@ -184,7 +184,7 @@ pub extern "C" fn ludo_game_review(
     guarded(review, || {
         let game = present(game, "the game")?;
         let players = game.position.players();
-        let judge = present(agent, "the agent")?.judge(players, &search.copied().unwrap_or_default())?;
+        let judge = present(agent, "the agent")?.judge(&game.position, &search.copied().unwrap_or_default())?;
         let review = judge.review_plies(players, &game.plies);
         let mut written = LudoReview { players: players.count() as i32, ..LudoReview::default() };
         for (seat, side) in review.sides.iter().enumerate() {

@@ -1,9 +1,9 @@
 //! Evaluators and baselines.
 
-use crate::status::{Failure, c_text, guarded, present};
+use crate::status::{Failure, c_text, guarded, guarded_action, present};
 use crate::{LudoAgentInfo, LudoPosition, LudoRules, LudoStatus};
-use ludo_agents::{Agent, Baseline, Chance, Lookahead, Network, Searcher, Skill};
-use ludo_env::{Players, Position, Roll, Rules, Seed, names};
+use ludo_agents::{Agent, Baseline, Chance, Evaluator, GameChoice, GameError, Lookahead, Network, Searcher, Skill};
+use ludo_env::{Position, Roll, Rules, Seed, names};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -13,6 +13,8 @@ use std::time::Duration;
 pub struct LudoAgent {
     kind: Kind,
     version: String,
+    /// Rules that it has been asked to play, whether it knows them or not.
+    allowed: Option<Rules>,
 }
 
 enum Kind {
@@ -75,22 +77,22 @@ impl LudoAgent {
         let is_usual = [search.depth, search.skill, search.milliseconds, search.reserved] == [0; 4];
         let chosen = match &mut self.kind {
             Kind::Baseline(baseline) if is_usual => baseline.act(position, roll, &mut chance)?,
-            _ => self.searcher(position.players(), search)?.act(position, roll, &mut chance)?,
+            _ => self.searcher(position, search)?.act(position, roll, &mut chance)?,
         };
         Ok(chosen.map_or(-1, |piece| piece as i32))
     }
 
-    /// Its search, for win chances.
-    pub fn judge(&mut self, players: Players, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
+    /// Its search, for win chances in the game of `position`.
+    pub fn judge(&mut self, position: &Position, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
         if search.skill != 0 {
             return Err(Failure::bad_argument("a skill is only for choosing a move; leave it out here"));
         }
-        self.searcher(players, search)
+        self.searcher(position, search)
     }
 
     /// Each seat's chance to win.
     pub fn evaluate(&mut self, position: &Position, search: &LudoSearch) -> Result<LudoChances, Failure> {
-        let mut win = self.judge(position.players(), search)?.evaluate(position);
+        let mut win = self.judge(position, search)?.evaluate(position);
         win[position.players().count()..].fill(-1.0);
         Ok(LudoChances { win })
     }
@@ -103,12 +105,16 @@ impl LudoAgent {
         }
     }
 
-    fn searcher(&mut self, players: Players, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
+    fn searcher(&mut self, position: &Position, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
         let Kind::Network(network, searcher) = &mut self.kind else {
             let cause = "a baseline has no win chances and no depth, skill or time limit to set; load an evaluator";
             return Err(Failure::bad_argument(cause));
         };
-        network.check_players(players)?;
+        let game = GameChoice::of_position(position, self.allowed).with("the evaluator", network.scope());
+        game.decide().map_err(|cause| match cause {
+            GameError::UnknownRules { .. } => Failure(LudoStatus::OtherRules, cause.to_string()),
+            _ => cause.into(),
+        })?;
         let lookahead = search.lookahead()?;
         if searcher.lookahead() != lookahead {
             *searcher = Searcher::new(network.clone(), lookahead);
@@ -135,6 +141,7 @@ pub unsafe extern "C" fn ludo_agent_load(
         let network = Arc::new(Network::from_bytes(bytes).map_err(refuse)?);
         Ok(Box::new(LudoAgent {
             version: network.checksum(),
+            allowed: None,
             kind: Kind::Network(network.clone(), Searcher::new(network, Lookahead::DEFAULT)),
         }))
     })
@@ -152,7 +159,21 @@ pub unsafe extern "C" fn ludo_agent_named(
     guarded(agent, || {
         // SAFETY: the caller vouches for the string.
         let spec = names::lookup("level", unsafe { c_text(name, "the name") }?, Baseline::NAMES)?.spec();
-        Ok(Box::new(LudoAgent { kind: Kind::Baseline(spec.instantiate()), version: spec.version().to_owned() }))
+        Ok(Box::new(LudoAgent {
+            kind: Kind::Baseline(spec.instantiate()),
+            version: spec.version().to_owned(),
+            allowed: None,
+        }))
+    })
+}
+
+/// Lets an evaluator play `rules` although it was trained under others, and so judges them less well. Without this such a
+/// game gives LUDO_STATUS_OTHER_RULES. It takes the place of any rules that were allowed before.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludo_agent_allow_rules(agent: Option<&mut LudoAgent>, rules: Option<&LudoRules>) -> LudoStatus {
+    guarded_action(|| {
+        present(agent, "the agent")?.allowed = Some(LudoRules::read(rules)?);
+        Ok(())
     })
 }
 
@@ -224,7 +245,7 @@ pub extern "C" fn ludo_move_values(
 ) -> LudoStatus {
     guarded(by_piece, || {
         let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
-        let judge = present(agent, "the agent")?.judge(position.players(), &LudoSearch::at_depth(depth))?;
+        let judge = present(agent, "the agent")?.judge(&position, &LudoSearch::at_depth(depth))?;
         let values = judge.move_values(&position, roll);
         Ok(LudoChances { win: values.map(|values| values.map_or(-1.0, |values| values[position.turn()])) })
     })

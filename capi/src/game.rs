@@ -22,12 +22,7 @@ impl LudoGame {
     fn as_game(&self) -> Result<Game, Failure> {
         let first = self.plies.first().map_or(self.position, |ply| ply.position);
         let rolls = self.plies.iter().map(|ply| ply.roll).collect();
-        let mut game = Game::with_rolls(first.rules(), first.players(), first.turn(), rolls);
-        if *game.position() != first {
-            return Err(Failure::bad_argument(
-                "a record begins at the start, and this game at a position that was set",
-            ));
-        }
+        let mut game = Game::at_with_rolls(first, rolls);
         self.plies.iter().try_for_each(|ply| game.play(ply.piece).map(drop))?;
         Ok(game)
     }

@@ -19,6 +19,8 @@ pub enum LudoStatus {
     Internal = 3,
     /// The rules do not allow that move or pass. Only ludo_game_play and ludo_game_undo give it.
     IllegalMove = 4,
+    /// The evaluator was not trained for the rules of the game. See ludo_agent_allow_rules.
+    OtherRules = 5,
 }
 
 /// A status and its message.
@@ -62,7 +64,6 @@ pub fn guarded<T>(out: Option<&mut MaybeUninit<T>>, job: impl FnOnce() -> Result
 }
 
 /// As [`guarded`], for a job without a result.
-#[cfg(feature = "game")]
 pub(crate) fn guarded_action(job: impl FnOnce() -> Result<(), Failure>) -> LudoStatus {
     guarded(Some(&mut MaybeUninit::uninit()), job)
 }

@@ -36,7 +36,7 @@ static void misuse_a_game(LudoAgent *level) {
     assert(ludo_game_read(record, &copy) == LUDO_STATUS_OK && ludo_game_position(copy, &position) == LUDO_STATUS_OK);
     assert(position.pieces[1][2] == 0 && position.sixes == 1);
     assert(ludo_game_set_position(game, &position) == LUDO_STATUS_OK);
-    REFUSED(ludo_game_record(game, &record), LUDO_STATUS_BAD_ARGUMENT, "begins at the start");
+    assert(ludo_game_record(game, &record) == LUDO_STATUS_OK && strstr(record, "\"start\":"));
     position.players = 3;
     memset(position.pieces, -1, sizeof position.pieces);
     REFUSED(ludo_game_set_position(game, &position), LUDO_STATUS_BAD_ARGUMENT, "has 2 players");

@@ -1,5 +1,5 @@
 import { unseededLine } from "./records.js";
-import { type Runtime, refuseOtherKeys, rulesOf, whole } from "./runtime.js";
+import { type Runtime, refuseOtherKeys, whole } from "./runtime.js";
 import {
   type Explanation,
   type GameRecord,
@@ -78,11 +78,18 @@ export class Agent {
     return runtime.json(runtime.exports.ludo_search_review(this.#alive(), search, runtime.out));
   }
 
-  /** Whether it was trained for these rules. It plays others on any board too, less well. */
+  /** Whether it was trained for these rules. It refuses others, unless they are allowed. */
   suits(rules: Rules): boolean {
     const runtime = this.#runtime;
     runtime.check(runtime.exports.ludo_agent_suits(this.#alive(), runtime.rules(rules), runtime.out));
     return runtime.integer() === 1;
+  }
+
+  /** Lets it play rules that it was not trained for, and so judges less well, in place of any allowed before. */
+  allowRules(rules: Rules): this {
+    const runtime = this.#runtime;
+    runtime.check(runtime.exports.ludo_agent_allow_rules(this.#alive(), runtime.rules(rules)));
+    return this;
   }
 
   /** Gives its memory back. Worth calling only if you load evaluators again and again. */
@@ -99,7 +106,7 @@ export class Agent {
   #send(position: Position, options: SearchOptions): [agent: number, rules: number, position: number, search: number] {
     const runtime = this.#runtime;
     refuseOtherKeys(options ?? {}, OPTION_KEYS, "the options");
-    const rules = runtime.rules(options?.rules ?? rulesOf(position) ?? this.#rulesText);
+    const rules = runtime.rulesOf(position, options?.rules ?? undefined, this.#rulesText);
     return [this.#alive(), rules, runtime.position(position), runtime.search(options ?? {})];
   }
 }

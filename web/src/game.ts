@@ -1,6 +1,6 @@
 import { Agent } from "./agent.js";
 import type { Ludo } from "./index.js";
-import { refuseOtherKeys, whole } from "./runtime.js";
+import { type Runtime, refuseOtherKeys, whole } from "./runtime.js";
 import {
   type Choosing,
   type Explanation,
@@ -34,18 +34,21 @@ export class Game {
   /** A name for each seat, which records carry. They start as the colours. */
   agents: string[];
   readonly #ludo: Ludo;
+  readonly #runtime: Runtime;
   readonly #seed?: number;
   #positions: Position[];
   #rolls: number[] = [];
   #moves: (number | null)[] = [];
   #isFromTheStart = true;
 
-  constructor(ludo: Ludo, options: GameOptions) {
+  constructor(ludo: Ludo, runtime: Runtime, options: GameOptions) {
     refuseOtherKeys(options, ["rules", "players", "seed", "starter"], "a game's options");
     this.#ludo = ludo;
+    this.#runtime = runtime;
     this.#seed = options.seed;
     this.rules = Object.freeze(ludo.rules(options.rules));
-    const players = options.players ?? (this.rules.teams ? 4 : 2);
+    runtime.check(runtime.exports.ludo_usual_players(runtime.rules(this.rules), runtime.out));
+    const players = options.players ?? runtime.integer();
     const start = ludo.start(players, options.seed ?? 0, this.rules);
     if (options.seed === undefined) start.turn = whole(options.starter ?? 0, "the starter", 0, players - 1);
     else if (options.starter !== undefined) throw new LudoError("a seed picks the starter; give one of the two");
@@ -85,9 +88,8 @@ export class Game {
 
   /** The game so far, for `Ludo.writeRecord` or `Agent.review`. */
   get record(): GameRecord | UnseededRecord {
-    if (!this.#isFromTheStart)
-      throw new LudoError("a record or a review needs every roll from the start; use play, and not setPosition");
-    const common = { rules: this.rules, agents: [...this.agents], moves: [...this.#moves] };
+    const start = this.#isFromTheStart ? {} : { start: this.#positions[0] };
+    const common = { rules: this.rules, agents: [...this.agents], ...start, moves: [...this.#moves] };
     if (this.#seed !== undefined) return { ...common, seed: this.#seed };
     return { ...common, starter: this.#positions[0].turn, rolls: [...this.#rolls] };
   }
@@ -121,7 +123,8 @@ export class Game {
     const players = this.position.pieces.length;
     if (position.pieces.length !== players)
       throw new LudoError(`this game has ${players} players, and the position another number`);
-    this.#positions = [frozen(structuredClone(position))];
+    // Through the engine, so that the copy knows its rules and has all its state.
+    this.#positions = [frozen(this.#runtime.readPosition(this.#runtime.position(position)))];
     this.#rolls = [];
     this.#moves = [];
     this.#isFromTheStart = false;

@@ -1,8 +1,8 @@
 import { Agent } from "./agent.js";
 import { Game } from "./game.js";
-import { defaultAddress, instantiate } from "./load.js";
+import { instantiate } from "./load.js";
 import { check, fullLine } from "./records.js";
-import { large, Runtime, rulesOf, whole } from "./runtime.js";
+import { large, Runtime, whole } from "./runtime.js";
 import {
   type BoardLayout,
   type GameOptions,
@@ -14,6 +14,7 @@ import {
   type RuleOptions,
   type Rules,
   type UnseededRecord,
+  type WasmSource,
 } from "./types.js";
 
 export * from "./types.js";
@@ -36,23 +37,24 @@ export class Ludo {
   }
 
   /** Starts an engine from `ludo.wasm` beside this file, or from another address or its bytes. */
-  static async load(wasm: URL | string | BufferSource = defaultAddress()): Promise<Ludo> {
-    return new Ludo(new Runtime(await instantiate(wasm)));
+  static async load(wasm?: WasmSource): Promise<Ludo> {
+    return new Ludo(new Runtime((await instantiate(wasm)).exports));
   }
 
   /** Starts a game. */
   game(options: GameOptions = {}): Game {
-    return new Game(this, options);
+    return new Game(this, this.#runtime, options);
   }
 
   /** The game in a record, given as one line of a record file or as `Game.record`. Every move is checked. */
   readGame(record: string | GameRecord | UnseededRecord): Game {
-    const { rules, agents, seed, starter, rolls, moves } = check(
+    const { rules, agents, seed, start, starter, rolls, moves } = check(
       this.#runtime,
       typeof record === "string" ? record : this.writeRecord(record),
     );
     const game = this.game({ rules, players: agents.length, ...(seed === undefined ? { starter } : { seed }) });
     game.agents = agents;
+    if (start) game.setPosition(start);
     for (const [number, piece] of moves.entries()) game.play(rolls[number], piece);
     return game;
   }
@@ -164,15 +166,15 @@ export class Ludo {
 
   /** Reads one line of a record file with a seed, checking every roll and move. `readGame` takes any record. */
   readRecord(line: string): GameRecord & { rules: RuleOptions } {
-    const { rules, agents, seed, moves } = check(this.#runtime, String(line));
+    const { rules, agents, seed, start, moves } = check(this.#runtime, String(line));
     if (seed === undefined) throw new LudoError("this record has no seed; read it with readGame");
-    return { agents, moves, rules, seed };
+    return { agents, moves, rules, seed, ...(start && { start }) };
   }
 
   #withRoll(name: string, position: Position, roll: number, rules?: Rules): number {
     const runtime = this.#runtime;
     return runtime.exports[name](
-      runtime.rules(rules === undefined ? (rulesOf(position) ?? "classic") : rules),
+      runtime.rulesOf(position, rules, "classic"),
       runtime.position(position),
       whole(roll, "a roll", 1, 6),
       runtime.out,

@@ -1,14 +1,16 @@
 // Getting the WebAssembly module, from wherever a bundler or a server has put it.
 
-import { LudoError } from "./types.js";
+import { LudoError, type WasmSource } from "./types.js";
 
 const MAGIC = [0, 0x61, 0x73, 0x6d];
 
-export function defaultAddress(): URL {
-  // Vite's dev server moves a package's code into its cache, and leaves the package's other files behind.
-  const cache = import.meta.url.indexOf("/node_modules/.vite/");
-  if (cache >= 0) return new URL(`${import.meta.url.slice(0, cache)}/node_modules/ludo-rl/dist/ludo.wasm`);
-  return new URL("./ludo.wasm", import.meta.url);
+async function defaultAddress(): Promise<URL | string> {
+  // Vite's dev server moves a package's code into its cache, and leaves the package's other files behind. Only the
+  // server knows where those are, which in a workspace may be above its root.
+  const [server, inCache] = import.meta.url.split(/(?:\/@fs\/.*)?\/node_modules\/\.vite\//);
+  if (inCache === undefined) return new URL("./ludo.wasm", import.meta.url);
+  const asset = `${server}/@id/ludo-rl/ludo.wasm?import&url`;
+  return (await import(/* webpackIgnore: true */ /* @vite-ignore */ asset)).default;
 }
 
 async function read(address: URL | string): Promise<Uint8Array<ArrayBuffer>> {
@@ -35,14 +37,16 @@ async function download(address: URL | string): Promise<BufferSource> {
   }
 }
 
-export async function instantiate(wasm: URL | string | BufferSource): Promise<WebAssembly.Instance> {
+export async function instantiate(source?: WasmSource): Promise<WebAssembly.Instance> {
+  const wasm = source === undefined ? await defaultAddress() : source;
   const bytes = wasm instanceof URL || typeof wasm === "string" ? await download(wasm) : wasm;
   if (!ArrayBuffer.isView(bytes) && !(bytes instanceof ArrayBuffer)) {
     throw new LudoError("the engine is loaded from the address of ludo.wasm, or from its bytes");
   }
   try {
-    return (await WebAssembly.instantiate(bytes, { clock: { milliseconds: (): number => performance.now() } }))
-      .instance;
+    return (
+      await WebAssembly.instantiate(bytes as BufferSource, { clock: { milliseconds: (): number => performance.now() } })
+    ).instance;
   } catch (cause) {
     const message = `cannot start the engine; it needs a whole ludo.wasm, and WebAssembly with SIMD: ${cause}`;
     throw new LudoError(message, { code: "unsupported", cause });

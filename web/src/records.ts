@@ -14,21 +14,32 @@ export function check(runtime: Runtime, line: string): CheckedRecord {
 /** The line of `game`, with its dice written out and its seed left out. It is not yet checked. */
 export function unseededLine(runtime: Runtime, game: GameRecord | UnseededRecord): string {
   const hasSeed = typeof game === "object" && game !== null && "seed" in game;
-  refuseOtherKeys(game, ["rules", "agents", "moves", ...(hasSeed ? ["seed"] : ["starter", "rolls"])], "a game");
-  const { rules, agents, moves } = game;
+  refuseOtherKeys(
+    game,
+    ["rules", "agents", "start", "moves", ...(hasSeed ? ["seed"] : ["starter", "rolls"])],
+    "a game",
+  );
+  const { rules, agents, start, moves } = game;
   if (!Array.isArray(agents) || !Array.isArray(moves)) throw new LudoError("a game has lists of agents and of moves");
   const dice = hasSeed ? diceOf(runtime, game) : { starter: game.starter, rolls: game.rolls };
-  return toJson({ format: "ludo-rl record", format_version: 1, rules, agents, ...dice, moves });
+  return toJson({ format: "ludo-rl record", format_version: 1, rules, agents, start, ...dice, moves });
 }
 
 export function fullLine(runtime: Runtime, game: GameRecord | UnseededRecord): string {
-  const checked = check(runtime, unseededLine(runtime, game));
-  // Checking it again puts the seed where the native command writes it.
-  return JSON.stringify("seed" in game ? check(runtime, JSON.stringify({ ...checked, seed: game.seed })) : checked);
+  const line = unseededLine(runtime, game);
+  // With its seed it is written as the native command would write it.
+  return JSON.stringify(check(runtime, "seed" in game ? seededLine(runtime, line, game) : line));
 }
 
-function diceOf(runtime: Runtime, { rules, agents, seed, moves }: GameRecord): { starter: number; rolls: number[] } {
+function seededLine(runtime: Runtime, unseeded: string, { seed, start }: GameRecord): string {
+  return toJson({ ...check(runtime, unseeded), seed, start });
+}
+
+function diceOf(
+  runtime: Runtime,
+  { rules, agents, seed, start, moves }: GameRecord,
+): { starter: number; rolls: number[] } {
   runtime.check(runtime.exports.ludo_start(runtime.rules(rules), agents.length, large(seed, "a seed"), runtime.out));
-  const starter = runtime.readPosition(runtime.out).turn;
+  const starter = (start ?? runtime.readPosition(runtime.out)).turn;
   return { starter, rolls: moves.map((_, number) => runtime.roll(seed, number)) };
 }

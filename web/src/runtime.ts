@@ -10,7 +10,7 @@ const POSITION_BYTES = 20;
 const MOVE_BYTES = POSITION_BYTES + 5;
 const SEARCH_BYTES = 24;
 /** By the C library's status. */
-const CODES: Record<number, ErrorCode> = { 1: "bad_argument", 2: "bad_file" };
+const CODES: Record<number, ErrorCode> = { 1: "bad_argument", 2: "bad_file", 5: "other_rules" };
 const POSITION_KEYS = ["pieces", "turn", "sixes", "tries"];
 /** What each try adds to the byte of the sixes. */
 const TRY = 16;
@@ -18,11 +18,6 @@ const MAX_INPUT_BYTES = 64 << 20;
 
 /** The rules, as JSON text, that each position from this package was made under. */
 const madeUnder = new WeakMap<Position, string>();
-
-/** So that a call which leaves out the rules cannot fall out of step with the game. */
-export function rulesOf(position: Position): string | undefined {
-  return madeUnder.get(position);
-}
 
 export function whole(value: unknown, name: string, lowest: number, highest: number): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= lowest && value <= highest) return value;
@@ -63,9 +58,9 @@ export class Runtime {
   private rulesText = "";
   private bytesView = new Int8Array();
 
-  constructor(instance: WebAssembly.Instance) {
-    this.exports = instance.exports as Record<string, Export>;
-    this.memory = instance.exports.memory as WebAssembly.Memory;
+  constructor(exports: Record<string, unknown>) {
+    this.exports = exports as Record<string, Export>;
+    this.memory = exports.memory as WebAssembly.Memory;
     this.out = this.exports.ludo_scratch(256);
     this.rulesAt = this.exports.ludo_scratch(RULES_BYTES);
     this.positionAt = this.exports.ludo_scratch(POSITION_BYTES);
@@ -127,6 +122,22 @@ export class Runtime {
       this.check(this.exports.ludo_rules_parse(this.send(text), this.rulesAt));
     this.rulesText = text;
     return this.rulesAt;
+  }
+
+  /** Sends the rules of `position`: those `given`, or those that it was made under, or else the `usual` ones. */
+  rulesOf(position: Position, given: Rules | undefined, usual: string): number {
+    const own = madeUnder.get(position);
+    if (own === undefined || given === undefined) {
+      const at = this.rules(given === undefined ? (own ?? usual) : given);
+      if (given !== undefined || position?.tries === undefined || this.hasTries) return at;
+      throw new LudoError("a position with tries is of other rules than these; give its rules");
+    }
+    const optionsOf = (rules: Rules | string): string => {
+      const at = this.rules(rules);
+      return this.bytes.subarray(at, at + RULES_BYTES).join();
+    };
+    if (optionsOf(own) === optionsOf(given)) return this.rulesAt;
+    throw new LudoError("this position was made under other rules than those given", { code: "other_rules" });
   }
 
   /** Copies a position in, under the rules last sent. */

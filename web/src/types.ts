@@ -76,7 +76,7 @@ export interface Choosing extends Search {
 }
 
 export interface SearchOptions extends Choosing {
-  /** The default is the rules that this package made the position under; else an evaluator's own, or classic. */
+  /** For a position that this package did not make. The default is an evaluator's own, or classic. */
   rules?: Rules;
 }
 
@@ -152,6 +152,8 @@ export interface GameRecord {
   rules: Rules;
   agents: string[];
   seed: number;
+  /** The position at which it begins, if not the opening. */
+  start?: Position;
   moves: (number | null)[];
 }
 
@@ -160,6 +162,9 @@ export interface UnseededRecord extends Omit<GameRecord, "seed"> {
   starter: number;
   rolls: number[];
 }
+
+/** Where `ludo.wasm` is, as text or a `URL`, or else its bytes. */
+export type WasmSource = string | { readonly href: string } | ArrayBuffer | ArrayBufferView;
 
 /** A row and a column of the board, from the top left. */
 export type Cell = [number, number];
@@ -185,7 +190,8 @@ export interface BoardLayout extends Layout {
   goal: number;
 }
 
-export type ErrorCode = "bad_argument" | "bad_file" | "illegal_move" | "download" | "unsupported" | "internal";
+export type ErrorCode =
+  "bad_argument" | "bad_file" | "illegal_move" | "other_rules" | "download" | "unsupported" | "internal";
 
 /** Bad input, or an engine that could not be loaded. One that was loaded stays usable. */
 export class LudoError extends Error {

@@ -151,6 +151,10 @@ test("bad input throws and leaves the engine usable", () => {
     [() => ludo.game({ players: 4 }).review(net), /trained for 2 players/],
     [() => ludo.game().choose("hard", 6), /an agent comes from/],
     [() => ludo.game({ players: 3 }).setPosition(BUSY), /has 3 players/],
+    [() => ludo.game({ rules: "sprint" }).evaluate(net), /does not know "sprint"/],
+    [() => ludo.moves(ludo.start(2, 0, "mobile"), 6, "classic"), /made under other rules/],
+    [() => ludo.game().setPosition(ludo.start(2, 0, "german")), /made under other rules/],
+    [() => ludo.moves({ ...ludo.start(2, 0, "german") }, 6), /give its rules/],
     [() => ludo.game().stepAt(39, 40), /turns into its column/],
   ];
   for (const [call, cause] of cases) {
@@ -190,6 +194,21 @@ test("skills, hints and reviews are the native ones, on any die", () => {
   assert.deepEqual(ludo.readGame(line).record, game.record);
 });
 
+test("a game that was set up is recorded and reviewed from there", () => {
+  for (const dice of [{}, { seed: 7 }]) {
+    const game = ludo.game(dice);
+    game.setPosition(BUSY);
+    for (let number = 0; number < 20; number++) {
+      const roll = ludo.roll(7, number);
+      game.play(roll, game.moves(roll)[0]?.piece ?? null);
+    }
+    const line = ludo.writeRecord(game.record);
+    assert.deepEqual(ludo.readGame(line).positions, game.positions);
+    const review = game.review(ludo.evaluator(shipped("classic-2")));
+    assert.deepEqual(engine([{ op: "review", record: JSON.parse(line) }]), [review]);
+  }
+});
+
 test("a time limit ends a deep search, with the best move so far", () => {
   const net = ludo.evaluator(shipped("classic-2"));
   const position = { ...BUSY, pieces: [[-1, 8, 22, 47], BUSY.pieces[1]] };
@@ -199,7 +218,7 @@ test("a time limit ends a deep search, with the best move so far", () => {
 test("calls that leave out the rules keep to those of the position", () => {
   const net = ludo.evaluator(shipped("stars-2"));
   for (const seed of [1, 2, 3]) {
-    let position = ludo.start(2, seed);
+    let position = ludo.start(2, seed, "stars");
     for (let number = 0; !ludo.isOver(position); number++) {
       const roll = ludo.roll(seed, number);
       position = ludo.play(position, roll, net.choose(position, roll, { depth: 1 }));
@@ -223,12 +242,15 @@ test("it runs in a worker", async () => {
   assert.deepEqual(await once(new Worker(join(folder, "worker.js")), "message"), [1]);
 });
 
-test("its types accept right calls and refuse wrong ones", () => {
+test("its types accept right calls and refuse wrong ones, with the DOM's or without", () => {
   const source = `import { Ludo } from "ludo-rl"; const ludo = await Ludo.load();
     export const piece: number | null = ludo.level("hard").choose(ludo.start(2, 0, "stars"), 6);
     // @ts-expect-error
     ludo.start(2, 0, { blocks: "fence" });`;
   writeFileSync(join(folder, "typed.ts"), source);
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts"];
-  assert.equal(run(join(ROOT, "web/node_modules/.bin/tsc"), flags), "");
+  const tsc = (...more) => run(join(ROOT, "web/node_modules/.bin/tsc"), [...flags, ...more]);
+  assert.equal(tsc("--lib", "es2022"), "");
+  writeFileSync(join(folder, "typed.ts"), `${source}\nLudo.load(new URL("ludo.wasm", location.href));`);
+  assert.equal(tsc("--lib", "es2022,dom"), "");
 });

@@ -1,7 +1,7 @@
 // The package under Vite, in its dev server and in a build.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { build, createServer, preview } from "vite";
@@ -41,6 +41,17 @@ async function assertLoads(server) {
 }
 
 test("it loads in the dev server", async () => assertLoads(await (await createServer(config)).listen()));
+
+test("it loads in the dev server of a workspace that has hoisted it, under any base", async () => {
+  const app = join(root, "apps/game");
+  mkdirSync(app, { recursive: true });
+  writeFileSync(join(root, "package.json"), '{"type": "module", "workspaces": ["apps/*"]}');
+  writeFileSync(join(app, "package.json"), '{"type": "module"}');
+  for (const name of ["index.html", "main.js"]) copyFileSync(join(root, name), join(app, name));
+  for (const more of [{}, { base: "/ludo/" }, { base: "/ludo/", cacheDir: join(root, "node_modules/.vite") }]) {
+    await assertLoads(await (await createServer({ ...config, root: app, ...more })).listen());
+  }
+});
 
 test("it loads in a build", async () => {
   await build(config);

@@ -32,7 +32,7 @@ pub use onnx::OnnxError;
 pub use weights::{LayerWeights, Weights, WeightsError};
 
 use crate::tensor_file::TensorFile;
-use crate::{Evaluator, Values};
+use crate::{Breadth, Evaluator, Scope, Values};
 use fearless_simd::dispatch;
 use kernel::encoder::Encoder;
 use kernel::{Kernel, released};
@@ -123,7 +123,7 @@ impl Network {
         Self { instruction_set, ..self }
     }
 
-    /// The rules that it was trained under. It plays under any.
+    /// The rules that it was trained under, or has been [put under](Self::under).
     pub fn rules(&self) -> Rules {
         self.rules
     }
@@ -134,26 +134,27 @@ impl Network {
         Self { is_general: true, origin: None, checksum: OnceLock::new(), ..self }
     }
 
-    /// Whether it was trained on rules drawn at random on its board.
+    /// Whether it was trained on rules drawn at random on its board, and has inputs that tell them apart.
     pub fn is_general(&self) -> bool {
-        self.is_general
+        self.is_general && self.description().reads_rules()
     }
 
     /// Whether it was trained for `rules`: on them alone, among others, or as the [ending](Rules::ending) of its game.
     pub fn suits(&self, rules: Rules) -> bool {
-        if self.is_general {
-            return rules.board() == self.rules.board();
-        }
-        // An input for the number of pieces has never been on in a network that learnt only one number.
-        let pieces = if self.description().reads_rules() { self.rules.pieces() } else { rules.pieces() };
-        self.rules.simplified(self.players()).ending(pieces) == Some(rules.simplified(self.players()))
+        self.scope().is_some_and(|scope| scope.covers(rules))
     }
 
     /// The same network with `rules` as [its own](Self::rules), if it [suits](Self::suits) them. Its ONNX export is
     /// then for those. Its weights are shared, and its file and checksum stay as they are.
     pub fn under(&self, rules: Rules) -> Option<Self> {
-        let origin = || Some(self.origin.clone().unwrap_or_else(|| self.metadata()));
-        self.suits(rules).then(|| Self { rules, origin: origin(), ..self.clone() })
+        self.suits(rules).then(|| self.put_under(rules))
+    }
+
+    /// The same whether it suits them or not, for a user who asks for that.
+    #[must_use]
+    pub fn put_under(&self, rules: Rules) -> Self {
+        let origin = self.origin.clone().unwrap_or_else(|| self.metadata());
+        Self { rules, origin: Some(origin), ..self.clone() }
     }
 
     /// The same network with the rules that its file names.
@@ -231,6 +232,17 @@ impl Evaluator for Network {
 
     fn knows_its_seat(&self) -> bool {
         self.knows_its_seat
+    }
+
+    #[inline]
+    fn scope(&self) -> Option<Scope> {
+        let breadth = match (self.description().reads_rules(), self.is_general) {
+            (true, true) => Breadth::WholeBoard,
+            // An input for the number of pieces has never been on in a network that learnt only one number.
+            (true, false) => Breadth::OneGame,
+            (false, _) => Breadth::WithEndings,
+        };
+        Some(Scope { rules: self.rules, players: self.players(), breadth })
     }
 
     #[inline]

@@ -54,7 +54,8 @@ const jobs = {
   ): Promise<number | null> {
     const [name, skill] = seat.split(":skill=");
     const options = skill === undefined ? { rules, seed } : { rules, seed, skill: Number(skill) };
-    return (await agent(name, rules, position.pieces.length)).choose(position, roll, options);
+    // The form that seated it has said if it was trained under other rules.
+    return (await agent(name, rules, position.pieces.length)).allowRules(rules).choose(position, roll, options);
   },
   /** At the depth of a review, so that the two agree. */
   async explain(rules: RuleOptions, position: Position, roll: number): Promise<Explanation[]> {

@@ -57,7 +57,7 @@ pub extern "C" fn ludo_search_explain(
 ) -> LudoStatus {
     answer(out, |_| {
         let position = LudoPosition::read(Some(rules), Some(position))?;
-        let moves = agent.judge(position.players(), search)?.explain(&position, Roll::try_from(i64::from(roll))?);
+        let moves = agent.judge(&position, search)?.explain(&position, Roll::try_from(i64::from(roll))?);
         Ok(json!(moves).to_string())
     })
 }
@@ -67,7 +67,7 @@ pub extern "C" fn ludo_search_explain(
 pub extern "C" fn ludo_search_review(agent: &mut LudoAgent, search: &LudoSearch, out: Answer) -> LudoStatus {
     answer(out, |text| {
         let game = record_of(text)?.game;
-        Ok(json!(agent.judge(game.position().players(), search)?.review(&game)).to_string())
+        Ok(json!(agent.judge(game.position(), search)?.review(&game)).to_string())
     })
 }
 

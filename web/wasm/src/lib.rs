@@ -3,7 +3,7 @@
 
 mod advice;
 
-use ludo_agents::shipped;
+use ludo_agents::{GameChoice, shipped};
 use ludo_c::{Failure, LudoPosition, LudoRules, LudoStatus, guarded};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS, YARD};
 use ludo_env::render::{self, Grid, Mark};
@@ -53,6 +53,12 @@ pub extern "C" fn ludo_rules_json(rules: Option<&LudoRules>, out: Answer) -> Lud
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_nearest_network(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
     answer(out, |_| Ok(to_string(&shipped::for_game(LudoRules::read(rules)?, Players::try_from(i64::from(players))?))?))
+}
+
+/// The player count of a game under `rules`, where nobody has asked for one.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludo_usual_players(rules: Option<&LudoRules>, players: Option<&mut MaybeUninit<i32>>) -> LudoStatus {
+    guarded(players, || Ok(GameChoice::asked(Some(LudoRules::read(rules)?), None).decide()?.1.count() as i32))
 }
 
 /// The list of rule options, and the presets' names.

@@ -61,6 +61,7 @@ pub struct Encoder {
     german_tables: OnceLock<Tables>,
     /// The groups that read the rules or the whole position, each with its first input.
     others: Vec<(&'static Group, usize)>,
+    /// Whether any of those can change with a move. The rules and the own seat cannot.
     reads_positions: bool,
 }
 
@@ -154,7 +155,8 @@ impl Encoder {
         let others =
             description.groups().filter(|(group, _)| matches!(group.reads, Reads::Rules(_) | Reads::Position(_)));
         let others: Vec<_> = others.map(|(group, inputs)| (group, inputs.start)).collect();
-        let reads_positions = others.iter().any(|(group, _)| matches!(group.reads, Reads::Position(_)));
+        let reads_positions =
+            others.iter().any(|&(group, _)| matches!(group.reads, Reads::Position(_)) && *group != Group::OWN_SEAT);
         let corners = description.corners();
         Ok(Self { description: *description, corners, tables, german_tables: OnceLock::new(), others, reads_positions })
     }
@@ -235,7 +237,9 @@ impl Encoder {
         let steps = |position: &Position| u8x16::load_array(simd, bytemuck::cast(*position.steps()));
         for (position, [old, new]) in positions.iter().zip(lists.codes.array_windows()) {
             let is_difference = match lists.last.replace(*position) {
-                Some(last) if compares && last.rules() == position.rules() => {
+                Some(last)
+                    if compares && last.rules() == position.rules() && last.own_seat() == position.own_seat() =>
+                {
                     let moved = (!steps(&last).simd_eq(steps(position))).to_bitmask().count_ones();
                     // Beyond this, taking the old rows away costs more than starting afresh.
                     moved <= 1 + CORNERS as u32
