@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use crate::output::Console;
-use ludo_agents::{AgentName, Source};
+use ludo_agents::{AgentName, GameChoice, Source};
 use ludo_env::{Players, Rules, Seed};
 use ludo_eval::{Library, Plan, Result, files};
 use std::time::Duration;
@@ -9,7 +9,8 @@ use std::time::Duration;
 /// Shown under the help of every command that takes an agent.
 pub const AGENTS_HELP: &str = "\
 Agents:
-  beginner easy medium hard expert hint     the reference game's levels
+  beginner easy medium hard expert          the five levels of the reference game, weakest first
+  hint                                      that game's hint, which searches deeper than expert
   random cautious homeward fast aggressive defensive mixed weighted minimax
   net                                       the shipped evaluator for the game, whatever its rules
   net-v1                                    those of the first release, which never change
@@ -26,31 +27,53 @@ pub fn with_agents(examples: &str) -> String {
     format!("{AGENTS_HELP}\n\n{examples}")
 }
 
-/// Which game is played, and on which dice.
+/// Which game is played.
 #[derive(clap::Args)]
 pub struct GameFlags {
-    /// 2, 3 or 4 [default: 2, or 4 for teams]
+    /// 2, 3 or 4 [default: a trained evaluator's own; else 2, or 4 for teams]
     #[arg(long, value_name = "N", display_order = 800)]
     pub players: Option<Players>,
-    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options [default: classic]
+    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options [default: a trained
+    /// evaluator's own, or else classic]
     #[arg(long, value_name = "PRESET|FILE", display_order = 801)]
     pub rules: Option<String>,
+}
+
+impl GameFlags {
+    /// What these flags ask for.
+    pub fn choice(&self) -> Result<GameChoice<'static>> {
+        Ok(GameChoice::asked(self.rules.as_deref().map(files::read_rules).transpose()?, self.players))
+    }
+
+    /// The game, where the agents called `names` play or judge it.
+    pub fn game(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        console: &Console,
+    ) -> Result<(Rules, Players)> {
+        console.library().game(self.choice()?, names)
+    }
+}
+
+/// Which game is played, and on which dice.
+#[derive(clap::Args)]
+pub struct PlayFlags {
+    #[command(flatten)]
+    pub game: GameFlags,
     /// Feeds the dice and the agents' own randomness [default: 0]
     #[arg(long, value_name = "N", display_order = 802)]
     pub seed: Option<Seed>,
 }
 
-impl GameFlags {
-    pub fn game(&self) -> Result<(Rules, Players)> {
-        let rules = self.rules.as_deref().map_or(Ok(Rules::CLASSIC), files::read_rules)?;
-        let players = self.players.unwrap_or(if rules.teams() { Players::FOUR } else { Players::TWO });
-        rules.check(players)?;
-        Ok((rules, players))
-    }
-
-    /// A measurement of this game, with `games` in each match.
-    pub fn plan(&self, games: Option<u64>) -> Result<Plan> {
-        let (rules, players) = self.game()?;
+impl PlayFlags {
+    /// A measurement of the agents called `names`, with `games` in each match.
+    pub fn plan<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+        games: Option<u64>,
+        console: &Console,
+    ) -> Result<Plan> {
+        let (rules, players) = self.game.game(names, console)?;
         let mut plan = Plan::new(rules, players);
         plan.games = games;
         plan.seed = self.seed();
@@ -88,7 +111,7 @@ pub struct LuckFlags {
     luck_adjusted: bool,
     /// The evaluator that measures luck; it searches only if its name has an @ [default: net]
     #[arg(long, value_name = "AGENT", requires = "luck_adjusted")]
-    judge: Option<String>,
+    pub judge: Option<String>,
 }
 
 impl LuckFlags {
@@ -109,7 +132,7 @@ pub fn warn_unless_program(flag: &str, agents: &[impl AsRef<str>], console: &Con
 }
 
 pub fn seconds(text: &str) -> std::result::Result<Duration, String> {
-    let seconds = text.trim().parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 1e6);
+    let seconds = Some(ludo_eval::parse_seconds(text)?).filter(|seconds| *seconds > 0.0 && *seconds <= 1e6);
     let fix = "give a number of seconds above 0 and at most a million, such as 2.5";
     seconds.map(Duration::from_secs_f64).ok_or_else(|| fix.to_owned())
 }

@@ -1,6 +1,6 @@
 //! How to mend a refusal on the command line.
 
-use ludo_agents::AgentError;
+use ludo_agents::{AgentError, GameError};
 use ludo_eval::{Error, Refusal};
 
 /// The flags or the command that `error`'s own advice comes to.
@@ -13,9 +13,11 @@ pub fn hint(error: &Error) -> Option<String> {
     Some(match refusal {
         Refusal::FolderInUse(_) => "--out names the folder".to_owned(),
         Refusal::RunExists { .. } => "add --resume, or choose another --out".to_owned(),
-        Refusal::RunUnfinished(folder) => format!("ludo train --resume --out {}", folder.display()),
+        Refusal::RunUnfinished { folder, .. } => format!("ludo train --resume --out {}", folder.display()),
         Refusal::RunFinished { folder, .. } => format!("ludo train --init {}", folder.display()),
         Refusal::OtherSettings(_) => "--init starts a new run from a finished one".to_owned(),
+        Refusal::OtherLength(_) => "--resume --extend G adds G games to a finished run".to_owned(),
+        Refusal::Game(GameError::TwoGames { .. }) => "--rules has them all play one game".to_owned(),
         Refusal::RuleAsSetting(_) => "write it under [rules], or pass its file with --rules".to_owned(),
         Refusal::TooLargeToSolve { .. } => {
             "with two players, write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned()

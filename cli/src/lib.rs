@@ -5,6 +5,7 @@ mod flags;
 mod hints;
 mod output;
 mod progress;
+mod signals;
 mod terminal;
 
 use anyhow::Context;
@@ -60,5 +61,7 @@ fn run(cli: Cli, progress: &progress::Progress) -> anyhow::Result<()> {
     ludo_eval::check_threads(threads)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build_global().context("the system allows too few threads; lower --threads")?;
-    cli.command.run(&output::Console { json: cli.json, progress })
+    let is_a_dialogue = cli.command.is_a_dialogue();
+    signals::catch(!is_a_dialogue)?;
+    cli.command.run(&output::Console { json: cli.json, is_a_dialogue, progress })
 }

@@ -1,6 +1,7 @@
 //! Printing results as text or JSON.
 
 use crate::progress::Progress;
+use ludo_agents::shipped;
 use ludo_env::{Players, Rules};
 use ludo_eval::{Error, Library, MatchReport, Monitor};
 use serde::Serialize;
@@ -13,6 +14,8 @@ const WIDEST_COLUMN: usize = 200;
 /// Where a command's results and progress go.
 pub struct Console<'a> {
     pub json: bool,
+    /// Whether the command is there only for whoever reads its output, and so ends when they have gone.
+    pub is_a_dialogue: bool,
     pub progress: &'a Progress,
 }
 
@@ -25,8 +28,11 @@ impl Console<'_> {
     pub fn print(&self, text: &str) -> anyhow::Result<()> {
         self.progress.clear();
         let mut stdout = std::io::stdout().lock();
-        writeln!(stdout, "{}", text.trim_end())?;
-        Ok(stdout.flush()?)
+        match writeln!(stdout, "{}", text.trim_end()).and_then(|()| stdout.flush()) {
+            // A job still has files to write, and its exit status to give.
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe && !self.is_a_dialogue => Ok(()),
+            written => Ok(written?),
+        }
     }
 
     pub fn library(&self) -> Library<'_> {
@@ -35,7 +41,19 @@ impl Console<'_> {
 
     /// Says which shipped networks `agents` stand for in this game.
     pub fn name_networks(&self, agents: impl IntoIterator<Item = impl AsRef<str>>, rules: Rules, players: Players) {
+        self.name_networks_for(agents, rules, players, false);
+    }
+
+    /// The same where each game may draw rules of its own.
+    pub fn name_networks_for(
+        &self,
+        agents: impl IntoIterator<Item = impl AsRef<str>>,
+        rules: Rules,
+        players: Players,
+        random_rules: bool,
+    ) {
         let networks = agents.into_iter().filter_map(|agent| Library::shipped_name(agent.as_ref(), rules, players));
+        let networks = networks.map(|own| if random_rules { shipped::general(rules, players) } else { own });
         for network in BTreeSet::from_iter(networks) {
             self.progress.say(&format!("using the shipped network {network}"));
         }

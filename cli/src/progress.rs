@@ -1,32 +1,15 @@
-//! Progress on standard error: a bar on a terminal, plain lines elsewhere. Also Ctrl-C.
+//! Progress on standard error: a bar on a terminal, plain lines elsewhere.
 
 use crate::output::printable;
+use crate::signals;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use ludo_eval::Monitor;
 use std::collections::HashSet;
 use std::io::{IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const PLAIN_LINE_EVERY: Duration = Duration::from_secs(5);
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// Until then there is nothing to wind up, and the process may be waiting on a pipe that nobody writes to.
-static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
-
-/// From now on Ctrl-C ends outside programs, and then the process. If the job has begun and can `wind_up`, it gets
-/// until a second Ctrl-C to do so.
-pub fn catch_interrupts(wind_up: bool) -> anyhow::Result<()> {
-    let interrupt = move || {
-        let is_second = INTERRUPTED.swap(true, Relaxed);
-        ludo_eval::stop_programs();
-        if is_second || !wind_up || !HAS_BEGUN.load(Relaxed) {
-            std::process::exit(1);
-        }
-    };
-    Ok(ctrlc::set_handler(interrupt)?)
-}
 
 #[derive(Default)]
 pub struct Progress(Mutex<State>);
@@ -67,7 +50,7 @@ impl Progress {
     }
 }
 
-fn write_line(text: &str) {
+pub fn write_line(text: &str) {
     let lines = Vec::from_iter(text.lines().map(printable));
     // A closed standard error is no reason to lose the job.
     let _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
@@ -75,7 +58,7 @@ fn write_line(text: &str) {
 
 impl Monitor for Progress {
     fn begin(&self, label: &str, total: u64, units: &'static str) {
-        HAS_BEGUN.store(true, Relaxed);
+        signals::note_that_work_has_begun();
         self.clear();
         let bar = if std::io::stderr().is_terminal() { ProgressBar::new(total) } else { ProgressBar::hidden() };
         let template =
@@ -121,6 +104,6 @@ impl Monitor for Progress {
     }
 
     fn should_stop(&self) -> bool {
-        INTERRUPTED.load(Relaxed)
+        signals::is_interrupted()
     }
 }

@@ -158,6 +158,5 @@ fn what_has_no_effect_is_named() {
     let sandbox = Sandbox::new();
     let warnings = sandbox.warnings(&format!("ludo train {SMALL} --games 2 --monitor-opponent easy"));
     assert!(warnings.contains("monitor_opponent has no effect"), "{warnings}");
-    assert!(sandbox.warnings("ludo export net --format onnx --out a.safetensors").contains("written as ONNX"));
     sandbox.refuses("ludo match net@3:top=1:top=2 easy", 2, "cannot read the search");
 }

@@ -24,6 +24,8 @@ fn a_team_match_plays_each_series_once_for_each_team() {
     assert_eq!(report["wins"], wins);
     assert_eq!(sandbox.json("ludo match fast fast --rules teams.toml --games 20")["win_rate"], 0.5);
     assert!(sandbox.text("ludo benchmark fast --rules teams.toml --games 2", "").contains("an even share is 50.0%"));
+    sandbox.train("run", "--rules teams.toml");
+    assert_eq!(sandbox.json("ludo match run@1 easy fast --games 2")["players"], 4);
     assert!(sandbox.text("ludo replay games.jsonl", "").contains("wins too"));
     for command in
         ["match easy easy", "benchmark easy", "train", "play", "export net --out a", "speed", "solve", "engine"]
@@ -83,7 +85,7 @@ fn a_run_on_random_rules_resumes_to_the_same_weights_and_suits_its_whole_board()
 
     sandbox.write("near.toml", "board = \"danish\"\nteams = true");
     assert_eq!(sandbox.warnings("ludo match run@1 easy --rules near.toml --games 20"), "");
-    assert!(sandbox.warnings("ludo match run@1 easy --players 4 --games 20").contains("was trained under"));
+    assert!(sandbox.warnings("ludo match run@1 easy --rules classic --games 20").contains("was trained under"));
     sandbox.json("ludo self-play run --rules danish --players 4 --random-rules --games 30 --out set.safetensors");
     sandbox.json("ludo train --data set.safetensors --init run --monitor-games 0 --no-benchmark --out fitted");
     assert_eq!(sandbox.json("ludo export fitted --out fitted.safetensors")["random_rules"], true);
@@ -98,7 +100,11 @@ fn a_specialist_plays_its_game_with_fewer_pieces_and_is_exported_for_them() {
     assert_eq!(sandbox.warnings(command), "");
     assert_eq!(sandbox.json("ludo export net --rules three.toml --out three.safetensors")["rules"]["pieces"], 3);
     assert_eq!(sandbox.json("ludo export three.safetensors --out three.onnx")["rules"]["pieces"], 3);
-    assert!(sandbox.warnings("ludo match three.safetensors@1 easy --games 20").contains("was trained under"));
+    assert!(
+        sandbox
+            .warnings("ludo match three.safetensors@1 easy --rules classic --games 20")
+            .contains("was trained under")
+    );
 
     // Here a piece at home is not the same as a missing one.
     sandbox.write("first.toml", "pieces = 3\npieces_to_win = 2");

@@ -19,13 +19,13 @@ fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
             .all(|level| printed.lines().any(|line| line.starts_with(level) && line.contains("2000")))
     );
     assert!(sandbox.read("runs/run-001/version.txt").starts_with(b"ludo-rl "));
-    let other_rules = sandbox.run("ludo match runs/run-001@1 easy --games 10", b"");
+    let other_rules = sandbox.run("ludo match runs/run-001@1 easy --games 10 --rules classic", b"");
     assert!(
         other_rules.status.success()
             && String::from_utf8_lossy(&other_rules.stderr)
                 .contains("warning: runs/run-001 was trained under the rules \"casual\"")
     );
-    sandbox.refuses("ludo match runs/run-001 easy --players 4", 1, "trained for 2 players, not 4");
+    sandbox.refuses("ludo match runs/run-001 easy --players 4", 2, "trained for 2 players, not 4");
     sandbox.json("ludo export runs/run-001 --format safetensors --out a/b.safetensors");
     assert_eq!(sandbox.read("a/b.safetensors"), sandbox.read("runs/run-001/evaluator.safetensors"));
     assert_eq!(
@@ -36,7 +36,9 @@ fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
 
 #[test]
 fn a_run_killed_again_and_again_ends_with_the_same_weights() {
-    for settings in ["--reuse 2 --replay-size 30000 --explore 0.1", "--data games.safetensors", "--config v1.toml"] {
+    for settings in
+        ["--reuse 2 --replay-size 30000 --explore 0.1 --opponent easy", "--data games.safetensors", "--config v1.toml"]
+    {
         kill_again_and_again(settings);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{Error, Result, files, run_files};
 use ludo_env::names;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// A run logs about a hundred rows.
@@ -11,18 +12,40 @@ const MAX_BYTES: usize = 16 << 20;
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Curves {
-    /// The name of each column.
+    /// The name of each column of numbers.
     pub columns: Vec<String>,
     /// A cell for each column, `None` where it is empty.
     pub rows: Vec<Vec<Option<f64>>>,
+    /// The columns of text by name, each with a cell for every row.
+    pub labels: BTreeMap<String, Vec<String>>,
 }
 
 impl Curves {
+    /// The column that says whom a row's win rate is against.
+    pub const OPPONENT: &str = "win_rate_opponent";
+    /// The column that says which run a row is of, and the setting that has the same text.
+    pub const RUN_ID: &str = "run_id";
+
     /// Those of the run in `folder`. A last line that a crash cut short is left out.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(run_files::METRICS);
         Self::parse(&files::read_text(&path, MAX_BYTES)?)
             .map_err(|cause| Error::bad_file(&path, format!("{cause}; mend it, or move it away")))
+    }
+
+    /// The same, refused unless they are those of the run with the setting `run_id`. Some runs have none.
+    pub fn read_of_run(folder: &Path, run_id: Option<&str>) -> Result<Self> {
+        let curves = Self::read(folder)?;
+        if (0..curves.rows.len()).all(|row| curves.label(Self::RUN_ID, row) == run_id) {
+            return Ok(curves);
+        }
+        let cause = format!("its {} is not that of this run; put the run's own back, or move it away", Self::RUN_ID);
+        Err(Error::bad_file(&folder.join(run_files::METRICS), cause))
+    }
+
+    /// The cell of the text column `name` in a row, unless it is empty.
+    pub fn label(&self, name: &str, row: usize) -> Option<&str> {
+        Some(self.labels.get(name)?[row].as_str()).filter(|cell| !cell.is_empty())
     }
 
     /// The cells of the column `name`; none if there is no such column.
@@ -41,24 +64,43 @@ impl Curves {
         if !columns.is_empty() && !columns.iter().any(|name| name == "games") {
             return Err("its first line does not name the column games".to_owned());
         }
-        let mut rows = Vec::new();
+        let is_text = |name: &String| [Self::OPPONENT, Self::RUN_ID].contains(&name.as_str());
+        let mut curves =
+            Self { columns: columns.iter().filter(|name| !is_text(name)).cloned().collect(), ..Self::default() };
         for line in lines {
-            let row: Option<Vec<Option<f64>>> = cells(line).iter().map(|cell| number(cell)).collect();
-            match row.filter(|row| row.get(columns.len()..).is_some_and(|rest| rest.iter().all(Option::is_none))) {
-                Some(row) => rows.push(row[..columns.len()].to_vec()),
-                None if std::ptr::eq(line, unfinished_line) => {}
-                None => return Err(format!("row {} is not {} numbers", rows.len() + 1, columns.len())),
+            let cells = cells(line);
+            let fits = cells.get(columns.len()..).is_some_and(|rest| rest.iter().all(|cell| cell.trim().is_empty()));
+            let (texts, numbers): (Vec<_>, Vec<_>) = columns.iter().zip(&cells).partition(|(name, _)| is_text(name));
+            let row: Option<Vec<Option<f64>>> = numbers.iter().map(|(_, cell)| number(cell)).collect();
+            let is_last_and_open = std::ptr::eq(line, unfinished_line);
+            let is_cut_in_text = is_last_and_open && !curves.rows.is_empty() && !curves.ends_like(&texts);
+            match row.filter(|_| fits && !is_cut_in_text) {
+                Some(row) => curves.rows.push(row),
+                None if is_last_and_open => continue,
+                None => return Err(format!("row {} is not {} numbers", curves.rows.len() + 1, curves.columns.len())),
+            }
+            for (name, cell) in texts {
+                curves.labels.entry(name.clone()).or_default().push(cell.trim().to_owned());
             }
         }
-        Ok(Self { columns, rows })
+        Ok(curves)
+    }
+
+    /// Whether a line with these `texts` has the whole `run_id` of the row before, which is the last cell of a line.
+    fn ends_like(&self, texts: &[(&String, &String)]) -> bool {
+        let length = self.label(Self::RUN_ID, self.rows.len() - 1).map_or(0, str::len);
+        texts.iter().all(|(name, cell)| *name != Self::RUN_ID || cell.len() >= length)
     }
 }
 
-/// Each line has its own separator, since a run may have logged more after a spreadsheet saved the file.
+/// Each line has its own separator, since a run may have logged more after a spreadsheet saved the file. It is the one
+/// that gives the most cells: the others can be in a name or a number.
 fn cells(line: &str) -> Vec<String> {
-    let separator = b";\t".iter().copied().find(|mark| line.as_bytes().contains(mark)).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(separator).from_reader(line.as_bytes());
-    reader.records().flatten().flat_map(|record| Vec::from_iter(record.iter().map(str::to_owned))).collect()
+    let split_at = |separator: u8| {
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(separator).from_reader(line.as_bytes());
+        Vec::from_iter(reader.records().flatten().flat_map(|record| Vec::from_iter(record.iter().map(str::to_owned))))
+    };
+    b",\t;".map(split_at).into_iter().max_by_key(Vec::len).unwrap_or_default()
 }
 
 /// `None` if it is no number, and `Some(None)` if it is empty. A decimal comma will do.

@@ -80,3 +80,9 @@ impl From<ludo_env::RulesError> for Error {
         Self::WrongCall(clash.to_string())
     }
 }
+
+impl From<ludo_agents::GameError> for Error {
+    fn from(cause: ludo_agents::GameError) -> Self {
+        Self::Refused(cause.into())
+    }
+}

@@ -5,8 +5,6 @@ use ludo_agents::{AgentName, AgentSpec, Evaluator, Network};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-const PREFIX: &str = "memory:";
-
 /// Agents of a program's own, each under a name that a [`Library`](crate::Library) then resolves.
 ///
 /// ```
@@ -31,6 +29,9 @@ pub(crate) enum Guest {
 }
 
 impl Guests {
+    /// How each of their names begins.
+    pub const PREFIX: &str = "memory:";
+
     /// Adds a network, which can also start a run. Returns its name, `memory:LABEL`.
     pub fn add_network(&mut self, label: &str, network: Arc<Network>) -> String {
         self.add(label, Guest::Network(network))
@@ -47,7 +48,7 @@ impl Guests {
     }
 
     fn add(&mut self, label: &str, guest: Guest) -> String {
-        let name = format!("{PREFIX}{label}");
+        let name = format!("{}{label}", Self::PREFIX);
         self.0.insert(name.clone(), guest);
         name
     }
@@ -56,7 +57,7 @@ impl Guests {
 /// The guest that `name` means, or `None` if it is no name of that kind.
 pub(crate) fn find<'a>(guests: Option<&'a Guests>, name: &AgentName) -> Result<Option<&'a Guest>> {
     let found = guests.and_then(|guests| guests.0.get(name.base()));
-    if found.is_none() && name.base().starts_with(PREFIX) && !std::path::Path::new(name.base()).exists() {
+    if found.is_none() && name.base().starts_with(Guests::PREFIX) && !std::path::Path::new(name.base()).exists() {
         return Err(Error::WrongCall(format!("{name} was an object in a program's memory; pass it again from there")));
     }
     Ok(found)

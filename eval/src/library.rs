@@ -2,9 +2,12 @@
 
 use crate::files::{self, Kind};
 use crate::guests::{self, Guest, Guests};
-use crate::{Error, Monitor, Refusal, Result, Solution, program, run_files, shipped};
+use crate::{Error, Monitor, Refusal, Result, Solution, Unfinished, program, run_files, shipped, unfinished};
 use ludo_agents::network::MAX_FILE_BYTES;
-use ludo_agents::{AgentError, AgentName, AgentSpec, Evaluator, Lookahead, Network, Resolver, Searcher, Skill, Source};
+use ludo_agents::{
+    AgentError, AgentName, AgentSpec, Breadth, Evaluator, GameChoice, Lookahead, Network, Resolver, Scope, Searcher,
+    Skill, Source,
+};
 use ludo_env::{Players, Rules};
 use std::path::Path;
 use std::sync::Arc;
@@ -17,6 +20,7 @@ pub struct Library<'a> {
     move_time: Duration,
     program_version: Option<&'a str>,
     guests: Option<&'a Guests>,
+    random_rules: bool,
 }
 
 impl<'a> Library<'a> {
@@ -28,7 +32,7 @@ impl<'a> Library<'a> {
 
     /// A library that sends its warnings and progress to `monitor`.
     pub fn new(monitor: &'a dyn Monitor) -> Self {
-        Self { monitor, move_time: Self::USUAL_MOVE_TIME, program_version: None, guests: None }
+        Self { monitor, move_time: Self::USUAL_MOVE_TIME, program_version: None, guests: None, random_rules: false }
     }
 
     /// Also knows the names of `guests`.
@@ -54,6 +58,50 @@ impl<'a> Library<'a> {
         Self { program_version: version, ..self }
     }
 
+    /// If `random_rules`, each game will draw rules of its own on the board of those given. `net` is then the general
+    /// network, and an evaluator that knows only some rules is refused.
+    #[must_use]
+    pub fn with_random_rules(self, random_rules: bool) -> Self {
+        Self { random_rules, ..self }
+    }
+
+    /// The game that `choice` comes to, when the agents called `names` play or judge it.
+    ///
+    /// ```
+    /// use ludo_agents::GameChoice;
+    /// use ludo_env::{Players, Rules};
+    /// use ludo_eval::{Library, Silent};
+    ///
+    /// let names = ["../checkpoints/mobile-3.safetensors@1", "expert"];
+    /// assert_eq!(Library::new(&Silent).game(GameChoice::default(), names)?, (Rules::MOBILE, Players::THREE));
+    /// # Ok::<(), ludo_eval::Error>(())
+    /// ```
+    pub fn game(
+        &self,
+        choice: GameChoice,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<(Rules, Players)> {
+        // A file that has no say is left for later, since a pipe can be read only once.
+        let names = names.into_iter().filter(|_| !choice.is_settled());
+        let names = names.map(|name| name.as_ref().parse()).collect::<std::result::Result<Vec<AgentName>, _>>()?;
+        let mut choice = choice;
+        for name in &names {
+            choice = choice.with(name.base(), self.scope(name)?);
+        }
+        Ok(choice.decide()?)
+    }
+
+    /// The games that the agent called `name` was made for. `None` if it takes whatever game is played, as `net` does.
+    pub fn scope(&self, name: &AgentName) -> Result<Option<Scope>> {
+        Ok(match (guests::find(self.guests, name)?, name.source()) {
+            (Some(Guest::Network(network)), _) => network.scope(),
+            (Some(Guest::Evaluator(evaluator)), _) => evaluator.scope(),
+            (Some(Guest::Agent(agent)), _) => agent.scope(),
+            (None, Source::Path(path)) => Self::load(Path::new(path))?.scope(),
+            (None, _) => None,
+        })
+    }
+
     /// Reads a name, with a warning if it is also the name of a file or run folder that it does not stand for.
     pub fn parse(&self, name: &str) -> Result<AgentName> {
         let parsed: AgentName = name.parse()?;
@@ -67,15 +115,23 @@ impl<'a> Library<'a> {
         };
         let typed = name.trim();
         for path in [typed, &typed[..parsed.base().len()]] {
-            if *parsed.source() != Source::Path(path.to_owned()) && holds_an_agent(path.as_ref()) {
-                let other = AgentName::of_path(path, Path::new(path).is_dir());
-                self.monitor.warn(&format!("{typed} is taken as {taken}; for the file or run {path}, write {other}"));
+            if *parsed.source() != Source::Path(path.to_owned()) {
+                self.warn_of_hidden(path, typed, &taken);
             }
         }
         Ok(parsed)
     }
 
-    /// The agent called `name`, for one kind of game.
+    /// Warns if there is a file or a run at `path`, which the name `typed` does not stand for because it is `taken` as
+    /// something else.
+    pub fn warn_of_hidden(&self, path: &str, typed: &str, taken: &str) {
+        if holds_an_agent(path.as_ref()) {
+            let other = AgentName::of_path(path, Path::new(path).is_dir());
+            self.monitor.warn(&format!("{typed} is taken as {taken}; for the file or run {path}, write {other}"));
+        }
+    }
+
+    /// The agent called `name`, for a game that the user has asked for or that [`game`](Self::game) has given.
     pub fn agent(&self, name: &str, rules: Rules, players: Players) -> Result<AgentSpec> {
         rules.check(players)?;
         let name = self.parse(name)?;
@@ -85,7 +141,7 @@ impl<'a> Library<'a> {
             }
             Some(Guest::Evaluator(evaluator)) => {
                 name.check_skill(&**evaluator)?;
-                return Ok(name.searching(evaluator.clone()));
+                return Ok(name.searching(self.playing(name.base(), evaluator.clone(), rules, players)?));
             }
             Some(Guest::Agent(agent)) if name.lookahead().is_none() => return Ok(agent.clone()),
             Some(Guest::Agent(_)) => {
@@ -102,18 +158,37 @@ impl<'a> Library<'a> {
 
     fn find_evaluator(&self, source: &Source, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>> {
         match source {
-            Source::Path(path) => self.playing(path, Self::load(Path::new(path))?.into(), rules, players),
+            Source::Path(path) => self.playing(path, Arc::new(self.open(Path::new(path))?), rules, players),
+            Source::Exact if self.random_rules => Err(Refusal::NotForRandomRules("exact".to_owned()).into()),
             Source::Exact => Ok(Arc::new(Solution::at_hand(rules, players, self.monitor)?)),
-            Source::NetV1 => Ok(shipped::net_v1(rules, players)?),
-            _ => Ok(shipped::net(rules, players)?),
+            Source::NetV1 => self.playing("net-v1", shipped::net_v1(rules, players)?, rules, players),
+            _ => Ok(self.net(rules, players)?),
         }
     }
 
-    /// The network called `name`, checked against the game that it is to play.
-    fn playing(&self, name: &str, network: Arc<Network>, rules: Rules, players: Players) -> Result<Arc<dyn Evaluator>> {
-        network.check_players(players).map_err(|cause| Error::bad_file(Path::new(name), cause))?;
-        self.warn_of_other_rules(name, &network, rules);
-        Ok(network)
+    fn net(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
+        rules.check(players)?;
+        if self.random_rules { Ok(shipped::general(rules, players)) } else { shipped::net(rules, players) }
+    }
+
+    /// The evaluator called `name`, checked against the game that it is asked to play.
+    pub fn playing(
+        &self,
+        name: &str,
+        evaluator: Arc<dyn Evaluator>,
+        rules: Rules,
+        players: Players,
+    ) -> Result<Arc<dyn Evaluator>> {
+        let Some(scope) = evaluator.scope() else { return Ok(evaluator) };
+        GameChoice::asked(Some(rules), Some(players)).with(name, Some(scope)).decide()?;
+        if self.random_rules && !(scope.breadth == Breadth::WholeBoard && scope.covers(rules)) {
+            return Err(Refusal::NotForRandomRules(name.to_owned()).into());
+        } else if !scope.covers(rules) {
+            let trained = scope.rules;
+            self.monitor
+                .warn(&format!("{name} was trained under the rules \"{trained}\", and plays \"{rules}\" as asked"));
+        }
+        Ok(evaluator)
     }
 
     /// The evaluator called `name` as a judge of win chances; without a name, `net`.
@@ -123,7 +198,7 @@ impl<'a> Library<'a> {
                 Err(Error::WrongCall(format!("a judge makes no mistakes on purpose; drop the skill of {name}")))
             }
             Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
-            None => Ok(Searcher::new(shipped::net(rules, players)?, Lookahead::DEFAULT)),
+            None => Ok(Searcher::new(self.net(rules, players)?, Lookahead::DEFAULT)),
         }
     }
 
@@ -133,16 +208,16 @@ impl<'a> Library<'a> {
         match guests::find(self.guests, &name)? {
             Some(Guest::Network(network)) => Ok(network.clone()),
             Some(_) => Err(Error::WrongCall(format!("{name} has no weights of a network to start from or export"))),
-            None => Self::network_of(&name, rules, players),
+            None => self.network_of(&name, rules, players),
         }
     }
 
     /// The network that `name` searches.
-    pub fn network_of(name: &AgentName, rules: Rules, players: Players) -> Result<Arc<Network>> {
+    pub fn network_of(&self, name: &AgentName, rules: Rules, players: Players) -> Result<Arc<Network>> {
         match name.source() {
-            Source::Net => shipped::net(rules, players),
+            Source::Net => self.net(rules, players),
             Source::NetV1 => shipped::net_v1(rules, players),
-            Source::Path(path) => Ok(shipped::bound_to(rules, Self::load(Path::new(path))?.into())),
+            Source::Path(path) => Ok(shipped::bound_to(rules, self.open(Path::new(path))?.into())),
             _ => {
                 Err(Error::WrongCall(format!("{name} is no network; name net, a .safetensors file or a run's folder")))
             }
@@ -161,9 +236,9 @@ impl<'a> Library<'a> {
 
     /// The network called `name`, which must suit the player count; without a name, `net`.
     pub fn network_to_play(&self, name: Option<&str>, rules: Rules, players: Players) -> Result<Arc<Network>> {
-        let Some(name) = name else { return shipped::net(rules, players) };
+        let Some(name) = name else { return self.net(rules, players) };
         let network = self.network(name, rules, players)?;
-        network.check_players(players).map_err(|cause| Error::bad_file(name.as_ref(), cause))?;
+        GameChoice::asked(Some(rules), Some(players)).with(name, network.scope()).decide()?;
         Ok(network)
     }
 
@@ -186,52 +261,56 @@ impl<'a> Library<'a> {
     }
 
     /// The evaluator in a file or a run's folder, or the one that a run has kept as `RUN#GAMES`.
+    /// An unfinished run gives its latest weights.
     pub fn load(path: &Path) -> Result<Network> {
+        Ok(Self::load_with_progress(path)?.0)
+    }
+
+    /// The same, with a word on how far an unfinished run had come.
+    fn open(&self, path: &Path) -> Result<Network> {
+        let (network, unfinished) = Self::load_with_progress(path)?;
+        if let Some(unfinished) = unfinished {
+            self.monitor.warn(&format!("{} is unfinished; these are its weights after {unfinished}", path.display()));
+        }
+        Ok(network)
+    }
+
+    /// What [`load`](Self::load) gives, and for an unfinished run how far it had come.
+    pub fn load_with_progress(path: &Path) -> Result<(Network, Option<Unfinished>)> {
         if let Some((run, games)) = run_files::split_kept_name(path).filter(|_| !path.exists()) {
             let file = run_files::kept_file(run, games);
-            return if file.exists() { Self::load(&file) } else { Err(not_kept(run, games)) };
+            return if file.exists() { Ok((Self::read(&file)?, None)) } else { Err(not_kept(run, games)) };
+        } else if !path.is_dir() {
+            return Ok((Self::read(path)?, None));
         }
-        let file = if path.is_dir() { path.join(Self::EVALUATOR_FILE) } else { path.to_owned() };
-        if path.is_dir() && !file.exists() {
-            return Err(Refusal::RunUnfinished(path.to_owned()).into());
-        } else if !file.exists() && (path.extension().is_some() || path.components().count() > 1) {
+        match unfinished::latest_weights(path)? {
+            Some((network, unfinished)) => Ok((network, Some(unfinished))),
+            None => Ok((Self::read(&path.join(Self::EVALUATOR_FILE))?, None)),
+        }
+    }
+
+    fn read(path: &Path) -> Result<Network> {
+        if !path.exists() && (path.extension().is_some() || path.components().count() > 1) {
             return Err(Error::WrongCall(format!("there is no file or run folder {}; check the path", path.display())));
-        } else if !file.exists() {
+        } else if !path.exists() {
             let unknown = AgentName::unknown(&path.to_string_lossy());
             return Err(Error::WrongCall(format!(
                 "{unknown}, cmd:PROGRAM, or a file or run folder (there is none of that name)"
             )));
         }
-        let bytes = files::read_bytes(&file, MAX_FILE_BYTES)?;
+        let bytes = files::read_bytes(path, MAX_FILE_BYTES)?;
         if Kind::Onnx.fits(&bytes) {
             return Err(Error::bad_file(
-                &file,
+                path,
                 "it is an ONNX export, which only other programs read; export as safetensors",
             ));
         }
-        Network::from_bytes(&bytes).map_err(|cause| Error::bad_file(&file, cause))
+        Network::from_bytes(&bytes).map_err(|cause| Error::bad_file(path, cause))
     }
 
     /// Writes an exported evaluator. It replaces an earlier export in the same format, and nothing else.
     pub fn export(path: &Path, bytes: &[u8]) -> Result<()> {
         files::write(path, if Kind::Onnx.fits(bytes) { Kind::Onnx } else { Kind::Evaluator }, bytes)
-    }
-
-    /// Warns if an export's name says that it has the other format.
-    pub fn warn_of_other_format(&self, path: &Path, is_onnx: bool) {
-        let (own, other) = if is_onnx { ("ONNX", "safetensors") } else { ("safetensors", "onnx") };
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(other)) {
-            self.monitor.warn(&format!("{} is written as {own}, whatever its name says", path.display()));
-        }
-    }
-
-    /// Warns if the network called `name` was trained under other rules than `rules`.
-    pub fn warn_of_other_rules(&self, name: &str, network: &Network, rules: Rules) {
-        if !network.suits(rules) {
-            let trained = network.rules();
-            self.monitor
-                .warn(&format!("{name} was trained under the rules \"{trained}\" and may judge \"{rules}\" less well"));
-        }
     }
 }
 

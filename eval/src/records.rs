@@ -2,7 +2,7 @@
 
 use crate::files::{self, Output};
 use crate::{Error, Monitor, Result};
-use ludo_env::{Record, RecordError};
+use ludo_env::{Record, RecordError, StrictJson};
 use serde_json::Value;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -11,23 +11,33 @@ use std::path::Path;
 /// The most JSON that is read at once, where a file has not one game a line.
 const MAX_WHOLE_BYTES: u64 = 64 << 20;
 
+const THE_FORMAT: &str = concat!(
+    "A record is one line of JSON, such as ",
+    r#"{"format": "ludo-rl record", "format_version": 1, "rules": "classic", "agents": ["a", "b"], "starter": 0, "#,
+    r#""rolls": [3, 6], "moves": [null, 0]}; docs/formats.md describes it under Game records"#
+);
+
 /// Streams records to a new file.
 pub struct RecordWriter {
-    file: File,
+    /// Made for the first game, so that a match without one leaves nothing behind.
+    file: Option<File>,
     output: Output,
 }
 
 impl RecordWriter {
-    /// Opens `path`, refusing a file that already holds something or that another writer has.
+    /// Claims `path`, refusing a file that already holds something or that another writer has.
     pub fn create(path: &Path) -> Result<Self> {
-        let output = Output::claim_new(path)?;
-        let file = File::options().create(true).append(true).open(path).map_err(Error::io("write", path))?;
-        Ok(Self { file, output })
+        Ok(Self { file: None, output: Output::claim_new(path)? })
     }
 
     /// Writes one game through to the file, so that a crash loses at most the game being written.
     pub fn write(&mut self, line: &str) -> Result<()> {
-        self.file.write_all(format!("{line}\n").as_bytes()).map_err(Error::io("write", self.output.path()))
+        let failure = Error::io("write", self.output.path());
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(File::options().create(true).append(true).open(self.output.path()).map_err(&failure)?),
+        };
+        file.write_all(format!("{line}\n").as_bytes()).map_err(failure)
     }
 }
 
@@ -59,6 +69,9 @@ pub fn read_records(path: &Path, monitor: &dyn Monitor, mut each: impl FnMut(Rec
         match Record::from_line(text) {
             Ok(record) => each(record).map(|()| games += 1)?,
             Err(RecordError::CutOff) => cut_off = Some(number),
+            Err(RecordError::Malformed(cause)) if games == 0 => {
+                return Err(at_line(number, RecordError::Malformed(format!("{cause}. {THE_FORMAT}"))));
+            }
             Err(cause) => return Err(at_line(number, cause)),
         }
     }
@@ -81,8 +94,10 @@ fn read_as_json(
     mut each: impl FnMut(Record) -> Result<()>,
 ) -> Result<u64> {
     let mut source = source.take(MAX_WHOLE_BYTES);
-    let values: serde_json::Result<Vec<Value>> =
-        serde_json::Deserializer::from_reader(&mut source).into_iter().collect();
+    let values: serde_json::Result<Vec<Value>> = serde_json::Deserializer::from_reader(&mut source)
+        .into_iter()
+        .map(|read| read.map(|StrictJson(value)| value))
+        .collect();
     if source.limit() == 0 {
         let cause = format!("it is over {} MB of JSON; give it one game a line", MAX_WHOLE_BYTES >> 20);
         return Err(Error::bad_file(path, cause));

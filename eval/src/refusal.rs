@@ -1,6 +1,7 @@
 //! Refusals that a caller can tell apart.
 
 use crate::files::Kind;
+use ludo_agents::GameError;
 use ludo_env::{Players, Rules};
 use std::path::PathBuf;
 
@@ -13,6 +14,10 @@ pub enum Refusal {
     FileInUse(PathBuf),
     #[error("another process is training in {}; wait for it, or choose another folder", .0.display())]
     FolderInUse(PathBuf),
+    #[error("{owner} holds {}, on a file system without locks; wait for it, or if it has ended remove that file", marker.display())]
+    HeldWithoutLocks { marker: PathBuf, owner: String },
+    #[error("{} is named like another format than this {kind}; end its name in .{}", path.display(), kind.extension())]
+    OtherExtension { path: PathBuf, kind: Kind },
     #[error("{} already exists; remove it or choose another file", .0.display())]
     FileExists(PathBuf),
     #[error("{} exists and is no {kind}; write to another file", path.display())]
@@ -21,12 +26,20 @@ pub enum Refusal {
     FileOfRun(PathBuf),
     #[error("{} already holds a run ({file}); resume it, or choose another folder", folder.display())]
     RunExists { folder: PathBuf, file: &'static str },
-    #[error("{} holds no evaluator; if it is an unfinished run, resume it", .0.display())]
-    RunUnfinished(PathBuf),
+    #[error("{} {cause}; if it is an unfinished run, resume it", folder.display())]
+    RunUnfinished { folder: PathBuf, cause: &'static str },
     #[error("the run in {} is finished, and {cause}; to train on, start a new run from it", folder.display())]
     RunFinished { folder: PathBuf, cause: &'static str },
     #[error("cannot resume with other settings: {0}; resume without them, or start a new run from this one")]
     OtherSettings(String),
+    #[error("cannot resume with another length: {0}; resume without it, and extend the run once it is finished")]
+    OtherLength(String),
+    #[error(
+        "{0} knows only its own rules, and every game here draws others; use net, or a network trained on random rules"
+    )]
+    NotForRandomRules(String),
+    #[error(transparent)]
+    Game(#[from] GameError),
     #[error("bad settings: {0} is a rule option; put it among the rules")]
     RuleAsSetting(String),
     #[error("net-v1 has no network for {players} players under the rules \"{rules}\"; use net, which plays any game")]
@@ -56,6 +69,7 @@ impl Refusal {
             self,
             Self::FileInUse(_)
                 | Self::FolderInUse(_)
+                | Self::HeldWithoutLocks { .. }
                 | Self::Threads { .. }
                 | Self::Memory(_)
                 | Self::NoRoomToSolve { .. }

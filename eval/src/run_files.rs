@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 pub const EVALUATOR: &str = "evaluator.safetensors";
 /// All that the run needs to go on.
 pub const CHECKPOINT: &str = "checkpoint.safetensors";
+/// That file's format, and its newest version.
+pub const CHECKPOINT_FORMAT: (&str, u32) = ("ludo-rl checkpoint", 2);
+/// The largest checkpoint read.
+pub const MAX_CHECKPOINT_BYTES: usize = 256 << 20;
 /// Its settings.
 pub const SETTINGS: &str = "settings.toml";
 /// Its learning curves.

@@ -20,6 +20,11 @@ pub(crate) fn net(rules: Rules, players: Players) -> Result<Arc<Network>> {
     }
 }
 
+/// The network that knows all rules on the board of `rules`.
+pub(crate) fn general(rules: Rules, players: Players) -> Arc<Network> {
+    bound_to(rules, NET.named(shipped::general(rules, players)))
+}
+
 /// `network`, with `rules` as its own if it is a general one that suits them.
 pub(crate) fn bound_to(rules: Rules, network: Arc<Network>) -> Arc<Network> {
     network.under(rules).filter(Network::is_general).map_or(network, Arc::new)

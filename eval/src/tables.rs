@@ -1,7 +1,7 @@
 //! Results as CSV.
 
 /// A name as a cell. A spreadsheet would run one that starts like a formula.
-pub(crate) fn text(name: &str) -> String {
+pub fn text(name: &str) -> String {
     let guard = if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
     format!("{guard}{name}")
 }

@@ -4,16 +4,18 @@ use crate::Settings;
 use crate::learner::LearnerState;
 use crate::samples::{self, Sample};
 use crate::self_play::GameInProgress;
+use crate::sources::Places;
 use ludo_agents::network::{Description, FileError, Weights};
 use ludo_agents::tensor_file::TensorFile;
-use ludo_eval::run_files::SETTINGS;
+use ludo_eval::run_files::{CHECKPOINT_FORMAT, MAX_CHECKPOINT_BYTES, SETTINGS};
 use ludo_eval::{Error, Monitor, Result, files};
 use serde_json::json;
 use std::path::Path;
 
-const FORMAT: &str = "ludo-rl checkpoint";
-const FORMAT_VERSION: u32 = 2;
-const MAX_BYTES: usize = 256 << 20;
+const FORMAT: &str = CHECKPOINT_FORMAT.0;
+const FORMAT_VERSION: u32 = CHECKPOINT_FORMAT.1;
+/// Only a network that knows its seat has this tensor.
+const REPLAY_OWN_SEATS: &str = "replay.own_seat";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Checkpoint {
@@ -30,6 +32,9 @@ pub(crate) struct Checkpoint {
     pub partners: [Option<String>; 2],
     /// The checksum of the data set.
     pub data: Option<String>,
+    /// The checksum of the network that the run began from, if that is known.
+    pub init: Option<String>,
+    pub places: Places,
     pub unfinished: Vec<GameInProgress>,
     /// The replay buffer, oldest first.
     pub replay: Vec<Sample>,
@@ -49,6 +54,9 @@ impl Checkpoint {
         file.set("actor_games", self.actor_games);
         file.set("steps", self.learner.steps);
         file.set("partners", json!(self.partners));
+        file.set("init", json!(self.init));
+        // A path that is not Unicode is left out, and its file is looked for elsewhere.
+        file.set("places", serde_json::to_value(&self.places).unwrap_or_default());
         self.learner.weights.store(&mut file, "model.");
         self.learner.moments[0].store(&mut file, "adam.first.");
         self.learner.moments[1].store(&mut file, "adam.second.");
@@ -60,6 +68,11 @@ impl Checkpoint {
             file.set("unfinished", json!(Vec::from_iter(self.unfinished.iter().map(|game| [game.number, game.rolls]))));
             samples::store_positions(self.unfinished.iter().map(|game| &game.position), game, &mut file, "unfinished.");
             samples::store(&self.replay, game, &mut file, "replay.");
+            let own_seats =
+                Vec::from_iter(self.replay.iter().filter_map(|sample| Some(sample.position.own_seat()? as i8)));
+            if !own_seats.is_empty() {
+                file.bytes.insert(REPLAY_OWN_SEATS.to_owned(), (vec![own_seats.len()], own_seats));
+            }
         }
         files::write_atomically(path, &file.to_bytes())
     }
@@ -68,8 +81,8 @@ impl Checkpoint {
     pub(crate) fn read(path: &Path, settings: &Settings, monitor: &dyn Monitor) -> Result<Self> {
         let refuse =
             |cause: FileError| Error::bad_file(path, format!("{cause} (or delete it, and the run starts over)"));
-        let file =
-            TensorFile::from_bytes(&files::read_bytes(path, MAX_BYTES)?, FORMAT, FORMAT_VERSION).map_err(refuse)?;
+        let file = TensorFile::from_bytes(&files::read_bytes(path, MAX_CHECKPOINT_BYTES)?, FORMAT, FORMAT_VERSION)
+            .map_err(refuse)?;
         if file.metadata.contains_key("settings") {
             let mut own: Settings = file.get("settings").map_err(refuse)?;
             // An extension changes the settings first, and the checkpoint only when it next saves.
@@ -108,6 +121,8 @@ impl Checkpoint {
             actor_games: file.get("actor_games").unwrap_or(0),
             partners: file.get("partners")?,
             data: None,
+            init: file.get("init").unwrap_or_default(),
+            places: file.get("places").unwrap_or_default(),
             unfinished: Vec::new(),
             replay: Vec::new(),
             logged_rows: file.get("logged_rows").unwrap_or(0),
@@ -116,6 +131,12 @@ impl Checkpoint {
             let game = samples::Games::of(settings);
             checkpoint.data = file.get("data")?;
             checkpoint.replay = samples::load(&mut file, "replay.", game)?;
+            if settings.knows_its_seat() && !checkpoint.replay.is_empty() {
+                let own_seats = file.take_bytes(REPLAY_OWN_SEATS, &[checkpoint.replay.len()])?;
+                for (sample, seat) in checkpoint.replay.iter_mut().zip(own_seats) {
+                    sample.position = sample.position.with_own_seat(seat as usize % settings.players.count());
+                }
+            }
             let counts: Vec<[u64; 2]> = file.get("unfinished")?;
             for ([number, rolls], position) in
                 counts.into_iter().zip(samples::load_positions(&mut file, "unfinished.", game)?)

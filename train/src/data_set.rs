@@ -11,8 +11,6 @@ use ludo_env::names::UnknownName;
 use ludo_env::{Players, Rules, Seed};
 use ludo_eval::{Error, Library, Monitor, Result, files};
 use serde_json::json;
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
@@ -58,7 +56,7 @@ impl DataSet {
     }
 
     /// Has `agent` play as training would, under the settings `games`, `players`, `rules`, `random_rules`, `seed`,
-    /// `lambda` and `explore`. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
+    /// `lambda` and `explore`. The game is the agent's own unless they give one. It searches one roll unless its name has an `@`. A stopped monitor gives the games so far.
     pub fn play(agent: &str, overrides: &Overrides, monitor: &dyn Monitor) -> Result<Self> {
         Self::play_from(agent, overrides, &Library::new(monitor))
     }
@@ -75,10 +73,10 @@ impl DataSet {
             return Err(Error::WrongCall(format!("self-play searches @1 to @{MAX_TARGET_DEPTH}, not @{depth}")));
         }
         let monitor = library.monitor();
-        let settings = Settings::new(&overrides.clone().with("target_depth", depth as i64))?;
-        let (rules, players) = (settings.rules, settings.players);
+        let (rules, players) = library.game(overrides.game()?, [agent])?;
+        let settings = Settings::new(&overrides.clone().with_game(rules, players).with("target_depth", depth as i64))?;
         let games = settings.games.ok_or_else(|| Error::WrongCall("a data set's size is given in games".to_owned()))?;
-        let judge = library.judge(Some(agent), rules, players)?;
+        let judge = library.with_random_rules(settings.random_rules).judge(Some(agent), rules, players)?;
         let source = json!({
             "agent": agent,
             "version": judge.evaluator().version(),
@@ -131,8 +129,7 @@ impl DataSet {
     }
 
     fn from_file(mut file: TensorFile) -> std::result::Result<Self, FileError> {
-        let random_rules = file.metadata.contains_key("random_rules") && file.get("random_rules")?;
-        let kind = Games { rules: file.get("rules")?, players: file.get("players")?, random_rules };
+        let kind = Self::kind_in(&file)?;
         let samples = samples::load(&mut file, "", kind)?;
         let games = file.get("games")?;
         if !(1..=samples.len() as u64).contains(&games) {
@@ -155,22 +152,25 @@ impl DataSet {
         file.to_bytes()
     }
 
-    /// `overrides` with the players, the rules and the games of the file at `path`, where they give none.
-    pub(crate) fn defaults_for(path: &Path, overrides: &Overrides) -> Result<Overrides> {
+    /// The kind of games in the file at `path`, and how many there are. Only its start is read.
+    pub(crate) fn about(path: &Path) -> Result<(Games, u64)> {
         let header = Self::header(path)?;
-        let mut overrides = overrides.clone();
-        for key in ["players", "rules", "games"] {
-            overrides = overrides.or(key, header.get::<toml::Value>(key).map_err(refusal(path))?);
-        }
-        Ok(if header.metadata.contains_key("random_rules") { overrides.or("random_rules", true) } else { overrides })
+        let read = || Ok((Self::kind_in(&header)?, header.get("games")?));
+        read().map_err(refusal(path))
+    }
+
+    /// The checksum that the file at `path` claims, if it is a data set.
+    pub(crate) fn stated_checksum(path: &Path) -> Option<String> {
+        Self::header(path).ok()?.metadata.remove("checksum")
     }
 
     fn header(path: &Path) -> Result<TensorFile> {
-        let mut start = Vec::new();
-        let read =
-            File::open(path).and_then(|file| file.take(TensorFile::MAX_HEADER_BYTES + 8).read_to_end(&mut start));
-        read.map_err(Error::io("read", path))?;
-        TensorFile::header(&start, FORMAT, FORMAT_VERSION).map_err(refusal(path))
+        TensorFile::header(&files::read_start(path)?, FORMAT, FORMAT_VERSION).map_err(refusal(path))
+    }
+
+    fn kind_in(file: &TensorFile) -> std::result::Result<Games, FileError> {
+        let random_rules = file.metadata.contains_key("random_rules") && file.get("random_rules")?;
+        Ok(Games { rules: file.get("rules")?, players: file.get("players")?, random_rules })
     }
 
     /// The rules of its games.

@@ -16,11 +16,18 @@ pub(crate) struct RunFolder {
 impl RunFolder {
     /// Opens `path`, making it if need be.
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let folder = Self { path: path.to_owned(), _lock: Lock::on_folder(path)? };
-        for path in folder.files_named(files::UNFINISHED_PREFIX)? {
+        Ok(Self { path: path.to_owned(), _lock: Lock::on_folder(path)? })
+    }
+
+    /// Removes what a crashed process left half written, and what it kept after its last checkpoint at `games`.
+    /// That is made again, or in a timed run perhaps never.
+    pub(crate) fn remove_leftovers(&self, games: u64) -> Result<()> {
+        let later = run_files::kept(&self.path).into_iter().filter(|&kept| kept > games);
+        let later = later.map(|kept| run_files::kept_file(&self.path, kept));
+        for path in self.files_named(files::UNFINISHED_PREFIX)?.into_iter().chain(later) {
             fs::remove_file(&path).map_err(Error::io("remove", &path))?;
         }
-        Ok(folder)
+        Ok(())
     }
 
     /// Makes the first free `runs/run-NNN` after the latest.

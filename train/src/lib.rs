@@ -30,6 +30,7 @@ mod samples;
 mod self_play;
 mod settings;
 mod source;
+mod sources;
 pub mod speed;
 mod trainer;
 mod training;

@@ -1,8 +1,8 @@
 //! A run's learning curves, as CSV and for TensorBoard.
 
 use crate::checkpoint::Checkpoint;
-use crate::events;
 use crate::folder::RunFolder;
+use crate::{Settings, events};
 use ludo_eval::run_files::{EVENTS_PREFIX, METRICS};
 use ludo_eval::{Curves, Error, Monitor, Result, files};
 use serde::{Deserialize, Serialize};
@@ -29,18 +29,22 @@ pub(crate) struct Row {
     pub win_rate_high: Option<f64>,
     pub win_rate_games: Option<u64>,
     pub unix_time: f64,
-    /// A log that was begun without this column goes on without it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// Unknown for a run whose first checkpoint did not count it.
     pub cpu_seconds: Option<f64>,
+    pub win_rate_opponent: Option<String>,
+    /// The last cell, so that a line that a crash has cut short is told from a whole one.
+    pub run_id: Option<String>,
 }
 
 impl Row {
-    fn of_cells(columns: &[String], cells: &[Option<f64>]) -> serde_json::Result<Self> {
+    fn of(curves: &Curves, row: usize) -> serde_json::Result<Self> {
         let value = |cell: &Option<f64>| match *cell {
             Some(count) if count.fract() == 0.0 && (0.0..1e15).contains(&count) => Value::from(count as u64),
             number => Value::from(number),
         };
-        serde_json::from_value(columns.iter().cloned().zip(cells.iter().map(value)).collect())
+        let numbers = curves.columns.iter().cloned().zip(curves.rows[row].iter().map(value));
+        let labels = curves.labels.keys().map(|name| (name.clone(), curves.label(name, row).into()));
+        serde_json::from_value(numbers.chain(labels).collect())
     }
 
     fn csv(&self, with_header: bool) -> io::Result<Vec<u8>> {
@@ -49,13 +53,18 @@ impl Row {
         writer.into_inner().map_err(csv::IntoInnerError::into_error)
     }
 
-    fn events(&self) -> io::Result<Vec<u8>> {
+    /// The win rates against any but the `first_opponent` make curves of their own.
+    fn events(&self, first_opponent: &str) -> io::Result<Vec<u8>> {
+        let win_rate = match self.win_rate_opponent.as_ref().filter(|opponent| *opponent != first_opponent) {
+            Some(opponent) => format!("monitor/win_rate v {opponent}"),
+            None => "monitor/win_rate".to_owned(),
+        };
         let tagged = [
             ("train/loss", self.loss),
             ("train/learning_rate", self.learning_rate),
             ("self_play/mean_rolls", self.mean_rolls),
             ("self_play/games_per_second", self.games_per_second),
-            ("monitor/win_rate", self.win_rate),
+            (&win_rate, self.win_rate),
         ];
         let values: Vec<_> = tagged.into_iter().filter_map(|(tag, value)| Some((tag, value?))).collect();
         events::scalars(self.unix_time, self.games, &values)
@@ -66,67 +75,46 @@ pub(crate) fn unix_time() -> f64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as f64 / 1000.0
 }
 
-pub(crate) struct Metrics {
-    csv: Log,
-    events: Log,
-    rows: usize,
-    has_cpu_seconds: bool,
+/// An agent's name as a cell on one line, which a spreadsheet does not run.
+pub(crate) fn opponent_cell(name: &str) -> String {
+    ludo_eval::csv_text(&name.replace(char::is_control, " "))
 }
 
-impl Metrics {
-    /// Starts both logs afresh with what they hold up to `checkpoint`, so that no stretch of a run shows twice.
-    /// Each is kept from its own file, so that damage to one spares the other.
-    pub(crate) fn open(folder: &RunFolder, checkpoint: Option<&Checkpoint>, monitor: &dyn Monitor) -> Result<Self> {
+/// What the logs hold up to a checkpoint. Each is read from its own file, so that damage to one spares the other.
+#[derive(Default)]
+pub(crate) struct History {
+    rows: Vec<Row>,
+    events: Option<Vec<u8>>,
+}
+
+impl History {
+    /// Refuses the metrics of another run than the one with these stored `settings`. It writes nothing.
+    pub(crate) fn read(
+        folder: &RunFolder,
+        settings: &Settings,
+        checkpoint: &Checkpoint,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        if checkpoint.games == 0 {
+            return Ok(Self::default());
+        }
         let csv = folder.file(METRICS);
-        // TensorBoard would go on reading an old name at its old length.
-        let events = folder.file(&format!("{EVENTS_PREFIX}{:.3}", unix_time()));
-        let old_events = folder.files_named(EVENTS_PREFIX)?;
-        let resumed_games = checkpoint.map_or(0, |checkpoint| checkpoint.games);
-        let mut kept = if resumed_games > 0 && csv.exists() { rows_up_to(folder, resumed_games)? } else { Vec::new() };
-        if let Some(logged) = checkpoint.map(|checkpoint| checkpoint.logged_rows).filter(|_| resumed_games > 0)
-            && kept.len() < logged
-        {
-            monitor.warn(&format!("{} has only {} of the {logged} rows that were logged", csv.display(), kept.len()));
+        let rows = if csv.exists() { rows_up_to(folder, settings, checkpoint.games)? } else { Vec::new() };
+        let logged = checkpoint.logged_rows;
+        if rows.len() < logged {
+            monitor.warn(&format!("{} has only {} of the {logged} rows that were logged", csv.display(), rows.len()));
         }
-
-        let is_timed = checkpoint.is_none_or(|checkpoint| checkpoint.cpu_seconds.is_some());
-        let has_cpu_seconds = is_timed && kept.iter().all(|row| row.cpu_seconds.is_some());
-        kept.iter_mut().filter(|_| !has_cpu_seconds).for_each(|row| row.cpu_seconds = None);
-        let csv_bytes = kept.iter().enumerate().map(|(index, row)| row.csv(index == 0)).collect::<io::Result<Vec<_>>>();
-        let event_bytes = match old_events.last().filter(|_| resumed_games > 0) {
-            Some(latest) => events::up_to(&files::read_bytes(latest, MAX_EVENT_BYTES)?, resumed_games),
-            None => {
-                let parts = std::iter::once(events::header(unix_time())).chain(kept.iter().map(Row::events));
-                parts.collect::<io::Result<Vec<_>>>().map(|parts| parts.concat())
-            }
+        let read_events = |file: &PathBuf| {
+            events::up_to(&files::read_bytes(file, MAX_EVENT_BYTES)?, checkpoint.games).map_err(Error::io("read", file))
         };
-        files::write_atomically(&csv, &csv_bytes.map_err(Error::io("write", &csv))?.concat())?;
-        files::write_atomically(&events, &event_bytes.map_err(Error::io("write", &events))?)?;
-        for old in old_events.iter().filter(|old| **old != events) {
-            // Windows removes no file that TensorBoard has open.
-            if let Err(cause) = fs::remove_file(old) {
-                monitor.warn(&format!("{}; TensorBoard will show its points twice", Error::io("remove", old)(cause)));
-            }
-        }
-        Ok(Self { csv: Log::new(csv), events: Log::new(events), rows: kept.len(), has_cpu_seconds })
-    }
-
-    pub(crate) fn rows(&self) -> usize {
-        self.rows
-    }
-
-    pub(crate) fn log(&mut self, row: &Row, monitor: &dyn Monitor) -> Result<()> {
-        let row = Row { cpu_seconds: row.cpu_seconds.filter(|_| self.has_cpu_seconds), ..row.clone() };
-        self.csv.append(row.csv(self.rows == 0), monitor)?;
-        self.rows += 1;
-        self.events.append(row.events(), monitor)
+        Ok(Self { rows, events: folder.files_named(EVENTS_PREFIX)?.last().map(read_events).transpose()? })
     }
 }
 
 /// In the order of their games, whatever a spreadsheet has sorted them by.
-fn rows_up_to(folder: &RunFolder, games: u64) -> Result<Vec<Row>> {
-    let Curves { columns, rows, .. } = Curves::read(folder.path())?;
-    let rows: serde_json::Result<Vec<Row>> = rows.iter().map(|cells| Row::of_cells(&columns, cells)).collect();
+fn rows_up_to(folder: &RunFolder, settings: &Settings, games: u64) -> Result<Vec<Row>> {
+    let curves = Curves::read_of_run(folder.path(), settings.run_id.as_deref())?;
+    let rows: serde_json::Result<Vec<Row>> = (0..curves.rows.len()).map(|row| Row::of(&curves, row)).collect();
     let refuse = |cause| {
         Error::bad_file(
             &folder.file(METRICS),
@@ -136,7 +124,62 @@ fn rows_up_to(folder: &RunFolder, games: u64) -> Result<Vec<Row>> {
     let mut rows = rows.map_err(refuse)?;
     rows.retain(|row| row.games <= games);
     rows.sort_by(|a, b| a.games.cmp(&b.games).then(a.seconds.total_cmp(&b.seconds)));
+    // In a log without that column, only the settings say whom the rates are against.
+    for row in rows.iter_mut().filter(|row| row.win_rate.is_some()) {
+        row.win_rate_opponent.get_or_insert_with(|| opponent_cell(&settings.monitor_opponent));
+    }
     Ok(rows)
+}
+
+pub(crate) struct Metrics {
+    csv: Log,
+    events: Log,
+    rows: usize,
+    first_opponent: String,
+}
+
+impl Metrics {
+    /// Starts both logs afresh with `history`, so that no stretch of a run shows twice.
+    pub(crate) fn open(
+        folder: &RunFolder,
+        settings: &Settings,
+        history: History,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let csv = folder.file(METRICS);
+        // TensorBoard would go on reading an old name at its old length.
+        let events = folder.file(&format!("{EVENTS_PREFIX}{:.3}", unix_time()));
+        let old_events = folder.files_named(EVENTS_PREFIX)?;
+        let rows = history.rows;
+        let first_opponent = rows.iter().find_map(|row| row.win_rate_opponent.clone());
+        let first_opponent = first_opponent.unwrap_or_else(|| opponent_cell(&settings.monitor_opponent));
+        let csv_bytes = rows.iter().enumerate().map(|(index, row)| row.csv(index == 0)).collect::<io::Result<Vec<_>>>();
+        let events_of_rows = || {
+            let parts =
+                [events::header(unix_time())].into_iter().chain(rows.iter().map(|row| row.events(&first_opponent)));
+            parts.collect::<io::Result<Vec<_>>>().map(|parts| parts.concat())
+        };
+        let event_bytes = history.events.map_or_else(events_of_rows, Ok);
+        files::write_atomically(&csv, &csv_bytes.map_err(Error::io("write", &csv))?.concat())?;
+        files::write_atomically(&events, &event_bytes.map_err(Error::io("write", &events))?)?;
+        for old in old_events.iter().filter(|old| **old != events) {
+            // Windows removes no file that TensorBoard has open.
+            if let Err(cause) = fs::remove_file(old) {
+                monitor.warn(&format!("{}; TensorBoard will show its points twice", Error::io("remove", old)(cause)));
+            }
+        }
+        Ok(Self { csv: Log::new(csv), events: Log::new(events), rows: rows.len(), first_opponent })
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn log(&mut self, row: &Row, monitor: &dyn Monitor) -> Result<()> {
+        self.csv.append(row.csv(self.rows == 0), monitor)?;
+        self.rows += 1;
+        self.events.append(row.events(&self.first_opponent), monitor)
+    }
 }
 
 /// A file that grows.

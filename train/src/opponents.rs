@@ -1,7 +1,7 @@
 //! A run's opponents, among which may be its own earlier evaluators.
 
 use crate::Settings;
-use ludo_agents::{AgentName, AgentSpec, Lookahead, Network, Pool};
+use ludo_agents::{AgentName, AgentSpec, Baseline, Lookahead, Network, Pool};
 use ludo_eval::{Error, Library, Result};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,6 +10,11 @@ use std::sync::Arc;
 const KEPT: &str = "kept";
 /// How many of them, the latest, are in the pool.
 pub(crate) const LATEST_KEPT: usize = 16;
+
+/// Whether `name` stands for the run's own kept evaluators.
+pub(crate) fn is_kept(name: &AgentName) -> bool {
+    name.base().eq_ignore_ascii_case(KEPT)
+}
 
 pub(crate) struct Opponents {
     named: Vec<AgentSpec>,
@@ -27,7 +32,7 @@ impl Opponents {
         let mut opponents = Self { named: Vec::new(), own_searches: Vec::new(), kept: VecDeque::new() };
         for name in settings.opponent_names() {
             let parsed: AgentName = name.parse()?;
-            if !parsed.base().eq_ignore_ascii_case(KEPT) || settings.is_version_1() {
+            if !is_kept(&parsed) || settings.is_version_1() {
                 opponents.named.push(library.agent(&settings.meant_by(name), settings.rules, settings.players)?);
             } else if settings.keep_every.is_none() {
                 let fix = "set keep_every, or write ./kept for a folder of that name";
@@ -56,13 +61,32 @@ impl Opponents {
     }
 
     /// Each name has an equal share, which the kept evaluators divide among them. Until there is one, `actor` stands in.
-    pub(crate) fn pool(&self, actor: &Arc<Network>) -> Result<Option<Pool>> {
+    pub(crate) fn pool(&self, actor: &Arc<Network>, is_search_full: bool) -> Result<Option<Pool>> {
         let own = if self.kept.is_empty() { vec![actor] } else { self.kept.iter().collect() };
         let mut weighted = Vec::from_iter(self.named.iter().map(|agent| (agent.clone(), 1.0)));
         for &search in &self.own_searches {
             let share = 1.0 / own.len() as f64;
             weighted.extend(own.iter().map(|&network| (AgentSpec::searching(KEPT, network.clone(), search), share)));
         }
+        if !is_search_full {
+            weighted.iter_mut().for_each(|(agent, _)| *agent = shallow(agent));
+        }
         Ok((!weighted.is_empty()).then(|| Pool::new(weighted)).transpose()?)
+    }
+}
+
+/// `agent`, looking one roll ahead if it is a search.
+fn shallow(agent: &AgentSpec) -> AgentSpec {
+    agent.searcher().map_or(agent.clone(), |search| {
+        let lookahead = Lookahead::GREEDY.with_skill(search.lookahead().skill());
+        AgentSpec::searching(agent.name(), search.evaluator().clone(), lookahead)
+    })
+}
+
+/// Whether a move of `agent` costs no more than one of the network's own.
+pub(crate) fn is_quick(agent: &AgentSpec) -> bool {
+    match agent.searcher() {
+        Some(search) => search.lookahead().depth() == 1 && !search.evaluator().prefers_batches(),
+        None => Baseline::NAMES.iter().any(|&(name, baseline)| name == agent.name() && baseline != Baseline::Minimax),
     }
 }

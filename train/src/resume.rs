@@ -2,10 +2,11 @@
 
 use crate::checkpoint::Checkpoint;
 use crate::folder::RunFolder;
-use crate::{Overrides, Settings};
+use crate::{Overrides, Settings, trainer};
 use ludo_agents::Network;
 use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS};
 use ludo_eval::{Error, Library, Monitor, Refusal, Result, files, run_files};
+use std::path::Path;
 
 pub(crate) struct StoredRun {
     pub settings: Settings,
@@ -20,7 +21,7 @@ impl StoredRun {
             return Err(Refusal::RunExists { folder: folder.path().to_owned(), file }.into());
         }
         let file = folder.file(SETTINGS);
-        let settings = Settings::new(&Overrides::from_file(&file)?);
+        let settings = Settings::stored(&Overrides::from_file(&file)?);
         let settings = settings.map_err(|cause| Error::WrongCall(format!("cannot use {}: {cause}", file.display())))?;
         let file = folder.file(CHECKPOINT);
         if !file.exists() && folder.file(EVALUATOR).exists() {
@@ -28,6 +29,23 @@ impl StoredRun {
         }
         let checkpoint = file.exists().then(|| Checkpoint::read(&file, &settings, monitor)).transpose()?;
         Ok(Some(Self { settings, checkpoint }))
+    }
+
+    /// Its settings with `overrides` on top, unless they would change what it learns.
+    pub(crate) fn settings_with(&self, overrides: &Overrides, library: &Library) -> Result<Settings> {
+        let own = &self.settings;
+        let wanted = own.resumed(overrides)?;
+        if wanted.monitor_opponent != own.monitor_opponent {
+            library.game(overrides.game()?.holding("the run", own.rules, own.players), [&wanted.monitor_opponent])?;
+        }
+        // The trainer checks the other files, which it reads again.
+        if let Some(checkpoint) = &self.checkpoint
+            && let Some(name) = wanted.init.as_ref().filter(|_| wanted.init != own.init)
+            && checkpoint.init != Some(trainer::initial_network(name, &wanted, library)?.checksum())
+        {
+            return Err(Refusal::OtherSettings(format!("{name} is not the network that the run began from")).into());
+        }
+        Ok(wanted)
     }
 }
 
@@ -45,24 +63,39 @@ pub(crate) fn extension(stored: Option<&StoredRun>, settings: Settings, more: u6
     }
 }
 
-/// Where an extension begins, the run's evaluator becomes a kept one. Each step can be done again after a crash.
-pub(crate) fn begin_extension(folder: &RunFolder, settings: &Settings, network: &Network, games: u64) -> Result<()> {
-    let is_current = |evaluator: Network| evaluator.checksum() == network.checksum();
-    if settings.extended_from.last() != Some(&games) || !Library::load(folder.path()).map_or(true, is_current) {
+/// Where an extension begins, the run's evaluator becomes a kept one. It also stays in its place until there is a new one.
+pub(crate) fn keep_before_extension(
+    folder: &RunFolder,
+    settings: &Settings,
+    network: &Network,
+    games: u64,
+) -> Result<()> {
+    if settings.extended_from.last() != Some(&games) {
         return Ok(());
     }
-    files::write_atomically(&run_files::kept_file(folder.path(), games), &network.to_bytes())?;
-    files::write_atomically(&folder.file(SETTINGS), settings.to_toml().as_bytes())?;
-    let evaluator = folder.file(EVALUATOR);
-    if evaluator.exists() { std::fs::remove_file(&evaluator).map_err(Error::io("remove", &evaluator)) } else { Ok(()) }
+    files::write_atomically(&run_files::kept_file(folder.path(), games), &network.to_bytes())
 }
 
-/// Whether `folder` already has the evaluator of a run that has reached `network`. Another evaluator is refused, and
-/// so never overwritten. A damaged one is as good as none.
-pub(crate) fn is_finished(folder: &RunFolder, network: &Network, is_at_end: bool) -> Result<bool> {
-    let Ok(evaluator) = Library::load(folder.path()) else { return Ok(false) };
-    if is_at_end && evaluator.checksum() == network.checksum() {
+/// Whether `folder` already has the evaluator of a run that has reached `network` after `games`. One that the run did not
+/// make is refused, and so never overwritten. A damaged one is as good as none.
+pub(crate) fn is_finished(
+    folder: &RunFolder,
+    settings: &Settings,
+    network: &Network,
+    games: u64,
+    is_at_end: bool,
+) -> Result<bool> {
+    let checksum_of = |file: &Path| Library::load(file).ok().map(|evaluator| evaluator.checksum());
+    let Some(found) = checksum_of(&folder.file(EVALUATOR)) else { return Ok(false) };
+    let is_from_before_extension = match settings.extended_from.last() {
+        Some(&end) if end == games => found == network.checksum(),
+        Some(&end) => checksum_of(&run_files::kept_file(folder.path(), end)).is_none_or(|kept| kept == found),
+        None => false,
+    };
+    if is_at_end && found == network.checksum() {
         return Ok(true);
+    } else if is_from_before_extension {
+        return Ok(false);
     }
     let cause = "its checkpoint and settings do not lead to its evaluator, so one of them was changed";
     Err(Refusal::RunFinished { folder: folder.path().to_owned(), cause }.into())

@@ -4,6 +4,8 @@ use crate::Settings;
 use crate::checkpoint::Checkpoint;
 use crate::folder::RunFolder;
 use crate::metrics::{self, Metrics, Row};
+use crate::self_play::Lengths;
+use crate::sources::Places;
 use crate::trainer::{Lesson, Trainer, stream};
 use cpu_time::ProcessTime;
 use ludo_agents::{AgentSpec, Lookahead};
@@ -21,6 +23,7 @@ pub(crate) struct Run<'a> {
     folder: &'a RunFolder,
     trainer: Trainer<'a>,
     metrics: Metrics,
+    places: Places,
     level: AgentSpec,
     monitor: &'a dyn Monitor,
     pub seconds: f64,
@@ -35,30 +38,25 @@ impl<'a> Run<'a> {
     pub(crate) fn new(
         settings: &'a Settings,
         folder: &'a RunFolder,
-        mut trainer: Trainer<'a>,
+        trainer: Trainer<'a>,
         checkpoint: Option<&Checkpoint>,
+        (metrics, places): (Metrics, Places),
         level: AgentSpec,
         monitor: &'a dyn Monitor,
-    ) -> Result<Self> {
-        trainer.recall_kept(folder.path())?;
-        let metrics = Metrics::open(folder, checkpoint, monitor)?;
-        // What a crashed process kept after its last checkpoint is made again, or in a timed run perhaps never.
-        for games in run_files::kept(folder.path()).into_iter().filter(|&games| games > trainer.games()) {
-            let file = run_files::kept_file(folder.path(), games);
-            std::fs::remove_file(&file).map_err(Error::io("remove", &file))?;
-        }
-        Ok(Self {
+    ) -> Self {
+        Self {
             settings,
             folder,
             trainer,
             metrics,
+            places,
             level,
             monitor,
             seconds: checkpoint.map_or(0.0, |checkpoint| checkpoint.seconds),
             earlier_cpu_seconds: checkpoint.map_or(Some(0.0), |checkpoint| checkpoint.cpu_seconds),
             cpu_clock: ProcessTime::try_now().ok(),
             win_rate: String::new(),
-        })
+        }
     }
 
     pub(crate) fn games(&self) -> u64 {
@@ -125,9 +123,8 @@ impl<'a> Run<'a> {
     }
 
     fn save(&self) -> Result<()> {
-        self.trainer
-            .checkpoint(self.seconds, self.cpu_seconds(), self.metrics.rows())
-            .write(&self.folder.file(CHECKPOINT), self.settings)
+        let checkpoint = self.trainer.checkpoint(self.seconds, self.cpu_seconds(), self.metrics.rows());
+        Checkpoint { places: self.places.clone(), ..checkpoint }.write(&self.folder.file(CHECKPOINT), self.settings)
     }
 
     fn log(&mut self, stretch: &Stretch, measures: bool) -> Result<()> {
@@ -138,10 +135,11 @@ impl<'a> Run<'a> {
             seconds: self.seconds,
             loss: per_roll(stretch.loss),
             learning_rate: per_roll(stretch.learning_rate),
-            mean_rolls: per_game(stretch.rolls as f64),
+            mean_rolls: stretch.lengths.mean(),
             games_per_second: per_game(stretch.began.elapsed().as_secs_f64()).map(f64::recip),
             unix_time: metrics::unix_time(),
             cpu_seconds: self.cpu_seconds(),
+            run_id: self.settings.run_id.clone(),
             ..Row::default()
         };
         if measures && self.settings.monitor_games > 0 {
@@ -155,6 +153,7 @@ impl<'a> Run<'a> {
                 let ([low, high], rate) = (report.interval, report.win_rate);
                 (row.win_rate, row.win_rate_low, row.win_rate_high, row.win_rate_games) =
                     (Some(rate), Some(low), Some(high), Some(report.games));
+                row.win_rate_opponent = Some(metrics::opponent_cell(&self.settings.monitor_opponent));
                 self.win_rate = format!(
                     ", v {} {:.1}% ±{:.1} of {}",
                     report.opponent,
@@ -176,6 +175,7 @@ struct Stretch {
     progress: f64,
     began: Instant,
     games: u64,
+    lengths: Lengths,
     rolls: u64,
     loss: f64,
     learning_rate: f64,
@@ -183,11 +183,20 @@ struct Stretch {
 
 impl Stretch {
     fn starting(run: &Run) -> Self {
-        Self { progress: run.progress(), began: Instant::now(), games: 0, rolls: 0, loss: 0.0, learning_rate: 0.0 }
+        Self {
+            progress: run.progress(),
+            began: Instant::now(),
+            games: 0,
+            lengths: Lengths::default(),
+            rolls: 0,
+            loss: 0.0,
+            learning_rate: 0.0,
+        }
     }
 
     fn add(&mut self, lesson: Lesson) {
         self.games += lesson.games;
+        self.lengths.add(lesson.lengths);
         self.rolls += lesson.rolls;
         self.loss += lesson.loss * lesson.rolls as f64;
         self.learning_rate += lesson.learning_rate * lesson.rolls as f64;

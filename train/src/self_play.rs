@@ -2,9 +2,9 @@
 
 use crate::samples::Sample;
 use crate::trainer::stream;
-use crate::{Settings, random_rules};
-use ludo_agents::{Agent, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
-use ludo_env::{Die, Players, Position, Roll, Rules, Seed};
+use crate::{Settings, opponents, random_rules};
+use ludo_agents::{Agent, AgentSpec, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
+use ludo_env::{Die, IllegalMove, Players, Position, Roll, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -24,11 +24,31 @@ pub(crate) struct GameInProgress {
     pub position: Position,
 }
 
+/// How long some whole games were.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Lengths {
+    pub games: u64,
+    pub rolls: u64,
+}
+
+impl Lengths {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.games += other.games;
+        self.rolls += other.rolls;
+    }
+
+    pub(crate) fn mean(self) -> Option<f64> {
+        (self.games > 0).then(|| self.rolls as f64 / self.games as f64)
+    }
+}
+
 /// What some play gave.
 #[derive(Default)]
 pub(crate) struct Round {
     /// The games that ended.
     pub games: u64,
+    /// The length of each of those, from its first roll.
+    pub lengths: Lengths,
     pub rolls: u64,
     pub samples: Vec<Sample>,
     /// The games that go on in the next round.
@@ -48,6 +68,8 @@ pub(crate) struct SelfPlay {
     round_games: u64,
     round_rolls: u64,
     knows_its_seat: bool,
+    /// Whether the run began from a trained network.
+    refines: bool,
     pub opponents: Option<Pool>,
 }
 
@@ -69,7 +91,13 @@ struct Step {
 struct Player {
     search: Search,
     /// By their index in the pool.
-    opponents: HashMap<usize, Box<dyn Agent>>,
+    opponents: HashMap<usize, Opponent>,
+}
+
+struct Opponent {
+    agent: Box<dyn Agent>,
+    /// Whether it is asked for its reply to all six faces, which takes the chance of a blunder out of the targets' noise.
+    answers_every_face: bool,
 }
 
 /// One game's part in a round.
@@ -95,6 +123,7 @@ impl SelfPlay {
             round_games: settings.round_games,
             round_rolls: settings.round_rolls,
             knows_its_seat: settings.knows_its_seat(),
+            refines: settings.init.is_some(),
             opponents,
         }
     }
@@ -172,6 +201,7 @@ impl SelfPlay {
         all.samples.reserve_exact(played.iter().map(|one| one.samples.len()).sum());
         for one in played {
             all.games += one.games;
+            all.lengths.add(one.lengths);
             all.rolls += one.rolls;
             all.samples.extend(one.samples);
             all.unfinished.extend(one.unfinished);
@@ -232,7 +262,8 @@ impl SelfPlay {
     fn round_of(&self, Stretch { game, steps, .. }: Stretch) -> Round {
         let has_ended = game.position.is_over();
         let unfinished = Vec::from_iter((!has_ended).then_some(game));
-        Round { games: has_ended.into(), rolls: steps.len() as u64, samples: self.targets(&steps), unfinished }
+        let lengths = if has_ended { Lengths { games: 1, rolls: game.rolls } } else { Lengths::default() };
+        Round { games: has_ended.into(), lengths, rolls: steps.len() as u64, samples: self.targets(&steps), unfinished }
     }
 
     fn own_seat(&self, game: &GameInProgress) -> usize {
@@ -245,10 +276,16 @@ impl SelfPlay {
         self.opponents.as_ref().filter(|_| !is_own_turn)
     }
 
-    /// Unless its inputs say who is who, against a fixed opponent the network learns one role only: the positions that
-    /// its own moves lead to, with the opponent to roll.
+    /// A stored run may have an opponent and no inputs that say who is who. Its network learns one role only: the positions
+    /// that its own moves lead to, with the opponent to roll.
     fn is_learnt(&self, game: &GameInProgress) -> bool {
         self.opponents.is_none() || self.knows_its_seat || self.opponents_to_roll(game).is_some()
+    }
+
+    /// Six questions for one pay where they are quick, and for a network that has little else to learn.
+    fn opponent(&self, spec: &AgentSpec) -> Opponent {
+        let answers_every_face = self.knows_its_seat && (self.refines || opponents::is_quick(spec));
+        Opponent { agent: spec.instantiate(), answers_every_face }
     }
 
     fn play_roll(
@@ -263,21 +300,25 @@ impl SelfPlay {
         }
         let position = game.position;
         let roll = die.roll();
-        let mut replies = search.replies(evaluator, &position, self.depth - 1);
         let learnt = self.is_learnt(game);
         let pool = self.opponents_to_roll(game);
-        let piece = match pool {
-            Some(pool) => {
-                let member = pool.draw(*seed, position.turn());
-                let opponent = opponents.entry(member).or_insert_with(|| pool.members()[member].instantiate());
-                if self.knows_its_seat {
-                    let value_of = |reached: &Position| search.evaluate(evaluator, reached, self.depth - 1);
-                    replies = replies_of(&mut **opponent, &position, chance, replies, value_of)?;
-                    replies[roll.index()].piece
-                } else {
-                    opponent.act(&position, roll, chance)?
+        let mut opponent = pool.map(|pool| {
+            let member = pool.draw(*seed, position.turn());
+            opponents.entry(member).or_insert_with(|| self.opponent(&pool.members()[member]))
+        });
+        let replies = match opponent.as_mut().filter(|opponent| opponent.answers_every_face) {
+            Some(opponent) => {
+                let mut pieces = [None; 6];
+                for face in Roll::ALL {
+                    pieces[face.index()] = opponent.agent.act(&position, face, chance)?;
                 }
+                search.given_replies(evaluator, &position, pieces, self.depth - 1).map_err(illegal_move)?
             }
+            None => search.replies(evaluator, &position, self.depth - 1),
+        };
+        let piece = match opponent {
+            Some(opponent) if opponent.answers_every_face => replies[roll.index()].piece,
+            Some(opponent) => opponent.agent.act(&position, roll, chance)?,
             None if self.explore > 0.0 && chance.fraction() < self.explore => {
                 let choices = position.options().choices(roll);
                 choices.iter().nth(chance.below(choices.len() as u32) as usize)
@@ -327,28 +368,14 @@ impl SelfPlay {
     }
 }
 
-/// The opponent's own reply to every face, given the best `replies`. Luck then also covers whether it came to blunder.
-fn replies_of(
-    opponent: &mut dyn Agent,
-    position: &Position,
-    chance: &mut Chance,
-    mut replies: [Reply; 6],
-    mut value_of: impl FnMut(&Position) -> Values,
-) -> Result<[Reply; 6]> {
-    for (reply, face) in replies.iter_mut().zip(Roll::ALL) {
-        let piece = opponent.act(position, face, chance)?;
-        if piece != reply.piece {
-            reply.piece = piece;
-            reply.values = value_of(&after(position, face, piece)?);
-        }
-    }
-    Ok(replies)
+/// The position once `piece` has played `roll`, or the roll has passed.
+fn after(position: &Position, roll: Roll, piece: Option<usize>) -> Result<Position> {
+    position.options().after(piece, roll).map_err(illegal_move)
 }
 
-/// The position once `piece` has played `roll`, or the roll has passed. Only an opponent can name a wrong piece.
-fn after(position: &Position, roll: Roll, piece: Option<usize>) -> Result<Position> {
-    let moved = position.options().after(piece, roll);
-    moved.map_err(|cause| Error::Stopped(format!("the opponent made an illegal move: {cause}")))
+/// Only an opponent can name a wrong piece.
+fn illegal_move(cause: IllegalMove) -> Error {
+    Error::Stopped(format!("the opponent made an illegal move: {cause}"))
 }
 
 #[cfg(test)]

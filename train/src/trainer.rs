@@ -8,7 +8,8 @@ use crate::data_set::Shuffled;
 use crate::learner::{Learner, LearnerState};
 use crate::opponents::{LATEST_KEPT, Opponents};
 use crate::replay::ReplayBuffer;
-use crate::self_play::{GameInProgress, Round, SelfPlay};
+use crate::self_play::{GameInProgress, Lengths, Round, SelfPlay};
+use crate::sources::Places;
 use crate::{SampleSource, Settings, device, first_weights, samples};
 use ludo_agents::{AgentName, AgentSpec, Evaluator, Network};
 use ludo_eval::{Error, Library, Monitor, Result, run_files};
@@ -34,6 +35,7 @@ const DIVERGED_LOSS: f64 = 50.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lesson {
     pub games: u64,
+    pub lengths: Lengths,
     pub rolls: u64,
     pub loss: f64,
     pub learning_rate: f64,
@@ -42,6 +44,8 @@ pub(crate) struct Lesson {
 pub(crate) struct Trainer<'a> {
     settings: Settings,
     self_play: SelfPlay,
+    /// The checksum of the network that the run began from.
+    init: Option<String>,
     teacher: Option<Arc<dyn Evaluator>>,
     opponents: Opponents,
     /// What stands in for self-play: a file, or the caller's own source.
@@ -70,6 +74,7 @@ impl<'a> Trainer<'a> {
         library: &Library,
     ) -> Result<Self> {
         let (rules, players) = (settings.rules, settings.players);
+        let library = &library.with_random_rules(settings.random_rules);
         let monitor = library.monitor();
         let burn_only = device::open(&settings.device)?;
         let judge = |name: &String| library.judge(Some(&settings.meant_by(name)), rules, players);
@@ -82,10 +87,13 @@ impl<'a> Trainer<'a> {
             ));
         }
         warn_of_names(settings, monitor)?;
+        let mut init = checkpoint.and_then(|checkpoint| checkpoint.init.clone());
         let state = match (checkpoint, &settings.init) {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
             (None, Some(name)) => {
-                let weights = initial_network(name, settings, library)?.weights().extended_to(settings.description()?);
+                let network = initial_network(name, settings, library)?;
+                init = Some(network.checksum());
+                let weights = network.weights().extended_to(settings.description()?);
                 let changed = || Error::WrongCall(format!("{name} has another design than when the run began"));
                 LearnerState::new(weights.ok_or_else(changed)?)
             }
@@ -103,6 +111,7 @@ impl<'a> Trainer<'a> {
             opponents: Opponents::new(settings, library)?,
             own_source,
             actor_games: checkpoint.map_or(0, |checkpoint| checkpoint.actor_games),
+            init,
             teacher,
             data: settings
                 .data
@@ -154,9 +163,20 @@ impl<'a> Trainer<'a> {
         let marks =
             if self.opponents.include_kept() { self.settings.kept_between(0, self.actor_games) } else { Vec::new() };
         for &mark in &marks[marks.len().saturating_sub(LATEST_KEPT)..] {
-            self.opponents.keep(Library::load(&run_files::kept_file(folder, mark))?.into());
+            // The evaluator at which an extension begins is not stored until nothing can refuse that.
+            let is_next = mark == self.games && self.settings.extended_from.contains(&mark);
+            let file = run_files::kept_file(folder, mark);
+            self.opponents.keep(if is_next { self.network.clone() } else { Library::load(&file)?.into() });
         }
         Ok(())
+    }
+
+    /// A checksum of the settings, and of the contents of all that they name. Only the very same run has it too.
+    pub(crate) fn run_id(&self) -> String {
+        let mut essence = self.settings.essence();
+        essence.remove("run_id");
+        let all = serde_json::json!([essence, self.init, self.partners(), self.data_checksum()]);
+        format!("crc32:{:08x}", crc32fast::hash(all.to_string().as_bytes()))
     }
 
     /// The games learnt from.
@@ -178,6 +198,8 @@ impl<'a> Trainer<'a> {
             cpu_seconds,
             partners: self.partners(),
             data: self.data_checksum(),
+            init: self.init.clone(),
+            places: Places::new(),
             unfinished: self.unfinished.clone(),
             replay: self.replay.samples(),
             logged_rows,
@@ -194,7 +216,7 @@ impl<'a> Trainer<'a> {
         let play = |actor: &Arc<Network>, opponents: &Opponents, ended: u64, unfinished: &[GameInProgress]| {
             let evaluator = teacher.as_deref().unwrap_or(&**actor);
             let mut self_play = self_play.with_lambda(settings.lambda_at(share(ended)));
-            self_play.opponents = opponents.pool(actor)?;
+            self_play.opponents = opponents.pool(actor, settings.is_search_full(ended, share(ended)))?;
             let next = |games: u64| ended..last_game(ended).min(ended.saturating_add(games.max(1)));
             match (source, settings.round_rolls) {
                 _ if ended == last_game(ended) => Ok(Round::default()),
@@ -203,7 +225,7 @@ impl<'a> Trainer<'a> {
                 (None, _) => self_play.play_on(evaluator, unfinished, ended, monitor),
             }
         };
-        let Round { games, rolls, samples, unfinished } =
+        let Round { games, lengths, rolls, samples, unfinished } =
             self.round.take().map_or_else(|| play(&self.actor, opponents, self.games, &self.unfinished), Ok)?;
         // The network joins the pool when it becomes the actor, so that the pool lags by a round as the actor does.
         settings.kept_between(self.actor_games, self.games).iter().for_each(|_| opponents.keep(network.clone()));
@@ -231,7 +253,7 @@ impl<'a> Trainer<'a> {
         self.games += games;
         self.unfinished = unfinished;
         self.round = if monitor.should_stop() { None } else { Some(next?) };
-        Ok(Lesson { games, rolls, loss, learning_rate: pass.mean_rate })
+        Ok(Lesson { games, lengths, rolls, loss, learning_rate: pass.mean_rate })
     }
 
     fn data_checksum(&self) -> Option<String> {
@@ -246,16 +268,24 @@ impl<'a> Trainer<'a> {
 }
 
 fn round_from(source: &dyn SampleSource, actor: &Network, games: Range<u64>, monitor: &dyn Monitor) -> Result<Round> {
-    let samples = source.samples(actor, games.clone(), monitor)?;
+    let mut samples = source.samples(actor, games.clone(), monitor)?;
     samples::check(&samples, actor.players())?;
-    Ok(Round { games: games.end - games.start, rolls: samples.len() as u64, samples, unfinished: Vec::new() })
+    if actor.knows_its_seat() {
+        // No seat is special in these games, which the network learns by being given each in turn.
+        let seats = (0..actor.players().count()).cycle();
+        for (sample, seat) in samples.iter_mut().zip(seats).filter(|(sample, _)| sample.position.own_seat().is_none()) {
+            sample.position = sample.position.with_own_seat(seat);
+        }
+    }
+    let lengths = Lengths { games: games.end - games.start, rolls: samples.len() as u64 };
+    Ok(Round { games: lengths.games, lengths, rolls: lengths.rolls, samples, unfinished: Vec::new() })
 }
 
 /// The network that `init` names. One of `net-v1` is that which comes nearest, since the point may be to change rules.
 pub(crate) fn initial_network(name: &str, settings: &Settings, library: &Library) -> Result<Arc<Network>> {
     let name: AgentName = settings.meant_by(name).parse()?;
     let weights = if settings.is_version_1() { name.base().to_owned() } else { name.to_string() };
-    library.nearest_network(&weights, settings.rules, settings.players)
+    library.with_random_rules(settings.random_rules).nearest_network(&weights, settings.rules, settings.players)
 }
 
 /// Warns of an `init` that could mean two things, and of a search that version 1 drops, as it always did.

@@ -1,10 +1,11 @@
 //! Starting, resuming and extending a run.
 
 use crate::folder::RunFolder;
+use crate::metrics::{History, Metrics};
 use crate::resume::{self, StoredRun};
 use crate::run::Run;
 use crate::trainer::{self, Trainer};
-use crate::{DataSet, Overrides, SampleSource, Settings};
+use crate::{DataSet, Overrides, SampleSource, Settings, opponents, sources};
 use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
 use ludo_eval::{Error, Library, Monitor, Result, files};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 pub struct Outcome {
     /// The run's folder.
     pub folder: PathBuf,
-    /// The evaluator file. It exists unless the run was interrupted.
+    /// The evaluator file. An interrupted run has not written it; its folder then stands for its latest weights.
     pub evaluator: PathBuf,
     /// The games learnt from, in all.
     pub games: u64,
@@ -80,15 +81,19 @@ impl<'a> Training<'a> {
     /// Trains on the current rayon pool. `library` finds the agents that the settings name, and has the monitor.
     pub fn run(&self, library: &Library) -> Result<Outcome> {
         let monitor = library.monitor();
-        let out = self.out.map(Path::to_owned).or_else(|| RunFolder::latest().filter(|_| self.resume));
+        let out = self.folder();
         // Only a folder that exists is opened before the settings are known to work: a wrong call leaves nothing behind.
         let existing = out.as_deref().filter(|out| out.exists()).map(RunFolder::open).transpose()?;
         let stored =
             existing.as_ref().map(|folder| StoredRun::find(folder, self.resume, monitor)).transpose()?.flatten();
-        let settings = self.settings(stored.as_ref(), library)?;
+        let mut settings = self.settings(stored.as_ref(), library)?;
         let checkpoint = stored.as_ref().and_then(|stored| stored.checkpoint.as_ref());
-        let trainer = Trainer::new(&settings, checkpoint, self.source, library)?;
-        let level = library.agent(&settings.monitor_opponent, settings.rules, settings.players)?;
+        let (located, places) = sources::locate(&settings, stored.as_ref().and(out.as_deref()), checkpoint);
+        let mut trainer = Trainer::new(&located, checkpoint, self.source, library)?;
+        let level = library.agent(&located.monitor_opponent, settings.rules, settings.players)?;
+        if checkpoint.is_none() {
+            settings.run_id = Some(trainer.run_id());
+        }
         let folder = match (existing, out) {
             (Some(folder), _) => folder,
             (None, Some(out)) => RunFolder::open(&out)?,
@@ -99,7 +104,6 @@ impl<'a> Training<'a> {
             if self.resume {
                 monitor.warn(&format!("{} holds no run to resume; starting a new one", folder.path().display()));
             }
-            files::write_atomically(&folder.file(SETTINGS), settings.to_toml().as_bytes())?;
         }
         let (games, seconds) = checkpoint.map_or((0, 0.0), |checkpoint| (checkpoint.games, checkpoint.seconds));
         let as_found = Outcome {
@@ -111,15 +115,29 @@ impl<'a> Training<'a> {
             interrupted: false,
             settings: settings.clone(),
         };
-        resume::begin_extension(&folder, &settings, trainer.network(), games)?;
-        if resume::is_finished(&folder, trainer.network(), settings.progress(games, seconds) >= 1.0)? {
+        if resume::is_finished(&folder, &settings, trainer.network(), games, settings.progress(games, seconds) >= 1.0)?
+        {
             return Ok(as_found);
         }
-        let mut run = Run::new(&settings, &folder, trainer, checkpoint, level, monitor)?;
-        drop(stored);
+        trainer.recall_kept(folder.path())?;
+        let history = match stored.as_ref().zip(checkpoint) {
+            Some((stored, checkpoint)) => History::read(&folder, &stored.settings, checkpoint, monitor)?,
+            None => History::default(),
+        };
+
+        // Nothing is written before this point, and nothing is refused after it.
+        folder.remove_leftovers(games)?;
+        resume::keep_before_extension(&folder, &settings, trainer.network(), games)?;
+        let to_store = stored.as_ref().map_or(settings.clone(), |stored| settings.with_free_keys_of(&stored.settings));
+        if stored.as_ref().is_none_or(|stored| stored.settings != to_store) {
+            files::write_atomically(&folder.file(SETTINGS), to_store.to_toml().as_bytes())?;
+        }
         if !folder.file(VERSION).exists() {
             files::write_atomically(&folder.file(VERSION), format!("ludo-rl {}\n", ludo_agents::VERSION).as_bytes())?;
         }
+        let metrics = Metrics::open(&folder, &settings, history, monitor)?;
+        let mut run = Run::new(&settings, &folder, trainer, checkpoint, (metrics, places), level, monitor);
+        drop(stored);
         // Inside the pool, a turn of the loop needs no thread woken.
         rayon::scope(|_| run.go()).map_err(|error| match folder.file(CHECKPOINT).exists() {
             true => Error::Stopped(format!("{error}. The last good checkpoint is kept in {}", folder.path().display())),
@@ -128,9 +146,19 @@ impl<'a> Training<'a> {
         Ok(Outcome { games: run.games(), seconds: run.seconds, interrupted: run.progress() < 1.0, ..as_found })
     }
 
+    /// The settings of the run that it would resume, if there is one.
+    pub fn stored_settings(&self) -> Result<Option<Settings>> {
+        let file = self.folder().map(|folder| folder.join(SETTINGS)).filter(|file| self.resume && file.exists());
+        file.map(|file| Settings::stored(&Overrides::from_file(&file)?)).transpose()
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        self.out.map(Path::to_owned).or_else(|| RunFolder::latest().filter(|_| self.resume))
+    }
+
     fn settings(&self, stored: Option<&StoredRun>, library: &Library) -> Result<Settings> {
         let settings = match stored {
-            Some(stored) => stored.settings.resumed(self.overrides)?,
+            Some(stored) => stored.settings_with(self.overrides, library)?,
             None => new_settings(self.overrides, library)?,
         };
         for (key, reason) in settings.unused(self.overrides) {
@@ -144,10 +172,21 @@ impl<'a> Training<'a> {
 }
 
 fn new_settings(overrides: &Overrides, library: &Library) -> Result<Settings> {
-    let mut settings = Settings::new(overrides)?;
-    if let Some(path) = &settings.data {
-        settings = Settings::new(&DataSet::defaults_for(path.as_ref(), overrides)?)?;
+    let mut overrides = overrides.clone();
+    let mut game = overrides.game()?;
+    let data = overrides.get::<String>("data")?;
+    if let Some(path) = &data {
+        let (kind, games) = DataSet::about(path.as_ref())?;
+        game = game.holding(path, kind.rules, kind.players);
+        overrides = overrides.or("games", games as i64);
+        if kind.random_rules {
+            overrides = overrides.or("random_rules", true);
+        }
     }
+    let is_from_outside = |name: &&str| !name.parse().is_ok_and(|name| opponents::is_kept(&name));
+    let (rules, players) = library.game(game, overrides.agents().filter(is_from_outside))?;
+    let overrides = &overrides.with_game(rules, players);
+    let settings = Settings::new(overrides)?;
     let Some(name) = &settings.init else { return Ok(settings) };
     let network = trainer::initial_network(name, &settings, library)?;
     settings.inheriting(name, network.description(), overrides)

@@ -22,6 +22,8 @@ fn a_half_finished_run_of_each_version_resumes_to_the_same_weights() {
         for name in ["settings.toml", "checkpoint.safetensors", "metrics.csv"] {
             fs::copy(stored.join(name), folder.path().join(name)).unwrap();
         }
+        let (latest, unfinished) = Library::load_with_progress(folder.path()).unwrap();
+        assert_eq!((latest.description().hidden()[0].width, unfinished.unwrap().planned_games), (4, Some(games)));
         let rarely = Overrides::new().with("checkpoint_seconds", 100);
         let outcome = train(Some(folder.path()), &rarely, true, &Silent).unwrap();
         assert!((1..games).contains(&outcome.resumed_from_games) && outcome.games == games);
@@ -30,7 +32,8 @@ fn a_half_finished_run_of_each_version_resumes_to_the_same_weights() {
         let first_rows = |folder: &Path| {
             Vec::from_iter(fs::read_to_string(folder.join("metrics.csv")).unwrap().lines().take(3).map(str::to_owned))
         };
-        assert_eq!(first_rows(folder.path()), first_rows(&stored));
+        // Each line has gained the later columns.
+        assert!(first_rows(folder.path()).iter().zip(first_rows(&stored)).all(|(now, old)| now.starts_with(&old)));
     }
 }
 

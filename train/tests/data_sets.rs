@@ -22,7 +22,7 @@ fn a_data_set_gives_a_run_its_game_and_its_length() {
 
     let refusal =
         |overrides: Overrides| train(Some(&folder.path().join("other")), &overrides, false, &Silent).unwrap_err();
-    assert!(refusal(overrides.clone().with("players", 2)).to_string().contains("has games of 4 players"));
+    assert!(refusal(overrides.clone().with("players", 2)).to_string().contains("has 4 players under the rules"));
     assert!(refusal(overrides.clone().with("teacher", "net")).to_string().contains("without a teacher"));
     assert!(refusal(overrides.clone().with("explore", 0.3)).to_string().contains("explore"));
     let evaluator = outcome.evaluator.to_str().unwrap();

@@ -29,8 +29,8 @@ fn a_short_run_improves_on_its_start_and_logs_it() {
     let folder = tempfile::tempdir().unwrap();
     run(folder.path(), &Overrides::new().with("games", 8000));
     let mut reader = csv::Reader::from_path(folder.path().join("metrics.csv")).unwrap();
-    let rows: Vec<std::collections::HashMap<String, Option<f64>>> = reader.deserialize().map(Result::unwrap).collect();
-    let column = |name: &str| Vec::from_iter(rows.iter().filter_map(|row| row[name]));
+    let rows: Vec<std::collections::HashMap<String, String>> = reader.deserialize().map(Result::unwrap).collect();
+    let column = |name: &str| Vec::from_iter(rows.iter().filter_map(|row| row[name].parse::<f64>().ok()));
     let (rates, losses) = (column("win_rate"), column("loss"));
     assert!(rates[0] < 0.4 && rates[rates.len() - 1] > 0.52, "{rates:?}");
     assert!(losses[losses.len() - 1] < losses[0] - 0.05 && column("games").last() == Some(&8000.0));
@@ -63,7 +63,6 @@ fn every_way_of_learning_learns() {
     for (name, overrides) in [
         ("deeper", from_scratch.clone().with("target_depth", 2)),
         ("teacher", from_scratch.clone().with("teacher", "../checkpoints/classic-2.safetensors").with("lambda", 0)),
-        ("opponent", from_scratch.clone().with("opponent", "medium").with("games", 8000)),
         ("replay", from_scratch.clone().with("reuse", 3).with("replay_size", 20_000).with("explore", 0.3)),
         ("whole games", from_scratch.clone().with("round_rolls", 0).with("round_games", 64)),
         ("data", from_scratch.clone().with("data", data.to_str().unwrap())),
@@ -249,10 +248,35 @@ fn an_attacker_starts_as_net_and_learns_that_its_own_seat_is_the_stronger() {
 }
 
 #[test]
-fn own_seat_is_refused_where_it_would_mean_nothing() {
-    let refusal = |overrides: Overrides| Settings::new(&overrides.with("inputs", "places,own_seat")).unwrap_err();
-    assert!(refusal(Overrides::new()).to_string().contains("name an opponent"));
-    assert!(
-        refusal(Overrides::new().with("opponent", "easy").with("reuse", 2)).to_string().contains("leave out reuse")
-    );
+fn learning_against_an_opponent_beats_it_more_often_than_self_play_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let wins = |name: &str, overrides: Overrides| {
+        strength(&run(&folder.path().join(name), &overrides).folder, Baseline::Medium)
+    };
+    let by_self_play = wins("self-play", short(12_000));
+    let as_best_response = wins("opponent", short(12_000).with("opponent", "medium"));
+    assert!(as_best_response > by_self_play && by_self_play > 0.65, "{as_best_response} and {by_self_play}");
+}
+
+#[test]
+fn a_run_adds_the_inputs_that_it_needs_and_resumes_with_the_same_call() {
+    let folder = tempfile::tempdir().unwrap();
+    let plain = short(4).with("inputs", "places");
+    for (name, overrides, added) in [
+        ("tries", plain.clone().with("rules", "german"), "turn_order"),
+        ("opponent", plain.clone().with("opponent", "easy"), "own_seat"),
+        ("random", plain.with("random_rules", true), "turn_order rules later_rules"),
+    ] {
+        let outcome = run(&folder.path().join(name), &overrides);
+        assert_eq!(outcome.settings.inputs.join(" "), format!("places {added}"));
+        assert_eq!(train(Some(&outcome.folder), &overrides, true, &Silent).unwrap().resumed_from_games, 4);
+    }
+}
+
+#[test]
+fn numbers_and_times_may_be_in_quotation_marks() {
+    let typed = Overrides::new().with("players", "4").with("lambda", " 0.5").with("residual", "False");
+    let settings = Settings::new(&typed.with("seconds", "8h").with("checkpoint_seconds", "90")).unwrap();
+    assert_eq!((settings.players, settings.lambda, settings.residual), (Players::FOUR, 0.5, false));
+    assert_eq!((settings.seconds, settings.checkpoint_seconds), (Some(28_800.0), 90.0));
 }

@@ -1,5 +1,5 @@
 use crate::output::{self, Console, percent, printable};
-use ludo_agents::Searcher;
+use ludo_agents::{GameChoice, Searcher};
 use ludo_env::{Players, Record, Rules, Seed};
 use ludo_eval::{Analysis, Choice, Endings, Loss, Monitor, Part, Rollout, SideSummary};
 use serde::Serialize;
@@ -17,7 +17,7 @@ Examples:
   ludo analyse games.jsonl --rollouts 500
   ludo analyse games.jsonl --all")]
 pub struct Analyse {
-    /// A file of records
+    /// A file of game records in JSON, as `ludo match --record` and `ludo play` write them
     file: PathBuf,
     /// Which game of the file, from 1
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -93,16 +93,13 @@ impl Analyse {
         let read = ludo_eval::read_records(&self.file, console.progress, |record| {
             let part = Part { whole: console.progress, done_before: None };
             let analysis = self.analyse(&record, &mut judges, console, &part)?;
+            for mut side in analysis.by_agent(record.game.position().rules()) {
+                side.worst.iter_mut().for_each(|choice| choice.game = Some(done + 1));
+                side.add_to(&mut agents);
+            }
             for mut choice in analysis.choices.into_iter().filter(|_| console.json) {
                 choice.game = Some(done + 1);
                 choices.push(choice);
-            }
-            for mut side in analysis.sides {
-                side.worst.iter_mut().for_each(|choice| choice.game = Some(done + 1));
-                match agents.iter_mut().find(|known| known.agent == side.agent) {
-                    Some(known) => known.add(side),
-                    None => agents.push(side),
-                }
             }
             done += 1;
             console.progress.advance(done);
@@ -132,6 +129,7 @@ impl Analyse {
         let (judge, endings) = match judges.entry((rules, players)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
+                console.library().game(GameChoice::default().holding("the record", rules, players), &self.judge)?;
                 let judge = console.library().judge(self.judge.as_deref(), rules, players)?;
                 console.name_networks([self.judge.as_deref().unwrap_or("net")], rules, players);
                 let endings = self.judge.is_none().then(|| Endings::stored(rules, players, console.progress));

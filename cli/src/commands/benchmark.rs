@@ -1,9 +1,9 @@
-use crate::flags::{GameFlags, LuckFlags, ProgramFlags, with_agents};
+use crate::flags::{LuckFlags, PlayFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console};
 use ludo_eval::{Match, Partial};
 use serde_json::json;
 
-/// Play one match against each of the five levels
+/// Play one match against each of the five levels: beginner, easy, medium, hard and expert
 #[derive(clap::Args)]
 #[command(after_help = with_agents("\
 Examples:
@@ -24,12 +24,12 @@ pub struct Benchmark {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 impl Benchmark {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let mut plan = self.flags.plan(Some(self.games))?;
+        let mut plan = self.flags.plan([&self.agent].into_iter().chain(&self.luck.judge), Some(self.games), console)?;
         self.luck.apply_to(&mut plan);
         let library = self.programs.library(&[&self.agent], console);
         let agent = library.agent(&self.agent, plan.rules, plan.players)?;

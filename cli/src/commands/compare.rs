@@ -1,26 +1,26 @@
-use crate::flags::{GameFlags, ProgramFlags, with_agents};
+use crate::flags::{PlayFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console};
-use ludo_eval::compare::{self, Comparison, Run, RunReport};
+use clap::{Arg, ArgAction, ArgMatches};
+use ludo_eval::compare::{self, Comparison, Difference, Run, RunReport};
 use ludo_eval::files::{Kind, Output};
 use ludo_eval::{Match, Monitor};
 use std::path::PathBuf;
 
-/// Tell whether one group of training runs is stronger than another
+/// Tell whether one group of training runs is stronger than others
 #[derive(clap::Args)]
 #[command(after_help = with_agents("\
-Each run plays the opponent at @1 on the same dice, luck-adjusted. The game is the first run's, and the seed 1000003,
+Each run plays the opponent at @1 on the same dice, luck-adjusted. The game is the runs' own, and the seed 1000003,
 unless you give others.
 
 Examples:
   ludo compare runs/wide-* --vs runs/usual-*
-  ludo compare runs/wide-* --vs runs/usual-* --plot strength.svg"))]
+  ludo compare runs/wide-* --vs runs/usual-* --vs runs/narrow-* --plot strength.svg"))]
 pub struct Compare {
     /// The runs of one method, each on a seed of its own
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<String>,
-    /// Those of the other
-    #[arg(long, required = true, num_args = 1.., value_name = "RUN")]
-    vs: Vec<String>,
+    #[command(flatten)]
+    vs: OtherGroups,
     /// The agent that each run plays
     #[arg(long, value_name = "AGENT", default_value = "expert")]
     opponent: String,
@@ -36,34 +36,52 @@ pub struct Compare {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
+}
+
+/// The runs after each `--vs`. A derived flag would pool them all.
+struct OtherGroups(Vec<Vec<String>>);
+
+impl clap::FromArgMatches for OtherGroups {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let groups = matches.get_occurrences::<String>("vs").into_iter().flatten();
+        Ok(Self(groups.map(|group| group.cloned().collect()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|groups| *self = groups)
+    }
+}
+
+impl clap::Args for OtherGroups {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let flag = Arg::new("vs").long("vs").value_name("RUN").num_args(1..).required(true).action(ArgAction::Append);
+        command.arg(flag.help("Those of another method; each --vs begins a group"))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
 }
 
 impl Compare {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let library = self.programs.library(&[&self.opponent], console);
-        let open = |names: &[String]| names.iter().map(|name| Run::open(name, &library)).collect::<Result<Vec<_>, _>>();
-        let first = open(&self.runs)?;
-        let second = open(&self.vs)?;
-        let (rules, players) = first[0].game();
-        let mut plan = self.flags.plan(Some(self.games))?;
-        plan.rules = if self.flags.rules.is_some() { plan.rules } else { rules };
-        plan.players = self.flags.players.unwrap_or(players);
+        let names = Vec::from_iter([&self.runs].into_iter().chain(&self.vs.0));
+        let open = |names: &&Vec<String>| names.iter().map(|name| Run::open(name, &library)).collect();
+        let groups = names.iter().map(open).collect::<Result<Vec<Vec<Run>>, _>>()?;
+        let agents = names.iter().copied().flatten().chain([&self.opponent]).chain(&self.judge);
+        let mut plan = self.flags.plan(agents, Some(self.games), console)?;
         plan.seed = self.flags.seed.unwrap_or(compare::USUAL_SEED.into());
         plan.luck_adjusted = true;
         plan.judge = self.judge;
         let opponent = library.agent(&self.opponent, plan.rules, plan.players)?;
-        if let Some(path) =
-            self.plot.as_deref().filter(|path| path.extension().is_some_and(|end| !end.eq_ignore_ascii_case("svg")))
-        {
-            console.progress.warn(&format!("{} is written as SVG, whatever its name says", path.display()));
-        }
         let plot = self.plot.as_deref().map(|path| Output::claim(path, Kind::Svg)).transpose()?;
 
-        let found = compare::compare([&first, &second], &opponent, &plan, plot.is_some(), &library)?;
+        let found = compare::compare(&groups, &opponent, &plan, plot.is_some(), &library)?;
         console.show(&found, || describe(&found))?;
         let Some(plot) = plot else { return Ok(()) };
-        for run in found.runs.iter().chain(&found.vs) {
+        for run in found.groups.iter().flat_map(|group| &group.runs) {
             if run.last.cpu_seconds.is_none() {
                 console.progress.warn(&format!("{} has logged no CPU time, so the plot lacks it", run.run));
             } else if run.curve.is_empty() {
@@ -87,29 +105,39 @@ fn describe(found: &Comparison) -> String {
             run.last.interval.map(points).join(" to "),
         ]
     };
-    let mean = |label: &str, mean: f64| vec![label.to_owned(), String::new(), String::new(), points(mean) + "%"];
-    let mut rows = Vec::from_iter(found.runs.iter().map(row));
-    rows.extend([mean("  the first group", found.means[0]), Vec::new()]);
-    rows.extend(found.vs.iter().map(row));
-    rows.push(mean("  the second group", found.means[1]));
-    let [low, high] = found.interval;
-    let verdict = match (low > 0.0, high < 0.0) {
-        (true, _) => "The first group is stronger.",
-        (_, true) => "The second group is stronger.",
-        _ => "That does not tell them apart.",
-    };
+    let mut rows = Vec::new();
+    let mut verdicts = String::new();
+    for (group, number) in found.groups.iter().zip(1..) {
+        let interval = group.interval.map(points).join(" to ");
+        rows.extend(group.runs.iter().map(row));
+        rows.push(vec![format!("  group {number}"), String::new(), String::new(), points(group.mean) + "%", interval]);
+        rows.push(Vec::new());
+        verdicts.extend(group.lead_of_first.map(|lead| verdict(lead, number)));
+    }
     format!(
-        "Against {}, {} players, {} rules, seed {}, {} luck-adjusted games each\n\n{}\n\
-         Difference: {:+.2} points, 95% interval {:+.2} to {:+.2} {}. {verdict}",
+        "Against {}, {} players, {} rules, seed {}, {} luck-adjusted games each\n\n{}{verdicts}",
         output::printable(&found.opponent),
         found.players,
         found.rules,
         found.seed,
         found.games,
         output::table(&["run", "games trained", "CPU-seconds", "win rate", "95% interval"], rows),
-        100.0 * found.difference,
+    )
+}
+
+/// What the first group's `lead` over the group `number` shows.
+fn verdict(lead: Difference, number: usize) -> String {
+    let [low, high] = lead.interval;
+    let verdict = match (low > 0.0, high < 0.0) {
+        (true, _) => "Group 1 is stronger.".to_owned(),
+        (_, true) => format!("Group {number} is stronger."),
+        _ => "That does not tell them apart.".to_owned(),
+    };
+    format!(
+        "Group 1 less group {number}: {:+.2} points, 95% interval {:+.2} to {:+.2} {}. {verdict}\n",
+        100.0 * lead.difference,
         100.0 * low,
         100.0 * high,
-        if found.across_seeds { "across seeds" } else { "for these very networks" },
+        if lead.across_seeds { "across seeds" } else { "for these very networks" },
     )
 }

@@ -1,10 +1,9 @@
-use crate::flags::{GameFlags, with_agents};
+use crate::flags::{PlayFlags, with_agents};
 use crate::output::Console;
 use ludo_agents::Source;
 use ludo_agents::protocol::{Engine, MAX_REQUEST_BYTES};
-use ludo_eval::{Library, files};
+use ludo_eval::files;
 use std::io::BufRead;
-use std::path::Path;
 
 /// Answer JSON requests on standard input, one a line
 #[derive(clap::Args)]
@@ -17,16 +16,16 @@ pub struct EngineCommand {
     #[arg(default_value = "net")]
     agent: String,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 impl EngineCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let (rules, players) = self.flags.game()?;
+        let (rules, players) = self.flags.game.game([&self.agent], console)?;
         let agent = console.library().parse(&self.agent)?;
-        if let Source::Path(path) = agent.source() {
+        if let Source::Path(_) = agent.source() {
             // Better refused now than in every answer.
-            Library::load(Path::new(path))?;
+            console.library().agent(&self.agent, rules, players)?;
         }
         let mut engine = Engine::new(console.library(), rules, players, agent, self.flags.seed());
         let mut input = files::decode(std::io::stdin().lock())?;

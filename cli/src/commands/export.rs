@@ -1,6 +1,5 @@
 use crate::flags::GameFlags;
 use crate::output::Console;
-use ludo_env::Rules;
 use ludo_eval::{Error, Library};
 use serde_json::json;
 use std::path::PathBuf;
@@ -36,22 +35,16 @@ enum Format {
 
 impl Export {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let (rules, players) = self.flags.game()?;
-        let network = console.library().network(&self.agent, rules, players)?;
+        let (rules, players) = self.flags.game([&self.agent], console)?;
+        let network = console.library().network_to_play(Some(&self.agent), rules, players)?;
         console.name_networks([&self.agent], rules, players);
-        let network = if self.flags.rules.is_some() { network } else { network.as_stored().into() };
-        let (own_rules, own_players) = (network.rules(), network.players());
-        let is_same_game = |rules: Rules| rules.simplified(players) == own_rules.simplified(players);
-        if self.flags.players.is_some() && players != own_players || self.flags.rules.is_some() && !is_same_game(rules)
-        {
+        let own_rules = network.rules();
+        if own_rules.simplified(players) != rules.simplified(players) {
             return Err(Error::WrongCall(format!(
-                "{} is for {own_players} players under the rules \"{own_rules}\", and exporting cannot change that; \
-                 drop --players and --rules",
+                "{} is for {players} players under the rules \"{own_rules}\", and exporting cannot change that; drop --rules",
                 self.agent
             ))
             .into());
-        } else if self.flags.seed.is_some() {
-            console.warn_unused("--seed", "an export has nothing random in it");
         }
         let named_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
         let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });
@@ -61,7 +54,6 @@ impl Export {
             Format::Safetensors => network.to_bytes(),
             Format::Onnx => network.to_onnx().map_err(|cause| Error::WrongCall(cause.to_string()))?,
         };
-        console.library().warn_of_other_format(&self.out, matches!(format, Format::Onnx));
         Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
         let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "random_rules": network.is_general(), "checksum": network.checksum()});

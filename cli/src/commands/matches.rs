@@ -1,4 +1,4 @@
-use crate::flags::{GameFlags, LuckFlags, ProgramFlags, with_agents};
+use crate::flags::{LuckFlags, PlayFlags, ProgramFlags, with_agents};
 use crate::output::{self, Console, interval, percent};
 use ludo_env::Players;
 use ludo_eval::statistics::{Sample, margin};
@@ -45,24 +45,28 @@ pub struct MatchCommand {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 impl MatchCommand {
-    pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let mut plan = self.flags.plan(self.games)?;
+    pub fn run(mut self, console: &Console) -> anyhow::Result<()> {
+        let names = Vec::from_iter([&self.agent].into_iter().chain(&self.opponents));
+        // Several opponents fill the table, unless they are the two of the other team.
+        if self.opponents.len() > 1
+            && self.flags.game.players.is_none()
+            && !self.flags.game.game(&names, console)?.0.teams()
+        {
+            self.flags.game.players = Some(Players::try_from(names.len() as i64)?);
+        }
+        let mut plan = self.flags.plan(names.iter().copied().chain(&self.luck.judge), self.games, console)?;
         plan.unmirrored = self.unmirrored;
         self.luck.apply_to(&mut plan);
-        if self.flags.players.is_none() && !plan.rules.teams() {
-            plan.players = Players::try_from(self.opponents.len() as i64 + 1)?;
-        }
         if self.sprt {
             let rates = self.sprt_rates.map(TryFrom::try_from).transpose();
             let rates =
                 rates.map_err(|_| Error::WrongCall("--sprt-rates takes two win rates, such as 0.5,0.51".to_owned()))?;
             plan.sprt = Some(SprtPlan { rates, alpha: Some(self.alpha), beta: Some(self.beta) });
         }
-        let names = Vec::from_iter([&self.agent].into_iter().chain(&self.opponents));
         let library = self.programs.library(&names, console);
         let agents = names.iter().map(|name| library.agent(name, plan.rules, plan.players));
         let mut opponents = agents.collect::<Result<Vec<_>, _>>()?;
@@ -109,7 +113,16 @@ fn describe(report: &MatchReport) -> String {
             format!("{verdict}: LLR {:.2} in ({stop_low:.2}, {stop_high:.2}) for {low} against {high}", test.llr),
         ));
     }
-    lines.extend(report.elo.zip(report.elo_margin).map(|(elo, margin)| ("Elo", format!("{elo:+.1} ± {margin:.1}"))));
+    let elo = |elo: Option<f64>, margin: Option<f64>| Some(format!("{:+.1} ± {:.1}", elo?, margin?));
+    let plain_elo = elo(report.elo, report.elo_margin);
+    let elos = match (report.luck_adjusted.as_ref().map(|luck| elo(luck.elo, luck.elo_margin)), plain_elo) {
+        (Some(Some(adjusted)), Some(plain)) => {
+            Some(format!("{adjusted} luck-adjusted, {plain} from the plain win rate"))
+        }
+        (Some(_), plain) => plain.map(|plain| format!("{plain} from the plain win rate")),
+        (None, plain) => plain,
+    };
+    lines.extend(elos.map(|elos| ("Elo", elos)));
     let colour = |seat| match report.rules.teams() {
         true => ["red and white", "green and blue"][seat],
         false => report.rules.layout(players).colour(seat),

@@ -21,7 +21,6 @@ mod tournament;
 mod train;
 
 use crate::output::Console;
-use crate::progress::catch_interrupts;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -53,9 +52,12 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it waits for input and answers it. Such a command has nothing to wind up.
+    pub fn is_a_dialogue(&self) -> bool {
+        matches!(self, Self::Play(_) | Self::Replay(_) | Self::Engine(_))
+    }
+
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        // Commands that wait for input have nothing to wind up, and should simply end on Ctrl-C.
-        catch_interrupts(!matches!(self, Self::Play(_) | Self::Replay(_) | Self::Engine(_)))?;
         match self {
             #[cfg(feature = "train")]
             Self::Train(command) => command.run(console),

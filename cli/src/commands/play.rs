@@ -1,14 +1,15 @@
-use crate::flags::{GameFlags, ProgramFlags, is_program, with_agents};
+use crate::flags::{PlayFlags, ProgramFlags, is_program, with_agents};
 use crate::output::{Console, printable};
 use crate::terminal::{self, Prompt};
-use ludo_agents::{Agent, Chance, Searcher};
+use ludo_agents::{Agent, AgentName, Chance, GameChoice, Searcher};
 use ludo_env::{Game, Players, Record, Seed, names, render};
-use ludo_eval::Error;
 use ludo_eval::files::{self, Output};
+use ludo_eval::{Error, Library};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-const PEOPLE: [&str; 4] = ["human", "person", "you", "me"];
+/// What else people and the board's records call a person. A run of such a name comes first, as in other commands.
+const ALSO_PEOPLE: [&str; 3] = ["person", "you", "me"];
 const GAMES_FOLDER: &str = "runs/games";
 
 /// Play in the terminal, people and agents in any mix
@@ -34,11 +35,12 @@ pub struct Play {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 fn is_person(name: &str) -> bool {
-    PEOPLE.contains(&names::normalise(name).as_str())
+    let plain = names::normalise(name);
+    plain == AgentName::PERSON || ALSO_PEOPLE.contains(&plain.as_str()) && Library::load(name.as_ref()).is_err()
 }
 
 fn numbered_game(number: usize) -> PathBuf {
@@ -46,7 +48,7 @@ fn numbered_game(number: usize) -> PathBuf {
 }
 
 impl Play {
-    pub fn run(self, console: &Console) -> anyhow::Result<()> {
+    pub fn run(mut self, console: &Console) -> anyhow::Result<()> {
         if console.json {
             return Err(Error::WrongCall(
                 "play is for people and has no --json; programs use `ludo engine`".to_owned(),
@@ -59,8 +61,11 @@ impl Play {
                 return Err(Error::WrongCall(format!("there is no game in {GAMES_FOLDER} to resume")).into());
             }
             Some(path) => self.saved_game(path.clone().unwrap_or_else(|| numbered_game(saved)), console)?,
-            None => self.new_game(self.save.clone().unwrap_or_else(|| numbered_game(saved + 1)))?,
+            None => self.new_game(self.save.clone().unwrap_or_else(|| numbered_game(saved + 1)), console)?,
         };
+        for name in self.seats.iter().filter(|name| is_person(name)) {
+            console.library().warn_of_hidden(name, name, "a person");
+        }
         let (library, position) = (self.programs.library(&record.agents, console), record.game.position());
         let seat = |name: &String| {
             (!is_person(name))
@@ -74,7 +79,7 @@ impl Play {
         Sitting { record, file, agents, judge, prompt: Prompt::default(), console }.play()
     }
 
-    fn new_game(&self, path: PathBuf) -> anyhow::Result<(Output, Record)> {
+    fn new_game(&mut self, path: PathBuf, console: &Console) -> anyhow::Result<(Output, Record)> {
         let file = Output::claim_to_update(&path)?;
         if file.has_contents() {
             return Err(Error::WrongCall(format!(
@@ -83,13 +88,19 @@ impl Play {
             ))
             .into());
         }
-        let (rules, players) = self.flags.game()?;
-        if self.flags.players.is_some() && self.seats.len() > players.count() {
-            let cause =
-                format!("{} seats are named and --players is {players}; drop one or the other", self.seats.len());
-            return Err(Error::WrongCall(cause).into());
+        let named = self.seats.len();
+        match self.flags.game.players {
+            Some(players) if named > players.count() => {
+                let cause = format!("{named} seats are named and --players is {players}; drop one or the other");
+                return Err(Error::WrongCall(cause).into());
+            }
+            // The last name fills any further seats, so only more names than the game has seats say how many there are.
+            None if named > self.flags.game.game(self.agents(), console)?.1.count() => {
+                self.flags.game.players = Some(Players::try_from(named as i64)?);
+            }
+            _ => {}
         }
-        let players = Players::try_from(players.count().max(self.seats.len()) as i64)?;
+        let (rules, players) = self.flags.game.game(self.agents(), console)?;
         let computer = "net";
         let seats = match &self.seats[..] {
             [] => vec!["human".to_owned(), computer.to_owned()],
@@ -102,6 +113,11 @@ impl Play {
         let seats = (0..players.count()).map(|seat| seats[seat.min(seats.len() - 1)].clone()).collect();
         let clock = Seed::default().derive(SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos() as u64);
         Ok((file, Record::new(seats, Game::new(rules, players, self.flags.seed.unwrap_or(clock)))))
+    }
+
+    /// The seats on the command line that are not people's.
+    fn agents(&self) -> impl Iterator<Item = &String> {
+        self.seats.iter().filter(|name| !is_person(name))
     }
 
     fn saved_game(&self, path: PathBuf, console: &Console) -> anyhow::Result<(Output, Record)> {
@@ -122,6 +138,12 @@ impl Play {
             (0, None) => return Ok((file, record)),
             (given, _) if given != record.agents.len() => format!("it has {} seats, not {given}", record.agents.len()),
             _ => {
+                // One that the record names has been asked to play these rules already.
+                let newcomers = self.agents().filter(|name| !record.agents.contains(name));
+                let start = record.game.start();
+                console
+                    .library()
+                    .game(GameChoice::default().holding("the record", start.rules(), start.players()), newcomers)?;
                 record.agents.clone_from(&self.seats);
                 return Ok((file, record));
             }

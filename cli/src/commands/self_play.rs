@@ -1,4 +1,4 @@
-use crate::flags::GameFlags;
+use crate::flags::PlayFlags;
 use crate::output::{self, Console};
 use ludo_eval::files::{Kind, Output};
 use ludo_train::{DataSet, Overrides};
@@ -31,15 +31,14 @@ pub struct SelfPlay {
     #[arg(long)]
     random_rules: bool,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 impl SelfPlay {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let (rules, players) = self.flags.game()?;
+        let (rules, players) = self.flags.game.game([&self.agent], console)?;
         let mut overrides = Overrides::new()
-            .with("rules", toml::Value::try_from(rules)?)
-            .with("players", u8::from(players))
+            .with_game(rules, players)
             .with("seed", toml::Value::try_from(self.flags.seed())?)
             .with("random_rules", self.random_rules)
             .with("games", self.games);
@@ -47,13 +46,14 @@ impl SelfPlay {
             overrides = value.into_iter().fold(overrides, |overrides, value| overrides.with(key, value));
         }
         let file = Output::claim(&self.out, Kind::DataSet)?;
-        console.name_networks([&self.agent], rules, players);
+        console.name_networks_for([&self.agent], rules, players, self.random_rules);
         let data = DataSet::play(&self.agent, &overrides, console.progress)?;
         let interrupted = data.games() < self.games.into();
         if !data.is_empty() {
             let bytes = data.to_bytes();
+            let file = if interrupted { file.for_interrupted_work()? } else { file };
             file.replace(&bytes)?;
-            let out = self.out.to_string_lossy();
+            let out = file.path().to_string_lossy();
             let summary = json!({
                 "out": out,
                 "games": data.games(),

@@ -1,6 +1,7 @@
-use crate::flags::{GameFlags, ProgramFlags};
+use crate::flags::{PlayFlags, ProgramFlags};
 use crate::output::Console;
-use ludo_eval::{Error, Solution};
+use ludo_env::{Players, Rules};
+use ludo_eval::{Error, Solution, files};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -33,15 +34,29 @@ pub struct Solve {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 impl Solve {
+    fn game(&self, console: &Console) -> ludo_eval::Result<(Rules, Players)> {
+        let flags = &self.flags.game;
+        let (rules, players) = flags.game(&self.grade, console)?;
+        let Some(pieces) = self.pieces.filter(|&pieces| pieces != rules.pieces() as i64) else {
+            return Ok((rules, players));
+        };
+        if let Some(file) = flags.rules.as_ref().filter(|name| name.parse::<Rules>().is_err())
+            && files::read_toml(file.as_ref())?.contains_key("pieces")
+        {
+            let own = rules.pieces();
+            return Err(Error::WrongCall(format!(
+                "--pieces is {pieces} and {file} has pieces = {own}; drop one of the two"
+            )));
+        }
+        Ok((rules.with_pieces(pieces)?, players))
+    }
+
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let (rules, players) = self.flags.game()?;
-        let rules = rules
-            .with_pieces(self.pieces.unwrap_or(rules.pieces() as i64))
-            .map_err(|cause| Error::WrongCall(cause.to_string()))?;
+        let (rules, players) = self.game(console)?;
         if self.flags.seed.is_some() && self.games.is_none() && !self.check {
             console.warn_unused("--seed", "solving rolls no dice");
         }

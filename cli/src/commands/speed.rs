@@ -1,4 +1,4 @@
-use crate::flags::GameFlags;
+use crate::flags::PlayFlags;
 use crate::output::{self, Console};
 use ludo_env::InstructionSet;
 use ludo_eval::{Error, Monitor};
@@ -10,7 +10,8 @@ use std::time::Duration;
 const GAMES_A_THREAD: usize = 8192;
 /// The workspace's release profile lowers the level of this crate together with burn's.
 const IS_BURN_OPTIMISED: bool = matches!(env!("OPT_LEVEL").as_bytes(), b"3");
-const BURN: &str = if IS_BURN_OPTIMISED { "burn" } else { "burn, not optimised" };
+/// The figures whose baseline is burn. Beside a burn that is held back their ratios would flatter us, and are not given.
+const BESIDE_BURN: [&str; 3] = ["inference_single", "inference_batch", "training"];
 
 /// Measure the throughput of the environment, inference, search and training
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub struct Speed {
     #[arg(long, value_name = "NAME", value_parser = instruction_set)]
     instruction_set: Option<InstructionSet>,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -51,8 +52,9 @@ enum Part {
 impl Speed {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         anyhow::ensure!(self.instruction_set.is_none_or(InstructionSet::pass_for_best), "an instruction set is in use");
-        let ((rules, players), threads, set) =
-            (self.flags.game()?, rayon::current_num_threads(), InstructionSet::best());
+        let (rules, players) = self.flags.game.game(&self.network, console)?;
+        let threads = rayon::current_num_threads();
+        let set = InstructionSet::best();
         let bench = Bench { rules, players, seed: self.flags.seed(), time: self.seconds, monitor: console.progress };
         let mut summary = json!({"instruction_set": set.name(), "threads": threads, "players": players, "rules": rules, "version": ludo_agents::VERSION});
         let parts = self.only.map_or(vec![Part::Env, Part::Inference, Part::Search, Part::Training], |part| vec![part]);
@@ -64,12 +66,6 @@ impl Speed {
         }
         if parts.contains(&Part::Inference) || parts.contains(&Part::Training) {
             summary["burn_fully_optimised"] = IS_BURN_OPTIMISED.into();
-            if !IS_BURN_OPTIMISED {
-                console.progress.warn(
-                    "burn runs several times slower in this build than it can, so the ratios against it are too high; \
-                     build with --profile full to measure them",
-                );
-            }
         }
         let mut rows = Vec::new();
         for (part, done) in parts.into_iter().zip(1..) {
@@ -82,6 +78,12 @@ impl Speed {
                 Err(error) => return Err(error.into()),
             }
             console.progress.advance(done);
+        }
+        for key in BESIDE_BURN.into_iter().filter(|_| !IS_BURN_OPTIMISED) {
+            if let Some(figure) = summary.get_mut(key) {
+                figure["baseline_per_second"] = Value::Null;
+                figure["ratio"] = Value::Null;
+            }
         }
         let table = output::table(&["", "a second", "baseline", "its rate", "ratio"], rows);
         console.show(&summary, || format!("{set}, {threads} threads, {players} players, {rules} rules\n\n{table}"))?;
@@ -98,6 +100,10 @@ impl Speed {
                 rate(figure.baseline_per_second),
                 format!("{:.1}×", figure.ratio),
             ]
+        };
+        let beside_burn = |what: &str, baseline: &str, figure: Comparison| match IS_BURN_OPTIMISED {
+            true => beside(what, baseline, figure),
+            false => vec![what.to_owned(), rate(figure.per_second), format!("{baseline}: needs --profile full")],
         };
         Ok(match part {
             Part::Env => {
@@ -120,8 +126,8 @@ impl Speed {
                 (
                     json!(found),
                     vec![
-                        beside("positions, one a call", BURN, found.inference_single),
-                        beside("  1,024 a call", BURN, found.inference_batch),
+                        beside_burn("positions, one a call", "burn", found.inference_single),
+                        beside_burn("  1,024 a call", "burn", found.inference_batch),
                         beside("  one position's moves a call", "net-v1", found.inference_siblings),
                         beside("  1,024 unrelated a call", "net-v1", found.inference_unrelated),
                     ],
@@ -140,7 +146,7 @@ impl Speed {
             }
             Part::Training => {
                 let found = speed::training(bench, &*network()?)?;
-                (json!(found), vec![beside("training games", &format!("all in {BURN}"), found.training)])
+                (json!(found), vec![beside_burn("training games", "all in burn", found.training)])
             }
         })
     }

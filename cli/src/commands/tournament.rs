@@ -1,4 +1,4 @@
-use crate::flags::{GameFlags, LuckFlags, ProgramFlags, warn_unless_program, with_agents};
+use crate::flags::{LuckFlags, PlayFlags, ProgramFlags, warn_unless_program, with_agents};
 use crate::output::{self, Console};
 use ludo_eval::{Error, Match, Partial, Saving, Standing, Tournament, TournamentReport, statistics};
 use std::path::PathBuf;
@@ -32,12 +32,12 @@ pub struct TournamentCommand {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    flags: GameFlags,
+    flags: PlayFlags,
 }
 
 impl TournamentCommand {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        let mut plan = self.flags.plan(Some(self.games))?;
+        let mut plan = self.flags.plan(self.agents.iter().chain(&self.luck.judge), Some(self.games), console)?;
         self.luck.apply_to(&mut plan);
         let (rules, players) = (plan.rules, plan.players);
         if self.program_version.is_some() {

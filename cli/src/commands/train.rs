@@ -8,7 +8,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Learn an evaluator by self-play, and benchmark it
+/// Learn an evaluator by self-play, and benchmark it against the five levels, beginner to expert
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -47,16 +47,17 @@ struct SettingFlags {
     /// Train for this many games; the same seed then gives the same weights
     #[arg(long, value_name = "G", conflicts_with = "seconds")]
     games: Option<u32>,
-    /// Train for this long instead
-    #[arg(long, value_name = "S")]
+    /// Train for this long instead: seconds, or a time such as 30m or 8h
+    #[arg(long, value_name = "S", value_parser = ludo_eval::parse_seconds)]
     seconds: Option<f64>,
     /// Keep the evaluator after each so many games, as the agent RUN#GAMES
     #[arg(long, value_name = "G")]
     keep_every: Option<u32>,
-    /// 2, 3 or 4
+    /// 2, 3 or 4 [default: as the data set or an evaluator that is named; else 2, or 4 for teams]
     #[arg(long, value_name = "N")]
     players: Option<Players>,
-    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options
+    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options [default: as the data set or
+    /// an evaluator that is named, or else classic]
     #[arg(long, value_name = "PRESET|FILE")]
     rules: Option<String>,
     /// Give each game rules of its own, on the board of --rules, so that one network learns them all
@@ -141,6 +142,9 @@ struct SettingFlags {
     /// Learn a best response to this agent. Several make a pool, and `kept` is the run's own kept evaluators
     #[arg(long, value_name = "AGENT")]
     opponent: Option<Vec<String>>,
+    /// The share of the run in which an opponent that searches looks only one roll ahead
+    #[arg(long, value_name = "SHARE")]
+    shallow_share: Option<f64>,
     /// Learn from a file that `ludo self-play` wrote, and play no games
     #[arg(long, value_name = "FILE")]
     data: Option<String>,
@@ -151,7 +155,7 @@ struct SettingFlags {
     #[arg(long, value_name = "G")]
     monitor_games: Option<u32>,
     /// The time between checkpoints
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = ludo_eval::parse_seconds)]
     checkpoint_seconds: Option<f64>,
     /// cpu, flex, or wgpu or cuda in a build with that cargo feature
     #[arg(long, value_name = "NAME")]
@@ -174,7 +178,8 @@ impl Train {
         let outcome = training.run(&console.library())?;
 
         let (settings, folder, games) = (&outcome.settings, outcome.folder.to_string_lossy(), outcome.games);
-        console.name_networks(settings.init.iter().chain(&settings.teacher), settings.rules, settings.players);
+        let sources = settings.init.iter().chain(&settings.teacher).map(|name| settings.meant_by(name));
+        console.name_networks_for(sources, settings.rules, settings.players, settings.random_rules);
         let mut summary = json!({
             "evaluator": (!outcome.interrupted).then(|| outcome.evaluator.to_string_lossy()),
             "games": games,

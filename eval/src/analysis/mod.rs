@@ -8,7 +8,7 @@ use crate::rollout::Watched;
 use crate::{Endings, Monitor, Rollout};
 use ludo_agents::review::{self, Decision};
 use ludo_agents::{Search, Searcher, Values};
-use ludo_env::{Ply, Position, Record, Roll};
+use ludo_env::{Ply, Position, Record, Roll, Rules};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -75,6 +75,14 @@ pub struct SideSummary {
 }
 
 impl SideSummary {
+    /// Adds these totals to those of the same agent, or as a new one.
+    pub fn add_to(self, agents: &mut Vec<Self>) {
+        match agents.iter_mut().find(|known| known.agent == self.agent) {
+            Some(known) => known.add(self),
+            None => agents.push(self),
+        }
+    }
+
     /// Adds the totals of another game.
     pub fn add(&mut self, other: Self) {
         self.choices += other.choices;
@@ -108,6 +116,19 @@ pub struct Analysis {
     pub sides: Vec<SideSummary>,
     /// Whether the monitor stopped it, so that some choices are missing.
     pub interrupted: bool,
+}
+
+impl Analysis {
+    /// The totals of each agent of a game under `rules`. Partners share their luck, so an agent that plays both has it once.
+    pub fn by_agent(&self, rules: Rules) -> Vec<SideSummary> {
+        let mut agents: Vec<SideSummary> = Vec::new();
+        for (seat, side) in self.sides.iter().enumerate() {
+            let is_counted =
+                (0..seat).any(|other| rules.are_allies(seat, other) && self.sides[other].agent == side.agent);
+            SideSummary { luck: if is_counted { 0.0 } else { side.luck }, ..side.clone() }.add_to(&mut agents);
+        }
+        agents
+    }
 }
 
 /// Judges every choice in `record` by `judge`'s search, and the hard ones again by `rollout` if there is one.

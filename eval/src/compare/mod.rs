@@ -1,9 +1,10 @@
-//! Two groups of training runs, measured on the same dice.
+//! Groups of training runs, measured on the same dice.
 
+mod group_mean;
 mod plot;
 
-use crate::statistics::{Z_95, student_95};
-use crate::{Curves, Error, Library, Part, Plan, Result, run_files};
+use crate::{Curves, Error, Library, Part, Plan, Refusal, Result, files, run_files};
+use group_mean::GroupMean;
 use ludo_agents::{AgentName, AgentSpec, Lookahead, Network, Source};
 use ludo_env::{Players, Rules, Seed};
 use serde::Serialize;
@@ -49,19 +50,53 @@ pub struct RunReport {
     pub curve: Vec<Point>,
 }
 
-/// The first group against the second.
+/// One group's result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Group {
+    /// The mean of its runs' win rates.
+    pub mean: f64,
+    /// Student's, across its runs. For a single run it is that of its match.
+    pub interval: [f64; 2],
+    /// Its runs.
+    pub runs: Vec<RunReport>,
+    /// How far the first group is ahead of this one. The first itself has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead_of_first: Option<Difference>,
+}
+
+/// One group's mean win rate less another's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// As a fraction.
+    pub difference: f64,
+    /// Welch's.
+    pub interval: [f64; 2],
+    /// False if a group has one run, so that the interval covers only the dice's noise for it.
+    pub across_seeds: bool,
+}
+
+/// A comparison of just two groups, in the keys that its JSON has beside `groups`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct Pair {
+    #[serde(flatten)]
+    pub lead_of_first: Difference,
+    pub means: [f64; 2],
+    pub runs: Vec<RunReport>,
+    pub vs: Vec<RunReport>,
+}
+
+/// Each group's mean, and the first against each of the others.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the manual describes the JSON keys")]
 pub struct Comparison {
-    /// The first group's mean win rate less the second's.
-    pub difference: f64,
-    pub interval: [f64; 2],
-    /// False if a group has one run, so that the interval covers only the dice's noise for it.
-    pub across_seeds: bool,
-    pub means: [f64; 2],
-    pub runs: Vec<RunReport>,
-    pub vs: Vec<RunReport>,
+    #[serde(flatten)]
+    pub pair: Option<Pair>,
+    pub groups: Vec<Group>,
     pub opponent: String,
     /// In each match.
     pub games: u64,
@@ -78,11 +113,16 @@ impl Run {
             return Err(Error::WrongCall(format!("{name} is no run; name a run's folder or an evaluator's file")));
         };
         let path = Path::new(path);
-        let network = Arc::new(Library::load(path)?);
+        let (network, unfinished) = Library::load_with_progress(path)?;
+        if unfinished.is_some() {
+            let cause = "has not reached its end, and would count as a whole run";
+            return Err(Refusal::RunUnfinished { folder: path.to_owned(), cause }.into());
+        }
+        let network = Arc::new(network);
         let (folder, last) = run_files::split_kept_name(path).filter(|_| !path.exists()).unwrap_or((path, u64::MAX));
         let mut history = Vec::new();
         if folder.join(run_files::METRICS).exists() {
-            let curves = Curves::read(folder)?;
+            let curves = own_curves(folder, folder == path)?;
             let cpu_seconds = curves.column("cpu_seconds").chain(std::iter::repeat(None));
             history
                 .extend(curves.column("games").zip(cpu_seconds).filter_map(|(games, cpu)| Some((games? as u64, cpu))));
@@ -95,19 +135,35 @@ impl Run {
         Ok(Self { name, network, history, kept })
     }
 
-    /// The game that it was trained for.
-    pub fn game(&self) -> (Rules, Players) {
-        (self.network.rules(), self.network.players())
-    }
-
     fn curve(&self) -> impl Iterator<Item = &(u64, std::path::PathBuf)> {
         self.kept.iter().step_by(self.kept.len().div_ceil(MAX_POINTS).max(1))
     }
 }
 
+/// The curves in `folder`, refused if its settings show them to be another run's.
+fn own_curves(folder: &Path, is_whole_run: bool) -> Result<Curves> {
+    let file = folder.join(run_files::SETTINGS);
+    if !file.exists() {
+        return Curves::read(folder);
+    }
+    let settings = files::read_toml(&file)?;
+    let curves = Curves::read_of_run(folder, settings.get(Curves::RUN_ID).and_then(toml::Value::as_str))?;
+    // A run without a `run_id` is known only by its length.
+    let length = settings.get("games").and_then(toml::Value::as_integer);
+    let logged = curves.column("games").flatten().fold(0.0, f64::max);
+    match length.filter(|_| is_whole_run) {
+        Some(length) if logged != length as f64 => {
+            let cause =
+                format!("it ends at {logged} games and the run at {length}; put the run's own back, or move it away");
+            Err(Error::bad_file(&folder.join(run_files::METRICS), cause))
+        }
+        _ => Ok(curves),
+    }
+}
+
 /// Plays every run against `opponent` as `plan` says, and with `curves` the evaluators that they kept too.
 pub fn compare(
-    groups: [&[Run]; 2],
+    groups: &[Vec<Run>],
     opponent: &AgentSpec,
     plan: &Plan,
     curves: bool,
@@ -116,7 +172,7 @@ pub fn compare(
     check(groups, plan, library)?;
     let monitor = library.monitor();
     let games = plan.games().next_multiple_of(plan.contenders().count() as u64);
-    let all = || groups.into_iter().flatten();
+    let all = || groups.iter().flatten();
     let matches: usize = all().map(|run| 1 + if curves { run.curve().count() } else { 0 }).sum();
     monitor.begin("comparing", games.saturating_mul(matches as u64), "games");
     let mut played = 0;
@@ -140,24 +196,45 @@ pub fn compare(
         let last = measure(run, run.network.clone(), run.history.last())?;
         reports.push(RunReport { run: run.name.to_string(), version: run.network.checksum(), last, curve });
     }
-    let vs = reports.split_off(groups[0].len());
-    let [first, second] =
-        [&reports, &vs].map(|group| GroupMean::of(&Vec::from_iter(group.iter().map(|run| run.last.clone()))));
-    let difference = first.mean - second.mean;
-    let margin = first.margin_of_difference(&second);
+    let mut reports = reports.into_iter();
+    let groups = summarise(groups.iter().map(|group| reports.by_ref().take(group.len()).collect()).collect());
+    let pair = match &groups[..] {
+        [first, second] => second.lead_of_first.map(|lead_of_first| Pair {
+            lead_of_first,
+            means: [first.mean, second.mean],
+            runs: first.runs.clone(),
+            vs: second.runs.clone(),
+        }),
+        _ => None,
+    };
     Ok(Comparison {
-        difference,
-        interval: [difference - margin, difference + margin],
-        across_seeds: reports.len() > 1 && vs.len() > 1,
-        means: [first.mean, second.mean],
-        runs: reports,
-        vs,
+        pair,
+        groups,
         opponent: opponent.name().to_owned(),
         games,
         players: plan.players,
         rules: plan.rules,
         seed: plan.seed,
     })
+}
+
+fn summarise(groups: Vec<Vec<RunReport>>) -> Vec<Group> {
+    let mean_of = |runs: &[RunReport]| GroupMean::of(&Vec::from_iter(runs.iter().map(|run| run.last.clone())));
+    let first = mean_of(&groups[0]);
+    let first_has_seeds = groups[0].len() > 1;
+    let summary = |(index, runs): (usize, Vec<RunReport>)| {
+        let own = mean_of(&runs);
+        let difference = first.mean - own.mean;
+        let margin = first.margin_of_difference(&own);
+        let lead_of_first = (index > 0).then_some(Difference {
+            difference,
+            interval: [difference - margin, difference + margin],
+            across_seeds: first_has_seeds && runs.len() > 1,
+        });
+        let interval = [own.mean - own.margin(), own.mean + own.margin()].map(|rate| rate.clamp(0.0, 1.0));
+        Group { mean: own.mean, interval, runs, lead_of_first }
+    };
+    groups.into_iter().enumerate().map(summary).collect()
 }
 
 /// The run that an evaluator comes from, or else its own file.
@@ -167,10 +244,13 @@ fn folder_of(run: &Run) -> std::path::PathBuf {
     folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
 
-fn check(groups: [&[Run]; 2], plan: &Plan, library: &Library) -> Result<()> {
+fn check(groups: &[Vec<Run>], plan: &Plan, library: &Library) -> Result<()> {
+    if groups.len() < 2 {
+        return Err(Error::WrongCall("a comparison needs two or more groups of runs".to_owned()));
+    }
     for group in groups {
-        match group {
-            [] => return Err(Error::WrongCall("each of the two groups needs a run".to_owned())),
+        match &group[..] {
+            [] => return Err(Error::WrongCall("each group needs a run".to_owned())),
             [only] => library.monitor().warn(&format!(
                 "{} is alone in its group, so the interval leaves out how much it owes to its training seed; \
                  give three or more seeds a group",
@@ -179,10 +259,7 @@ fn check(groups: [&[Run]; 2], plan: &Plan, library: &Library) -> Result<()> {
             _ => {}
         }
         for (index, run) in group.iter().enumerate() {
-            run.network
-                .check_players(plan.players)
-                .map_err(|cause| Error::bad_file(run.name.base().as_ref(), cause))?;
-            library.warn_of_other_rules(run.name.base(), &run.network, plan.rules);
+            library.playing(run.name.base(), run.network.clone(), plan.rules, plan.players)?;
             if let Some(twin) = group[..index].iter().find(|other| other.network.checksum() == run.network.checksum()) {
                 return Err(Error::WrongCall(format!(
                     "{} and {} are the same network, and would count as two seeds; drop one",
@@ -197,67 +274,4 @@ fn check(groups: [&[Run]; 2], plan: &Plan, library: &Library) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// A group's mean win rate, and how well it is known.
-struct GroupMean {
-    mean: f64,
-    variance: f64,
-    /// Of that variance; infinite where it is the matches' own.
-    degrees: f64,
-}
-
-impl GroupMean {
-    fn of(points: &[Point]) -> Self {
-        let count = points.len() as f64;
-        let mean_of = |each: &dyn Fn(&Point) -> f64| points.iter().map(each).sum::<f64>() / count;
-        let mean = mean_of(&|point| point.win_rate);
-        let of_dice = mean_of(&|point| ((point.interval[1] - point.interval[0]) / (2.0 * Z_95)).powi(2));
-        if points.len() == 1 {
-            return Self { mean, variance: of_dice, degrees: f64::INFINITY };
-        }
-        // The spread across seeds holds the dice's noise too. A few seeds may agree by chance, but not better than that.
-        let across_seeds = mean_of(&|point| (point.win_rate - mean).powi(2)) * count / (count - 1.0);
-        Self { mean, variance: across_seeds.max(of_dice) / count, degrees: count - 1.0 }
-    }
-
-    /// Welch's, at 95%.
-    fn margin_of_difference(&self, other: &Self) -> f64 {
-        let variance = self.variance + other.variance;
-        let degrees =
-            variance.powi(2) / (self.variance.powi(2) / self.degrees + other.variance.powi(2) / other.degrees);
-        student_95(degrees.max(1.0)) * variance.sqrt()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use ludo_agents::Chance;
-
-    fn point(win_rate: f64, error: f64) -> Point {
-        Point {
-            trained_games: None,
-            cpu_seconds: None,
-            win_rate,
-            interval: [-1.0, 1.0].map(|side| win_rate + side * Z_95 * error),
-        }
-    }
-
-    #[test]
-    fn the_interval_covers_the_difference_between_two_methods() {
-        let mut chance = Chance::new(1.into());
-        let mut normal = |deviation: f64| deviation * ((0..12).map(|_| chance.fraction()).sum::<f64>() - 6.0);
-        for (seeds, spreads) in [([3, 3], [0.01, 0.01]), ([5, 3], [0.005, 0.02]), ([10, 10], [0.0, 0.0])] {
-            let mut covered = 0;
-            for _ in 0..2000 {
-                let [first, second] = [0, 1].map(|group| {
-                    let run = |_| point(0.6 + normal(spreads[group]) + normal(0.003), 0.003);
-                    GroupMean::of(&Vec::from_iter((0..seeds[group]).map(run)))
-                });
-                covered += u32::from((first.mean - second.mean).abs() <= first.margin_of_difference(&second));
-            }
-            assert!((1860..=1980).contains(&covered), "{covered} of 2000 with {seeds:?} seeds");
-        }
-    }
 }

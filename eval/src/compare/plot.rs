@@ -4,13 +4,15 @@ use super::{Comparison, Point, RunReport};
 use std::ops::Range;
 
 const WIDTH: f64 = 940.0;
-const HEIGHT: f64 = 440.0;
+/// Where the legend's first line stands, and how far the next is below.
+const LEGEND_TOP: f64 = 402.0;
+const LEGEND_LINE: f64 = 20.0;
 /// Each panel's left and right edge.
 const PANELS: [Range<f64>; 2] = [70.0..450.0, 535.0..915.0];
 /// Their bottom and top.
 const VERTICAL: Range<f64> = 335.0..60.0;
-/// Okabe and Ito's blue and vermilion, which colour-blind readers can tell apart.
-const COLOURS: [&str; 2] = ["#0072b2", "#d55e00"];
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 const LONGEST_LABEL: usize = 120;
 
 /// A range of values in round steps, laid along some pixels.
@@ -65,29 +67,30 @@ impl Comparison {
             "Against {}, {} players, {} games a point, with 95% intervals",
             self.opponent, self.players, self.games
         );
+        let height = LEGEND_TOP + LEGEND_LINE * self.groups.len() as f64;
         let mut parts = vec![
             format!(
-                r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="13">"#
+                r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13">"#
             ),
             r#"<rect width="100%" height="100%" fill="white"/>"#.to_owned(),
             text(WIDTH / 2.0, 30.0, r#"text-anchor="middle" font-size="16""#, &title),
         ];
         parts.extend(self.panel(0, "games trained", |point| point.trained_games.map(|games| games as f64)));
         parts.extend(self.panel(1, "CPU-seconds", |point| point.cpu_seconds));
-        for (index, group) in [&self.runs, &self.vs].into_iter().enumerate() {
-            let names = Vec::from_iter(group.iter().map(|run| run.run.as_str())).join(", ");
-            let mut label = format!("{:.2}%: {names}", 100.0 * self.means[index]);
+        for (index, group) in self.groups.iter().enumerate() {
+            let names = Vec::from_iter(group.runs.iter().map(|run| run.run.as_str())).join(", ");
+            let mut label = format!("{:.2}%: {names}", 100.0 * group.mean);
             if let Some((end, _)) = label.char_indices().nth(LONGEST_LABEL) {
                 label.replace_range(end.., "…");
             }
-            let colour = format!(r#"fill="{}""#, COLOURS[index]);
-            parts.push(text(PANELS[0].start, 402.0 + 20.0 * index as f64, &colour, &format!("● {label}")));
+            let colour = format!(r#"fill="{}""#, COLOURS[index % COLOURS.len()]);
+            parts.push(text(PANELS[0].start, LEGEND_TOP + LEGEND_LINE * index as f64, &colour, &format!("● {label}")));
         }
         parts.join("\n") + "\n</svg>\n"
     }
 
     fn panel(&self, index: usize, title: &str, cost: fn(&Point) -> Option<f64>) -> Vec<String> {
-        let points = || self.runs.iter().chain(&self.vs).flat_map(RunReport::points);
+        let points = || self.groups.iter().flat_map(|group| &group.runs).flat_map(RunReport::points);
         let Range { start: left, end: right } = PANELS[index];
         let Range { start: bottom, end: top } = VERTICAL;
         let across = Axis::new(points().filter_map(cost).chain([0.0]), left..right);
@@ -109,8 +112,8 @@ impl Comparison {
                 text(left - 8.0, y + 4.0, r#"text-anchor="end""#, &tick_label(tick)),
             ]);
         }
-        for (group, colour) in [&self.runs, &self.vs].into_iter().zip(COLOURS) {
-            for run in group {
+        for (group, colour) in self.groups.iter().zip(COLOURS.into_iter().cycle()) {
+            for run in &group.runs {
                 let mut corners = Vec::new();
                 for (point, cost) in run.points().filter_map(|point| Some((point, cost(point)?))) {
                     let x = across.pixel(cost);

@@ -2,6 +2,7 @@
 
 use super::{Counts, Identity, Played, version_1};
 use crate::{Error, Monitor, Result, Tally, files};
+use ludo_agents::{AgentName, Lookahead};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -84,8 +85,8 @@ pub(super) fn read(path: &Path, counts: &Counts, monitor: &dyn Monitor) -> Resul
             }
         }
     }
-    if !stored.has_checksum && !version_1::agrees_with_replay(&played, counts, monitor)? {
-        return Err(refuse("its counts are not those of its matches"));
+    if !stored.has_checksum && !version_1::play_again(&mut played, counts, monitor)? {
+        monitor.warn(&format!("the counts in {} were wrong, and have been played again", path.display()));
     }
     Ok(played)
 }
@@ -116,8 +117,15 @@ fn of_version_2(state: Value) -> Option<Stored> {
 
 /// The first thing that `stored` has and `wanted` has not.
 fn difference(stored: &Identity, wanted: &Identity) -> Option<String> {
-    if stored.plan != wanted.plan {
-        let (stored, wanted) = (json!(stored.plan), json!(wanted.plan));
+    // The judge is known by its version and its search, wherever its file is now.
+    let plan_of = |identity: &Identity| {
+        let search = identity.plan.judge.as_ref().and_then(|name| name.parse::<AgentName>().ok()?.lookahead());
+        let mut plan = json!(identity.plan);
+        plan["judge"] = json!(identity.judge.as_ref().map(|_| search.unwrap_or(Lookahead::GREEDY).to_string()));
+        plan
+    };
+    if plan_of(stored) != plan_of(wanted) {
+        let (stored, wanted) = (plan_of(stored), plan_of(wanted));
         let mut keys = [&stored, &wanted].into_iter().filter_map(Value::as_object).flat_map(|plan| plan.keys());
         return keys.find(|key| stored[key] != wanted[key]).map(|key| format!("{key} {}", stored[key]));
     }
@@ -128,6 +136,6 @@ fn difference(stored: &Identity, wanted: &Identity) -> Option<String> {
         let job = if stored.round_robin { "round robin" } else { "single match" };
         return Some(format!("{} agents in a {job}", stored.agents.len()));
     }
-    let (other, _) = stored.agents.iter().zip(&wanted.agents).find(|(stored, wanted)| stored != wanted)?;
+    let (other, _) = stored.agents.iter().zip(&wanted.agents).find(|(stored, wanted)| !stored.plays_as(wanted))?;
     Some(format!("{} at version {}", other.name, other.identity.as_ref().unwrap_or(&other.version)))
 }

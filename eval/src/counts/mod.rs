@@ -40,6 +40,14 @@ struct Entrant {
     identity: Option<String>,
 }
 
+impl Entrant {
+    /// A network is known by its checksum and its search, wherever its file is. Other versions mean nothing without the name.
+    fn plays_as(&self, other: &Self) -> bool {
+        let is_network = self.version.starts_with("crc32:") && self.identity.is_some();
+        self == other || is_network && self.identity == other.identity
+    }
+}
+
 /// Some series of one match.
 #[derive(Clone, Debug, Default)]
 struct Played {

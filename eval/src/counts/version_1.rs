@@ -2,15 +2,9 @@
 
 use super::file::Stored;
 use super::{Counts, Entrant, Identity, Played};
-use crate::statistics::Sample;
 use crate::{Error, Monitor, Part, Plan, Result, Tally};
 use serde_json::{Value, from_value};
 use sha2::{Digest, Sha256};
-
-/// The series of each match that are played again to check a file without a checksum.
-const SERIES_REPLAYED: u64 = 256;
-/// The standard errors by which they may differ from the whole.
-const TOLERANCE: f64 = 5.0;
 
 pub(super) fn of_tournament(mut state: Value, wanted: &Identity) -> Option<Stored> {
     let identity = identity(state.get_mut("tournament")?.take(), true, wanted)?;
@@ -59,29 +53,21 @@ fn identity(mut stored: Value, round_robin: bool, wanted: &Identity) -> Option<I
     Some(Identity { agents, round_robin, plan, judge: None })
 }
 
-/// Plays the start of each match again. Short counts must come out the same, and longer ones alike.
-pub(super) fn agrees_with_replay(played: &[Played], counts: &Counts, monitor: &dyn Monitor) -> Result<bool> {
-    let players = counts.identity.plan.players;
-    for (Played { tally, .. }, (.., pairing)) in played.iter().zip(&counts.matches) {
-        let start = pairing.clone().series(0..tally.groups().min(SERIES_REPLAYED));
-        let replay = start.play(&Part { whole: monitor, done_before: None })?;
+/// Puts the true counts in place of those that no checksum vouches for. Returns whether they were the same.
+pub(super) fn play_again(played: &mut [Played], counts: &Counts, monitor: &dyn Monitor) -> Result<bool> {
+    let games_of = |played: &Played| played.tally.groups() * counts.seats();
+    monitor.begin("checking the saved counts", played.iter().map(games_of).sum(), "games");
+    let mut done = 0;
+    let mut were_true = true;
+    for (played, (.., pairing)) in played.iter_mut().zip(&counts.matches) {
+        let series = pairing.clone().series(0..played.tally.groups());
+        let replay = series.play(&Part { whole: monitor, done_before: Some(done) })?;
         if replay.interrupted {
             return Err(Error::Interrupted);
         }
-        let are_alike = |sample_of: &dyn Fn(&Tally) -> Sample| {
-            let (whole, start) = (sample_of(tally), sample_of(&replay.tally));
-            let variance = whole.variance().max(start.variance());
-            (whole.mean() - start.mean()).abs() <= TOLERANCE * (variance / start.count()).sqrt()
-        };
-        let agrees = if tally.groups() <= SERIES_REPLAYED {
-            *tally == replay.tally
-        } else {
-            are_alike(&|tally| Sample::from_counts(tally.counts(players)))
-                && are_alike(&|tally| tally.rolls_sample(players))
-        };
-        if !agrees {
-            return Ok(false);
-        }
+        done += games_of(played);
+        were_true &= played.tally == replay.tally;
+        played.tally = replay.tally;
     }
-    Ok(true)
+    Ok(were_true)
 }

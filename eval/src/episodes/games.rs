@@ -118,6 +118,7 @@ impl Games {
                 for (game, (&(slot, movable), episode)) in slots.iter().zip(episodes).enumerate() {
                     if episode.end.is_none() {
                         let mut one = Playing::new(game, slot, episode.seat, episode.steps);
+                        one.lineup = episode.lineup;
                         one.answer = Some((!movable.is_empty()).then_some(pieces[game]));
                         playing.push(one);
                     }

@@ -44,6 +44,8 @@ const BYTES_A_GAME: usize = 500;
 #[derive(Clone, Copy, Default)]
 struct Episode {
     seed: Seed,
+    /// The seed that drew its opponents from the pool. They stay when it is reseeded.
+    lineup: Seed,
     steps: u64,
     /// The learner's seat, and with it its partner's. In self-play it has them all.
     seat: Option<u8>,
@@ -213,6 +215,17 @@ impl Episodes {
         Ok(())
     }
 
+    /// Gives each game the rolls of its seed from the next roll on. The roll on the board, the seats and the opponents
+    /// stay. The opponents' own randomness and the games that follow come from the new seed too.
+    pub fn reseed(&mut self, games: impl Iterator<Item = (usize, Seed)>) {
+        let mut slots = Vec::new();
+        for (game, seed) in games {
+            self.all[game].seed = seed;
+            slots.push((game, self.games.slot(game).reseeded(seed), self.games.movable(game)));
+        }
+        self.games.set(slots.into_iter());
+    }
+
     fn seed_or_next(&self, game: usize, seed: Option<Seed>) -> Seed {
         seed.unwrap_or(self.all[game].seed.successor())
     }
@@ -224,7 +237,8 @@ impl Episodes {
 
     fn begin(&mut self, ready: &[Playing]) {
         for playing in ready {
-            self.all[playing.game] = Episode { seed: playing.slot.seed(), seat: playing.seat, steps: 0, end: None };
+            let seed = playing.slot.seed();
+            self.all[playing.game] = Episode { seed, lineup: seed, seat: playing.seat, steps: 0, end: None };
         }
         self.games.set(ready.iter().map(|playing| (playing.game, playing.slot, playing.movable)));
     }

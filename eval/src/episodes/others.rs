@@ -3,7 +3,7 @@
 use super::{Episodes, Options};
 use crate::{Error, Monitor, Result};
 use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance, Pool};
-use ludo_env::{IllegalMove, PieceSet, Position, Roll, Slot};
+use ludo_env::{IllegalMove, PieceSet, Position, Roll, Seed, Slot};
 use rayon::prelude::*;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -16,6 +16,8 @@ pub(super) struct Playing {
     pub game: usize,
     pub slot: Slot,
     pub seat: Option<u8>,
+    /// The seed that draws each seat's opponent.
+    pub lineup: Seed,
     /// The steps that its episode has had.
     steps: u64,
     /// The opponents' randomness, made when one is first asked.
@@ -31,7 +33,18 @@ pub(super) struct Playing {
 impl Playing {
     #[inline]
     pub(super) fn new(game: usize, slot: Slot, seat: Option<u8>, steps: u64) -> Self {
-        Self { game, slot, seat, steps, chance: None, answer: None, waits_for: None, movable: PieceSet::default() }
+        let lineup = slot.seed();
+        Self {
+            game,
+            slot,
+            seat,
+            lineup,
+            steps,
+            chance: None,
+            answer: None,
+            waits_for: None,
+            movable: PieceSet::default(),
+        }
     }
 
     /// From the seed and the step alone, so that a copy of the game meets the same replies.
@@ -190,7 +203,7 @@ impl Others {
             };
             return Ok(movable.first().filter(|first| self.options.skip_forced && is_one_stack(first)));
         };
-        let member = pool.draw(playing.slot.seed(), position.turn());
+        let member = pool.draw(playing.lineup, position.turn());
         if self.is_batched[member] {
             playing.waits_for = Some(member as u16);
             Ok(None)

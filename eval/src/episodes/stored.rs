@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct Stored {
     slot: Slot,
     seed: Seed,
+    /// The seed that drew its opponents, if it has been reseeded since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lineup: Option<Seed>,
     steps: u64,
     end: Option<(FullSetup, Roll)>,
     /// The seat that sees the end. The first release stored none.
@@ -21,10 +24,11 @@ pub struct Stored {
 impl Episodes {
     /// Every episode as it stands.
     pub fn store(&self) -> Vec<Stored> {
-        let one = |(game, &Episode { seed, steps, seat, end }): (usize, &Episode)| Stored {
+        let one = |(game, &Episode { seed, lineup, steps, seat, end }): (usize, &Episode)| Stored {
             slot: self.games.slot(game),
             seat,
             seed,
+            lineup: (lineup != seed).then_some(lineup),
             steps,
             end: end.map(|view| ((&view.position).into(), view.roll)),
             end_seat: end.map(|view| view.seat),
@@ -41,7 +45,10 @@ impl Episodes {
         Ok(())
     }
 
-    fn checked_episode(&self, &Stored { slot, seed, steps, ref end, end_seat, seat }: &Stored) -> Option<Episode> {
+    fn checked_episode(
+        &self,
+        &Stored { slot, seed, lineup, steps, ref end, end_seat, seat }: &Stored,
+    ) -> Option<Episode> {
         let fits = |position: &Position| (position.rules(), position.players()) == (self.rules, self.players);
         let seat = seat.or(self.drawn_seat(seed));
         let end = match end {
@@ -52,6 +59,12 @@ impl Episodes {
                 Some(Some(View { position, roll: *roll, seat }).filter(|_| seat < self.players.count())?)
             }
         };
-        (fits(slot.position()) && !slot.position().is_over()).then_some(Episode { seed, steps, seat, end })
+        (fits(slot.position()) && !slot.position().is_over()).then_some(Episode {
+            seed,
+            lineup: lineup.unwrap_or(seed),
+            steps,
+            seat,
+            end,
+        })
     }
 }

@@ -2,6 +2,29 @@
 
 use ludo_agents::tensor_file::TensorFile;
 use std::fmt;
+use std::path::Path;
+
+/// The endings that tell a reader what to expect of a file.
+const FORMAT_EXTENSIONS: [&str; 18] = [
+    "safetensors",
+    "onnx",
+    "pt",
+    "pth",
+    "npy",
+    "npz",
+    "h5",
+    "parquet",
+    "csv",
+    "json",
+    "jsonl",
+    "svg",
+    "png",
+    "jpg",
+    "jpeg",
+    "gif",
+    "pdf",
+    "eps",
+];
 
 /// What an output is. It replaces only a file of the same kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +45,22 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// How much of a file tells its kind.
-    pub(super) const START_BYTES: u64 = TensorFile::MAX_HEADER_BYTES + 8;
+    /// How the name of such a file ends.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Evaluator | Self::DataSet => "safetensors",
+            Self::Onnx => "onnx",
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::SweepSummary => "csv",
+        }
+    }
+
+    /// Whether the name of `path` promises another format. One such as Unity's `.bytes` promises none.
+    pub(super) fn is_belied_by(self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        extension != self.extension() && FORMAT_EXTENSIONS.contains(&extension.as_str())
+    }
 
     pub(crate) fn fits(self, start: &[u8]) -> bool {
         let is_tensors = |format| TensorFile::header(start, format, u32::MAX).is_ok();

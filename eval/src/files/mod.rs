@@ -2,6 +2,7 @@
 
 mod kind;
 mod lock;
+mod marker;
 mod output;
 
 pub use kind::Kind;
@@ -10,6 +11,7 @@ pub use output::{Output, UNFINISHED_PREFIX, write, write_atomically};
 
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use ludo_agents::tensor_file::TensorFile;
 use ludo_env::{Rules, typed_toml};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
@@ -33,6 +35,19 @@ pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
         ));
     }
     Ok(bytes)
+}
+
+/// Just the metadata of a safetensors file of `format`, up to version `newest`. No checksum is checked.
+pub fn read_tensor_header(path: &Path, (format, newest): (&'static str, u32)) -> Result<TensorFile> {
+    TensorFile::header(&read_start(path)?, format, newest).map_err(|cause| Error::bad_file(path, cause))
+}
+
+/// Enough of a file to tell what it is.
+pub fn read_start(path: &Path) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(TensorFile::MAX_HEADER_BYTES + 8).read_to_end(&mut start));
+    read.map_err(Error::io("read", path))?;
+    Ok(start)
 }
 
 /// `source` as UTF-8, whether it is that or UTF-16, with or without a byte order mark.

@@ -4,7 +4,7 @@ use super::{Kind, Lock};
 use crate::{Error, Refusal, Result, run_files};
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// The start of the name of a file that is still being written.
@@ -32,13 +32,10 @@ impl Output {
     /// Claims a file that is new, empty, or of `kind`.
     pub fn claim(path: &Path, kind: Kind) -> Result<Self> {
         let output = Self::claim_to_update(path)?;
-        if output.has_contents() {
-            let mut start = Vec::new();
-            let read = File::open(path).and_then(|file| file.take(Kind::START_BYTES).read_to_end(&mut start));
-            read.map_err(Error::io("read", path))?;
-            if !kind.fits(&start) {
-                return Err(Refusal::OtherKind { path: path.to_owned(), kind }.into());
-            }
+        if output.has_contents() && !kind.fits(&super::read_start(path)?) {
+            return Err(Refusal::OtherKind { path: path.to_owned(), kind }.into());
+        } else if kind.is_belied_by(path) {
+            return Err(Refusal::OtherExtension { path: path.to_owned(), kind }.into());
         }
         Ok(output)
     }
@@ -59,9 +56,20 @@ impl Output {
         }
         let mut name = OsString::from(".");
         name.extend([target.file_name().unwrap_or_default(), ".lock".as_ref()]);
-        let lock = fs::create_dir_all(folder_of(&target)).and_then(|()| Lock::try_take(target.with_file_name(name)));
-        let lock = lock.map_err(Error::io("write", path))?.ok_or_else(|| Refusal::FileInUse(path.to_owned()))?;
+        let lock = Lock::try_take(target.with_file_name(name), Error::io("write", path))?;
+        let lock = lock.ok_or_else(|| Refusal::FileInUse(path.to_owned()))?;
         Ok(Self { path: path.to_owned(), lock: Some(lock) })
+    }
+
+    /// Where the work of an interrupted job goes: here if that replaces nothing, or else in a new file beside this one.
+    pub fn for_interrupted_work(self) -> Result<Self> {
+        if !self.has_contents() {
+            return Ok(self);
+        }
+        let extension = self.path.extension().unwrap_or_default();
+        let beside =
+            |number: u32| self.path.with_extension(format!("interrupted-{number}")).with_added_extension(extension);
+        Self::claim_new(&(1..).map(beside).find(|path| !path.exists()).expect("some number is free"))
     }
 
     /// The path as it was given.
@@ -101,7 +109,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         }
         file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
-        file.persist(&target)?;
+        // Unlike tempfile's `persist`, this also replaces a file that a reader has open on Windows.
+        fs::rename(file.path(), &target)?;
+        file.disable_cleanup(true);
         // Not every system can sync a folder, and the file itself is safe by now.
         let _ = File::open(folder).and_then(|folder| folder.sync_all());
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::{Match, Tally};
 use crate::SprtReport;
-use crate::statistics::Sample;
+use crate::statistics::{self, Sample};
 use crate::tables;
 use ludo_agents::AgentSpec;
 use ludo_env::{Players, Rules, Seed};
@@ -96,6 +96,9 @@ pub struct LuckReport {
     pub variance_ratio: f64,
     /// The further games that the plain count would need.
     pub games_saved: u64,
+    /// The Elo difference that this rate gives, where the match has one.
+    pub elo: Option<f64>,
+    pub elo_margin: Option<f64>,
     pub judge_version: String,
 }
 
@@ -111,7 +114,14 @@ impl LuckReport {
         };
         let variance_ratio = (width(plain.interval()) / width(interval)).powi(2);
         let games_saved = (games as f64 * (variance_ratio - 1.0)).round() as u64;
-        Self { win_rate, interval, variance_ratio, games_saved, judge_version }
+        Self { win_rate, interval, variance_ratio, games_saved, elo: None, elo_margin: None, judge_version }
+    }
+
+    /// With its Elo difference against so many copies of one opponent, unless its interval reaches a sweep.
+    fn with_elo(self, opponents: usize) -> Self {
+        let [low, high] = self.interval.map(|rate| statistics::elo(rate, opponents));
+        let margin = Some((high - low) / 2.0).filter(|margin| margin.is_finite());
+        Self { elo: margin.map(|_| statistics::elo(self.win_rate, opponents)), elo_margin: margin, ..self }
     }
 }
 
@@ -131,7 +141,8 @@ impl Match {
         let is_mixed = self.opponents.len() > 1;
         let (elo, elo_margin) = sample.elo(seats - 1).filter(|_| !is_mixed).unzip();
         let luck_adjusted = (self.luck_judge.as_ref())
-            .map(|judge| LuckReport::new(sample, tally.adjusted_sample(), games, judge.evaluator.version()));
+            .map(|judge| LuckReport::new(sample, tally.adjusted_sample(), games, judge.evaluator.version()))
+            .map(|luck| if elo.is_some() { luck.with_elo(seats - 1) } else { luck });
         let sprt = self.test(&tally);
         MatchReport {
             agent: self.agent.name().to_owned(),

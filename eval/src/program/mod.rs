@@ -99,14 +99,18 @@ impl Program {
         };
         process.send(format!("{request}\n"));
         let asked = Instant::now();
+        // Counted in ticks and not by the clock, which runs on while Ctrl-Z has this process suspended.
+        let mut time_left = self.move_time;
         let line = loop {
-            match process.lines.recv_timeout(TICK.min(self.move_time.saturating_sub(asked.elapsed()))) {
+            let tick = TICK.min(time_left);
+            time_left -= tick;
+            match process.lines.recv_timeout(tick) {
                 Ok(line) => break line,
                 Err(RecvTimeoutError::Disconnected) => {
                     let ended = process.exit_status().map(|status| format!("ended without answering ({status})"));
                     return Err(failed(ended.unwrap_or_else(|| "closed its output".to_owned())));
                 }
-                Err(RecvTimeoutError::Timeout) if asked.elapsed() >= self.move_time => {
+                Err(RecvTimeoutError::Timeout) if time_left.is_zero() => {
                     let cause = format!("gave no answer in {:?}; check that it flushes each line", self.move_time);
                     return Err((AgentError::TimedOut, cause));
                 }
@@ -116,7 +120,7 @@ impl Program {
                 Err(RecvTimeoutError::Timeout) => {}
             }
         };
-        self.slowest_answer = self.slowest_answer.max(asked.elapsed());
+        self.slowest_answer = self.slowest_answer.max(asked.elapsed().min(self.move_time));
         piece_in(&line).ok_or_else(|| no_answer(&line))
     }
 

@@ -8,29 +8,79 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+#[cfg(unix)]
+use {
+    nix::sys::signal::{SIGKILL, killpg},
+    nix::unistd::Pid,
+    std::os::unix::process::CommandExt,
+};
 
 /// How long a program gets to end by itself once its input closes.
 pub(super) const PARTING_TIME: Duration = Duration::from_millis(200);
 /// Lines read ahead, so that a program that never stops printing cannot fill the memory.
 const LINES_AHEAD: usize = 16;
 
-fn running() -> MutexGuard<'static, Vec<Child>> {
-    static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
+fn running() -> MutexGuard<'static, Vec<Running>> {
+    static RUNNING: Mutex<Vec<Running>> = Mutex::new(Vec::new());
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Ends every outside program that this process has started, as on Ctrl-C.
 pub fn stop_programs() {
-    running().drain(..).for_each(end);
+    running().drain(..).for_each(Running::end);
 }
 
-/// Ends `child` and, on Unix, whatever it has started.
-fn end(mut child: Child) {
-    // Each of these fails only when there is nothing left to end.
+struct Running {
+    program: Child,
     #[cfg(unix)]
-    let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGKILL);
-    let _ = child.kill();
-    let _ = child.wait();
+    _group: Group,
+}
+
+impl Running {
+    fn start(command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        let group = Group::new()?;
+        #[cfg(unix)]
+        command.process_group(group.leader.id() as i32);
+        Ok(Self {
+            program: command.spawn()?,
+            #[cfg(unix)]
+            _group: group,
+        })
+    }
+
+    /// Ends the program and, on Unix, whatever it has started.
+    fn end(mut self) {
+        // Each of these fails only when there is nothing left to end.
+        let _ = self.program.kill();
+        let _ = self.program.wait();
+    }
+}
+
+/// A process group that does not outlive this process, even after `kill -9`, and needs no handler of signals for that.
+///
+/// Its leader waits on a pipe from here. The system closes the pipe when we die, and the leader then ends the group.
+#[cfg(unix)]
+struct Group {
+    leader: Child,
+}
+
+#[cfg(unix)]
+impl Group {
+    fn new() -> io::Result<Self> {
+        let mut shell = Command::new("/bin/sh");
+        // The system hangs up on a group that has lost its parent, if one of its members is stopped.
+        shell.args(["-c", "trap '' HUP; read line; kill -s KILL 0"]).process_group(0);
+        Ok(Self { leader: shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()? })
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = killpg(Pid::from_raw(self.leader.id() as i32), SIGKILL);
+        let _ = self.leader.wait();
+    }
 }
 
 /// Threads do the talking, so that a program that neither reads nor writes cannot hold up the match.
@@ -45,15 +95,14 @@ impl Process {
     pub(super) fn start(words: &[String]) -> io::Result<Self> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn()?;
+        let mut started = Running::start(&mut command)?;
+        let child = &mut started.program;
         let mut stdin = child.stdin.take().expect("it is piped");
         let mut stdout = BufReader::new(child.stdout.take().expect("it is piped"));
         let (input, unsent) = mpsc::channel::<String>();
         let (printed, lines) = mpsc::sync_channel(LINES_AHEAD);
         let process = Self { id: child.id(), input: Some(input), lines };
-        running().push(child);
+        running().push(started);
         thread::Builder::new().spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())))?;
         thread::Builder::new().spawn(move || {
             let lines = std::iter::from_fn(|| files::read_line(&mut stdout, MAX_REQUEST_BYTES).ok().flatten());
@@ -75,7 +124,7 @@ impl Process {
     pub(super) fn exit_status(&self) -> Option<ExitStatus> {
         let deadline = Instant::now() + PARTING_TIME;
         loop {
-            let status = running().iter_mut().find(|child| child.id() == self.id)?.try_wait().ok()?;
+            let status = running().iter_mut().find(|one| one.program.id() == self.id)?.program.try_wait().ok()?;
             if status.is_some() || Instant::now() >= deadline {
                 return status;
             }
@@ -88,6 +137,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.close_input();
         self.exit_status();
-        running().extract_if(.., |child| child.id() == self.id).for_each(end);
+        running().extract_if(.., |one| one.program.id() == self.id).for_each(Running::end);
     }
 }

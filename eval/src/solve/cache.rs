@@ -42,7 +42,10 @@ pub(super) fn solve_and_keep(folder: &Path, rules: Rules, monitor: &dyn Monitor)
         return solve_large(&path, states, monitor);
     }
     let solution = Solution::solve_states(states, monitor)?;
-    match Draft::open(&path).and_then(|draft| draft.finish_or_discard(rules, &solution.cells)) {
+    match Output::claim_to_update(&path)
+        .and_then(Draft::open)
+        .and_then(|draft| draft.finish_or_discard(rules, &solution.cells))
+    {
         // Another process is storing the same table.
         Ok(()) | Err(Error::Refused(Refusal::FileInUse(_))) => {}
         Err(error) => monitor.warn(&format!(
@@ -57,9 +60,10 @@ fn solve_large(path: &Path, states: States, monitor: &dyn Monitor) -> Result<Sol
     let rules = states.rules;
     let mut memory = room::allocate(rules, states.len())?;
     let cells = bytemuck::cast_slice_mut(&mut memory);
-    let draft = Draft::open(path)?;
-    let saved_bytes = draft.file.metadata().map_or(0, |about| about.len());
+    let finished = Output::claim_to_update(path)?;
+    let saved_bytes = Draft::path_of(path).metadata().map_or(0, |about| about.len());
     room::check_disk(rules, path.parent().unwrap_or(path), saved_bytes)?;
+    let draft = Draft::open(finished)?;
     if saved_bytes > 0 {
         file::read_unfinished(&draft.file, cells).map_err(Error::io("read", &draft.path))?;
     }
@@ -85,9 +89,12 @@ struct Draft {
 }
 
 impl Draft {
-    fn open(finished: &Path) -> Result<Self> {
-        let path = finished.with_extension("unfinished");
-        let finished = Output::claim_to_update(finished)?;
+    fn path_of(finished: &Path) -> PathBuf {
+        finished.with_extension("unfinished")
+    }
+
+    fn open(finished: Output) -> Result<Self> {
+        let path = Self::path_of(finished.path());
         let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         Ok(Self { file: file.map_err(Error::io("write", &path))?, path, finished })
     }
@@ -159,19 +166,21 @@ mod tests {
     }
 
     #[test]
-    fn a_large_table_is_mapped_and_checked_again_once_it_has_been_touched() {
+    fn a_large_table_is_mapped_and_damage_is_found_in_any_part_whatever_the_files_time() {
         let folder = tempfile::tempdir().unwrap();
         let path = path_of(folder.path(), one_piece());
         let (solved, _) = solve_counting(folder.path());
-        let mut bytes = fs::read(&path).unwrap();
-        for _ in 0..2 {
-            let loaded = load(folder.path(), one_piece(), &Silent).unwrap();
-            assert!(matches!(loaded.cells, Cells::Mapped(_)) && *loaded.cells == *solved.cells);
-            drop(loaded);
-            fs::write(&path, &bytes).unwrap();
+        let loaded = load(folder.path(), one_piece(), &Silent).unwrap();
+        assert!(matches!(loaded.cells, Cells::Mapped(_)) && *loaded.cells == *solved.cells);
+        drop(loaded);
+        let sound = fs::read(&path).unwrap();
+        let time = path.metadata().unwrap().modified().unwrap();
+        for place in (4096..sound.len()).step_by(997) {
+            let mut damaged = sound.clone();
+            damaged[place] ^= 1;
+            fs::write(&path, damaged).unwrap();
+            File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+            assert!(load(folder.path(), one_piece(), &Silent).is_none(), "{place}");
         }
-        bytes[9000] ^= 1;
-        fs::write(&path, &bytes).unwrap();
-        assert!(load(folder.path(), one_piece(), &Silent).is_none());
     }
 }

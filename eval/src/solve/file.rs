@@ -8,19 +8,21 @@ use ludo_agents::tensor_file::TensorFile;
 use ludo_env::Rules;
 use ludo_env::board::{HOME, YARD};
 use memmap2::{Mmap, MmapMut};
+use rayon::prelude::*;
 use serde_json::json;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::ops::Deref;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 const FORMAT: &str = "ludo-rl solution";
 const FORMAT_VERSION: u32 = 2;
 /// The header is padded to this, so that the cells start on a page.
 const HEADER_BYTES: usize = 4096;
-/// A table up to this size is read into memory, and checked each time.
+/// A table up to this size is read into memory. A larger one is mapped.
 const SMALL_BYTES: usize = if cfg!(test) { 10_000 } else { 128 << 20 };
+/// The part of a table whose checksum one thread works out at a time.
+const PART_BYTES: usize = if cfg!(test) { 1000 } else { 16 << 20 };
 
 /// A table's edges.
 pub(super) enum Cells {
@@ -51,16 +53,14 @@ fn checksum(rules: Rules, cells: &[f32]) -> u32 {
     hasher.update(
         format!("format={FORMAT}\nformat_version={FORMAT_VERSION}\nrules={}\nedges\n", json!(rules)).as_bytes(),
     );
-    hasher.update(bytemuck::cast_slice(cells));
+    let hash = |part: &[u8]| {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(part);
+        hasher
+    };
+    let parts: Vec<_> = bytemuck::cast_slice(cells).par_chunks(PART_BYTES).map(hash).collect();
+    parts.iter().for_each(|part| hasher.combine(part));
     hasher.finalize()
-}
-
-/// Checking gigabytes takes seconds. So a file that has been checked gets a time of last change that only its checksum
-/// gives, and any later write moves that.
-fn mark_of(checksum: u32) -> SystemTime {
-    const YEAR_2001: u64 = 1_000_000_000;
-    // Some file systems keep only even seconds.
-    SystemTime::UNIX_EPOCH + Duration::from_secs(YEAR_2001 + 2 * u64::from(checksum >> 4))
 }
 
 /// Writes `cells` over the contents of `file`.
@@ -81,10 +81,7 @@ pub(super) fn write(mut file: &File, rules: Rules, cells: &[f32]) -> io::Result<
     file.write_all(format!("{:width$}", header.to_string()).as_bytes())?;
     write_unfinished(file, cells)?;
     file.set_len((HEADER_BYTES + 4 * cells.len()) as u64)?;
-    file.sync_all()?;
-    // Without the mark it is only checked again.
-    let _ = file.set_modified(mark_of(checksum));
-    Ok(())
+    file.sync_all()
 }
 
 /// Writes only the cells, and does not wait for the disk: whatever part of them gets there is of use.
@@ -123,15 +120,7 @@ pub(super) fn read(path: &Path, states: &States) -> Result<Cells> {
     let stated =
         header.metadata.get("checksum").and_then(|text| u32::from_str_radix(text.strip_prefix("crc32:")?, 16).ok());
     let cells = if is_small(states) { load(file, states) } else { map(&file) }.map_err(Error::io("read", path))?;
-    let is_marked = !is_small(states) && stated.map(mark_of).is_some_and(|mark| about.modified().ok() == Some(mark));
-    if !is_marked {
-        let found = checksum(states.rules, &cells);
-        if Some(found) != stated {
-            return Err(bad(FileError::Altered));
-        }
-        let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(mark_of(found)));
-    }
-    Ok(cells)
+    if Some(checksum(states.rules, &cells)) == stated { Ok(cells) } else { Err(bad(FileError::Altered)) }
 }
 
 fn load(mut file: File, states: &States) -> io::Result<Cells> {

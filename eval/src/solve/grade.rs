@@ -28,6 +28,10 @@ impl Solution {
     /// or by the order of the other side's pieces. No built-in agent does.
     pub fn grade(&self, agent: &AgentSpec, monitor: &dyn Monitor) -> Result<[f64; 2]> {
         Self::check_gradable(self.states.rules)?;
+        if agent.searcher().is_some_and(|search| search.lookahead().time_limit().is_some()) {
+            // Its moves depend on the clock.
+            return Err(Refusal::NoMoveChances(agent.name().to_owned()).into());
+        }
         let in_first_seat = self.grade_in(0, agent, monitor)?;
         // Adjacent seats are not alike, so the agent takes each in half of its games.
         let in_second_seat =

@@ -21,7 +21,7 @@ pub use grade_by_play::GradeByPlay;
 use crate::{Monitor, Refusal, Result, files};
 use file::Cells;
 use iteration::Table;
-use ludo_agents::{Evaluator, Values};
+use ludo_agents::{Breadth, Evaluator, Scope, Values};
 use ludo_env::{Players, Position, Rules};
 use rows::Rows;
 use states::States;
@@ -121,7 +121,7 @@ fn iterate(
 
 impl Evaluator for Solution {
     /// # Panics
-    /// On a position of another game than the one solved.
+    /// On a position outside its [scope](Self::scope).
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
             assert!(
@@ -135,6 +135,10 @@ impl Evaluator for Solution {
 
     fn gives_win_chances(&self) -> bool {
         true
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(Scope { rules: self.states.rules, players: Players::TWO, breadth: Breadth::Solved })
     }
 
     fn version(&self) -> String {

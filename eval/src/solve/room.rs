@@ -54,7 +54,9 @@ pub(super) fn allocate(rules: Rules, cells: usize) -> Result<MmapMut> {
     // A container's own count of free memory leaves out caches that it would give up.
     let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     let needed = memory_needed(rules);
-    let free = system.available_memory().min(in_container);
+    // On macOS the available memory includes the pages that other programs are using. The used memory is right there.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    let free = system.available_memory().min(unused).min(in_container);
     if sysinfo::IS_SUPPORTED_SYSTEM {
         check("memory", needed, free, "close other programs")?;
     }

@@ -21,6 +21,12 @@ impl Settings {
         self.extended_from.iter().copied().find(|&end| end > games).or(self.games)
     }
 
+    /// Whether opponents search as deep as their names say when `games` have ended, `progress` of the way through the run.
+    /// An extension does not go back to the shallow search.
+    pub(crate) fn is_search_full(&self, games: u64, progress: f64) -> bool {
+        progress >= self.shallow_share.unwrap_or(0.0) || self.extended_from.first().is_some_and(|&end| games >= end)
+    }
+
     /// These settings for a run that ended after `games`, with `more` to come.
     pub(crate) fn extended(&self, games: u64, more: u64) -> Result<Self> {
         if more == 0 {

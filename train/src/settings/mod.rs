@@ -1,5 +1,6 @@
 //! A run's settings: the defaults, then a file, then flags.
 
+mod differences;
 mod length;
 mod network;
 mod overrides;
@@ -11,14 +12,17 @@ use ludo_env::names::UnknownName;
 use ludo_env::{Players, Rules, Seed};
 use ludo_eval::{Error, Refusal, Result, files};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use toml::{Table, Value};
 
 const FORMAT_VERSION: i64 = 2;
 const DEFAULTS_OF_VERSION_1: &str = include_str!("../../default-v1.toml");
 /// The keys that have no default.
-const OPTIONAL_KEYS: [&str; 11] = [
+const OPTIONAL_KEYS: [&str; 15] = [
+    "players",
+    "rules",
+    "run_id",
+    "shallow_share",
     "random_rules",
     "drawn_share",
     "games",
@@ -31,10 +35,9 @@ const OPTIONAL_KEYS: [&str; 11] = [
     "keep_every",
     "extended_from",
 ];
-/// The keys that do not change what is learnt, and so may change on resuming.
-const FREE_KEYS: [&str; 4] = ["checkpoint_seconds", "monitor_opponent", "monitor_games", "device"];
 /// The keys that version 1 lacks.
-const NEW_KEYS: [&str; 15] = [
+const NEW_KEYS: [&str; 16] = [
+    "shallow_share",
     "random_rules",
     "drawn_share",
     "opponents",
@@ -57,6 +60,12 @@ const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
 const PLAYING_KEYS: [&str; 6] = ["lambda", "explore", "target_depth", "round_games", "round_rolls", "drawn_share"];
 /// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
 const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
+/// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained
+/// network there in time.
+const AGAINST_OPPONENT_FROM_INIT: [(&str, f64); 3] =
+    [("first_lambda", 0.95), ("lambda", 0.8), ("learning_rate", 0.0005)];
+/// A new network has the whole game to learn, and needs many cheap games more than the opponent's finer points.
+const SHALLOW_SHARE: f64 = 0.9;
 pub(crate) const MAX_TARGET_DEPTH: usize = 3;
 /// Keeps a checkpoint of the largest network within its limit.
 const MAX_REPLAY_SIZE: f64 = 3e6;
@@ -68,6 +77,9 @@ const MAX_REPLAY_SIZE: f64 = 3e6;
 #[allow(missing_docs, reason = "the default file explains each")]
 pub struct Settings {
     pub(crate) format_version: i64,
+    /// A checksum of all that a run began with, which its checkpoint and its metrics repeat. The run sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) run_id: Option<String>,
     pub players: Players,
     pub seed: Seed,
     pub games: Option<u64>,
@@ -118,6 +130,8 @@ pub struct Settings {
     /// In place of `opponent`, where there are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub opponents: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shallow_share: Option<f64>,
     pub data: Option<String>,
     pub monitor_opponent: String,
     pub monitor_games: u64,
@@ -156,12 +170,20 @@ impl Settings {
     /// A commented TOML file of the defaults.
     pub const DEFAULT_FILE: &str = include_str!("../../default.toml");
 
-    /// The defaults with `overrides` on top. With `format_version = 1` among them, they are that version's defaults.
+    /// The settings of a new run: the defaults with `overrides` on top. With `format_version = 1` among them, they are
+    /// that version's defaults.
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let is_version_1 = overrides.0.get("format_version") == Some(&Value::Integer(1));
-        let mut settings =
-            Self::layered(parsed(if is_version_1 { DEFAULTS_OF_VERSION_1 } else { Self::DEFAULT_FILE }), overrides)?;
+        let is_version_1 = overrides.is_version_1();
         let is_given = |key: &str| overrides.0.contains_key(key);
+        let has_opponent = is_given("opponent") || is_given("opponents");
+        let mut overrides = overrides.clone().without("run_id");
+        if !is_version_1 && has_opponent && is_given("init") && !is_given("teacher") {
+            overrides = AGAINST_OPPONENT_FROM_INIT.into_iter().fold(overrides, |all, (key, value)| all.or(key, value));
+        } else if !is_version_1 && has_opponent && !is_given("teacher") {
+            overrides = overrides.or("shallow_share", SHALLOW_SHARE);
+        }
+        let is_given = |key: &str| overrides.0.contains_key(key);
+        let mut settings = Self::stored(&overrides)?;
         let (rates, layers) = (settings.layer_rates.len(), settings.widths.len() + 1);
         // The default's three numbers fit every network.
         if rates > layers.max(3) {
@@ -169,9 +191,6 @@ impl Settings {
         }
         if !is_version_1 && !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
             settings.first_lambda = Some(settings.lambda);
-        }
-        if !is_version_1 && !is_given("inputs") {
-            settings.inputs.extend(settings.inputs_for_rules().map(str::to_owned));
         }
         if !is_version_1 && !is_given("learning_rate") && is_given("init") {
             settings.learning_rate = LEARNING_RATE_FROM_INIT;
@@ -183,33 +202,14 @@ impl Settings {
             }
             settings.target_depth = depth;
         }
-        Ok(settings)
+        settings.with_needed_inputs()
     }
 
-    /// The settings of a stored run with `overrides` on top, unless they would change what it learns.
-    pub(crate) fn resumed(&self, overrides: &Overrides) -> Result<Self> {
-        let wanted = Self::layered(self.table(), overrides)?;
-        match self.clashes(&wanted, "the run", "now") {
-            Some(clashes) => Err(Refusal::OtherSettings(clashes).into()),
-            None => Ok(wanted),
-        }
-    }
-
-    /// How `other` differs from these settings of `owner`, in what changes the weights. `whose` follows its values.
-    pub(crate) fn clashes(&self, other: &Self, owner: &str, whose: &str) -> Option<String> {
-        let (ours, theirs) = (self.table(), other.table());
-        let show = |settings: &Self, table: &Table, key: &str| match key {
-            "rules" => settings.rules.to_string(),
-            _ => table.get(key).map_or("unset".to_owned(), Value::to_string),
-        };
-        let keys: BTreeSet<&str> = ours.keys().chain(theirs.keys()).map(String::as_str).collect();
-        let clashes: Vec<String> = (keys.into_iter())
-            .filter(|key| !FREE_KEYS.contains(key) && ours.get(*key) != theirs.get(*key))
-            .map(|key| {
-                format!("{key} is {} in {owner} and {} {whose}", show(self, &ours, key), show(other, &theirs, key))
-            })
-            .collect();
-        (!clashes.is_empty()).then(|| clashes.join(", "))
+    /// The settings that a run has stored, just as they are.
+    pub(crate) fn stored(overrides: &Overrides) -> Result<Self> {
+        let defaults = if overrides.is_version_1() { DEFAULTS_OF_VERSION_1 } else { Self::DEFAULT_FILE };
+        let (rules, players) = overrides.game()?.decide()?;
+        Self::layered(parsed(defaults), &overrides.clone().with_game(rules, players))
     }
 
     /// A TOML file that gives these settings again.
@@ -252,6 +252,7 @@ impl Settings {
             ("replay_size", self.reuse == 1.0, "reuse is 1"),
             ("residual", !can_add, "no third or later layer is as wide as the one before"),
             ("drawn_share", !self.random_rules, "random_rules is not set"),
+            ("shallow_share", self.opponent_names().next().is_none(), "there is no opponent"),
             ("monitor_opponent", self.monitor_games == 0, "monitor_games is 0"),
         ];
         // A whole settings file names every key, most at their defaults.
@@ -303,6 +304,7 @@ impl Settings {
             ("first_lambda", self.lambda_at(0.0), 0.0..=1.0),
             ("explore", self.explore, 0.0..=1.0),
             ("drawn_share", self.drawn_share.unwrap_or(0.0), 0.0..=1.0),
+            ("shallow_share", self.shallow_share.unwrap_or(0.0), 0.0..=1.0),
             ("reuse", self.reuse, 1.0..=16.0),
             ("replay_size", self.replay_size as f64, f64::from(self.reuse > 1.0)..=MAX_REPLAY_SIZE),
             ("learning_rate", self.learning_rate, 0.0..=1e30),
@@ -321,7 +323,6 @@ impl Settings {
         }
         self.rules.check(self.players)?;
         self.description()?;
-        self.check_own_seat()?;
         self.check_length()?;
         if self.data.is_some() && (self.teacher.is_some() || self.opponent_names().next().is_some()) {
             return Err(wrong("with data no games are played; give it without a teacher or an opponent"));

@@ -33,23 +33,43 @@ impl Settings {
         self.inputs.iter().any(|name| name == Group::OWN_SEAT.name)
     }
 
-    pub(super) fn check_own_seat(&self) -> Result<()> {
-        if self.knows_its_seat() && self.opponent_names().next().is_none() {
-            return Err(wrong("the inputs own_seat tell the network from its opponent; name an opponent"));
-        }
-        if self.knows_its_seat() && self.reuse > 1.0 {
-            return Err(wrong("the replay buffer does not keep own_seat; leave out reuse"));
-        }
-        Ok(())
+    /// The groups of inputs that this run cannot do without.
+    pub(super) fn needed_inputs(&self) -> Vec<&'static str> {
+        let has_opponent = self.opponent_names().next().is_some();
+        let needs = [
+            ("turn_order", self.random_rules || self.rules.three_tries() || self.rules.adjacent()),
+            ("rules", self.random_rules),
+            ("later_rules", self.random_rules),
+            (Group::OWN_SEAT.name, has_opponent),
+        ];
+        needs.into_iter().filter_map(|(group, is_needed)| is_needed.then_some(group)).collect()
     }
 
-    /// The groups beyond the usual ones without which a network could not tell its games' positions apart.
-    pub(super) fn inputs_for_rules(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let needs_order = self.random_rules || self.rules.three_tries() || self.rules.adjacent();
-        needs_order
-            .then_some("turn_order")
-            .into_iter()
-            .chain(self.random_rules.then_some(["rules", "later_rules"]).into_iter().flatten())
+    /// Adds those of `groups` that the inputs lack.
+    pub(super) fn add_inputs(&mut self, groups: impl IntoIterator<Item = &'static str>) {
+        for group in groups {
+            if !self.inputs.iter().any(|own| own == group) {
+                self.inputs.push(group.to_owned());
+            }
+        }
+    }
+
+    /// These settings of a new run, with the [needed inputs](Self::needed_inputs).
+    pub(super) fn with_needed_inputs(mut self) -> Result<Self> {
+        let stands_alone = self.description()?.has_v1_inputs();
+        let refuse = |need: &str| {
+            wrong(format!("the inputs v1 stand alone, and cannot tell the network {need}; use other inputs"))
+        };
+        if self.is_version_1() {
+            return Ok(self);
+        } else if !stands_alone {
+            self.add_inputs(self.needed_inputs());
+        } else if self.random_rules {
+            return Err(refuse("each game's rules"));
+        } else if self.opponent_names().next().is_some() {
+            return Err(refuse("its own seat from its opponent's"));
+        }
+        Ok(self)
     }
 
     /// The share of the learning rate that each layer gets, the output included.
@@ -80,7 +100,7 @@ impl Settings {
     }
 
     /// These settings with the design of `name`, the network that the run starts from, unless `overrides` ask for another.
-    /// They may add inputs.
+    /// They may add inputs, and the run adds those that it needs.
     pub(crate) fn inheriting(&self, name: &str, description: &Description, overrides: &Overrides) -> Result<Self> {
         let inherited = self.describing(description);
         if inherited.description().ok().as_ref() != Some(description) {
@@ -89,8 +109,7 @@ impl Settings {
         }
         let asked = Self::layered(inherited.table(), overrides).and_then(|asked| asked.description());
         if let Some(asked) = asked.ok().filter(|asked| asked.extends(description)) {
-            let extended = self.describing(&asked);
-            return extended.check_own_seat().map(|()| extended);
+            return self.describing(&asked).with_needed_inputs();
         }
         Err(Error::WrongCall(format!(
             "{name} has widths {:?}, activation {} and inputs {}, and init can only add inputs after those; to change the design, make it the teacher",

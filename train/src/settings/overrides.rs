@@ -1,9 +1,16 @@
 //! Settings as people give them: in a file, as flags, or from a program.
 
-use ludo_env::Rules;
+use super::wrong;
+use ludo_agents::GameChoice;
+use ludo_env::{Players, Rules};
 use ludo_eval::{Result, files};
 use std::path::Path;
 use toml::{Table, Value};
+
+/// The keys whose values name agents.
+const AGENT_KEYS: [&str; 5] = ["init", "teacher", "opponent", "opponents", "monitor_opponent"];
+/// The other keys whose values are text, even where that looks like a number.
+const TEXT_KEYS: [&str; 4] = ["data", "device", "views", "run_id"];
 
 /// Settings that differ from the defaults, by the keys of [`Settings::DEFAULT_FILE`](crate::Settings::DEFAULT_FILE).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,6 +46,42 @@ impl Overrides {
         self.0.keys().map(String::as_str)
     }
 
+    /// These changes, with the rules and the players settled.
+    #[must_use]
+    pub fn with_game(self, rules: Rules, players: Players) -> Self {
+        self.with("rules", Value::try_from(rules).expect("rules are plain data")).with("players", u8::from(players))
+    }
+
+    pub(super) fn is_version_1(&self) -> bool {
+        self.0.get("format_version") == Some(&Value::Integer(1))
+    }
+
+    /// These changes, but for one key.
+    pub(crate) fn without(mut self, key: &str) -> Self {
+        self.0.remove(key);
+        self
+    }
+
+    /// The rules and the players that they ask for.
+    pub(crate) fn game(&self) -> Result<GameChoice<'static>> {
+        Ok(GameChoice::asked(self.get("rules")?, self.get("players")?))
+    }
+
+    /// The value that they give `key`, if any.
+    pub(crate) fn get<T: serde::de::DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let read =
+            |value| tidy(key, value)?.try_into().map_err(|cause| wrong(format!("{key}: {}", files::one_line(&cause))));
+        self.0.get(key).map(read).transpose()
+    }
+
+    /// The agents that they name.
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &str> {
+        let values = AGENT_KEYS.iter().filter_map(|key| self.0.get(*key));
+        values
+            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+            .filter_map(Value::as_str)
+    }
+
     /// These changes, and one more unless they have their own word on it.
     pub(crate) fn or(self, key: &str, value: impl Into<Value>) -> Self {
         let is_given = self.0.contains_key(key) || key == "games" && self.0.contains_key("seconds");
@@ -71,8 +114,17 @@ pub(super) fn tidy(key: &str, value: &Value) -> Result<Value> {
     Ok(match (key, value) {
         ("rules", Value::String(name)) => Value::try_from(files::read_rules(name)?).expect("rules are plain data"),
         ("widths" | "layer_rates" | "inputs" | "activation", _) => list(value),
+        ("seconds" | "checkpoint_seconds", Value::String(text)) => {
+            ludo_eval::parse_seconds(text).map_err(|cause| wrong(format!("{key}: {cause}")))?.into()
+        }
+        (_, Value::String(text)) if !AGENT_KEYS.contains(&key) && !TEXT_KEYS.contains(&key) => unquoted(text),
         _ => whole_if_possible(value),
     })
+}
+
+/// People put numbers and booleans in quotation marks too.
+fn unquoted(text: &str) -> Value {
+    text.trim().to_lowercase().parse().map_or_else(|_| text.into(), |value| whole_if_possible(&value))
 }
 
 /// People write a million games as 1e6.
