@@ -142,11 +142,17 @@ impl AgentSpec {
         self.search.clone().map(|(evaluator, lookahead)| Searcher::new(evaluator, lookahead))
     }
 
-    /// A fresh search whose values are win chances.
+    /// A fresh search whose values are win chances, and [favour no seat](crate::impartial).
     pub fn judge(&self) -> Result<Searcher, AgentError> {
-        self.searcher().filter(|searcher| searcher.evaluator().gives_win_chances()).ok_or_else(|| {
-            AgentError::Unavailable(format!("{} has no win chances; use net, exact or a trained evaluator", self.name))
-        })
+        self.searcher()
+            .filter(|searcher| searcher.evaluator().gives_win_chances())
+            .map(Searcher::into_judge)
+            .ok_or_else(|| {
+                AgentError::Unavailable(format!(
+                    "{} has no win chances; use net, exact or a trained evaluator",
+                    self.name
+                ))
+            })
     }
 }
 

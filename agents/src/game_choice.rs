@@ -47,7 +47,7 @@ impl Scope {
 pub enum GameError {
     #[error("{name} was trained for {own} players, not {wanted}; play with {own}, or train one for {wanted}")]
     Players { name: String, own: Players, wanted: Players },
-    #[error("{name} was made for the rules \"{own}\", and does not know \"{wanted}\"; use an evaluator for those")]
+    #[error("{name} is for the rules \"{own}\", and does not know \"{wanted}\"; use an evaluator for those")]
     UnknownRules { name: String, own: Rules, wanted: Rules },
     #[error("{first} is for the rules \"{firsts}\" and {second} for \"{seconds}\"; say which rules to play")]
     TwoGames { first: String, firsts: Rules, second: String, seconds: Rules },

@@ -1,6 +1,8 @@
 //! The engine protocol: one JSON request in, one JSON answer out. `docs/engine.md` describes it.
 
-use crate::{AgentError, AgentName, AgentSpec, Chance, GameChoice, Resolver, Searcher, Skill, Source, VERSION};
+use crate::{
+    AgentError, AgentName, AgentSpec, Chance, GameChoice, GameError, Resolver, Searcher, Skill, Source, VERSION,
+};
 use ludo_env::{Die, FullSetup, Move, Players, Position, Record, Roll, RuleOption, Rules, Seed, StrictJson, names};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -128,7 +130,11 @@ impl<R: Resolver> Engine<R> {
             return Ok(spec.clone());
         }
         let spec = key.0.resolve(&self.resolver, key.1, key.2)?;
-        GameChoice::of_position(position, Some(self.rules)).with(key.0.base(), spec.scope()).decide()?;
+        let game = GameChoice::of_position(position, Some(self.rules)).with(key.0.base(), spec.scope());
+        game.decide().map_err(|cause| match cause {
+            GameError::UnknownRules { .. } => Refusal(format!("{cause}, or start the engine with these rules")),
+            _ => cause.into(),
+        })?;
         self.agents.truncate(AGENTS_REMEMBERED - 1);
         self.agents.insert(0, (key, spec.clone()));
         Ok(spec)

@@ -23,6 +23,12 @@ impl Searcher {
         Self { evaluator, lookahead, search: Search::with_top(lookahead.top()) }
     }
 
+    /// The same search as a judge, who [has no seat of its own](crate::impartial).
+    #[must_use]
+    pub fn into_judge(self) -> Self {
+        Self { evaluator: crate::impartial(self.evaluator), ..self }
+    }
+
     /// What it searches.
     pub fn evaluator(&self) -> &Arc<dyn Evaluator> {
         &self.evaluator

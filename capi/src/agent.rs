@@ -1,7 +1,7 @@
 //! Evaluators and baselines.
 
 use crate::status::{Failure, c_text, guarded, guarded_action, present};
-use crate::{LudoAgentInfo, LudoPosition, LudoRules, LudoStatus};
+use crate::{LudoAgentInfo, LudoRules, LudoStatus};
 use ludo_agents::{Agent, Baseline, Chance, Evaluator, GameChoice, GameError, Lookahead, Network, Searcher, Skill};
 use ludo_env::{Position, Roll, Rules, Seed, names};
 use std::ffi::c_char;
@@ -19,8 +19,8 @@ pub struct LudoAgent {
 
 enum Kind {
     Baseline(Box<dyn Agent>),
-    /// With the search last used, whose memory serves again.
-    Network(Arc<Network>, Searcher),
+    /// With the searches last used to play and to judge, whose memory serves again.
+    Network(Arc<Network>, Box<[Searcher; 2]>),
 }
 
 /// A number for each seat or each piece.
@@ -48,10 +48,6 @@ pub struct LudoSearch {
 }
 
 impl LudoSearch {
-    fn at_depth(depth: i32) -> Self {
-        Self { depth, ..Self::default() }
-    }
-
     fn lookahead(&self) -> Result<Lookahead, Failure> {
         let Ok(milliseconds) = u64::try_from(self.milliseconds) else {
             return Err(Failure::bad_argument("a time limit cannot be negative"));
@@ -77,7 +73,7 @@ impl LudoAgent {
         let is_usual = [search.depth, search.skill, search.milliseconds, search.reserved] == [0; 4];
         let chosen = match &mut self.kind {
             Kind::Baseline(baseline) if is_usual => baseline.act(position, roll, &mut chance)?,
-            _ => self.searcher(position, search)?.act(position, roll, &mut chance)?,
+            _ => self.searchers(position, search)?[0].act(position, roll, &mut chance)?,
         };
         Ok(chosen.map_or(-1, |piece| piece as i32))
     }
@@ -87,7 +83,7 @@ impl LudoAgent {
         if search.skill != 0 {
             return Err(Failure::bad_argument("a skill is only for choosing a move; leave it out here"));
         }
-        self.searcher(position, search)
+        Ok(&mut self.searchers(position, search)?[1])
     }
 
     /// Each seat's chance to win.
@@ -105,22 +101,27 @@ impl LudoAgent {
         }
     }
 
-    fn searcher(&mut self, position: &Position, search: &LudoSearch) -> Result<&mut Searcher, Failure> {
-        let Kind::Network(network, searcher) = &mut self.kind else {
+    fn searchers(&mut self, position: &Position, search: &LudoSearch) -> Result<&mut [Searcher; 2], Failure> {
+        let Kind::Network(network, searchers) = &mut self.kind else {
             let cause = "a baseline has no win chances and no depth, skill or time limit to set; load an evaluator";
             return Err(Failure::bad_argument(cause));
         };
         let game = GameChoice::of_position(position, self.allowed).with("the evaluator", network.scope());
         game.decide().map_err(|cause| match cause {
-            GameError::UnknownRules { .. } => Failure(LudoStatus::OtherRules, cause.to_string()),
+            GameError::UnknownRules { .. } => Failure(LudoStatus::OtherRules, format!("{cause}, or allow these rules")),
             _ => cause.into(),
         })?;
         let lookahead = search.lookahead()?;
-        if searcher.lookahead() != lookahead {
-            *searcher = Searcher::new(network.clone(), lookahead);
+        if searchers[0].lookahead() != lookahead {
+            **searchers = player_and_judge(network, lookahead);
         }
-        Ok(searcher)
+        Ok(searchers)
     }
+}
+
+fn player_and_judge(network: &Arc<Network>, lookahead: Lookahead) -> [Searcher; 2] {
+    let search = || Searcher::new(network.clone(), lookahead);
+    [search(), search().into_judge()]
 }
 
 /// Loads an evaluator from the bytes of its .safetensors file, which are not needed afterwards.
@@ -142,7 +143,7 @@ pub unsafe extern "C" fn ludo_agent_load(
         Ok(Box::new(LudoAgent {
             version: network.checksum(),
             allowed: None,
-            kind: Kind::Network(network.clone(), Searcher::new(network, Lookahead::DEFAULT)),
+            kind: Kind::Network(network.clone(), player_and_judge(&network, Lookahead::DEFAULT).into()),
         }))
     })
 }
@@ -197,56 +198,5 @@ pub extern "C" fn ludo_agent_info(
             Kind::Baseline(_) => (Rules::CLASSIC.into(), 0),
         };
         Ok(info)
-    })
-}
-
-/// The piece to move, or -1 if none can. `depth` is an evaluator's rolls searched, 1 to 6, or 0 for the usual 3;
-/// a baseline takes 0. `seed` feeds only the agent's own randomness: any number will do, but give another for each move.
-#[unsafe(no_mangle)]
-pub extern "C" fn ludo_choose(
-    agent: Option<&mut LudoAgent>,
-    rules: Option<&LudoRules>,
-    position: Option<&LudoPosition>,
-    roll: i32,
-    depth: i32,
-    seed: u64,
-    piece: Option<&mut MaybeUninit<i32>>,
-) -> LudoStatus {
-    guarded(piece, || {
-        let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
-        present(agent, "the agent")?.choose(&position, roll, &LudoSearch { seed, ..LudoSearch::at_depth(depth) })
-    })
-}
-
-/// Each seat's chance to win, before the side to move rolls. Depth 1 is the evaluator's own word.
-#[unsafe(no_mangle)]
-pub extern "C" fn ludo_evaluate(
-    agent: Option<&mut LudoAgent>,
-    rules: Option<&LudoRules>,
-    position: Option<&LudoPosition>,
-    depth: i32,
-    by_seat: Option<&mut MaybeUninit<LudoChances>>,
-) -> LudoStatus {
-    guarded(by_seat, || {
-        let position = LudoPosition::read(rules, position)?;
-        present(agent, "the agent")?.evaluate(&position, &LudoSearch::at_depth(depth))
-    })
-}
-
-/// The mover's chance to win after each piece plays `roll`, for a hint.
-#[unsafe(no_mangle)]
-pub extern "C" fn ludo_move_values(
-    agent: Option<&mut LudoAgent>,
-    rules: Option<&LudoRules>,
-    position: Option<&LudoPosition>,
-    roll: i32,
-    depth: i32,
-    by_piece: Option<&mut MaybeUninit<LudoChances>>,
-) -> LudoStatus {
-    guarded(by_piece, || {
-        let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
-        let judge = present(agent, "the agent")?.judge(&position, &LudoSearch::at_depth(depth))?;
-        let values = judge.move_values(&position, roll);
-        Ok(LudoChances { win: values.map(|values| values.map_or(-1.0, |values| values[position.turn()])) })
     })
 }

@@ -12,6 +12,8 @@ mod game;
 mod rules;
 mod status;
 mod types;
+#[cfg(feature = "game")]
+mod without_game;
 
 #[cfg(feature = "game")]
 pub use advice::*;
@@ -21,3 +23,5 @@ pub use game::*;
 pub use rules::*;
 pub use status::{Failure, LudoStatus, guarded, ludo_last_error};
 pub use types::{LUDO_TRY, LudoAgentInfo, LudoMove, LudoMoves, LudoPosition, LudoRules};
+#[cfg(feature = "game")]
+pub use without_game::*;

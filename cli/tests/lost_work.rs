@@ -106,3 +106,17 @@ fn a_cache_that_cannot_be_written_costs_no_result() {
     }
     assert_eq!(sandbox.json("ludo tournament easy hard medium --games 20")["standings"].as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn a_bot_that_cannot_play_ties_up_no_folder_and_one_that_tires_costs_no_training() {
+    let sandbox = Sandbox::new();
+    let train = "ludo train --games 400 --round-games 4 --widths 4,4 --monitor-games 0 --no-benchmark --out runs/a";
+    sandbox.refuses(&format!("{train} --opponent cmd:./missing"), 1, "could not be started");
+    assert!(!sandbox.path("runs").exists());
+
+    let bot = "import json, os, sys\nfor line in sys.stdin:\n    if os.path.exists('runs/a/kept'): break\n    \
+               print(json.dumps({'piece': json.loads(line)['movable'][0]}), flush=True)";
+    sandbox.write("bot.py", bot);
+    sandbox.refuses(&format!("{train} --keep-every 2 --opponent 'cmd:python3 bot.py'"), 1, "checkpoint is kept");
+    assert!(sandbox.warnings("ludo match runs/a@1 easy --games 2").contains("of 400 games"));
+}

@@ -215,6 +215,9 @@ fn a_run_knows_its_files_by_their_contents() {
 
         let copy = sandbox.copy();
         fs::rename(copy.path(own), copy.path("moved.safetensors")).unwrap();
+        if flag != "--init" {
+            copy.refuses("ludo train --resume --out runs/a", 2, "give its new path");
+        }
         assert!(!copy.run(&format!("ludo train --resume --out runs/a {flag} {twin}{search}"), b"").status.success());
         ends_the_same(copy, ".", &format!("--out runs/a {flag} moved.safetensors{search}"));
 

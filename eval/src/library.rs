@@ -321,7 +321,11 @@ impl Resolver for Library<'_> {
         rules: Rules,
         players: Players,
     ) -> std::result::Result<Arc<dyn Evaluator>, AgentError> {
-        Ok(self.find_evaluator(source, rules, players)?)
+        Ok(match source {
+            // Nobody has asked for this game in so many words, so the caller checks it.
+            Source::Path(path) => Arc::new(self.open(Path::new(path))?),
+            _ => self.find_evaluator(source, rules, players)?,
+        })
     }
 
     fn command(&self, command: &str) -> std::result::Result<AgentSpec, AgentError> {

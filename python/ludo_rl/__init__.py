@@ -8,9 +8,10 @@ import gymnasium
 from ludo_rl._native import VERSION as __version__
 from ludo_rl.aec import AECEnv, env
 from ludo_rl.agents import Agent, Evaluator, Policy, Program, ValueFunction, choose, load
+from ludo_rl.batches import network_inputs
 from ludo_rl.measuring import LEVELS, benchmark, grade, match, reproduce, tournament
 from ludo_rl.moves import MOVE_FEATURES, Successors, move_features, successors
-from ludo_rl.position import PRESETS, RULE_OPTIONS, Position, Positions, Rules, network_inputs, step_at
+from ludo_rl.position import PRESETS, RULE_OPTIONS, Position, Positions, Rules, step_at
 from ludo_rl.samples import Samples, self_play
 from ludo_rl.single import Env
 from ludo_rl.training import read_metrics, train

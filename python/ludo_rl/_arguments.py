@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -14,6 +14,8 @@ Path: TypeAlias = str | os.PathLike[str]
 Rules: TypeAlias = Path | Mapping[str, Any]
 Observation: TypeAlias = Literal["position", "network", "moves"]
 IllegalAction: TypeAlias = Literal["error", "first", "random", "lose"]
+Kind: TypeAlias = tuple[str, int]
+"""A kind of game: its rule options as JSON, and its player count."""
 
 MAX_SEED = 2**53 - 1
 MAX_GAMES = 10**10
@@ -51,8 +53,12 @@ def to_json(value: object) -> str:
     return json.dumps(value, default=plain, allow_nan=False)
 
 
-def kind_of_game(rules: Rules, players: int) -> tuple[str, int]:
-    return _native.resolve_rules(to_json(rules)), whole(players, "players", 2, 4)
+def kind_of_game(
+    rules: Rules | None, players: int | None, agents: Sequence[_native.Agent] = (), in_hand: Kind | None = None
+) -> Kind:
+    """The game that is meant: the one asked for, or else that of the positions in hand or of the agents."""
+    options = None if rules is None else _native.resolve_rules(to_json(rules))
+    return _native.decide_game(agents, options, None if players is None else whole(players, "players", 2, 4), in_hand)
 
 
 def one_of(value: object, name: str, choices: object) -> str:

@@ -12,29 +12,31 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_SEED, IllegalAction, Observation, Rules, kind_of_game, one_of, to_json, whole
+from ludo_rl._arguments import MAX_SEED, IllegalAction, Observation, Rules, one_of, to_json, whole
 from ludo_rl._job import Job
-from ludo_rl.agents import Agent, native_agent, pinned
+from ludo_rl.agents import Agent, game_of, native_agent, pinned
 from ludo_rl.moves import PIECES
-from ludo_rl.position import Position
+from ludo_rl.position import Position, Positions
 
 Opponent: TypeAlias = Agent | Sequence[Agent] | Mapping[Any, float]
 """One agent, or a pool: a list of agents, or a dict from each to its weight."""
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 MAX_ENVS = 2**24
-PICKLE_VERSION = 2
+PICKLE_VERSION = 3
 # Four victims of one stage, each as far ahead of three attackers.
 MOST_OF_ONE_INPUT = 12
 NEXT_GAME = -1
 
 
 class Games:
+    has_stale_spaces = False
+
     def __init__(
         self,
         count: int,
-        players: int,
-        rules: Rules,
+        players: int | None,
+        rules: Rules | None,
         opponent: Opponent | None,
         *,
         skip_forced: bool,
@@ -48,11 +50,12 @@ class Games:
     ) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode is one of {RENDER_MODES} or None, not {render_mode!r}")
-        kind = kind_of_game(rules, players)
+        pool = [] if opponent is None else _weighted(opponent)
+        kind = game_of([agent for agent, _ in pool], rules, players)
         self._recipe: dict[str, Any] = {
             "count": whole(count, "num_envs", 1, MAX_ENVS),
             "kind": kind,
-            "pool": None if opponent is None else _pool(opponent, kind),
+            "pool": None if opponent is None else [(pinned(agent, kind), weight) for agent, weight in pool],
             "options": {
                 "skip_forced": bool(skip_forced),
                 "max_steps": None if max_steps is None else whole(max_steps, "max_steps", 1, MAX_SEED),
@@ -74,6 +77,7 @@ class Games:
         self.count: int = recipe["count"]
         self.players: int = recipe["kind"][1]
         self.rules: dict[str, Any] = json.loads(recipe["kind"][0])
+        self.has_tries = bool(self.rules.get("three_tries"))
         with Job() as job:
             self.native = _native.Games(
                 self.count, recipe["kind"], pool, options, recipe["observation"], recipe["threads"], job
@@ -86,16 +90,21 @@ class Games:
         start: Position | Sequence[Position] | None = None,
     ) -> None:
         """Game `i` gets `seed + i`, as in Gymnasium's own vector environments. Seeds wrap at 2**53."""
-        if seed is None:
-            seeds = np.full(self.count, NEXT_GAME, dtype=np.int64)
-        elif not isinstance(seed, Sequence | np.ndarray):
-            seeds = (_wrapped(seed) + np.arange(self.count, dtype=np.int64)) & MAX_SEED
-        elif len(seed) == self.count:
-            seeds = np.array([NEXT_GAME if one is None else _wrapped(one) for one in seed], dtype=np.int64)
-        else:
-            raise ValueError(f"give one seed, or one for each of {self.count} games, not {len(seed)}")
+        seeds = np.full(self.count, NEXT_GAME, dtype=np.int64) if seed is None else self._seeds(seed)
         chosen = np.ones(self.count, dtype=np.bool_) if chosen is None else chosen
         self.native.reset(seeds, chosen, None if start is None else self._boards(start))
+
+    def reseed(self, seed: int | Sequence[int] | None) -> None:
+        """Other dice from the next roll on: those of `seed`, as for `reset`, or without one some that nobody knows."""
+        seeds = self._seeds(secrets.randbelow(MAX_SEED) if seed is None else seed)
+        self.native.reseed(np.where(seeds == NEXT_GAME, self._seeds(secrets.randbelow(MAX_SEED)), seeds))
+
+    def _seeds(self, seed: int | Sequence[int | None]) -> NDArray[np.int64]:
+        if not isinstance(seed, Sequence | np.ndarray):
+            return (_wrapped(seed) + np.arange(self.count, dtype=np.int64)) & MAX_SEED
+        if len(seed) != self.count:
+            raise ValueError(f"give one seed, or one for each of {self.count} games, not {len(seed)}")
+        return np.array([NEXT_GAME if one is None else _wrapped(one) for one in seed], dtype=np.int64)
 
     def _boards(self, start: Any) -> list[_native.Board]:
         starts = list(start) if isinstance(start, list | tuple) else [start] * self.count
@@ -108,13 +117,22 @@ class Games:
     def observation_space(self) -> spaces.Space[Any]:
         shape = tuple(self.native.observation_shape())
         space = {
-            "position": _position_space(shape[0]),
+            "position": self.steps_space(shape[0] // PIECES * PIECES, [6]),
             "network": spaces.Box(0, MOST_OF_ONE_INPUT, shape, np.int8),
             "moves": spaces.Box(0, 1, shape, np.float32),
         }[self._recipe["observation"]]
         if self._recipe["mask_in_observation"]:
             return spaces.Dict({"observation": space, "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)})
         return space
+
+    def steps_space(self, steps: int, highest: list[int]) -> spaces.Box:
+        """So many `steps`, then numbers up to each of `highest`, the sixes, and under `three_tries` the tries."""
+        counts = [*highest, 2, 2] if self.has_tries else [*highest, 2]
+        low = np.array([-1] * steps + [0] * len(counts), np.int8)
+        return spaces.Box(low, np.array([56] * steps + counts, np.int8), dtype=np.int8)
+
+    def positions(self) -> Positions:
+        return Positions(*self.native.positions()[0], self.rules)
 
     def observed(self, observations: NDArray[Any], masks: NDArray[np.bool_]) -> Any:
         """What `observation_space` holds, for one game or a batch."""
@@ -147,29 +165,23 @@ class Games:
         return {"format_version": PICKLE_VERSION, "recipe": self._recipe, "games": self.native.store()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["format_version"] not in (1, PICKLE_VERSION):
+        if state["format_version"] not in range(1, PICKLE_VERSION + 1):
             raise ValueError(f"this environment was pickled in format {state['format_version']}; upgrade ludo-rl")
         self._recipe = _from_version_1(state["recipe"]) if state["format_version"] == 1 else state["recipe"]
         self._build()
         self.native.restore(state["games"])
+        # The spaces that were pickled beside these games lack the column of the tries.
+        self.has_stale_spaces = self.has_tries and state["format_version"] < 3
 
 
-def _position_space(length: int) -> spaces.Box:
-    """Four steps for each corner of the board, the roll, and the sixes in a row."""
-    steps = length - 2
-    low = np.array([-1] * steps + [0, 0], np.int8)
-    high = np.array([56] * steps + [6, 2], np.int8)
-    return spaces.Box(low, high, dtype=np.int8)
-
-
-def _pool(opponent: Any, kind: tuple[str, int]) -> list[tuple[Agent, float]]:
+def _weighted(opponent: Any) -> list[tuple[Agent, float]]:
     if isinstance(opponent, Mapping):
         weighted = list(opponent.items())
     else:
         weighted = [(agent, 1.0) for agent in (opponent if isinstance(opponent, list | tuple) else [opponent])]
     if wrong := [weight for _, weight in weighted if not isinstance(weight, Real)]:
         raise TypeError(f"a pool is a dict from each agent to its weight, and {wrong[0]!r} is no number")
-    return [(pinned(agent, kind), float(weight)) for agent, weight in weighted]
+    return [(agent, float(weight)) for agent, weight in weighted]
 
 
 def _from_version_1(recipe: dict[str, Any]) -> dict[str, Any]:

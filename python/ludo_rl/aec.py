@@ -33,8 +33,8 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
 
     def __init__(
         self,
-        players: int = 2,
-        rules: Rules = "classic",
+        players: int | None = None,
+        rules: Rules | None = None,
         *,
         skip_forced: bool = True,
         observation: Observation = "position",
@@ -55,16 +55,20 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
             render_mode=render_mode,
         )
         self.render_mode = render_mode
-        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self.possible_agents = [f"player_{seat}" for seat in range(self._games.players)]
         self.action_spaces: dict[str, spaces.Space[Any]] = {agent: Piece(self._games) for agent in self.possible_agents}
+        self._make_observation_spaces()
+        self._seat_agents()
+
+    def _make_observation_spaces(self) -> None:
+        players = self._games.players
         self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 {"observation": self._games.observation_space(), "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)}
             )
             for agent in self.possible_agents
         }
-        self.state_space = _state_space(players, self._games.rules["pieces"])
-        self._seat_agents()
+        self.state_space = self._games.steps_space(players * self._games.rules["pieces"], [players - 1, 6])
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -87,9 +91,13 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
         return {"observation": observations[0], "action_mask": masks[0].astype(np.int8)}
 
     def state(self) -> NDArray[np.int8]:
-        """The whole game, for a central critic: each seat's steps, the seat to move, the roll and the sixes."""
-        (pieces, turn, sixes, _), rolls = self._games.native.positions()
-        return np.concatenate([pieces.reshape(-1), turn, rolls, sixes]).astype(np.int8)
+        """The whole game, for a central critic: each seat's steps, the seat to move, the roll and the sixes.
+
+        Under `three_tries` the tries follow.
+        """
+        (pieces, turn, sixes, tries), rolls = self._games.native.positions()
+        counts = [sixes, tries] if self._games.has_tries else [sixes]
+        return np.concatenate([pieces.reshape(-1), turn, rolls, *counts]).astype(np.int8)
 
     def step(self, action: int | None) -> None:
         if not self.agents:
@@ -126,12 +134,6 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
         self.agent_selection = self.possible_agents[self.position().turn]
-
-
-def _state_space(players: int, pieces: int) -> spaces.Box:
-    low = np.array([-1] * (players * pieces) + [0, 0, 0], np.int8)
-    high = np.array([56] * (players * pieces) + [players - 1, 6, 2], np.int8)
-    return spaces.Box(low, high, dtype=np.int8)
 
 
 env = AECEnv

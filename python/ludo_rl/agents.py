@@ -1,7 +1,8 @@
 """Agents beyond those that have a name: outside programs, and a user's own functions."""
 
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ludo_rl import _native
 from ludo_rl._arguments import (
     MAX_SEED,
+    Kind,
     Observation,
     Path,
     Rules,
@@ -22,10 +24,11 @@ from ludo_rl._arguments import (
     whole,
 )
 from ludo_rl._job import Job
+from ludo_rl.batches import AnyPositions, one_each, read_positions, with_any_tries
 
 # Pickles of the first release look for `Evaluator` and `_from_bytes` here.
-from ludo_rl.evaluator import MAX_DEPTH, Evaluator, _from_bytes, evaluate, options_of  # noqa: F401
-from ludo_rl.position import Position, batch_of, one_each
+from ludo_rl.evaluator import MAX_DEPTH, Evaluator, _from_bytes, evaluate  # noqa: F401
+from ludo_rl.position import remember_rules
 
 __all__ = ["MAX_DEPTH", "Agent", "Evaluator", "Policy", "Program", "ValueFunction", "choose", "load"]
 
@@ -38,18 +41,16 @@ def load(name: Path | Evaluator = "net", players: int | None = None, rules: Rule
 
     A file or run's folder knows its own game, and any other is refused.
     """
-    options = options_of("classic" if rules is None else rules)
-    usual_players = 4 if options.get("teams") else 2
-    agent = pinned(name, kind_of_game(options, usual_players if players is None else players))
+    kind = game_of([name], rules, players)
+    agent = pinned(name, kind)
     if not isinstance(agent, Evaluator):
         raise ValueError(f"{name} has no win chances; load net, exact, a .safetensors file or a run's folder")
-    if parsed(agent.name).kind == "path":
-        if rules is None and not isinstance(name, Evaluator):
-            agent = Evaluator(agent.name, agent._native.as_stored())
-        if players not in (None, agent.players):
-            raise ValueError(f"{name} plays {agent.players} players, not {players}; leave out players")
-        if rules is not None and options_of(rules) != agent.rules:
-            raise ValueError(f"{name} was trained under other rules; give these to match or evaluate, and not to load")
+    if (
+        rules is not None
+        and json.loads(kind[0]) != agent.rules
+        and (agent is name or parsed(agent.name).kind == "path")
+    ):
+        raise ValueError(f"{name} was trained under other rules; leave these out, and ask for them with .under(rules)")
     return agent
 
 
@@ -110,7 +111,7 @@ class ValueFunction:
 
     def evaluate(
         self,
-        pieces: ArrayLike | Position,
+        pieces: AnyPositions,
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         *,
@@ -119,9 +120,10 @@ class ValueFunction:
         rules: Rules | None = None,
     ) -> NDArray[np.float32]:
         """Each seat's value after a search of `depth` rolls, or of its own depth. Shapes are as for an `Evaluator`."""
-        return evaluate(native_agent(self), None, pieces, (turn, sixes, tries), depth, rules, threads=1)
+        return evaluate(native_agent(self), pieces, turn, sixes, tries, depth, rules, threads=1)
 
-    def _checked(self, pieces: NDArray[np.int32], *state: NDArray[np.int32]) -> Any:
+    def _checked(self, rules: str, pieces: NDArray[np.int32], *state: NDArray[np.int32]) -> Any:
+        remember_rules(pieces, json.loads(rules))
         values = np.require(self.function(pieces, *(state if self.with_tries else state[:2])), np.float32, ["C", "A"])
         if values.shape != pieces.shape[:2]:
             raise ValueError(f"{self.name} must return shape {pieces.shape[:2]}, a value a seat, not {values.shape}")
@@ -153,7 +155,12 @@ def native_agent(agent: Agent) -> _native.Agent:
     )
 
 
-def pinned(agent: Agent, kind: tuple[str, int]) -> Agent:
+def game_of(agents: Iterable[Agent | None], rules: Rules | None, players: int | None) -> Kind:
+    """The game that is meant where `agents` play or judge."""
+    return kind_of_game(rules, players, [native_agent(agent) for agent in agents if agent is not None])
+
+
+def pinned(agent: Agent, kind: Kind) -> Agent:
     """The agent with any file that it names read in, so that it can go to another process or machine."""
     if not isinstance(agent, str | os.PathLike):
         return agent
@@ -165,19 +172,22 @@ def pinned(agent: Agent, kind: tuple[str, int]) -> Agent:
 def choose(
     agent: Agent,
     roll: ArrayLike,
-    pieces: ArrayLike,
-    turn: ArrayLike = 0,
-    sixes: ArrayLike = 0,
+    pieces: AnyPositions,
+    turn: ArrayLike | None = None,
+    sixes: ArrayLike | None = None,
     *,
-    rules: Rules = "classic",
+    tries: ArrayLike | None = None,
+    rules: Rules | None = None,
     seed: int = 0,
 ) -> NDArray[np.int64]:
-    """The piece that `agent` moves in each position (arrays as in `Positions`), or -1 where none can move.
+    """The piece that `agent` moves in each position, or -1 where none can move.
 
     A `Policy` or a `ValueFunction` is called on batches of the positions that have a choice.
     """
-    batch = batch_of(pieces, turn, sixes)
-    rolls, kind = one_each(roll, "roll", len(batch[0])).tolist(), kind_of_game(rules, batch[0].shape[1])
+    native = native_agent(agent)
+    batch, kind = read_positions(pieces, turn, sixes, tries, rules, [native])
+    rolls = one_each(roll, "roll", len(batch[0])).tolist()
+    # A move ends the mover's tries, so how many it has had changes no choice.
     with Job() as job:
-        chosen = _native.choose(native_agent(agent), batch, rolls, kind, whole(seed, "a seed", 0, MAX_SEED), job)
+        chosen = _native.choose(native, with_any_tries(batch), rolls, kind, whole(seed, "a seed", 0, MAX_SEED), job)
     return np.array(chosen, dtype=np.int64)

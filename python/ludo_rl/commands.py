@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import signal
 import sys
 import warnings
@@ -17,7 +18,8 @@ from ludo_rl.measuring import USUAL_GAMES
 
 def ludo_command() -> int:
     # The native command has its own handler, and until that is set Ctrl-C should just end it.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _native.command(["ludo", *sys.argv[1:]])
 
 
@@ -42,8 +44,8 @@ def cluster_command() -> int:
     parser.add_argument("job", choices=["match", "tournament"])
     parser.add_argument("agents", nargs="+", metavar="AGENT", help="as for ludo match; files are sent to the workers")
     parser.add_argument("--games", type=int, default=USUAL_GAMES, help="games in each match [default: 2000]")
-    parser.add_argument("--players", type=int, default=2, help="2, 3 or 4")
-    parser.add_argument("--rules", default="classic", metavar="PRESET|FILE", help="a preset or a TOML file of options")
+    parser.add_argument("--players", type=int, help="2, 3 or 4 [default: as for ludo match]")
+    parser.add_argument("--rules", metavar="PRESET|FILE", help="a preset or a TOML file of options")
     parser.add_argument("--seed", type=int, default=0, help="feeds the dice and the agents' own randomness")
     parser.add_argument("--threads", type=int, default=1, help="cores for each task [default: 1]")
     parser.add_argument("--part-games", type=int, metavar="G", help="games in each task [default: 200 to 20000]")
@@ -78,6 +80,15 @@ def _exit_status(command: Callable[[argparse.Namespace], int], arguments: argpar
     return 1
 
 
+def _show(text: str) -> None:
+    """A reader that has gone, as `head` does, changes neither the job nor its exit status."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # Or Python would try again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _ray_aside() -> AbstractContextManager[object]:
     """Ray prints news of lost nodes to standard output, which is kept for the result."""
     return redirect_stdout(sys.stderr)
@@ -89,7 +100,7 @@ def _sweep(arguments: argparse.Namespace) -> int:
     with _ray_aside():
         result = sweep(arguments.file, arguments.out, address=arguments.address, cpus=arguments.cpus)
     closing = f"Trained {result['trained']} runs, reused {result['reused']}. See {arguments.out}/summary.csv and .png"
-    print(
+    _show(
         json.dumps(result) if arguments.json else f"{summary.table(result['rows'], result['benchmark'])}\n\n{closing}"
     )
     for folder, cause in result["failures"].items():
@@ -115,9 +126,9 @@ def _play(arguments: argparse.Namespace) -> int:
     except TaskFailure as failure:
         if failure.report is not None:
             so_far = failure.report | {"failure": str(failure)}
-            print(json.dumps(so_far) if arguments.json else _describe(so_far))
+            _show(json.dumps(so_far) if arguments.json else _describe(so_far))
         raise
-    print(json.dumps(report) if arguments.json else _describe(report))
+    _show(json.dumps(report) if arguments.json else _describe(report))
     return 0
 
 

@@ -5,7 +5,7 @@ import os
 import random
 import warnings
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,13 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from ludo_rl import _native
 from ludo_rl._arguments import MAX_SEED, Path, Rules, kind_of_game, parsed, to_json, whole
 from ludo_rl._job import Job
-from ludo_rl.position import Position, batch_of
+from ludo_rl.batches import AnyPositions, read_positions
+from ludo_rl.position import Position
 from ludo_rl.weights import Description, Weights, layers_of
 
 MAX_DEPTH = 6
-
-State: TypeAlias = tuple[ArrayLike | None, ArrayLike | None, ArrayLike | None]
-"""`turn`, `sixes` and `tries`, where they are given."""
 
 
 class Evaluator:
@@ -46,6 +44,10 @@ class Evaluator:
         """The same evaluator, searching as deep as it can in that time, up to any depth in its name."""
         return self._searching(ms=whole(milliseconds, "milliseconds", 1, 2**31 - 1))
 
+    def under(self, rules: Rules) -> "Evaluator":
+        """The same network with `rules` as its own. If it was not trained for them, it judges them less well."""
+        return Evaluator(self.name, self._native.under(kind_of_game(rules, self.players)[0]))
+
     def _searching(self, **changes: int) -> "Evaluator":
         _, base, search = parsed(self.name)
         parts = search.lower().replace("@", "depth=").split(":")
@@ -59,7 +61,7 @@ class Evaluator:
 
     def evaluate(
         self,
-        pieces: ArrayLike | Position,
+        pieces: AnyPositions,
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         *,
@@ -70,25 +72,22 @@ class Evaluator:
     ) -> NDArray[np.float32]:
         """Each seat's chance to win, before the side to move rolls.
 
-        Arrays as in `Positions` give `[positions, players]`, and one `Position` gives `[players]`.
+        `Positions`, or their arrays, give `[positions, players]`, and one `Position` gives `[players]`.
         The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
-        The rules are its own unless given.
+        The rules are those given, or else the positions', or else its own.
         """
-        return evaluate(self._native, self.rules, pieces, (turn, sixes, tries), depth, rules, threads)
+        return evaluate(self._native, pieces, turn, sixes, tries, depth, rules, threads)
 
     def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
         """The mover's chance to win after each piece plays `roll`; None for a piece that cannot.
 
         The depth is that in its name, or else 3.
         """
-        self._check(position)
-        return self._native.move_values(position._board, whole(roll, "a roll", 1, 6), _depth(depth))
+        return self._native.move_values(_checked(position)._board, whole(roll, "a roll", 1, 6), _depth(depth))
 
     def choose(self, position: Position, roll: int, *, seed: int | None = None) -> int | None:
         """The piece that it moves, or None if none can. `seed` feeds the mistakes of a lower skill."""
-        self._check(position)
-        batch = batch_of([position.pieces], position.turn, position.sixes, position.tries)
-        kind = kind_of_game(position.rules, len(position.pieces))
+        batch, kind = read_positions(_checked(position), None, None, None, None, [self._native])
         seed = random.getrandbits(53) if seed is None else whole(seed, "a seed", 0, MAX_SEED)
         with Job(1) as job:
             (piece,) = _native.choose(self._native, batch, [whole(roll, "a roll", 1, 6)], kind, seed, job)
@@ -96,10 +95,8 @@ class Evaluator:
 
     def explain(self, position: Position, roll: int, *, depth: int | None = None) -> list[dict[str, Any]]:
         """Each legal move's `piece`, `from`, `to`, `win`, `lost`, `danger_before`, `danger_after` and `tags`."""
-        self._check(position)
-        return list(
-            json.loads(_native.explain(self._native, position._board, whole(roll, "a roll", 1, 6), _depth(depth)))
-        )
+        moves = _native.explain(self._native, _checked(position)._board, whole(roll, "a roll", 1, 6), _depth(depth))
+        return list(json.loads(moves))
 
     def review(self, record: str | Mapping[str, Any], *, depth: int | None = None) -> dict[str, Any]:
         """The `sides` and the `mistakes` of a game record, given as one line or as its dict."""
@@ -109,18 +106,12 @@ class Evaluator:
         with Job(1) as job:
             return dict(json.loads(_native.review(self._native, line, _depth(depth), job)))
 
-    def _check(self, position: Position) -> None:
-        if not isinstance(position, Position):
-            raise TypeError(f"position is a Position, not {type(position).__name__}")
-        if position.rules != self.rules:
-            self._native.check(kind_of_game(position.rules, len(position.pieces)), Job(1))
-
     def export(self, path: Path, format: Literal["safetensors", "onnx"] | None = None) -> None:
         """Writes it for a game engine. Without `format`, a name that ends in .onnx gives ONNX."""
         if format not in (None, "safetensors", "onnx"):
             raise ValueError(f'format is "safetensors" or "onnx", not {format!r}')
         as_onnx = format == "onnx" if format else os.fspath(path).lower().endswith(".onnx")
-        self._native.save(path, as_onnx, Job(1))
+        self._native.save(path, as_onnx)
         if search := parsed(self.name).search:
             warnings.warn(f"a file holds no search, so {search} is left out; set it where it plays", stacklevel=2)
 
@@ -154,7 +145,7 @@ class Evaluator:
             raise ValueError("these weights need a description: describe(...), or other.weights().description")
         if players is None:
             players = np.size(weights.get("output.bias", (0, 0)))
-        options, players = kind_of_game("classic" if rules is None else rules, players)
+        options, players = kind_of_game(rules, players)
         design = _native.Design(to_json(description), players)
         return cls(name, design.evaluator(name, layers_of(weights, design), options, bool(rounded)))
 
@@ -180,37 +171,25 @@ def _from_bytes(name: str, file: bytes, rules: str | None = None) -> Evaluator:
 
 def evaluate(
     native: _native.Agent,
-    own_rules: dict[str, Any] | None,
-    pieces: ArrayLike | Position,
-    state: State,
+    pieces: AnyPositions,
+    turn: ArrayLike | None,
+    sixes: ArrayLike | None,
+    tries: ArrayLike | None,
     depth: int | None,
     rules: Rules | None,
     threads: int | None,
 ) -> NDArray[np.float32]:
-    """The `evaluate` of an `Evaluator`, or of a `ValueFunction`, which has no rules of its own."""
-    if isinstance(pieces, Position):
-        _refuse_others(pieces, state, rules)
-        state = pieces.turn, pieces.sixes, pieces.tries
-        return evaluate(native, own_rules, [pieces.pieces], state, depth, pieces.rules, threads).reshape(-1)
-    batch = batch_of(pieces, *(0 if values is None else values for values in state))
-    kind = kind_of_game((own_rules or "classic") if rules is None else rules, batch[0].shape[1])
-    if own_rules not in (None, json.loads(kind[0])):
-        native.check(kind, Job(1))
-    return native.evaluate(batch, kind, _depth(depth), Job(threads))
+    """The `evaluate` of an `Evaluator` or of a `ValueFunction`."""
+    batch, kind = read_positions(pieces, turn, sixes, tries, rules, [native])
+    values = native.evaluate(batch, kind, _depth(depth), Job(threads))
+    return values.reshape(-1) if isinstance(pieces, Position) else values
+
+
+def _checked(position: Position) -> Position:
+    if not isinstance(position, Position):
+        raise TypeError(f"position is a Position, not {type(position).__name__}")
+    return position
 
 
 def _depth(depth: int | None) -> int | None:
     return None if depth is None else whole(depth, "depth", 1, MAX_DEPTH)
-
-
-def _refuse_others(position: Position, state: State, rules: Rules | None) -> None:
-    """A `Position` brings its own of each."""
-    turn, sixes, tries = state
-    given = {"turn": turn, "sixes": sixes, "tries": tries, "rules": None if rules is None else options_of(rules)}
-    for key, value in given.items():
-        if value is not None and np.any(value != getattr(position, key)):
-            raise ValueError(f"this Position has another value of {key}; make it with Position(..., {key}=...)")
-
-
-def options_of(rules: Rules) -> dict[str, Any]:
-    return dict(json.loads(kind_of_game(rules, 2)[0]))

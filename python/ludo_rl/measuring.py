@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, cast
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, kind_of_game, to_json, whole
+from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Kind, Path, Rules, to_json, whole
 from ludo_rl._job import Job
-from ludo_rl.agents import Agent, native_agent
+from ludo_rl.agents import Agent, game_of, native_agent
 
 Report: TypeAlias = dict[str, Any]
 
@@ -16,9 +16,9 @@ USUAL_GAMES = _native.USUAL_GAMES
 SPRT_CAP = _native.SPRT_CAP
 
 
-def plan_of(games: int | None, players: int, rules: Rules, seed: int) -> dict[str, Any]:
+def plan_of(games: int | None, kind: Kind, seed: int) -> dict[str, Any]:
     """The keys of the native plan that every measurement has."""
-    options, players = kind_of_game(rules, players)
+    options, players = kind
     games = None if games is None else whole(games, "games", 1, MAX_GAMES)
     return {
         "rules": json.loads(options),
@@ -43,8 +43,8 @@ def match(
     opponent: Agent | Sequence[Agent],
     games: int | None = None,
     *,
-    players: int = 2,
-    rules: Rules = "classic",
+    players: int | None = None,
+    rules: Rules | None = None,
     seed: int = 0,
     sprt: bool = False,
     luck_adjusted: bool = False,
@@ -56,18 +56,25 @@ def match(
 ) -> Report:
     """One agent against copies of another, or a list with one for each other seat. The default is 2,000 games.
 
+    Where `players` and `rules` are left out, they are those of the evaluators that play.
     With `sprt` it stops once it is known whether the agent is better, and `games` is a cap (200,000).
     `judge` is the evaluator that measures luck. `unmirrored` gives each game dice of its own.
     If an agent fails, the exception's `report` has the games before that.
     """
-    plan: dict[str, Any] = plan_of(games, players, rules, seed) | {
+    others = list(opponent) if isinstance(opponent, list | tuple) else [cast(Agent, opponent)]
+    kind = game_of([agent, *others, judge], rules, players)
+    # Several opponents fill the table, unless they are the two of the other team.
+    if players is None and len(others) > 1 and not json.loads(kind[0]).get("teams"):
+        kind = game_of([agent, *others, judge], rules, len(others) + 1)
+    plan: dict[str, Any] = plan_of(games, kind, seed) | {
         "sprt": {} if sprt else None,
         "luck_adjusted": bool(luck_adjusted),
         "unmirrored": bool(unmirrored),
     }
-    opponents = native_agents(opponent) if isinstance(opponent, list | tuple) else [native_agent(cast(Agent, opponent))]
     with Job(threads, progress) as job:
-        report = _native.play_match(native_agent(agent), opponents, to_json(plan), _judge(judge), record, job)
+        report = _native.play_match(
+            native_agent(agent), native_agents(others), to_json(plan), _judge(judge), record, job
+        )
     return dict(json.loads(report))
 
 
@@ -75,8 +82,8 @@ def benchmark(
     agent: Agent,
     games: int = USUAL_GAMES,
     *,
-    players: int = 2,
-    rules: Rules = "classic",
+    players: int | None = None,
+    rules: Rules | None = None,
     seed: int = 0,
     luck_adjusted: bool = False,
     judge: Agent | None = None,
@@ -84,7 +91,8 @@ def benchmark(
     progress: bool = True,
 ) -> list[Report]:
     """One match against each of the five levels, Beginner first."""
-    plan = to_json(plan_of(games, players, rules, seed) | {"luck_adjusted": bool(luck_adjusted)})
+    kind = game_of([agent, judge], rules, players)
+    plan = to_json(plan_of(games, kind, seed) | {"luck_adjusted": bool(luck_adjusted)})
     with Job(threads, progress) as job:
         return list(json.loads(_native.benchmark(native_agent(agent), plan, _judge(judge), job)))
 
@@ -93,8 +101,8 @@ def tournament(
     agents: Sequence[Agent],
     games: int = USUAL_GAMES,
     *,
-    players: int = 2,
-    rules: Rules = "classic",
+    players: int | None = None,
+    rules: Rules | None = None,
     seed: int = 0,
     luck_adjusted: bool = False,
     judge: Agent | None = None,
@@ -106,9 +114,11 @@ def tournament(
 
     The matches of a `Policy`, a `ValueFunction` or a program are played again then, unless it has a `version`.
     """
-    plan = to_json(plan_of(games, players, rules, seed) | {"luck_adjusted": bool(luck_adjusted)})
+    natives = native_agents(agents)
+    kind = game_of([*agents, judge], rules, players)
+    plan = to_json(plan_of(games, kind, seed) | {"luck_adjusted": bool(luck_adjusted)})
     with Job(threads, progress) as job:
-        return dict(json.loads(_native.play_tournament(native_agents(agents), plan, _judge(judge), state, job)))
+        return dict(json.loads(_native.play_tournament(natives, plan, _judge(judge), state, job)))
 
 
 def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None, progress: bool = True) -> Report:
@@ -120,7 +130,7 @@ def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None,
 
 def grade(
     agent: Agent,
-    rules: Rules,
+    rules: Rules | None = None,
     *,
     games: int | None = None,
     seed: int = 0,
@@ -130,11 +140,11 @@ def grade(
     """The chance of an agent against perfect play, in a solved game of two players.
 
     It is exact, unless `games` are given. It is then found by play and has an `interval`, which works for any agent and
-    for three pieces.
+    for three pieces. An agent that samples its moves can only be graded that way.
     """
     if games is None and seed != 0:
         raise ValueError("an exact grade rolls no dice; give games too, or leave out the seed")
     games = None if games is None else whole(games, "games", 1, MAX_GAMES)
-    kind, seed = kind_of_game(rules, 2), whole(seed, "a seed", 0, MAX_SEED)
+    kind, seed = game_of([agent], rules, 2), whole(seed, "a seed", 0, MAX_SEED)
     with Job(threads, progress) as job:
         return dict(json.loads(_native.grade(native_agent(agent), kind, games, seed, job)))

@@ -1,22 +1,22 @@
 """What each move leads to, for arrays of positions."""
 
-from typing import NamedTuple
+import json
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import Rules, kind_of_game
-from ludo_rl.position import batch_of, one_each
+from ludo_rl._arguments import Rules
+from ludo_rl.batches import AnyPositions, one_each, read_positions, with_any_tries
+from ludo_rl.position import Positions
 
 PIECES = 4
 MOVE_FEATURES = tuple(_native.MOVE_FEATURES)
 """The name of each number that `observation="moves"` gives for a piece."""
 
 
-class Successors(NamedTuple):
-    """The position after each of the four actions. Where `mask` is false, it is the position before."""
-
+class _Unpacked(NamedTuple):
     pieces: NDArray[np.int32]
     """`[positions, 4, players, pieces]`"""
     turn: NDArray[np.int32]
@@ -27,25 +27,47 @@ class Successors(NamedTuple):
     """`[positions, 4]`: whether that piece can play the roll."""
 
 
+class Successors(_Unpacked):
+    """The position after each of the four actions. Where `mask` is false, it is the position before."""
+
+    positions: Positions
+    """The same positions whole, four in a row for each one before."""
+
+    @property
+    def tries(self) -> NDArray[np.int32]:
+        """`[positions, 4]`"""
+        return np.reshape(np.asarray(self.positions.tries), self.turn.shape)
+
+
 def successors(
-    rolls: ArrayLike, pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0, rules: Rules = "classic"
+    rolls: ArrayLike,
+    pieces: AnyPositions,
+    turn: ArrayLike | None = None,
+    sixes: ArrayLike | None = None,
+    rules: Rules | None = None,
+    *,
+    tries: ArrayLike | None = None,
 ) -> Successors:
-    """The position after each piece plays its position's roll. The arrays are as in `Positions`."""
-    batch = batch_of(pieces, turn, sixes)
-    count, players, _ = batch[0].shape
-    after, mask = _native.successors(batch, one_each(rolls, "rolls", count).tolist(), kind_of_game(rules, players))
-    return Successors(
-        after[0].reshape(count, PIECES, *after[0].shape[1:]),
-        after[1].reshape(count, PIECES),
-        after[2].reshape(count, PIECES),
-        mask.reshape(count, PIECES),
-    )
+    """The position after each piece plays its position's roll."""
+    batch, kind = read_positions(pieces, turn, sixes, tries, rules)
+    count = len(batch[0])
+    arrays, mask = _native.successors(batch, one_each(rolls, "rolls", count).tolist(), kind)
+    positions = Positions(*arrays, json.loads(kind[0]))
+    by_action: list[Any] = [array.reshape(count, PIECES, *array.shape[1:]) for array in (*positions, mask)]
+    after = Successors(*by_action)
+    after.positions = positions
+    return after
 
 
 def move_features(
-    rolls: ArrayLike, pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0, rules: Rules = "classic"
+    rolls: ArrayLike,
+    pieces: AnyPositions,
+    turn: ArrayLike | None = None,
+    sixes: ArrayLike | None = None,
+    rules: Rules | None = None,
+    *,
+    tries: ArrayLike | None = None,
 ) -> NDArray[np.float32]:
     """The observation `"moves"` of each position with its roll: `[positions, 4, len(MOVE_FEATURES)]`."""
-    batch = batch_of(pieces, turn, sixes)
-    count, players, _ = batch[0].shape
-    return _native.move_features(batch, one_each(rolls, "rolls", count).tolist(), kind_of_game(rules, players))
+    batch, kind = read_positions(pieces, turn, sixes, tries, rules)
+    return _native.move_features(with_any_tries(batch), one_each(rolls, "rolls", len(batch[0])).tolist(), kind)

@@ -1,15 +1,16 @@
 """Positions, singly and as arrays."""
 
 import json
-from typing import Any, NamedTuple
+import weakref
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import Rules, integers, kind_of_game, to_json, whole
+from ludo_rl._arguments import Rules, integers, to_json, whole
 
-__all__ = ["PRESETS", "RULE_OPTIONS", "Position", "Positions", "Rules", "network_inputs", "step_at"]
+__all__ = ["PRESETS", "RULE_OPTIONS", "Position", "Positions", "Rules", "step_at"]
 
 _CHOICES = json.loads(_native.rule_choices())
 RULE_OPTIONS: list[dict[str, Any]] = _CHOICES["options"]
@@ -17,17 +18,65 @@ RULE_OPTIONS: list[dict[str, Any]] = _CHOICES["options"]
 PRESETS: dict[str, dict[str, Any]] = _CHOICES["presets"]
 """Each preset's options, so that `PRESETS["german"] | {"three_tries": False}` changes one."""
 
+Numbers: TypeAlias = NDArray[np.int32]
 
-class Positions(NamedTuple):
-    """Many positions, by seat, as an exported ONNX graph takes them."""
 
-    pieces: NDArray[np.int32]
+class _Unpacked(NamedTuple):
+    pieces: Numbers
     """`[positions, players, pieces]`: -1 yard, 0 to 50 track, 51 to 55 column, 56 home.
 
     On the German board the track is 0 to 39, and the goal 40 to 43.
     """
-    turn: NDArray[np.int32]
-    sixes: NDArray[np.int32]
+    turn: Numbers
+    sixes: Numbers
+
+
+class Positions(_Unpacked):
+    """Many positions of one game, by seat, with all their state and their rules. Pass it whole.
+
+    It also unpacks into `pieces, turn, sixes`, as an exported ONNX graph takes them.
+    """
+
+    tries: Numbers | None = None
+    """Each mover's tries so far, which are 0 without `three_tries`. None if they are not known."""
+    rules: Rules | None = None
+
+    def __new__(
+        cls, pieces: Numbers, turn: Numbers, sixes: Numbers, tries: Numbers | None = None, rules: Rules | None = None
+    ) -> "Positions":
+        positions = super().__new__(cls, pieces, turn, sixes)
+        positions.tries = tries
+        positions.rules = rules
+        remember_rules(pieces, rules)
+        return positions
+
+    def take(self, rows: ArrayLike | slice) -> "Positions":
+        """Some of the positions: by their indices, by a mask, or a slice."""
+        chosen: Any = rows if isinstance(rows, slice) or np.ndim(rows) else [rows]
+        tries = None if self.tries is None else self.tries[chosen]
+        return Positions(self.pieces[chosen], self.turn[chosen], self.sixes[chosen], tries, self.rules)
+
+    def _replace(self, **changes: Any) -> "Positions":
+        whole: dict[str, Any] = self._asdict() | {"tries": self.tries, "rules": self.rules}
+        return Positions(**whole | changes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Positions, (*self, self.tries, self.rules)
+
+
+_made_under: dict[int, Rules] = {}
+
+
+def remember_rules(pieces: object, rules: Rules | None) -> None:
+    """Steps could be of any rules, so an array that has been unpacked is still known by its `id` while it lives."""
+    if isinstance(pieces, np.ndarray) and rules is not None and id(pieces) not in _made_under:
+        _made_under[id(pieces)] = rules
+        weakref.finalize(pieces, _made_under.pop, id(pieces), None)
+
+
+def rules_of(pieces: object) -> Rules | None:
+    """The rules that this package made an array under, or the array that it is a view of."""
+    return _made_under.get(id(pieces), _made_under.get(id(getattr(pieces, "base", None))))
 
 
 class Position:
@@ -113,7 +162,9 @@ class Position:
 
     def __repr__(self) -> str:
         tries = f", tries={self.tries}" if self.tries else ""
-        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes}{tries})"
+        preset = next((name for name, options in PRESETS.items() if options == self.rules), None)
+        rules = "" if preset == "classic" else f", rules={preset or self.rules!r}"
+        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes}{rules}{tries})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Position) and self._board.parts() == other._board.parts()
@@ -123,29 +174,6 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Position, (self.pieces, self.turn, self.sixes, self.rules, self.tries)
-
-
-def batch_of(
-    pieces: ArrayLike, turn: ArrayLike, sixes: ArrayLike, tries: ArrayLike = 0
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    steps = integers(pieces, "pieces")
-    if steps.ndim != 3:
-        raise ValueError(f"pieces must have shape (positions, players, pieces), not {steps.shape}")
-    count = len(steps)
-    return steps, one_each(turn, "turn", count), one_each(sixes, "sixes", count), one_each(tries, "tries", count)
-
-
-def one_each(values: ArrayLike, name: str, count: int) -> NDArray[np.int64]:
-    """A single number stands for all."""
-    return integers(np.full(count, values) if np.ndim(values) == 0 else values, name, (count,))
-
-
-def network_inputs(
-    pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0, rules: Rules = "classic"
-) -> NDArray[np.int8]:
-    """The network's inputs for each position, seen from the side to move."""
-    batch = batch_of(pieces, turn, sixes)
-    return _native.network_inputs(batch, kind_of_game(rules, batch[0].shape[1]))
 
 
 def step_at(square: int, start_square: int, *, reversed: bool = False, rules: Rules = "classic") -> int:

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, kind_of_game, to_json, whole
+from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, to_json, whole
 from ludo_rl._job import Job
-from ludo_rl.agents import Agent, native_agent
-from ludo_rl.position import batch_of
+from ludo_rl.agents import Agent, game_of, native_agent
+from ludo_rl.batches import read_positions
+from ludo_rl.position import Positions, remember_rules, rules_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,23 +26,34 @@ class Samples:
     """`[positions, players]`, by seat. Each row adds up to 1, or in a team game to 2."""
     games: int
     """How many games they come from. Training counts its length in games."""
-    rules: Rules = field(default="classic", repr=False)
+    rules: Rules | None = field(default=None, repr=False)
     source: str = ""
     """A note on how they were made."""
-    tries: NDArray[np.int32] | int = field(default=0, repr=False)
+    tries: NDArray[np.int32] | int | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.rules is None:
+            object.__setattr__(self, "rules", rules_of(self.pieces) or "classic")
+        remember_rules(self.pieces, self.rules)
+
+    @property
+    def positions(self) -> Positions:
+        """The positions whole. Their `take` gives a batch."""
+        tries = None if self.tries is None else np.broadcast_to(self.tries, len(self))
+        return Positions(self.pieces, self.turn, self.sixes, tries, self.rules)
 
     def __len__(self) -> int:
         return len(self.targets)
 
     def save(self, path: Path) -> None:
         """Writes the file that `train(data=path)` and `ludo train --data` learn from."""
-        batch = batch_of(self.pieces, self.turn, self.sixes, self.tries)
+        batch, kind = read_positions(self.pieces, self.turn, self.sixes, self.tries, self.rules)
         shape = batch[0].shape[:2]
         targets = np.require(self.targets, np.float32, ["C", "A"])
         if targets.shape != shape:
             raise ValueError(f"targets must have shape {shape}, a win chance a seat, not {targets.shape}")
         games = whole(self.games, "games", 1, MAX_GAMES)
-        _native.write_samples(path, batch, targets, kind_of_game(self.rules, shape[1]), games, self.source)
+        _native.write_samples(path, batch, targets, kind, games, self.source)
 
     @classmethod
     def load(cls, path: Path) -> "Samples":
@@ -57,8 +69,8 @@ def _samples(arrays: Any, targets: NDArray[np.float32], rules: str, games: int, 
 def self_play(
     agent: Agent,
     games: int,
-    players: int = 2,
-    rules: Rules = "classic",
+    players: int | None = None,
+    rules: Rules | None = None,
     lambda_: float | None = None,
     seed: int = 0,
     *,
@@ -71,7 +83,7 @@ def self_play(
     `agent` needs win chances: a name, an `Evaluator`, or a `ValueFunction` with `win_chances=True`. It searches one
     roll unless it has a depth of its own. `lambda_` is training's default unless given.
     """
-    options, players = kind_of_game(rules, players)
+    options, players = game_of([agent], rules, players)
     settings = {
         "games": whole(games, "games", 1, MAX_GAMES),
         "players": players,

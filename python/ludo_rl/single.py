@@ -8,19 +8,20 @@ from numpy.typing import NDArray
 
 from ludo_rl._arguments import IllegalAction, Observation, Rules, integers, refuse_options
 from ludo_rl._games import RENDER_MODES, Games, Opponent
-from ludo_rl._spaces import OwnsGames, Piece
+from ludo_rl._seeding import SeedsLikeGymnasium
+from ludo_rl._spaces import Piece
 from ludo_rl.position import Position
 
 
-class Env(OwnsGames, gymnasium.Env[Any, np.int64]):
+class Env(SeedsLikeGymnasium, gymnasium.Env[Any, np.int64]):
     """One game of `VectorEnv`, with the same arguments and the same course for the same seed."""
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012 - read from the class
 
     def __init__(
         self,
-        players: int = 2,
-        rules: Rules = "classic",
+        players: int | None = None,
+        rules: Rules | None = None,
         opponent: Opponent | None = "medium",
         skip_forced: bool = True,
         *,
@@ -43,13 +44,18 @@ class Env(OwnsGames, gymnasium.Env[Any, np.int64]):
             render_mode=render_mode,
         )
         self.render_mode = render_mode
-        self.observation_space = self._games.observation_space()
+        self._awaits_seed = True
+        self._make_observation_spaces()
         self.action_space = Piece(self._games)
+
+    def _make_observation_spaces(self) -> None:
+        self.observation_space = self._games.observation_space()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """`options["position"]` starts the game there, with the learner to roll."""
         refuse_options(options, ("position",))
-        self._games.reset(seed, start=(options or {}).get("position"))
+        self._games.reset(self._seed_for_reset(seed), start=(options or {}).get("position"))
+        self._awaits_seed = False
         super().reset(seed=None if seed is None else int(seed))
         return self._view(np.zeros(self._games.players, np.float32))
 

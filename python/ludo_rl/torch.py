@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ludo_rl import _native
 from ludo_rl._arguments import MAX_SEED, Path, Rules, kind_of_game, to_json, whole
 from ludo_rl.agents import Evaluator, load
-from ludo_rl.position import batch_of
+from ludo_rl.batches import AnyPositions, read_positions
 from ludo_rl.weights import Description, Weights, describe, layers_of
 
 # A side has finished when all its pieces are on this step or beyond.
@@ -48,12 +48,17 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
     """
 
     def __init__(
-        self, description: Description | None = None, *, players: int = 2, rules: Rules = "classic", seed: int = 0
+        self,
+        description: Description | None = None,
+        *,
+        players: int | None = None,
+        rules: Rules | None = None,
+        seed: int = 0,
     ) -> None:
         super().__init__()
         options, self.players = kind_of_game(rules, players)
         self.rules: dict[str, Any] = json.loads(options)
-        self.description = dict(describe(players) if description is None else description)
+        self.description = dict(describe(self.players, rules=self.rules) if description is None else description)
         self._design = _native.Design(to_json(self.description), self.players)
         for name, rows, columns in self._design.matrices():
             self.add_module(name, Layer(rows, columns))
@@ -79,12 +84,18 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
             for parameter, array in zip(self.parameters(), arrays, strict=True):
                 parameter.copy_(torch.tensor(array).view_as(parameter))
 
-    def forward(self, pieces: ArrayLike, turn: ArrayLike = 0, sixes: ArrayLike = 0, tries: ArrayLike = 0) -> Tensor:
-        """The logits of games in progress, given as in `Positions`: `[positions, players]`, by seat.
+    def forward(
+        self,
+        pieces: AnyPositions,
+        turn: ArrayLike | None = None,
+        sixes: ArrayLike | None = None,
+        tries: ArrayLike | None = None,
+    ) -> Tensor:
+        """The logits of games in progress, given as `Positions` or as their arrays: `[positions, players]`, by seat.
 
         Partners have the same logit, so in a team game a seat's win chance is twice its softmax.
         """
-        batch = batch_of(*map(_on_host, (pieces, turn, sixes, tries)))
+        batch, kind = read_positions(_on_host(pieces), _on_host(turn), _on_host(sixes), _on_host(tries), self.rules)
         first, *hidden, output = self.children()
         designs = self.description["layers"]
 
@@ -92,7 +103,7 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
             return torch.as_tensor(array, device=first.weight.device)
 
         # Few inputs are on, so the first layer adds up their rows.
-        rows, view_starts = self._design.input_rows(batch, (to_json(self.rules), batch[0].shape[1]))
+        rows, view_starts = self._design.input_rows(batch, kind)
         sums = nn.functional.embedding_bag(tensor(rows), first.weight, tensor(view_starts), mode="sum") + first.bias
         views = ACTIVATIONS[designs[0]["activation"]](sums)
         units = views.reshape(len(batch[0]), len((*hidden, output)[0].weight))

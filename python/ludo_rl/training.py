@@ -49,9 +49,10 @@ def _native_agents(one_or_more: Any) -> list[_native.Agent]:
     return [native_agent(agent) for agent in agents]
 
 
-def read_metrics(folder: Path) -> dict[str, NDArray[np.float64]]:
-    """The columns of a run's metrics.csv, with NaN where a row has no value."""
+def read_metrics(folder: Path) -> dict[str, NDArray[Any]]:
+    """The columns of a run's metrics.csv, with NaN for a missing number. `win_rate_opponent` and `run_id` are text."""
     curves = json.loads(_native.read_metrics(folder))
-    return {
+    numbers = {
         name: np.array([row[at] for row in curves["rows"]], np.float64) for at, name in enumerate(curves["columns"])
     }
+    return numbers | {name: np.array(cells, np.str_) for name, cells in curves["labels"].items()}

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl._arguments import IllegalAction, Observation, Rules, integers, refuse_options
 from ludo_rl._games import RENDER_MODES, Games, Opponent
-from ludo_rl._spaces import OwnsGames, Pieces
+from ludo_rl._seeding import SeedsLikeGymnasium
+from ludo_rl._spaces import Pieces
 from ludo_rl.moves import PIECES
 from ludo_rl.position import Position, Positions
 
 
-class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
+class VectorEnv(SeedsLikeGymnasium, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
     """Many games at once, against `opponent` in every other seat or, with None, in self-play.
 
     An action is a piece index that `action_masks()` allows. A step returns at the learner's next real choice, or with
@@ -32,8 +33,8 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
     def __init__(
         self,
         num_envs: int,
-        players: int = 2,
-        rules: Rules = "classic",
+        players: int | None = None,
+        rules: Rules | None = None,
         opponent: Opponent | None = "medium",
         skip_forced: bool = True,
         *,
@@ -72,10 +73,14 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
         # Gymnasium's own vector environments have it in both places, and TorchRL reads this one.
         self.autoreset_mode = mode
         self.metadata = {**self.metadata, "autoreset_mode": mode}
-        self.single_observation_space = self._games.observation_space()
+        self._awaits_seed = True
+        self._make_observation_spaces()
         self.single_action_space = gymnasium.spaces.Discrete(PIECES)
+        self.action_space = Pieces([self._games])
+
+    def _make_observation_spaces(self) -> None:
+        self.single_observation_space = self._games.observation_space()
         self.observation_space = gymnasium.vector.utils.batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = Pieces(self._games)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -89,7 +94,8 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
         chosen = np.array(options.get("reset_mask", np.ones(self.num_envs, dtype=np.bool_)))
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} of shape {chosen.shape}")
-        self._games.reset(seed, chosen, options.get("position"))
+        self._games.reset(self._seed_for_reset(seed), chosen, options.get("position"))
+        self._awaits_seed = False
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         self._games.show()
@@ -122,8 +128,8 @@ class VectorEnv(OwnsGames, gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[An
         return self._games.native.masks()
 
     def positions(self) -> Positions:
-        """Every game's position, by seat. Under `three_tries` it is whole only with `tries()`."""
-        return Positions(*self._games.native.positions()[0][:3])
+        """Every game's position, by seat, with all its state and its rules."""
+        return self._games.positions()
 
     def tries(self) -> NDArray[np.int32]:
         """Each mover's tries so far, under `three_tries`."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import to_json, whole
+from ludo_rl._arguments import Rules, kind_of_game, to_json
 
 Description: TypeAlias = Mapping[str, Any]
 """The groups of inputs, the views and the layers, as an evaluator's file stores them."""
@@ -18,11 +18,12 @@ Layers: TypeAlias = list[tuple[NDArray[np.float32], NDArray[np.float32]]]
 DESIGN_KEYS = ("inputs", "views", "widths", "width", "second_width", "activation", "residual")
 
 
-def describe(players: int = 2, **settings: Any) -> dict[str, Any]:
+def describe(players: int | None = None, *, rules: Rules | None = None, **settings: Any) -> dict[str, Any]:
     """The description of the network that `train` would make with these settings, such as `widths=[128, 32]`."""
     if unknown := [key for key in settings if key not in DESIGN_KEYS]:
         raise ValueError(f"{unknown[0]} is no part of a network's design, which has {', '.join(DESIGN_KEYS)}")
-    return dict(json.loads(_native.describe(to_json(settings | {"players": whole(players, "players", 2, 4)}))))
+    options, players = kind_of_game(rules, players)
+    return dict(json.loads(_native.describe(to_json(settings | {"players": players, "rules": json.loads(options)}))))
 
 
 class Weights(dict[str, NDArray[np.float32]]):

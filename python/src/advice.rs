@@ -23,11 +23,7 @@ pub fn explain(py: Python, agent: Agent, board: Board, roll: i64, depth: Option<
 pub fn review(agent: Agent, line: &str, depth: Option<usize>, job: Job) -> PyResult<String> {
     let game = Record::from_line(line).map_err(invalid)?.game;
     let mut judge = agent.judge(game.position(), depth)?;
-    let review: Review = job.run(|caller| {
-        // For its warning about other rules.
-        agent.spec((game.position().rules(), game.position().players()), caller)?;
-        Ok(judge.review(&game))
-    })?;
+    let review: Review = job.run(|_| Ok(judge.review(&game)))?;
     Ok(json!(review).to_string())
 }
 

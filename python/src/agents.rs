@@ -6,9 +6,11 @@ use crate::errors::{invalid, raise};
 use crate::job::{Caller, Job};
 use crate::observations::Observation;
 use crate::position::Board;
-use ludo_agents::{AgentName, AgentSpec, Chance, Evaluator, Lookahead, Network, Searcher, Skill, Source};
+use ludo_agents::{
+    AgentName, AgentSpec, Chance, Evaluator, GameChoice, Lookahead, Network, Scope, Searcher, Skill, Source,
+};
 use ludo_env::{Players, Position, Rules};
-use ludo_eval::{Error, Guests, Library, Monitor, Result, Solution};
+use ludo_eval::{Guests, Library, Monitor, Result, Silent, Solution};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -58,15 +60,9 @@ impl Loaded {
         Self { rules: network.rules(), players: network.players(), evaluator: network.clone(), network: Some(network) }
     }
 
-    fn check(&self, name: &str, rules: Rules, players: Players) -> Result<()> {
-        let (own_rules, own_players) = (self.rules, self.players);
-        if players != own_players {
-            Err(Error::WrongCall(format!("{name} plays {own_players} players, not {players}")))
-        } else if self.network.is_none() && rules.with_play_on(false) != own_rules.with_play_on(false) {
-            Err(Error::WrongCall(format!("{name} is exact under the rules \"{own_rules}\", not \"{rules}\"")))
-        } else {
-            Ok(())
-        }
+    /// A solved game drops an option that changes nothing, and this keeps the rules as they were asked for.
+    fn scope(&self) -> Option<Scope> {
+        self.evaluator.scope().map(|scope| Scope { rules: self.rules, ..scope })
     }
 }
 
@@ -85,11 +81,7 @@ impl Agent {
         Ok(match &self.0 {
             Form::Name(name) => Library::new(caller).agent(name, rules, players)?,
             Form::Loaded { name, loaded } => {
-                loaded.check(&name.to_string(), rules, players)?;
-                if let Some(network) = &loaded.network {
-                    Library::new(caller).warn_of_other_rules(&name.to_string(), network, rules);
-                }
-                name.searching(loaded.evaluator.clone())
+                name.searching(Library::new(caller).playing(name.base(), loaded.evaluator.clone(), rules, players)?)
             }
             Form::Program { command, version, move_time } => {
                 let library = Library::new(caller).with_move_time(*move_time).with_program_version(version.as_deref());
@@ -107,6 +99,19 @@ impl Agent {
         })
     }
 
+    /// Its name, and the games that it was made for, unless it plays any.
+    pub fn scope(&self) -> Result<Option<(String, Scope)>> {
+        let named = |name: &AgentName, scope: Option<Scope>| scope.map(|scope| (name.base().to_owned(), scope));
+        Ok(match &self.0 {
+            Form::Name(name) => {
+                let name = name.parse()?;
+                named(&name, Library::new(&Silent).scope(&name)?)
+            }
+            Form::Loaded { name, loaded } => named(name, loaded.scope()),
+            _ => None,
+        })
+    }
+
     fn value_function(&self, caller: &Caller) -> Option<ValueFunction> {
         let Form::Value { label, function, win_chances, .. } = &self.0 else { return None };
         let callback = Callback { function: function.clone(), caller: caller.clone() };
@@ -120,7 +125,10 @@ impl Agent {
             Form::Loaded { name, loaded: Loaded { network: Some(network), .. } } => {
                 guests.add_network(label, network.clone()) + name.suffix()
             }
-            Form::Loaded { name, .. } => name.to_string(),
+            Form::Loaded { name, loaded } => {
+                let search = name.lookahead().unwrap_or(Lookahead::GREEDY);
+                format!("{}{search}", guests.add_evaluator(label, loaded.evaluator.clone()))
+            }
             Form::Value { lookahead, .. } => {
                 let function = self.value_function(caller).expect("it is one");
                 format!("{}{lookahead}", guests.add_evaluator(label, Arc::new(function)))
@@ -147,21 +155,25 @@ impl Agent {
         }
     }
 
-    /// A search of `depth`, or else the one in its name, or else the `usual`.
+    /// A judge's search of `depth`, or else the one in its name, or else the `usual`.
     fn searcher(&self, depth: Option<usize>, usual: Lookahead) -> PyResult<Searcher> {
         let named = if let Form::Loaded { name, .. } = &self.0 { name.lookahead() } else { None };
         let lookahead = depth.map(lookahead).transpose()?.or(named).unwrap_or(usual);
-        Ok(Searcher::new(self.loaded()?.evaluator.clone(), lookahead))
+        Ok(Searcher::new(self.loaded()?.evaluator.clone(), lookahead).into_judge())
     }
 
     /// The search that judges the game of `position`.
     pub fn judge(&self, position: &Position, depth: Option<usize>) -> PyResult<Searcher> {
-        self.loaded()?.check("this evaluator", position.rules(), position.players()).map_err(raise)?;
+        let game = GameChoice::of_position(position, None).with("this evaluator", self.loaded()?.scope());
+        game.decide().map_err(raise)?;
         self.searcher(depth, Lookahead::DEFAULT)
     }
 
     pub fn network(&self) -> PyResult<&Network> {
-        self.loaded()?.network.as_deref().ok_or_else(|| invalid("exact is no network, and has no file"))
+        self.loaded()?
+            .network
+            .as_deref()
+            .ok_or_else(|| invalid("exact is no network: it has no file, and plays only its own game"))
     }
 }
 
@@ -205,7 +217,7 @@ impl Agent {
                     Loaded { evaluator, network: None, rules, players }
                 }
                 Source::Net | Source::NetV1 | Source::Path(_) => {
-                    Loaded::of(Library::network_of(&name, rules, players)?)
+                    Loaded::of(Library::new(caller).network_of(&name, rules, players)?)
                 }
                 _ => return Ok(None),
             };
@@ -213,18 +225,20 @@ impl Agent {
         })
     }
 
-    /// An evaluator's file, searched as the `@` in `name` says, and with `rules` as its own if it suits them.
+    /// An evaluator's file, searched as the `@` in `name` says, and with `rules` as its own.
     #[staticmethod]
     fn from_bytes(name: String, bytes: &[u8], rules: Option<&str>) -> PyResult<Self> {
         let network = Network::from_bytes(bytes).map_err(|cause| invalid(format!("cannot use {name}: {cause}")))?;
         let rules: Option<Rules> = rules.map(convert::from_json).transpose()?;
-        Self::of_network(&name, rules.and_then(|rules| network.under(rules)).unwrap_or(network))
+        Self::of_network(&name, rules.map(|rules| network.put_under(rules)).unwrap_or(network))
     }
 
-    /// The same network, with the rules that its file names.
-    fn as_stored(&self) -> PyResult<Self> {
+    /// The same network with `rules` as its own, whether it knows them or not.
+    fn under(&self, rules: &str) -> PyResult<Self> {
         let Form::Loaded { name, .. } = &self.0 else { return Err(invalid("this agent is no evaluator")) };
-        Self::of_network(&name.to_string(), self.network()?.as_stored())
+        let (rules, network): (Rules, _) = (convert::from_json(rules)?, self.network()?);
+        rules.check(network.players()).map_err(invalid)?;
+        Self::of_network(&name.to_string(), network.put_under(rules))
     }
 
     /// The same evaluator, searched as the `@` in `name` says.
@@ -242,19 +256,15 @@ impl Agent {
         Ok(self.network()?.to_bytes())
     }
 
-    fn save(&self, path: PathBuf, as_onnx: bool, job: Job) -> PyResult<()> {
+    fn save(&self, path: PathBuf, as_onnx: bool) -> PyResult<()> {
+        let (stored, rules) = (self.network()?.as_stored(), self.network()?.rules());
+        if !stored.suits(rules) {
+            let own = stored.rules();
+            return Err(invalid(format!("it was trained under the rules \"{own}\", and exporting cannot change that")));
+        }
         let bytes =
             if as_onnx { self.network()?.to_onnx().map_err(invalid)? } else { self.network()?.for_export().to_bytes() };
-        job.run(|caller| {
-            Library::new(caller).warn_of_other_format(&path, as_onnx);
-            Library::export(&path, &bytes)
-        })
-    }
-
-    /// Refuses a game that it cannot play, and warns of one that it was not trained for.
-    fn check(&self, kind: Kind, job: Job) -> PyResult<()> {
-        let kind = kind.read()?;
-        job.run(|caller| self.spec(kind, caller).map(drop))
+        Library::export(&path, &bytes).map_err(raise)
     }
 
     fn evaluate<'py>(
@@ -276,7 +286,9 @@ impl Agent {
                 |caller: &Caller| Searcher::new(Arc::new(self.value_function(caller).expect("it is one")), lookahead);
             return as_array(job.run(|caller| Ok(search(caller).evaluate_many(&positions)))?);
         }
-        self.loaded()?.check("this evaluator", rules, players).map_err(raise)?;
+        if !self.loaded()?.scope().is_some_and(|scope| scope.players == players && scope.covers(rules)) {
+            job.run(|caller| self.spec((rules, players), caller).map(drop))?;
+        }
         let searcher = self.searcher(depth, Lookahead::GREEDY)?;
         let depth = searcher.lookahead().depth();
         let (chunk, mut values) = (CHUNK >> (4 * (depth - 1)).min(12), vec![[0.0; 4]; positions.len()]);
@@ -306,6 +318,26 @@ impl Agent {
             .map(|values| values.map(|values| values[position.turn()]))
             .collect())
     }
+}
+
+/// The rules as JSON and the players of the game that is meant, given what was asked for, the `agents`, and any positions
+/// that are in hand.
+#[pyfunction]
+pub fn decide_game(
+    agents: Vec<Agent>,
+    rules: Option<&str>,
+    players: Option<i64>,
+    in_hand: Option<Kind>,
+) -> PyResult<(String, usize)> {
+    let rules = rules.map(convert::from_json).transpose()?;
+    let mut choice = GameChoice::asked(rules, players.map(Players::try_from).transpose().map_err(invalid)?);
+    if let Some((rules, players)) = in_hand.as_ref().map(Kind::read).transpose()? {
+        choice = choice.holding("the position", rules, players);
+    }
+    let scopes = agents.iter().map(Agent::scope).collect::<Result<Vec<_>>>().map_err(raise)?;
+    let choice = scopes.iter().flatten().fold(choice, |choice, (name, scope)| choice.with(name, Some(*scope)));
+    let (rules, players) = choice.decide().map_err(raise)?;
+    Ok((json!(rules).to_string(), players.count()))
 }
 
 /// The piece that `agent` moves in each position with its roll, or -1 where none can.

@@ -11,6 +11,7 @@ use ludo_eval::episodes::View;
 use numpy::ndarray::ArrayView1;
 use numpy::{IntoPyArray, PyReadonlyArray2};
 use pyo3::prelude::*;
+use serde_json::json;
 use std::sync::Arc;
 
 /// The games that a match plays side by side for a policy.
@@ -24,6 +25,12 @@ pub struct Callback {
 
 fn stopping() -> AgentError {
     AgentError::Failed("the callback raised an exception".to_owned())
+}
+
+/// The answer of `ask`, if it gives the same one twice. One draw of a function that samples is not its chances.
+fn if_repeatable<T: PartialEq>(mut ask: impl FnMut() -> Option<T>) -> Option<T> {
+    let first = ask()?;
+    (ask()? == first).then_some(first)
 }
 
 /// `function(observations, masks)` gives a piece for each row.
@@ -54,14 +61,13 @@ impl Agent for Policy {
         if decisions.is_empty() { Ok(Vec::new()) } else { self.callback.caller.run(ask).ok_or_else(stopping) }
     }
 
-    /// It is taken to be certain of the move that it gives.
     fn policies(&mut self, decisions: &[(Position, Roll)]) -> Option<Vec<ludo_agents::Policy>> {
-        let pieces = self.choose_many(decisions, &mut Chance::new(0.into())).ok()?;
+        let pieces = if_repeatable(|| self.choose_many(decisions, &mut Chance::new(0.into())).ok())?;
         Some(pieces.into_iter().map(|chosen| std::array::from_fn(|piece| f64::from(piece == chosen))).collect())
     }
 }
 
-/// `function(pieces, turn, sixes, tries)` gives each seat's value.
+/// `function(rules, pieces, turn, sixes, tries)` gives each seat's value.
 #[derive(Clone)]
 pub struct ValueFunction {
     pub callback: Callback,
@@ -74,7 +80,10 @@ impl Evaluator for ValueFunction {
         let (positions, function) = (positions.to_vec(), self.callback.function.clone());
         let are_teams_chances = self.win_chances && positions.first().is_some_and(|position| position.rules().teams());
         let ask = move |py: Python| {
-            let answer: PyReadonlyArray2<f32> = function.bind(py).call1(convert::arrays(py, &positions))?.extract()?;
+            let (pieces, turn, sixes, tries) = convert::arrays(py, &positions);
+            let rules = json!(positions[0].rules()).to_string();
+            let answer: PyReadonlyArray2<f32> =
+                function.bind(py).call1((rules, pieces, turn, sixes, tries))?.extract()?;
             let is_teams_chance =
                 |row: ArrayView1<f32>| (row[0] + row[1] - 1.0).abs() < 0.01 && (row[0] - row[2]).abs() < 0.01;
             if are_teams_chances && !answer.as_array().outer_iter().all(is_teams_chance) {
@@ -124,7 +133,7 @@ impl Agent for CheckedSearch {
     }
 
     fn policies(&mut self, decisions: &[(Position, Roll)]) -> Option<Vec<ludo_agents::Policy>> {
-        let policies = self.searcher.policies(decisions)?;
+        let policies = if_repeatable(|| self.searcher.policies(decisions))?;
         self.unless_stopping(policies).ok()
     }
 

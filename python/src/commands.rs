@@ -74,7 +74,7 @@ pub fn meant_by(name: &str, format_version: i64) -> PyResult<String> {
     Ok(Settings::new(&Overrides::new().with("format_version", format_version)).map_err(raise)?.meant_by(name))
 }
 
-/// The `columns` and `rows` of a run's metrics.
+/// The `columns`, `rows` and `labels` of a run's metrics.
 #[pyfunction]
 pub fn read_metrics(folder: PathBuf) -> PyResult<String> {
     Ok(json!(Curves::read(&folder).map_err(raise)?).to_string())

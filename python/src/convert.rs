@@ -62,24 +62,32 @@ pub fn roll_in(position: &Position, pips: i64) -> PyResult<Roll> {
     if pips == 0 && position.is_over() { Ok(Roll::SIX) } else { roll(pips) }
 }
 
-/// `pieces`, `turn`, `sixes` and `tries`, as given. The Python side has checked that they are equally long.
+/// `pieces`, `turn`, `sixes` and, unless they were left out, `tries`. The Python side has checked that they are equally long.
 #[derive(FromPyObject)]
 pub struct Batch<'py>(
     PyReadonlyArray3<'py, i64>,
     PyReadonlyArray1<'py, i64>,
     PyReadonlyArray1<'py, i64>,
-    PyReadonlyArray1<'py, i64>,
+    Option<PyReadonlyArray1<'py, i64>>,
 );
+
+const TRIES_UNKNOWN: &str = "the mover has no piece out, and its steps do not say how many of its three tries it has had; \
+                             pass the batch whole, as in f(envs.positions()) without a star, or give tries";
 
 impl Batch<'_> {
     pub fn read(&self, rules: Rules) -> PyResult<Vec<Position>> {
         let (pieces, turns, sixes) = (self.0.as_array(), self.1.as_array(), self.2.as_array());
         let (pieces, mut positions) = (pieces.as_standard_layout(), Vec::with_capacity(turns.len()));
-        for (((sides, &turn), &sixes), &tries) in pieces.outer_iter().zip(turns).zip(sixes).zip(self.3.as_array()) {
+        let all_tries = self.3.as_ref().map(PyReadonlyArray1::as_array);
+        for (index, ((sides, &turn), &sixes)) in pieces.outer_iter().zip(turns).zip(sixes).enumerate() {
+            let refuse = |cause: &dyn std::fmt::Display| invalid(format!("position {index}: {cause}"));
             let sides: Vec<&[i64]> = sides.into_outer_iter().map(|side| side.to_slice().unwrap_or(&[])).collect();
-            let position =
-                Position::from_steps(rules, &sides, turn, sixes).and_then(|position| position.with_tries(tries));
-            positions.push(position.map_err(|cause| invalid(format!("position {}: {cause}", positions.len())))?);
+            let position = Position::from_steps(rules, &sides, turn, sixes).map_err(|cause| refuse(&cause))?;
+            positions.push(match &all_tries {
+                Some(all_tries) => position.with_tries(all_tries[index]).map_err(|cause| refuse(&cause))?,
+                None if position.with_tries(1).is_ok() => return Err(refuse(&TRIES_UNKNOWN)),
+                None => position,
+            });
         }
         Ok(positions)
     }

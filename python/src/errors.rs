@@ -1,6 +1,6 @@
 //! The library's errors as Python's exceptions.
 
-use ludo_agents::AgentError;
+use ludo_agents::{AgentError, GameError};
 use ludo_eval::{Error, Refusal};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -38,9 +38,14 @@ fn hint(error: &Error) -> Option<String> {
     };
     Some(match refusal {
         Refusal::RunExists { .. } => "pass resume=True, or another out".to_owned(),
-        Refusal::RunUnfinished(folder) => format!("train({folder:?}, resume=True)"),
+        Refusal::RunUnfinished { folder, .. } => format!("train({folder:?}, resume=True)"),
         Refusal::RunFinished { folder, .. } => format!("train(init={folder:?})"),
         Refusal::OtherSettings(_) => "init=FOLDER starts a new run from a finished one".to_owned(),
+        Refusal::OtherLength(_) => "resume=True, extend=G adds G games to a finished run".to_owned(),
+        Refusal::Game(GameError::TwoGames { .. }) => "rules=... has them all play one game".to_owned(),
+        Refusal::Game(GameError::UnknownRules { .. }) => {
+            "load(\"net\", rules=...) knows them; evaluator.under(rules) plays them anyway".to_owned()
+        }
         Refusal::RuleAsSetting(option) => format!("rules={{\"{option}\": ...}}"),
         Refusal::NotSolvedYet { .. } => "run the command ludo solve --pieces 3, with the same --rules".to_owned(),
         Refusal::TooLargeToGrade | Refusal::NoMoveChances(_) => "games=10_000".to_owned(),

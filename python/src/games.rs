@@ -140,6 +140,13 @@ impl Games {
         })
     }
 
+    /// Gives each game the rolls of its seed from the next roll on.
+    fn reseed(&mut self, seeds: PyReadonlyArray1<i64>) -> PyResult<()> {
+        let seeds = seeds.as_array().iter().map(|&seed| convert::seed(seed as u64)).collect::<PyResult<Vec<_>>>()?;
+        self.episodes.reseed((0..self.episodes.games()).zip(seeds));
+        Ok(())
+    }
+
     fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray1<i64>) -> PyResult<Step<'py>> {
         // A copy, because another Python thread could write to the array once the GIL is let go.
         let actions = actions.as_array().to_vec();

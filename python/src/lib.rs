@@ -30,7 +30,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         advice::{explain, review, step_at},
-        agents::{Agent, choose},
+        agents::{Agent, choose, decide_game},
         commands::{command, grade, meant_by, read_metrics, reproduce, resolve_settings, train},
         convert::{move_features, network_inputs, resolve_rules, rule_choices, successors},
         designs::{Design, describe, weights_of},

@@ -301,6 +301,25 @@ def test_a_pickle_of_version_2_goes_on(root):
     assert data_equivalence(run(stored, 80), run(envs, 80), exact=True)
 
 
+@pytest.mark.skipif(np.__version__ == "1.26.0", reason="as above")
+def test_a_pickle_of_version_3_goes_on(root):
+    stored = pickle.loads((root / "python/tests/fixtures/environment-v3.pickle").read_bytes())
+    envs = VectorEnv(2, rules="german", opponent=["easy", "hard"])
+    envs.reset(seed=1)
+    run(envs, 20)
+    envs.reseed(5)
+    assert data_equivalence(run(stored, 80), run(envs, 80), exact=True)
+
+
+def test_the_spaces_of_a_pickle_from_before_the_tries_were_observed_gain_their_column(monkeypatch):
+    envs = VectorEnv(2, rules="german")
+    wanted, envs.observation_space = envs.observation_space, VectorEnv(2).observation_space
+    with monkeypatch.context() as older:
+        older.setattr("ludo_rl._games.PICKLE_VERSION", 2)
+        stored = pickle.dumps(envs)
+    assert pickle.loads(stored).observation_space == wanted
+
+
 def test_a_step_limit_truncates_and_nobody_wins():
     envs, aec = VectorEnv(3, max_steps=5), ludo_rl.env(max_steps=1)
     envs.reset(seed=0)

@@ -67,11 +67,11 @@ def test_tries_reach_evaluators_and_samples(tmp_path):
 def test_a_clash_is_refused_wherever_rules_go(tmp_path):
     for call in [
         lambda: VectorEnv(2, 3, TEAMS),
-        lambda: ludo_rl.match("easy", "easy", rules=TEAMS),
+        lambda: ludo_rl.match("easy", "easy", players=2, rules=TEAMS),
         lambda: ludo_rl.train(tmp_path / "run", players=2, rules=TEAMS),
         lambda: ludo_rl.load("net", 2, TEAMS),
         lambda: Position([[0, 1]] * 2, rules=TEAMS),
-        lambda: ludo_rl.self_play("net", 1, rules=TEAMS),
+        lambda: ludo_rl.self_play("net", 1, 3, TEAMS),
     ]:
         with pytest.raises(ValueError, match=r"teams clashes with players=[23]"):
             call()

@@ -68,7 +68,7 @@ def test_a_large_batch_equals_its_parts_and_a_bad_position_is_named(played_posit
     assert np.array_equal(net.evaluate(*positions)[::50], net.evaluate(*(array[::50] for array in positions)))
     with pytest.raises(ValueError, match="position 1: seat 0 has a piece at step 57"):
         net.evaluate([BUSY.pieces, [[57, 0, 0, 0], [-1] * 4]])
-    with pytest.raises(ValueError, match="plays 2 players, not 3"):
+    with pytest.raises(ValueError, match="trained for 2 players, not 3"):
         net.evaluate(np.full((1, 3, 4), -1))
     with pytest.raises(ValueError, match=r"turn must have shape \(1,\)"):
         net.evaluate([BUSY.pieces], [0, 1])

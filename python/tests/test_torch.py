@@ -99,6 +99,37 @@ def test_the_vec_env_agrees_with_stable_baselines_own():
     assert endings == {True, False}
 
 
+@pytest.mark.parametrize("options", [{}, {"mask_in_observation": True}, {"observation": "network"}], ids=str)
+def test_stable_baselines3s_wrappers_keep_what_they_work_out(options):
+    from stable_baselines3 import PPO
+    from stable_baselines3.common import vec_env
+
+    envs = ludo_rl.sb3.VecEnv(8, illegal_action="random", max_steps=20, **options)
+    wrapped = vec_env.VecNormalize(vec_env.VecCheckNan(vec_env.VecFrameStack(vec_env.VecMonitor(envs), 2)))
+    model = PPO(
+        "MultiInputPolicy" if "mask_in_observation" in options else "MlpPolicy", wrapped, n_steps=32, device="cpu"
+    )
+    stored = model.learn(256).rollout_buffer.observations
+    stored = stored["observation"] if isinstance(stored, dict) else stored
+    assert stored.dtype == np.float32 and (stored != stored.round()).any() and model.ep_info_buffer
+
+
+def test_stable_baselines3_renders_and_checks(capsys):
+    from stable_baselines3.common.env_checker import check_env
+
+    def rendered(mode):
+        envs = ludo_rl.sb3.VecEnv(2, render_mode=mode)
+        envs.reset()
+        capsys.readouterr()
+        return envs.render()
+
+    assert rendered("rgb_array").shape == (960, 480, 3)
+    assert all("roll: " in frame for frame in rendered("ansi"))
+    assert rendered("human") is None and capsys.readouterr().out.count("roll: ") == 2
+    for options in ({}, {"rules": "german", "skip_forced": False}, {"mask_in_observation": True}):
+        check_env(ludo_rl.Env(**options), warn=False)
+
+
 def test_plain_ppo_runs_without_masks():
     from stable_baselines3 import PPO
 

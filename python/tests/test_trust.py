@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -69,8 +70,8 @@ def test_no_argument_is_ignored(tmp_path):
     for call, cause in [
         (lambda: net.evaluate(BUSY, turn=1), "another value of turn"),
         (lambda: net.evaluate(BUSY, sixes=1), "another value of sixes"),
-        (lambda: net.evaluate(BUSY, rules="stars"), "another value of rules"),
-        (lambda: ludo_rl.load(tmp_path / "two.safetensors", players=4), "plays 2 players, not 4"),
+        (lambda: net.evaluate(BUSY, rules="stars"), "leave out the other rules"),
+        (lambda: ludo_rl.load(tmp_path / "two.safetensors", players=4), "trained for 2 players, not 4"),
         (lambda: ludo_rl.load(tmp_path / "two.safetensors", rules="stars"), "other rules"),
         (lambda: ludo_rl.match("easy", "hard", 2, judge="net"), "luck-adjusted"),
         (lambda: ludo_rl.train(tmp_path / "run", lambda_=0.5, **{"lambda": 0.6}), "given twice"),
@@ -144,3 +145,27 @@ def test_ctrl_c_does_not_wait_for_a_program(tmp_path):
         ludo_rl.match(Program(f'"{sys.executable}" "{tmp_path / "bot.py"}"', move_seconds=100), "easy")
     time.sleep(0.1)
     assert not woke.exists()
+
+
+def test_an_agent_that_samples_is_graded_only_by_play():
+    chance = np.random.default_rng(0)
+    sampling = ludo_rl.Policy(lambda _, masks: (masks * chance.random(masks.shape)).argmax(axis=1))
+    noisy = ludo_rl.ValueFunction(lambda pieces, *_: chance.random(pieces.shape[:2]))
+    for agent in (sampling, noisy, "net@2:ms=1"):
+        with pytest.raises(ValueError, match="grade it by play"):
+            ludo_rl.grade(agent, {"pieces": 2})
+    by_play = ludo_rl.grade(sampling, {"pieces": 2}, games=2000)["win_rate"]
+    assert by_play == pytest.approx(ludo_rl.grade("random", {"pieces": 2})["win_rate"], abs=0.02)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_bot_ends_with_the_script_that_started_it(ending):
+    script = (
+        "import ludo_rl; ludo_rl.match(ludo_rl.Program('sh -c \"echo up >&2; sleep 1000\"', move_seconds=999), 'easy')"
+    )
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as python:
+        assert b"up" in python.stderr.readline()
+        python.send_signal(ending)
+        # The bot shares that pipe, which is open for as long as it lives.
+        python.communicate(timeout=60)

@@ -99,7 +99,8 @@ def test_an_object_serves_wherever_its_name_does(tmp_path):
     assert trained(tmp_path / "a", init=net, widths=None) == trained(tmp_path / "b", init="net-v1", widths=None)
     lowest = Policy(lambda _, masks: masks.argmax(axis=1))
     pools = [net.at(1), lowest], ["net-v1@1", "beginner"]
-    assert trained(tmp_path / "c", opponent=pools[0]) == trained(tmp_path / "d", opponent=pools[1])
+    from_net = {"init": "net", "widths": None}
+    assert trained(tmp_path / "c", opponent=pools[0], **from_net) == trained(tmp_path / "d", opponent=pools[1], **from_net)
     results = [ludo_rl.match("fast", "easy", 40, luck_adjusted=True, judge=judge) for judge in (net, "net-v1")]
     assert results[0] == results[1]
 
@@ -133,11 +134,11 @@ def test_what_an_evaluator_cannot_keep_is_named(tmp_path):
     assert net.at(4).name == "net@4:top=1"
     with pytest.warns(UserWarning, match="holds no search"):
         net.export(tmp_path / "a.safetensors")
-    with pytest.warns(UserWarning, match="written as ONNX"):
+    with pytest.raises(ValueError, match=r"end its name in \.onnx"):
         ludo_rl.load().export(tmp_path / "b.safetensors", "onnx")
     casual = Position(BUSY.pieces, rules="casual")
     for use in (lambda net: net.evaluate(casual), lambda net: net.move_values(casual, 3)):
-        with pytest.warns(UserWarning, match="trained under the rules"):
+        with pytest.raises(ValueError, match='does not know "casual"'):
             use(ludo_rl.load())
 
 

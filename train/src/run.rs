@@ -88,6 +88,10 @@ impl<'a> Run<'a> {
             let games_before = self.games();
             match self.trainer.advance(self.progress(), self.monitor) {
                 Err(Error::Interrupted) => break,
+                // Stopping ends an outside program, which its game may notice first.
+                Err(Error::Agent(_)) if self.monitor.should_stop() => break,
+                // All that was learnt before an opponent failed is sound.
+                Err(failure @ Error::Agent(_)) => return self.save().and(Err(failure)),
                 lesson => stretch.add(lesson?),
             }
             self.seconds = earlier_seconds + started.elapsed().as_secs_f64();

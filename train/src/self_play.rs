@@ -3,12 +3,13 @@
 use crate::samples::Sample;
 use crate::trainer::stream;
 use crate::{Settings, opponents, random_rules};
-use ludo_agents::{Agent, AgentSpec, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
+use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
 use ludo_env::{Die, IllegalMove, Players, Position, Roll, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 /// The games that a run begins with side by side.
 const FIRST_GAMES: u64 = 16;
@@ -184,18 +185,19 @@ impl SelfPlay {
             self.play_side_by_side(evaluator, games, rolls, monitor)?
         } else {
             let games_a_task = (512 / rolls).max(2) as usize;
-            let play_one = |player: &mut Player, game| {
+            // Kept from game to game, since an outside program is slow to start.
+            let idle_players = Mutex::new(Vec::new());
+            let idle = || idle_players.lock().unwrap_or_else(PoisonError::into_inner);
+            let play_one = |game| {
+                let mut player: Player = idle().pop().unwrap_or_default();
                 let mut stretch = self.stretch_of(game, rolls);
                 while self.goes_on(&stretch, rolls) {
-                    self.play_roll(evaluator, player, &mut stretch, monitor)?;
+                    self.play_roll(evaluator, &mut player, &mut stretch, monitor)?;
                 }
+                idle().push(player);
                 Ok(self.round_of(stretch))
             };
-            games
-                .into_par_iter()
-                .with_max_len(games_a_task)
-                .map_init(Player::default, play_one)
-                .collect::<Result<_>>()?
+            games.into_par_iter().with_max_len(games_a_task).map(play_one).collect::<Result<_>>()?
         };
         let mut all = Round::default();
         all.samples.reserve_exact(played.iter().map(|one| one.samples.len()).sum());
@@ -375,7 +377,7 @@ fn after(position: &Position, roll: Roll, piece: Option<usize>) -> Result<Positi
 
 /// Only an opponent can name a wrong piece.
 fn illegal_move(cause: IllegalMove) -> Error {
-    Error::Stopped(format!("the opponent made an illegal move: {cause}"))
+    AgentError::Failed(format!("the opponent made an illegal move: {cause}")).into()
 }
 
 #[cfg(test)]

@@ -57,7 +57,7 @@ pub(crate) struct Trainer<'a> {
     network: Arc<Network>,
     /// The network that plays the round after the games learnt, and that round once it is played.
     actor: Arc<Network>,
-    round: Option<Round>,
+    round: Option<Result<Round>>,
     /// The games that have ended, and those in progress before that round.
     games: u64,
     unfinished: Vec<GameInProgress>,
@@ -74,7 +74,9 @@ impl<'a> Trainer<'a> {
         library: &Library,
     ) -> Result<Self> {
         let (rules, players) = (settings.rules, settings.players);
-        let library = &library.with_random_rules(settings.random_rules);
+        // A stored run without a `run_id` took the `net` of its own rules, and goes on with the partners that it had.
+        let keeps_its_partners = checkpoint.is_some() && settings.run_id.is_none();
+        let library = &library.with_random_rules(settings.random_rules && !keeps_its_partners);
         let monitor = library.monitor();
         let burn_only = device::open(&settings.device)?;
         let judge = |name: &String| library.judge(Some(&settings.meant_by(name)), rules, players);
@@ -131,7 +133,7 @@ impl<'a> Trainer<'a> {
         };
         if checkpoint.is_some_and(|checkpoint| checkpoint.partners != trainer.partners()) {
             return Err(Error::WrongCall(
-                "cannot resume: the teacher or the opponent has changed since the checkpoint; put it back".to_owned(),
+                "cannot resume: the teacher or the opponent has changed since the checkpoint; put it back, or name a copy of it, such as RUN#GAMES for a run that was extended".to_owned(),
             ));
         }
         let unknown_opponents = trainer.opponents.named().iter().filter(|opponent| opponent.identity().is_none());
@@ -177,6 +179,11 @@ impl<'a> Trainer<'a> {
         essence.remove("run_id");
         let all = serde_json::json!([essence, self.init, self.partners(), self.data_checksum()]);
         format!("crc32:{:08x}", crc32fast::hash(all.to_string().as_bytes()))
+    }
+
+    /// The agents from outside the run that it plays against.
+    pub(crate) fn opponents(&self) -> &[AgentSpec] {
+        self.opponents.named()
     }
 
     /// The games learnt from.
@@ -226,7 +233,7 @@ impl<'a> Trainer<'a> {
             }
         };
         let Round { games, lengths, rolls, samples, unfinished } =
-            self.round.take().map_or_else(|| play(&self.actor, opponents, self.games, &self.unfinished), Ok)?;
+            self.round.take().unwrap_or_else(|| play(&self.actor, opponents, self.games, &self.unfinished))?;
         // The network joins the pool when it becomes the actor, so that the pool lags by a round as the actor does.
         settings.kept_between(self.actor_games, self.games).iter().for_each(|_| opponents.keep(network.clone()));
         // Games that end together may overshoot the run's length.
@@ -252,7 +259,8 @@ impl<'a> Trainer<'a> {
         self.actor_games = self.games;
         self.games += games;
         self.unfinished = unfinished;
-        self.round = if monitor.should_stop() { None } else { Some(next?) };
+        // A failure waits for the next turn, so that this one is logged and its evaluators are kept.
+        self.round = (!monitor.should_stop()).then_some(next);
         Ok(Lesson { games, lengths, rolls, loss, learning_rate: pass.mean_rate })
     }
 

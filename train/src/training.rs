@@ -6,8 +6,9 @@ use crate::resume::{self, StoredRun};
 use crate::run::Run;
 use crate::trainer::{self, Trainer};
 use crate::{DataSet, Overrides, SampleSource, Settings, opponents, sources};
+use ludo_agents::{AgentName, AgentSpec, Baseline, Source};
 use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
-use ludo_eval::{Error, Library, Monitor, Result, files};
+use ludo_eval::{Error, Library, Match, Monitor, Part, Result, files};
 use std::path::{Path, PathBuf};
 
 /// How a run ended.
@@ -88,9 +89,13 @@ impl<'a> Training<'a> {
             existing.as_ref().map(|folder| StoredRun::find(folder, self.resume, monitor)).transpose()?.flatten();
         let mut settings = self.settings(stored.as_ref(), library)?;
         let checkpoint = stored.as_ref().and_then(|stored| stored.checkpoint.as_ref());
-        let (located, places) = sources::locate(&settings, stored.as_ref().and(out.as_deref()), checkpoint);
+        let (located, places) = sources::locate(&settings, stored.as_ref().and(out.as_deref()), checkpoint)?;
         let mut trainer = Trainer::new(&located, checkpoint, self.source, library)?;
         let level = library.agent(&located.monitor_opponent, settings.rules, settings.players)?;
+        let monitored = (settings.monitor_games > 0).then_some(&level);
+        for agent in trainer.opponents().iter().chain(monitored) {
+            try_program(agent, &settings, monitor)?;
+        }
         if checkpoint.is_none() {
             settings.run_id = Some(trainer.run_id());
         }
@@ -169,6 +174,15 @@ impl<'a> Training<'a> {
             None => Ok(settings),
         }
     }
+}
+
+/// Has an outside program play a series of games, so that one that cannot is refused before a folder is tied to it.
+fn try_program(agent: &AgentSpec, settings: &Settings, monitor: &dyn Monitor) -> Result<()> {
+    if agent.name().parse().is_ok_and(|name: AgentName| matches!(name.source(), Source::Command(_))) {
+        let trial = Match::new(agent.clone(), Baseline::Beginner.spec(), settings.rules, settings.players).games(1)?;
+        trial.play(&Part { whole: monitor, done_before: None })?;
+    }
+    Ok(())
 }
 
 fn new_settings(overrides: &Overrides, library: &Library) -> Result<Settings> {

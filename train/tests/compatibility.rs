@@ -67,3 +67,18 @@ fn a_data_set_of_version_1_opens_whole() {
     assert_eq!((data.games(), data.len(), data.rules()), (2, 282, ludo_env::Rules::STARS));
     assert_eq!(data.to_bytes(), fs::read(file).unwrap());
 }
+
+/// Its teacher is the `net` of the run's own rules, where a new run would take the general network.
+#[test]
+fn a_stored_run_against_an_opponent_on_random_rules_goes_on_with_its_partners() {
+    let (folder, stored) = (tempfile::tempdir().unwrap(), Path::new("tests/fixtures/run-v2-partners"));
+    for name in ["settings.toml", "checkpoint.safetensors"] {
+        fs::copy(stored.join(name), folder.path().join(name)).unwrap();
+    }
+    let no_changes = Overrides::new();
+    let mut training = ludo_train::Training::new(&no_changes);
+    training.out = Some(folder.path());
+    training.resume = true;
+    training.extend = Some(10);
+    assert_eq!(training.run(&Library::new(&Silent)).unwrap().games, 20);
+}

@@ -259,6 +259,21 @@ fn learning_against_an_opponent_beats_it_more_often_than_self_play_does() {
 }
 
 #[test]
+fn as_a_judge_a_network_that_knows_its_seat_favours_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let overrides = ludo_train::attacker("beginner", Rules::CLASSIC, Players::TWO).unwrap();
+    run(folder.path(), &overrides.with("games", 300).with("warm_up_steps", 0).with("learning_rate", 0.003));
+    let name = format!("{}@1", folder.path().display());
+    let mut judge = Library::new(&Silent).judge(Some(&name), Rules::CLASSIC, Players::TWO).unwrap();
+    let position = Position::from_steps(Rules::CLASSIC, &[[-1, 0, 17, 30]; 2], 0, 0).unwrap();
+    let roll = ludo_env::Roll::ALL[2];
+    assert!((judge.evaluate(&position)[0] - 0.5).abs() < 0.1);
+    for played in position.options().moves(roll) {
+        assert_eq!(judge.move_values(&position, roll)[played.piece], Some(judge.evaluate(&played.position)));
+    }
+}
+
+#[test]
 fn a_run_adds_the_inputs_that_it_needs_and_resumes_with_the_same_call() {
     let folder = tempfile::tempdir().unwrap();
     let plain = short(4).with("inputs", "places");

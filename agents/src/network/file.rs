@@ -4,7 +4,7 @@ use super::{Description, Group, Layer, Matrix, Network, Weights, WeightsError, i
 use crate::tensor_file::TensorFile;
 use ludo_env::Players;
 use ludo_env::names::UnknownName;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 const FORMAT: &str = "ludo-rl evaluator";
 const FORMAT_VERSION: u32 = 2;
@@ -63,6 +63,12 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// Printing a `Value` would add a second writer of JSON to the WebAssembly module.
+#[inline]
+fn json_text(data: &(impl serde::Serialize + ?Sized)) -> String {
+    serde_json::to_string(data).expect("it is plain data")
+}
+
 fn wrong_field(key: &str) -> FileError {
     FileError::Malformed(format!("in its description, {key} is missing or of the wrong type"))
 }
@@ -77,7 +83,7 @@ impl Description {
     pub fn to_json(&self) -> String {
         let mut inputs = Vec::new();
         for (group, numbers) in self.groups() {
-            inputs.push(format!(r#"{{"group":{},"size":{}}}"#, Value::from(group.name), numbers.len()));
+            inputs.push(format!(r#"{{"group":{},"size":{}}}"#, json_text(group.name), numbers.len()));
         }
         let mut layers = Vec::new();
         for Layer { width, activation, residual } in self.hidden() {
@@ -209,12 +215,12 @@ impl Network {
         let mut file = TensorFile::new(FORMAT, if description.is_format_1() { 1 } else { FORMAT_VERSION });
         if description.is_format_1() {
             file.set("inputs_version", inputs::VERSION);
-            file.set("layers", json!(description.layers()));
+            file.set("layers", json_text(&description.layers()));
         } else {
             file.set("description", description.to_json());
         }
         file.set("players", self.players());
-        file.set("rules", json!(self.rules));
+        file.set("rules", json_text(&self.rules));
         if self.is_general {
             file.set(GENERAL, true);
         }

@@ -117,6 +117,9 @@ fn of_version_2(state: Value) -> Option<Stored> {
 
 /// The first thing that `stored` has and `wanted` has not.
 fn difference(stored: &Identity, wanted: &Identity) -> Option<String> {
+    if stored.plan.rules != wanted.plan.rules {
+        return Some(format!("the rules \"{}\" (ask for those to go on with it)", stored.plan.rules));
+    }
     // The judge is known by its version and its search, wherever its file is now.
     let plan_of = |identity: &Identity| {
         let search = identity.plan.judge.as_ref().and_then(|name| name.parse::<AgentName>().ok()?.lookahead());

@@ -38,8 +38,8 @@ def play(
     games: int,
     *,
     is_tournament: bool,
-    players: int = 2,
-    rules: Rules = "classic",
+    players: int | None = None,
+    rules: Rules | None = None,
     seed: int = 0,
     state: Path | None = None,
     address: str | None = None,
@@ -53,11 +53,11 @@ def play(
     Counts are kept in the file `state`; without one, in the current folder until the end. The same call made again
     plays only what is missing, and the matches of any `Policy`, `ValueFunction` or program without a `version`.
     """
-    plan = plan_of(games, players, rules, seed)
+    kind = kind_of_game(rules, players, native_agents(agents))
+    plan = plan_of(games, kind, seed)
     threads = whole(threads, "threads", 1, 1024)
     part_games = None if part_games is None else whole(part_games, "part_games", 1, MAX_GAMES)
-    if not isinstance(agents, str):
-        agents = [pinned(agent, kind_of_game(rules, players)) for agent in agents]
+    agents = [pinned(agent, kind) for agent in agents]
     natives = native_agents(agents)
     file = _usual_state_file(agents, plan, is_tournament) if state is None else state
     with Job(progress=progress) as job:

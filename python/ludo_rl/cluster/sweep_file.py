@@ -12,7 +12,8 @@ from typing import Any
 
 from ludo_rl import _native
 from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, name_of, parsed, to_json, whole
-from ludo_rl.agents import MAX_DEPTH
+from ludo_rl.agents import MAX_DEPTH, game_of
+from ludo_rl.training import AGENT_KEYS
 
 FORMAT_VERSION = 2
 MAX_RUNS = 50_000
@@ -84,13 +85,13 @@ def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
 
     chance = random.Random(_count(table.get("search_seed", 0), "search_seed", 0, MAX_SEED))
     draws = [{key: _draw(key, spread, chance) for key, spread in drawn.items()} for _ in range(samples)]
+    benchmark = _benchmark(_section(table, "benchmark"))
     settings: dict[str, Setting] = {}
     for point, draw in itertools.product(itertools.product(*axes), draws):
         varied = dict(zip(grid, point, strict=True)) | draw
-        resolved = _resolve({"format_version": version} | fixed | varied, folder)
+        resolved = _resolve({"format_version": version} | fixed | varied, benchmark["opponent"], folder)
         settings.setdefault(to_json(resolved), Setting(varied, resolved))
     threads = _count(table.get("threads", 1), "threads", 1, 1024)
-    benchmark = _benchmark(_section(table, "benchmark"))
     program_version = str(table["program_version"]) if "program_version" in table else None
     return SweepFile(folder, list(settings.values()), seeds, threads, benchmark, program_version)
 
@@ -102,17 +103,30 @@ def beside(folder: pathlib.Path, name: str) -> str:
     return f"{name_of(folder / base)}{search}" if is_beside else name
 
 
-def _resolve(given: dict[str, Any], folder: pathlib.Path) -> dict[str, Any]:
+def _resolve(given: dict[str, Any], benchmark_opponent: str, folder: pathlib.Path) -> dict[str, Any]:
     if "data" in given:
         raise ValueError("a sweep's workers share no files, so it cannot use data; name a teacher instead")
     if isinstance(given.get("rules"), str):
         given = given | {"rules": beside(folder, given["rules"])}
+    if files := _files_named(given, benchmark_opponent, folder):
+        rules, players = game_of(files, given.get("rules"), given.get("players"))
+        given = given | {"rules": json.loads(rules), "players": players}
     resolved = json.loads(_native.resolve_settings(to_json(given)))
     inherited = DESIGN_KEYS - given.keys() if "init" in given else set()
     if "init" in given:
         # These change one of the inherited widths, and must not turn into a whole list of the default ones.
         resolved |= {key: given[key] for key in ("width", "second_width") if key in given}
     return {key: value for key, value in resolved.items() if value is not None and key not in {"seed", *inherited}}
+
+
+def _files_named(given: dict[str, Any], benchmark_opponent: str, folder: pathlib.Path) -> tuple[str, ...]:
+    """The evaluators from outside the run, which have a say in its game."""
+    values = [given.get(key) for key in AGENT_KEYS]
+    names = [
+        name for value in values for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)
+    ]
+    from_outside = (name for name in (*names, benchmark_opponent) if parsed(name).base.lower() != "kept")
+    return tuple(beside(folder, name) for name in from_outside if parsed(name).kind == "path")
 
 
 def _benchmark(given: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Training every setting on every seed, and doing only what the folder lacks."""
 
 import hashlib
-import json
 import pathlib
 import re
 import warnings
@@ -118,6 +117,6 @@ def _agent(name: str, kind: tuple[str, int], known: dict[Any, Agent]) -> Agent:
     """Checked here, so that a wrong name is refused before anything starts, and read only once."""
     if (name, kind) not in known:
         known[name, kind] = pinned(name, kind)
-        plan = to_json(plan_of(1, kind[1], json.loads(kind[0]), 0))
+        plan = to_json(plan_of(1, kind, 0))
         _native.Counts(native_agents([known[name, kind], "random"]), plan, False, None, Job(1))
     return known[name, kind]

@@ -3,7 +3,7 @@
 use crate::{Answer, answer, record_of};
 use ludo_c::{LudoAgent, LudoChances, LudoPosition, LudoRules, LudoSearch, LudoStatus, guarded};
 use ludo_env::Roll;
-use serde_json::json;
+use serde_json::{json, to_string};
 use std::mem::MaybeUninit;
 
 /// Lets time limits read JavaScript's clock.
@@ -58,7 +58,7 @@ pub extern "C" fn ludo_search_explain(
     answer(out, |_| {
         let position = LudoPosition::read(Some(rules), Some(position))?;
         let moves = agent.judge(&position, search)?.explain(&position, Roll::try_from(i64::from(roll))?);
-        Ok(json!(moves).to_string())
+        Ok(to_string(&json!(moves))?)
     })
 }
 
@@ -67,7 +67,7 @@ pub extern "C" fn ludo_search_explain(
 pub extern "C" fn ludo_search_review(agent: &mut LudoAgent, search: &LudoSearch, out: Answer) -> LudoStatus {
     answer(out, |text| {
         let game = record_of(text)?.game;
-        Ok(json!(agent.judge(game.position(), search)?.review(&game)).to_string())
+        Ok(to_string(&json!(agent.judge(game.position(), search)?.review(&game)))?)
     })
 }
 

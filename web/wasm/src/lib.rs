@@ -93,7 +93,7 @@ pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoSta
         let yard = |corner| Vec::from_iter((0..MAX_PIECES).map(|piece| grid.cell(corner, piece, YARD)));
         let path = |corner| Vec::from_iter((0..=squares.last_step).map(|step| grid.cell(corner, 0, step)));
         let marked = |mark| Vec::from_iter((0..squares.ring).filter(|&step| Mark::on(rules, step) == Some(mark)));
-        Ok(json!({
+        Ok(to_string(&json!({
             "yards": Vec::from_iter((0..MAX_SEATS).map(yard)),
             "paths": Vec::from_iter((0..MAX_SEATS).map(path)),
             "safeSteps": marked(Mark::Safe),
@@ -103,8 +103,7 @@ pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoSta
             "ring": squares.ring,
             "lastTrackStep": squares.last_track_step,
             "goal": squares.goal,
-        })
-        .to_string())
+        }))?)
     })
 }
 

@@ -19,10 +19,20 @@ const FORMAT_VERSION: u32 = 1;
 const OPSET: i64 = 15;
 const IR_VERSION: i64 = 8;
 
-/// A network with a group of inputs that reads whole positions: no table in a graph stands for that.
+/// Why a network has no ONNX graph.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the inputs {0} are worked out by Rust code that ONNX cannot hold; export the network as safetensors")]
-pub struct OnnxError(&'static str);
+#[non_exhaustive]
+pub enum OnnxError {
+    /// It has the inputs `own_seat`.
+    #[error(
+        "this network was trained against an opponent, or from one that was. It must be told its seat (own_seat), and an \
+         ONNX graph has no input for that; export it as safetensors"
+    )]
+    OwnSeat,
+    /// A group of its inputs reads whole positions: no table in a graph stands for that.
+    #[error("the inputs {0} are worked out by Rust code that ONNX cannot hold; export the network as safetensors")]
+    ReadsPositions(&'static str),
+}
 
 impl Network {
     /// Its ONNX file, for [its rules](Self::rules). Needs the feature `onnx`.
@@ -32,7 +42,8 @@ impl Network {
     pub fn to_onnx(&self) -> Result<Vec<u8>, OnnxError> {
         let description = self.description();
         match description.groups().find(|(group, _)| matches!(group.reads, Reads::Position(_))) {
-            Some((group, _)) if !description.has_v1_inputs() => Err(OnnxError(group.name)),
+            Some(_) if description.knows_its_seat() => Err(OnnxError::OwnSeat),
+            Some((group, _)) if !description.has_v1_inputs() => Err(OnnxError::ReadsPositions(group.name)),
             _ => Ok(model(self).encode_to_vec()),
         }
     }
