@@ -284,31 +284,6 @@ void ludo_agent_free(struct LudoAgent *agent);
 // What an agent was trained for.
 enum LudoStatus ludo_agent_info(const struct LudoAgent *agent, struct LudoAgentInfo *info);
 
-// The piece to move, or -1 if none can. `depth` is an evaluator's rolls searched, 1 to 6, or 0 for the usual 3;
-// a baseline takes 0. `seed` feeds only the agent's own randomness: any number will do, but give another for each move.
-enum LudoStatus ludo_choose(struct LudoAgent *agent,
-                            const struct LudoRules *rules,
-                            const struct LudoPosition *position,
-                            int32_t roll,
-                            int32_t depth,
-                            uint64_t seed,
-                            int32_t *piece);
-
-// Each seat's chance to win, before the side to move rolls. Depth 1 is the evaluator's own word.
-enum LudoStatus ludo_evaluate(struct LudoAgent *agent,
-                              const struct LudoRules *rules,
-                              const struct LudoPosition *position,
-                              int32_t depth,
-                              struct LudoChances *by_seat);
-
-// The mover's chance to win after each piece plays `roll`, for a hint.
-enum LudoStatus ludo_move_values(struct LudoAgent *agent,
-                                 const struct LudoRules *rules,
-                                 const struct LudoPosition *position,
-                                 int32_t roll,
-                                 int32_t depth,
-                                 struct LudoChances *by_piece);
-
 // Starts a game of 2 to 4 `players`, in which the seat `starter` rolls first.
 enum LudoStatus ludo_game_new(const struct LudoRules *rules,
                               int32_t players,
@@ -384,6 +359,31 @@ enum LudoStatus ludo_moves(const struct LudoRules *rules,
 // The cause of this thread's last failure, in UTF-8. It stays valid until the thread's next failure.
 // The library owns it, so P/Invoke must declare it as IntPtr: the marshaller would free a string.
 const char *ludo_last_error(void);
+
+// The piece to move, or -1 if none can. `depth` is an evaluator's rolls searched, 1 to 6, or 0 for the usual 3;
+// a baseline takes 0. `seed` feeds only the agent's own randomness: any number will do, but give another for each move.
+enum LudoStatus ludo_choose(struct LudoAgent *agent,
+                            const struct LudoRules *rules,
+                            const struct LudoPosition *position,
+                            int32_t roll,
+                            int32_t depth,
+                            uint64_t seed,
+                            int32_t *piece);
+
+// Each seat's chance to win, before the side to move rolls. Depth 1 is the evaluator's own word.
+enum LudoStatus ludo_evaluate(struct LudoAgent *agent,
+                              const struct LudoRules *rules,
+                              const struct LudoPosition *position,
+                              int32_t depth,
+                              struct LudoChances *by_seat);
+
+// The mover's chance to win after each piece plays `roll`, for a hint.
+enum LudoStatus ludo_move_values(struct LudoAgent *agent,
+                                 const struct LudoRules *rules,
+                                 const struct LudoPosition *position,
+                                 int32_t roll,
+                                 int32_t depth,
+                                 struct LudoChances *by_piece);
 
 #ifdef __cplusplus
 }  // extern "C"

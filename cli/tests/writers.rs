@@ -215,11 +215,14 @@ fn a_run_knows_its_files_by_their_contents() {
 
         let copy = sandbox.copy();
         fs::rename(copy.path(own), copy.path("moved.safetensors")).unwrap();
+        // The copy's checkpoint knows where the original was, and would find it there.
+        fs::rename(sandbox.path(own), sandbox.path("aside")).unwrap();
         if flag != "--init" {
             copy.refuses("ludo train --resume --out runs/a", 2, "give its new path");
         }
         assert!(!copy.run(&format!("ludo train --resume --out runs/a {flag} {twin}{search}"), b"").status.success());
         ends_the_same(copy, ".", &format!("--out runs/a {flag} moved.safetensors{search}"));
+        fs::rename(sandbox.path("aside"), sandbox.path(own)).unwrap();
 
         // The same command on other contents is another run.
         replace_unseen(&sandbox, own, sandbox.read(twin));

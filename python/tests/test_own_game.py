@@ -239,7 +239,7 @@ def test_ray(walk):
 
     Path("sweep.toml").write_text(f"[settings]\ninit = '{walk.run}'\ngames = 8\n[benchmark]\ngames = 4")
     folder = cluster.sweep("sweep.toml", "out", cpus=1, progress=False)["rows"][0]["folder"]
-    assert game_of(ludo_rl.load(f"out/runs/{folder}/seed-0")) == walk.game
+    assert game_of(ludo_rl.load(f"out/{folder}/seed-0")) == walk.game
     words = [Path(sys.executable).parent / "ludo-cluster", "match", f"{walk.run}@1", "easy", "--games", "4", "--json"]
     assert game_in(json.loads(subprocess.run(words, capture_output=True, check=True).stdout)) == walk.game
 

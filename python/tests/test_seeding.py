@@ -10,11 +10,17 @@ from gymnasium.utils.env_checker import data_equivalence
 import ludo_rl
 
 
-def course(env, steps=6):
+def course(env, steps=8):
     return tuple(env.step(env.action_masks().argmax(axis=-1))[0].tobytes() for _ in range(steps))
 
 
-MAKERS = [ludo_rl.Env, lambda: ludo_rl.VectorEnv(3), lambda: ludo_rl.VectorEnv(3, opponent=None, skip_forced=False)]
+# Nearly every roll is then a choice, so no game ends within a few steps.
+ALL_OUT = {"pieces_out": 4}
+MAKERS = [
+    lambda: ludo_rl.Env(rules=ALL_OUT),
+    lambda: ludo_rl.VectorEnv(3),
+    lambda: ludo_rl.VectorEnv(3, opponent=None, skip_forced=False),
+]
 
 
 @pytest.mark.parametrize("make", MAKERS)
@@ -58,7 +64,7 @@ def test_reseeding_keeps_the_opponent_that_the_pool_gave():
     def member(name):
         return ludo_rl.Policy(lambda _, masks: asked.add(name) or masks.argmax(axis=1), name=name)
 
-    env = ludo_rl.Env(opponent=[member("a"), member("b")])
+    env = ludo_rl.Env(opponent=[member("a"), member("b")], rules=ALL_OUT)
     env.reset(seed=1)
     for seed in range(10):
         env.reseed(seed)

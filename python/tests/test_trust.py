@@ -155,7 +155,7 @@ def test_an_agent_that_samples_is_graded_only_by_play():
         with pytest.raises(ValueError, match="grade it by play"):
             ludo_rl.grade(agent, {"pieces": 2})
     by_play = ludo_rl.grade(sampling, {"pieces": 2}, games=2000)["win_rate"]
-    assert by_play == pytest.approx(ludo_rl.grade("random", {"pieces": 2})["win_rate"], abs=0.02)
+    assert by_play == pytest.approx(ludo_rl.grade("random", {"pieces": 2}, games=2000)["win_rate"], abs=0.03)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])

@@ -1,6 +1,7 @@
 //! The network as a burn module: the reference for any description, on any device.
 
 use crate::input_rows::{InputRows, Rows};
+use crate::learner::LOG_CHANCE_FLOOR;
 use burn::module::{Module, Param};
 use burn::nn::Linear;
 use burn::tensor::activation::{log_softmax, relu, silu, softmax};
@@ -143,7 +144,9 @@ impl Model {
             seats_from_mover(position).map(|seat| if outputs::is_in_use(position, seat) { target[seat] } else { 0.0 })
         });
         let targets = tensor(targets.collect(), logits.dims(), &logits.device());
-        -(log_softmax(logits, 1) * targets).sum()
+        let log_chances = log_softmax(logits, 1);
+        let floored = log_chances.clone().clamp_min(LOG_CHANCE_FLOOR);
+        -(log_chances.mask_where(targets.clone().lower_elem(0.0), floored) * targets).sum()
     }
 
     /// The summed loss, and each layer's gradients of the mean loss. The tensors must take part in autodiff.

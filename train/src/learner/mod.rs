@@ -159,6 +159,12 @@ impl Learner {
     }
 }
 
+/// The logarithm of the chance, one in 10,000, below which a negative target stops pushing it down.
+///
+/// Taking luck out leaves some targets below zero. Their cross-entropy has no least value, so a network that can tell
+/// such samples apart would drive their chances down for ever, and wreck all else that it had learnt.
+pub(crate) const LOG_CHANCE_FLOOR: f32 = -4.0 * std::f32::consts::LN_10;
+
 /// Adds the sample's loss to `loss`, and returns its gradient at the logits, which count from the mover.
 #[inline(always)]
 fn cross_entropy(Sample { position, target }: &Sample, logits: Values, loss: &mut f32) -> Values {
@@ -168,9 +174,19 @@ fn cross_entropy(Sample { position, target }: &Sample, logits: Values, loss: &mu
     playing().for_each(|(output, _)| gradient[output] = (logits[output] - highest).exp());
     let total: f32 = gradient.iter().sum();
     let log_total = total.ln() + highest;
+    let mut pulls = *target;
+    let mut total_pull = 1.0;
     for (output, seat) in playing() {
-        *loss += target[seat] * (log_total - logits[output]);
-        gradient[output] = gradient[output] / total - target[seat];
+        let mut log_chance = logits[output] - log_total;
+        if target[seat] < 0.0 && log_chance < LOG_CHANCE_FLOOR {
+            log_chance = LOG_CHANCE_FLOOR;
+            pulls[seat] = 0.0;
+            total_pull -= target[seat];
+        }
+        *loss -= target[seat] * log_chance;
+    }
+    for (output, seat) in playing() {
+        gradient[output] = gradient[output] / total * total_pull - pulls[seat];
     }
     gradient
 }

@@ -76,3 +76,17 @@ fn the_rows_of_inputs_that_were_never_on_stay_as_they_were() {
     let places = 64 * 2 * before.matrix.columns;
     assert!(before.weight[..places] != after.weight[..places] && before.weight[places..] == after.weight[places..]);
 }
+
+#[test]
+fn a_target_below_zero_does_not_drive_a_chance_down_for_ever() {
+    let settings = Settings::new(&Overrides::new().with("warm_up_steps", 1).with("batch_size", 1)).unwrap();
+    let start = LearnerState::new(first_weights::draw(settings.description().unwrap(), 1.into()));
+    let position = ludo_env::Position::start(settings.rules, settings.players, 0);
+    let sample = Sample { position, target: [-0.1, 1.1, 0.0, 0.0] };
+    for device in [None, Some(Device::flex())] {
+        let mut learner = Learner::resuming(&start, &settings, device);
+        learner.learn_checked(vec![sample; 150], 1e-3, 2.into());
+        let loss = learner.learn_checked(vec![sample], 1e-3, 2.into()).mean_loss;
+        assert!((loss - 0.1 * f64::from(LOG_CHANCE_FLOOR)).abs() < 1e-3, "{loss}");
+    }
+}
