@@ -22,8 +22,6 @@ pub fn note_that_work_has_begun() {
 
 /// From now on a signal ends outside programs, and then the process. If the job has begun and can `wind_up`, it gets
 /// until a second signal to do so.
-///
-/// A signal that the process was started to ignore stays ignored, as SIGHUP is under `nohup`.
 pub fn catch(wind_up: bool) -> anyhow::Result<()> {
     let interrupt = move || {
         let is_second = INTERRUPTED_AT.get_or_init(Instant::now).elapsed() > SAME_INTERRUPTION;
@@ -33,33 +31,5 @@ pub fn catch(wind_up: bool) -> anyhow::Result<()> {
             std::process::exit(1);
         }
     };
-    #[cfg(unix)]
-    let ignored = ignored::signals();
-    ctrlc::set_handler(interrupt)?;
-    #[cfg(unix)]
-    ignored.into_iter().for_each(ignored::restore);
-    Ok(())
-}
-
-/// ctrlc installs its handler over an ignored signal too.
-#[cfg(unix)]
-#[allow(unsafe_code, reason = "a signal's action is read and set by calls to the system")]
-mod ignored {
-    use libc::{SIG_IGN, SIGHUP, SIGINT, SIGTERM, c_int};
-
-    pub fn signals() -> Vec<c_int> {
-        let is_ignored = |&signal: &c_int| {
-            // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only writes the present one there.
-            unsafe {
-                let mut action: libc::sigaction = std::mem::zeroed();
-                libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == SIG_IGN
-            }
-        };
-        [SIGHUP, SIGINT, SIGTERM].into_iter().filter(is_ignored).collect()
-    }
-
-    pub fn restore(signal: c_int) {
-        // SAFETY: ignoring a signal runs no code of ours.
-        unsafe { libc::signal(signal, SIG_IGN) };
-    }
+    Ok(ludo_eval::on_stop_signal(interrupt)?)
 }

@@ -6,14 +6,29 @@ python python/examples/online_bot.py LINK runs/run-001 --name Mine
 
 import argparse
 import asyncio
+import contextlib
+import hmac
 import json
+import os
 import secrets
+import tempfile
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 import ludo_rl
+
+SECRET_FILE = Path.home() / ".ludo-rl-bot-secret"
+# Trying again may mend these refusals.
+PASSING = ("not_saved", "too_fast", "server_full")
+RETRY_SECONDS = 1
+
+
+class Interrupted(Exception):
+    """The server cannot serve us just now."""
 
 
 async def play(link: str, agent: ludo_rl.Agent, name: str, key: str, password: str | None = None) -> list[str]:
@@ -25,34 +40,44 @@ async def play(link: str, agent: ludo_rl.Agent, name: str, key: str, password: s
         try:
             async with socket:
                 await socket.send(json.dumps(join))
-                return await answer(socket, agent, key)
-        except ConnectionClosed:
-            continue
+                return await answer(socket, agent)
+        except (ConnectionClosed, Interrupted):
+            await asyncio.sleep(RETRY_SECONDS)
     raise AssertionError("connect tries for ever")
 
 
-async def answer(socket: ClientConnection, agent: ludo_rl.Agent, key: str) -> list[str]:
+async def answer(socket: ClientConnection, agent: ludo_rl.Agent) -> list[str]:
     table: dict[str, Any] = {}
     while not table.get("ending"):
         event = json.loads(await socket.recv())
         if event.get("op") == "choose":
-            position = event["position"]
-            arrays = [position["pieces"]], position["turn"], position["sixes"]
-            [piece] = ludo_rl.choose(agent, event["roll"], *arrays, rules=event["rules"], seed=event["seed"])
-            await socket.send(json.dumps({"id": event["id"], "piece": int(piece)}))
-        elif event["type"] == "error":
+            # In a thread, so that the connection answers the server's pings however long the agent thinks.
+            piece = await asyncio.to_thread(choose, agent, event)
+            await socket.send(json.dumps({"id": event["id"], "piece": piece}))
+        elif event["type"] == "error" and event["code"] in PASSING:
+            raise Interrupted
+        elif event["type"] == "error" and event["code"] not in ("already_played", "not_now", "not_host"):
+            # Those three only say that the table has moved on.
             raise ValueError(event["message"])
         elif event["type"] in ("company", "ending"):
             table[event["type"]] = event
         elif event["type"] == "snapshot":
             if not table:
-                print(f"Seated as {event['you']}. If this program stops, --key {key} brings the seat back.", flush=True)
+                print(f"Seated as {event['you']}. If this program stops, the same command brings the seat back.", flush=True)
                 check(agent, event)
             table |= event
         if is_ours_to_start(table):
-            table["game"] = "asked for"
+            # Until the next news of the company, which comes with a snapshot if the game has begun.
+            table["company"]["host"] = None
             await socket.send('{"type": "start"}')
     return [table["company"]["seats"][seat]["name"] for seat in table["ending"]["finishing_order"]]
+
+
+def choose(agent: ludo_rl.Agent, question: dict[str, Any]) -> int:
+    position = question["position"]
+    arrays = [position["pieces"]], position["turn"], position["sixes"]
+    state = {"tries": position.get("tries", 0), "rules": question["rules"]}
+    return int(ludo_rl.choose(agent, question["roll"], *arrays, **state, seed=question["seed"])[0])
 
 
 def check(agent: ludo_rl.Agent, snapshot: dict[str, Any]) -> None:
@@ -64,7 +89,19 @@ def check(agent: ludo_rl.Agent, snapshot: dict[str, Any]) -> None:
 def is_ours_to_start(table: dict[str, Any]) -> bool:
     if not table or table["game"] is not None:
         return False
-    return table["company"]["host"] == table["you"] and all(seat["name"] for seat in table["company"]["seats"])
+    is_everyone_here = all(seat["connected"] for seat in table["company"]["seats"])
+    return is_everyone_here and table["company"]["host"] == table["you"]
+
+
+def usual_key(link: str, name: str) -> str:
+    """The same at each run, so that a bot's results add up, and another for each server, so that none can use it."""
+    if not SECRET_FILE.exists():
+        # A temporary file is private. Linking it is atomic, and leaves the secret of a bot that was quicker.
+        with tempfile.NamedTemporaryFile(dir=SECRET_FILE.parent) as file, contextlib.suppress(FileExistsError):
+            file.write(secrets.token_hex(32).encode())
+            file.flush()
+            os.link(file.name, SECRET_FILE)
+    return hmac.new(SECRET_FILE.read_bytes(), f"{urlsplit(link).netloc} {name}".encode(), "sha256").hexdigest()
 
 
 def main() -> None:
@@ -73,15 +110,14 @@ def main() -> None:
     parser.add_argument("agent", help="a name such as expert, an evaluator's file or a run's folder")
     parser.add_argument("--name", default="Bot", help="what the table and the results call it")
     parser.add_argument("--password", help="the table's, if it has one")
-    parser.add_argument(
-        "--key", default=secrets.token_hex(16), help="an earlier try's, or the host's: it then starts the game too"
-    )
+    parser.add_argument("--key", help=f"who it is; by default one that follows from its name and {SECRET_FILE}")
     arguments = parser.parse_args()
     try:
-        order = asyncio.run(play(arguments.link, arguments.agent, arguments.name, arguments.key, arguments.password))
-    except (ValueError, WebSocketException) as error:
+        key = arguments.key or usual_key(arguments.link, arguments.name)
+        order = asyncio.run(play(arguments.link, arguments.agent, arguments.name, key, arguments.password))
+    except (OSError, ValueError, WebSocketException) as error:
         raise SystemExit(f"error: {error}") from None
-    print(f"The game is over, and {order[0]} has won.")
+    print(f"The game is over, and {order[0] if order else 'nobody'} has won.")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ import os
 import re
 import runpy
 import subprocess
+import sqlite3
 import sys
+import time
 import urllib.request
 from pathlib import Path
 
@@ -57,15 +59,57 @@ def test_the_example_seats_any_agent_and_the_game_is_an_ordinary_record(site, ro
         asyncio.run(play(link, "expert", "Late", "c" * 16, "wrong"))
 
 
-def test_the_example_names_a_mistake_at_once_and_gets_its_seat_back(site, root):
-    def run(*words):
-        command = [sys.executable, root / "python/examples/online_bot.py", *words]
-        return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+def run_example(example, home, *words):
+    command = [sys.executable, example, *words]
+    environment = os.environ | {"HOME": str(home)}
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False, env=environment)
 
-    key = "0123456789abcdef"
-    link = open_table(site, key=key, rules={"pieces": 2}, seats=["bot", "easy"])
-    mistaken = run(link, "exprt", "--name", "Mine", "--key", key)
-    assert f"--key {key}" in mistaken.stdout and "expert" in mistaken.stderr
+
+def test_the_example_names_a_mistake_at_once_and_gets_its_seat_back(site, root, tmp_path):
+    def run(*words):
+        return run_example(root / "python/examples/online_bot.py", tmp_path, *words)
+
+    link = open_table(site, key="0123456789abcdef", rules={"pieces": 2}, seats=["bot", "easy"])
+    mistaken = run(link, "exprt", "--name", "Mine")
+    assert "Seated as Mine" in mistaken.stdout and "expert" in mistaken.stderr
     for failed in [mistaken, run(link, "expert", "--name", "Other"), run(link.removeprefix(site), "expert")]:
         assert failed.returncode == 1 and re.fullmatch(r"error: .*\n", failed.stderr), failed.stderr
-    assert re.search(r"(Mine|easy) has won", run(f"{link}/", "expert", "--key", key).stdout)
+    # Whoever opened the table never comes, so the bot becomes its host.
+    assert re.search(r"(Mine|easy) has won", run(f"{link}/", "expert", "--name", "Mine").stdout)
+    assert (tmp_path / ".ludo-rl-bot-secret").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("rules", ["classic", "german"])
+def test_the_example_for_protocol_1_finishes_a_game(site, root, tmp_path, rules):
+    key = "0123456789abcdef"
+    link = open_table(site, key=key, rules=rules, seats=["bot", "easy"])
+    played = run_example(root / "python/tests/fixtures/online-bot-v1.py.txt", tmp_path, link, "net@1", "--key", key)
+    assert re.search(r"(Bot|easy) has won", played.stdout), played.stderr
+
+
+def test_the_example_answers_while_it_thinks_and_outlasts_a_full_disk_and_its_clock(site, root, tmp_path):
+    play = runpy.run_path(root / "python/examples/online_bot.py")["play"]
+    key = "the key of the host"
+    link = open_table(site, key=key, rules={"pieces_out": 4}, seats=["bot", "easy"], move_seconds=3, pace_ms=20)
+    database = sqlite3.connect(tmp_path / "ludo.sqlite", isolation_level=None, check_same_thread=False)
+    calls = []
+    ticks = []
+
+    def think(observations, masks):
+        calls.append(len(ticks))
+        if len(calls) == 3:
+            time.sleep(3.3)
+            assert len(ticks) > calls[-1]
+        elif len(calls) == 6:
+            database.execute("CREATE TRIGGER full BEFORE INSERT ON moves BEGIN SELECT raise(FAIL, 'full'); END")
+        elif len(calls) == 7:
+            database.execute("DROP TRIGGER full")
+        return masks.argmax(axis=1)
+
+    async def play_and_tick():
+        game = asyncio.create_task(asyncio.wait_for(play(link, ludo_rl.Policy(think), "Slow", key), 120))
+        while not game.done():
+            ticks.append(await asyncio.sleep(0.05))
+        return game.result()
+
+    assert asyncio.run(play_and_tick()) and len(calls) > 10

@@ -23,17 +23,17 @@ pub struct Limits {
     /// Tables at once
     #[arg(long, value_name = "N", default_value_t = 5000)]
     pub max_tables: u32,
-    /// Connections at once
+    /// WebSockets at once, and as many plain HTTP connections
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     pub max_connections: u32,
-    /// For one address: connections at once, and new tables and password tries in ten minutes
+    /// For one address: connections of each kind at once, and new tables and password tries in ten minutes
     #[arg(long, value_name = "N", default_value_t = 100)]
     pub max_per_address: u32,
-    /// How long a table is kept with nobody connected
+    /// How long a table that has not started is kept with nobody connected
     #[arg(long, value_name = "S", default_value_t = 6 * 3600)]
     pub empty_seconds: u32,
-    /// How long someone may think before the host can hand their seat to an agent
-    #[arg(long, value_name = "S", default_value_t = 120)]
+    /// The time for a choice, after which the server moves for the player; a table may set its own
+    #[arg(long, value_name = "S", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
     pub idle_seconds: u32,
 }
 
@@ -54,6 +54,11 @@ impl Allowance {
         let earned = self.most * (now - self.counted_at).div_duration_f64(self.period);
         self.left = self.most.min(self.left + earned);
         self.counted_at = now;
+    }
+
+    /// Whether every use has come back, so that a new allowance would be the same.
+    fn is_whole(&self) -> bool {
+        self.left >= self.most || self.counted_at.elapsed() >= self.period
     }
 
     /// Whether one more use is allowed, which is then counted.
@@ -79,6 +84,7 @@ struct Counts {
 
 struct AddressUsage {
     connections: u32,
+    requests: Allowance,
     costly_requests: Allowance,
 }
 
@@ -107,6 +113,12 @@ impl Usage {
         Ok(ConnectionSlot { usage: self.clone(), address })
     }
 
+    /// Counts a plain HTTP request. An address may make as many as its sockets may send messages.
+    pub fn request(&self, address: IpAddr) -> Result<(), Refusal> {
+        let is_allowed = self.of(&mut self.lock(), address).requests.spend();
+        is_allowed.then_some(()).ok_or(Refusal::TooFast("requests from your address"))
+    }
+
     /// Counts a new table or a password try.
     pub fn spend(&self, address: IpAddr) -> Result<(), Refusal> {
         let is_allowed = self.of(&mut self.lock(), address).costly_requests.spend();
@@ -115,12 +127,12 @@ impl Usage {
 
     fn of<'a>(&self, counts: &'a mut Counts, address: IpAddr) -> &'a mut AddressUsage {
         if counts.by_address.len() == counts.by_address.capacity() {
-            counts
-                .by_address
-                .retain(|_, own| own.connections > 0 || own.costly_requests.counted_at.elapsed() < ADDRESS_PERIOD);
+            let is_in_use = |own: &AddressUsage| own.connections > 0 || !own.requests.is_whole();
+            counts.by_address.retain(|_, own| is_in_use(own) || !own.costly_requests.is_whole());
         }
         counts.by_address.entry(household(address)).or_insert_with(|| AddressUsage {
             connections: 0,
+            requests: Allowance::new(self.limits.max_per_address.saturating_mul(MAX_MESSAGES), MESSAGE_PERIOD),
             costly_requests: Allowance::new(self.limits.max_per_address, ADDRESS_PERIOD),
         })
     }
@@ -139,7 +151,7 @@ impl Drop for ConnectionSlot {
 }
 
 /// One IPv6 subscriber has a whole /64 to choose from.
-fn household(address: IpAddr) -> IpAddr {
+pub fn household(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,

@@ -1,9 +1,21 @@
 //! The `ludo-server` command. `docs/online.md` describes what it serves.
 
+/// Unlike `eprintln!`, it goes on if nobody reads any more.
+macro_rules! warn {
+    ($($words:tt)*) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stderr(), "warning: {}", format_args!($($words)*));
+    }};
+}
+
+mod address;
+mod http;
 mod limits;
 mod lobby;
 mod names;
 mod origin;
+mod outcome;
+mod player;
 mod refusal;
 mod results;
 mod routes;
@@ -12,13 +24,15 @@ mod socket;
 mod store;
 mod table;
 
+use address::Addresses;
 use anyhow::{Context, ensure};
-use axum::serve::ListenerExt;
 use clap::Parser;
+use results::{Audience, Results};
 use std::io::Write;
-use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use tokio::net::TcpListener;
 
 /// Online Ludo tables for people and bots, with counted results.
 #[derive(Parser)]
@@ -30,7 +44,8 @@ use std::process::ExitCode;
 Examples:
   ludo-server --port 8080 --data runs/server
   ludo-server results
-  ludo-server export > games.jsonl"
+  ludo-server export > games.jsonl
+  ludo-server backup backups/ludo.sqlite"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -44,7 +59,7 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Print each person's and each agent's results
+    /// Print each person's and each agent's results, those from tables with a password too
     Results {
         /// Print one JSON object
         #[arg(long)]
@@ -52,16 +67,21 @@ enum Command {
     },
     /// Print the counted games as records, one a line
     Export {
-        /// Also those that do not count, and those that were left unfinished
+        /// Also those that do not count
         #[arg(long)]
         all: bool,
+    },
+    /// Copy the database to one file, also while the server is busy
+    Backup {
+        /// A new file, or an earlier backup to replace. To restore it, make it the ludo.sqlite of an empty --data folder
+        file: PathBuf,
     },
 }
 
 #[derive(clap::Args)]
 struct Serving {
     /// The address to listen on; 0.0.0.0 lets other machines in
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = address)]
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = ip_address)]
     host: IpAddr,
     /// 0 takes any free one
     #[arg(long, value_name = "N", default_value_t = 8080)]
@@ -79,7 +99,7 @@ struct Serving {
     limits: limits::Limits,
 }
 
-fn address(text: &str) -> Result<IpAddr, &'static str> {
+fn ip_address(text: &str) -> Result<IpAddr, &'static str> {
     let text = if text.eq_ignore_ascii_case("localhost") { "127.0.0.1" } else { text };
     text.parse().map_err(|_| "give an IP address, such as 127.0.0.1 or 0.0.0.0")
 }
@@ -87,8 +107,8 @@ fn address(text: &str) -> Result<IpAddr, &'static str> {
 fn main() -> ExitCode {
     let Cli { command, data, serving } = Cli::parse();
     let result = match command {
-        None => serve(data, serving),
-        Some(command) => report(data, command),
+        None => serve(&data, serving),
+        Some(command) => report(&data, command),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
@@ -99,21 +119,29 @@ fn main() -> ExitCode {
 }
 
 /// It works beside a running server too.
-fn report(data: PathBuf, command: Command) -> anyhow::Result<()> {
-    let database = store::open_existing(&data)?;
+fn report(data: &Path, command: Command) -> anyhow::Result<()> {
     let mut stdout = std::io::stdout().lock();
     match command {
-        Command::Results { json: true } => {
-            writeln!(stdout, "{}", serde_json::to_string(&results::update(&database)?)?)?
+        Command::Results { json } => {
+            let database = store::open_to_report(data)?;
+            let tags = database.with(store::tags)?;
+            let results = Results::of(&results::scored_games(&database)?, &tags, Audience::Owner);
+            let text = if json { serde_json::to_string(&results)? + "\n" } else { results.to_string() };
+            stdout.write_all(text.as_bytes())?;
         }
-        Command::Results { json: false } => write!(stdout, "{}", results::update(&database)?)?,
-        Command::Export { all } => store::each_record(&database, all, |line| Ok(writeln!(stdout, "{line}")?))?,
+        Command::Export { all } => {
+            results::export(&store::open_to_report(data)?, all, |line| Ok(writeln!(stdout, "{line}")?))?;
+        }
+        Command::Backup { file } => {
+            store::back_up(data, &file)?;
+            writeln!(stdout, "Wrote {}.", file.display())?;
+        }
     }
     Ok(())
 }
 
-#[tokio::main]
-async fn serve(data: PathBuf, serving: Serving) -> anyhow::Result<()> {
+/// Returns after Ctrl-C or SIGTERM, with the database closed.
+fn serve(data: &Path, serving: Serving) -> anyhow::Result<()> {
     let Serving { host, port, web, origin, behind_proxy, limits } = serving;
     ensure!(
         web.is_dir(),
@@ -122,15 +150,23 @@ async fn serve(data: PathBuf, serving: Serving) -> anyhow::Result<()> {
     );
     let files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
     if files < u64::from(limits.max_connections) {
-        eprintln!("warning: the system allows {files} open files, which is below --max-connections");
+        warn!("the system allows {files} open files, which is below --max-connections");
     }
-    let listener = tokio::net::TcpListener::bind((host, port))
-        .await
+    let (stop, stopped) = std::sync::mpsc::channel();
+    ludo_eval::on_stop_signal(move || _ = stop.send(()))?;
+
+    let runtime = tokio::runtime::Runtime::new()?;
+    let listener = runtime
+        .block_on(TcpListener::bind((host, port)))
         .with_context(|| format!("cannot listen on port {port} of {host}; choose another --port or --host"))?;
-    let lobby = lobby::Lobby::open(&data, limits)?;
-    let site = routes::site(lobby, &web, origin, behind_proxy);
-    println!("Ludo tables are at http://{}/ (Ctrl-C stops the server)", listener.local_addr()?);
-    // Moves are small, and must not wait for more to fill a packet.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    Ok(axum::serve(listener, site.into_make_service_with_connect_info::<SocketAddr>()).await?)
+    let addresses = Addresses { listening: listener.local_addr()?, origins: origin, behind_proxy };
+    let store = store::Store::open(data)?;
+    let lobby = runtime.block_on(async { lobby::Lobby::open(&store, limits) })?;
+    let _ = writeln!(std::io::stdout(), "Ludo tables are at http://{}/ (Ctrl-C stops the server)", addresses.to_open());
+    runtime.spawn(http::serve(listener, routes::site(lobby, &web, addresses), limits, behind_proxy));
+
+    stopped.recv()?;
+    // Every move that anyone was told of is saved, so the tables can simply be dropped.
+    drop(runtime);
+    store.close()
 }

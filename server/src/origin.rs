@@ -3,8 +3,12 @@
 use crate::refusal::Refusal;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Uri, header};
+use std::fmt;
 use std::net::IpAddr;
 use std::str::FromStr;
+
+/// Nobody on the internet can have a name that ends so.
+const HOME_DOMAINS: [&str; 6] = [".local", ".localhost", ".home.arpa", ".internal", ".lan", ".home"];
 
 /// A site, as browsers name it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,15 +32,30 @@ impl FromStr for Origin {
     }
 }
 
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (scheme, usual_port) = if self.is_secure { ("https", 443) } else { ("http", 80) };
+        write!(f, "{scheme}://{}", self.host)?;
+        if self.port == usual_port { Ok(()) } else { write!(f, ":{}", self.port) }
+    }
+}
+
+/// Whether `host` is an address, or a machine's name on a home network, such as `mypc` or `mypc.local`.
+fn is_local_name(host: &str) -> bool {
+    let is_address = host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+    let is_bare = !host.is_empty() && !host.contains('.');
+    is_address || is_bare || HOME_DOMAINS.iter().any(|domain| host.trim_end_matches('.').ends_with(domain))
+}
+
 /// A request must be addressed to this server, and one from a page must come from this server's own.
 ///
-/// Another site can point a name of its own at this machine, so a name counts only if it is among `known`.
+/// Another site can point a name of its own at this machine, so a public name counts only if it is among `known`.
 pub fn check(headers: &HeaderMap, known: &[Origin]) -> Result<(), Refusal> {
     let text = |name| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
     let addressed = text(header::HOST).unwrap_or_default();
     let host =
         addressed.parse::<Authority>().map(|authority| authority.host().to_ascii_lowercase()).unwrap_or_default();
-    let is_direct = host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+    let is_direct = is_local_name(&host);
     if !is_direct && !known.iter().any(|origin| origin.host == host) {
         return Err(Refusal::WrongOrigin(addressed));
     }
@@ -59,6 +78,10 @@ mod tests {
         };
         assert!(passes("127.0.0.1:8080", None) && passes("[::1]:80", Some("http://[::1]")));
         assert!(passes("localhost:8080", Some("http://localhost:8080")));
+        for home in ["MyPC.local:8080", "mypc:8080", "mypc.home.arpa"] {
+            assert!(passes(home, Some(&format!("http://{home}"))) && !passes(home, Some("http://other.local")));
+        }
+        assert!(!passes("mypc.local.example", None) && !passes("", None));
         assert!(passes("ludo.example", Some("https://ludo.example")));
         assert!(passes("127.0.0.1:8080", Some("https://ludo.example")));
         for page in ["http://127.0.0.1:9000", "https://other.example", "http://ludo.example", "null"] {

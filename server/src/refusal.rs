@@ -20,7 +20,9 @@ pub enum Refusal {
     TableFull,
     #[error("this server is not meant to be reached from {0}; if it is, start it with that address as --origin")]
     WrongOrigin(String),
-    #[error("there is no such table; check the link. Tables that stay empty are removed")]
+    #[error(
+        "there is no such table; check the link. A table that stays empty is removed, and its game is then among the recent games"
+    )]
     NoSuchTable,
     #[error("choose a name to join this table")]
     NameNeeded,
@@ -42,6 +44,8 @@ pub enum Refusal {
     IllegalMove(String),
     #[error("the server could not save that, so nothing has changed; try again")]
     NotSaved,
+    #[error("the server could not read its database; try again")]
+    NotRead,
 }
 
 impl Refusal {
@@ -69,6 +73,7 @@ impl Refusal {
             Self::AlreadyPlayed => "already_played",
             Self::IllegalMove(_) => "illegal_move",
             Self::NotSaved => "not_saved",
+            Self::NotRead => "not_read",
         }
     }
 
@@ -82,7 +87,7 @@ impl IntoResponse for Refusal {
         let status = match self {
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::TooFast(_) => StatusCode::TOO_MANY_REQUESTS,
-            Self::ServerFull(_) | Self::NotSaved => StatusCode::SERVICE_UNAVAILABLE,
+            Self::ServerFull(_) | Self::NotSaved | Self::NotRead => StatusCode::SERVICE_UNAVAILABLE,
             Self::WrongOrigin(_) => StatusCode::FORBIDDEN,
             _ => StatusCode::BAD_REQUEST,
         };

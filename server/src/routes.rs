@@ -1,18 +1,19 @@
 //! The addresses that the server answers.
 
+use crate::address::Addresses;
 use crate::limits::MAX_MESSAGE_BYTES;
 use crate::lobby::Lobby;
-use crate::origin::{self, Origin};
 use crate::refusal::Refusal;
-use crate::socket;
+use crate::results::{self, Page};
+use crate::{origin, secrets, socket};
 use axum::body::Body;
-use axum::extract::{ConnectInfo, Path, Request, State, WebSocketUpgrade};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::extract::{ConnectInfo, Path, Query, Request, State, WebSocketUpgrade};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,16 +23,10 @@ use tower_http::services::{ServeDir, ServeFile};
 const MAX_READ_BYTES: usize = 16 * MAX_MESSAGE_BYTES;
 const BODY_TIME: Duration = Duration::from_secs(10);
 
-#[derive(Clone)]
-struct Gate {
-    origins: Arc<[Origin]>,
-    behind_proxy: bool,
-}
-
 #[derive(Clone, Copy)]
 struct Client(IpAddr);
 
-pub fn site(lobby: Arc<Lobby>, web: &std::path::Path, origins: Vec<Origin>, behind_proxy: bool) -> Router {
+pub fn site(lobby: Arc<Lobby>, web: &std::path::Path, addresses: Addresses) -> Router {
     let page = |name: &str| ServeFile::new(web.join("online").join(name));
     Router::new()
         .route_service("/", page("lobby.html"))
@@ -40,25 +35,29 @@ pub fn site(lobby: Arc<Lobby>, web: &std::path::Path, origins: Vec<Origin>, behi
         // Chat programs and people add a slash to a link.
         .route_service("/tables/{id}/", page("table.html"))
         .route("/results.json", get(results))
+        .route("/games.json", get(recent_games))
+        .route("/player.json", get(player))
+        .route("/site.json", get(site_for_others))
         .route("/tables", post(create_table))
         .route("/tables/{id}/socket", get(connect))
         .nest_service("/static", ServeDir::new(web))
-        .layer(middleware::from_fn_with_state(Gate { origins: origins.into(), behind_proxy }, admit))
+        .layer(middleware::from_fn_with_state(lobby.clone(), admit))
+        .layer(Extension(Arc::new(addresses)))
         .with_state(lobby)
 }
 
 /// Runs around every request.
 async fn admit(
-    State(gate): State<Gate>,
+    State(lobby): State<Arc<Lobby>>,
+    Extension(addresses): Extension<Arc<Addresses>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    origin::check(request.headers(), &gate.origins)?;
-    // Only the last entry is the proxy's own word.
-    let forwarded = request.headers().get_all("x-forwarded-for").iter().next_back().filter(|_| gate.behind_proxy);
-    let forwarded = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-    request.extensions_mut().insert(Client(forwarded.unwrap_or(peer.ip())));
+    let client = addresses.of_client(peer, request.headers());
+    lobby.usage.request(client)?;
+    origin::check(request.headers(), &addresses.origins)?;
+    request.extensions_mut().insert(Client(client));
     let mut response = next.run(request).await;
     for (name, value) in [
         // A table's link is its secret.
@@ -100,6 +99,39 @@ async fn connect(
     upgrade.on_upgrade(async move |socket| socket::serve(socket, &lobby, &id, address).await)
 }
 
-async fn results(State(lobby): State<Arc<Lobby>>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, "application/json")], lobby.services.scorer.latest().await)
+async fn results(State(lobby): State<Arc<Lobby>>) -> Result<impl IntoResponse, Refusal> {
+    Ok(([(header::CONTENT_TYPE, "application/json")], lobby.services.scorer.latest().await?))
+}
+
+async fn recent_games(State(lobby): State<Arc<Lobby>>, uri: Uri, headers: HeaderMap) -> Result<Json<Value>, Refusal> {
+    let Query(page) = Query::<Page>::try_from_uri(&uri).map_err(Refusal::bad_request)?;
+    let key_hash = key_hash_in(&headers)?;
+    let read = move || results::recent(&lobby.reader, &lobby.services.tags, key_hash.as_deref(), &page);
+    let recent = tokio::task::spawn_blocking(read).await.ok().and_then(Result::ok);
+    Ok(Json(json!(recent.ok_or(Refusal::NotRead)?)))
+}
+
+async fn player(State(lobby): State<Arc<Lobby>>, headers: HeaderMap) -> Result<Json<Value>, Refusal> {
+    let key_hash = key_hash_in(&headers)?;
+    let key_hash =
+        key_hash.ok_or_else(|| Refusal::bad_request("send your key in the header Authorization: Bearer KEY"))?;
+    let tables = lobby.tables_of(&key_hash).into_iter().map(|(id, listing)| {
+        let mut table = json!(listing);
+        table["link"] = format!("/tables/{id}").into();
+        table
+    });
+    Ok(Json(json!({"tag": lobby.services.tags.of(&key_hash), "tables": Vec::from_iter(tables)})))
+}
+
+/// Only a browser on this machine needs to ask, and nobody else is told an address on its network.
+async fn site_for_others(
+    Extension(addresses): Extension<Arc<Addresses>>,
+    Extension(Client(client)): Extension<Client>,
+) -> Json<Value> {
+    Json(json!({"site": client.to_canonical().is_loopback().then(|| addresses.for_others()).flatten()}))
+}
+
+fn key_hash_in(headers: &HeaderMap) -> Result<Option<String>, Refusal> {
+    let text = headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()));
+    text.as_deref().and_then(|text| text.strip_prefix("Bearer ")).map(secrets::key_hash).transpose()
 }

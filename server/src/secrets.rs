@@ -2,6 +2,7 @@
 
 use crate::refusal::Refusal;
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
+use hmac::{Hmac, Mac};
 use ludo_env::Seed;
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
@@ -14,7 +15,16 @@ static HASHING: Semaphore = Semaphore::const_new(1);
 
 /// 128 random bits, in hexadecimal.
 pub fn token() -> String {
-    let mut bytes = [0; 16];
+    random_hex::<16>()
+}
+
+/// 256 random bits, in hexadecimal.
+pub fn secret() -> String {
+    random_hex::<32>()
+}
+
+fn random_hex<const BYTES: usize>() -> String {
+    let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).expect("the system has random numbers");
     hex::encode(bytes)
 }
@@ -25,6 +35,12 @@ pub fn seed() -> Seed {
 
 pub fn sha256(text: &str) -> String {
     hex::encode(Sha256::digest(text))
+}
+
+/// HMAC-SHA256.
+pub fn keyed_hash(secret: &str, text: &str) -> [u8; 32] {
+    let keyed = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("a key may have any length");
+    keyed.chain_update(text).finalize().into_bytes().into()
 }
 
 /// What is stored of the key by which a client is known again.

@@ -4,24 +4,35 @@ use crate::limits::{Allowance, MAX_BACKLOG, MAX_MESSAGE_BYTES, MAX_MESSAGES, MES
 use crate::lobby::{Door, Lobby};
 use crate::refusal::Refusal;
 use crate::secrets;
-use crate::table::{self, Action, Arrival, Command, Joining, Outbox};
+use crate::table::{self, Action, Arrival, Command, Joining, Outbox, Role};
 use axum::extract::ws::{Message, Utf8Bytes, WebSocket};
 use futures_util::SinkExt;
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, interval_at, timeout};
 
 /// For the first message to come, and for a client to take one of ours.
 const PATIENCE: Duration = Duration::from_secs(10);
 const HEARTBEAT: Duration = Duration::from_secs(15);
+const HEARTBEAT_EVENT: &str = r#"{"type":"heartbeat"}"#;
 /// A client that has not even answered a ping for this long is gone.
 const LONGEST_SILENCE: Duration = Duration::from_secs(40);
 
 /// Why a connection ends: with something to tell the client, or not.
 type LastWord = Option<Refusal>;
 
-pub async fn serve(mut socket: WebSocket, lobby: &Lobby, id: &str, address: IpAddr) {
+/// A client that has joined a table.
+struct Guest<'a> {
+    lobby: &'a Arc<Lobby>,
+    door: Door,
+    name: String,
+    address: IpAddr,
+    longest_silence: Duration,
+}
+
+pub async fn serve(mut socket: WebSocket, lobby: &Arc<Lobby>, id: &str, address: IpAddr) {
     // The slot is held to the last, so that lingering connections count too.
     let slot = lobby.usage.connect(address);
     let last_word = match &slot {
@@ -39,47 +50,47 @@ pub async fn serve(mut socket: WebSocket, lobby: &Lobby, id: &str, address: IpAd
     let _ = timeout(Duration::from_secs(1), close).await;
 }
 
-async fn attend(socket: &mut WebSocket, lobby: &Lobby, id: &str, address: IpAddr) -> LastWord {
+async fn attend(socket: &mut WebSocket, lobby: &Arc<Lobby>, id: &str, address: IpAddr) -> LastWord {
     let Ok(first) = timeout(PATIENCE, socket.recv()).await else {
         return Some(Refusal::bad_request("send a join message first"));
     };
     let (outbox, mut events) = mpsc::channel(MAX_BACKLOG);
     let first = first?.ok()?;
     let joined = async { join(table::read(&text_of(first)?)?, outbox, lobby, id, address).await };
-    let (door, name) = match joined.await {
-        Ok(joined) => joined,
+    let guest = match joined.await {
+        Ok(guest) => guest,
         Err(refusal) => return Some(refusal),
     };
-    let last_word = relay(socket, &door, &name, &mut events).await.err().flatten();
+    let last_word = relay(socket, &guest, &mut events).await.err().flatten();
     drop(events);
-    let _ = door.commands.send(Command::Left).await;
+    let _ = guest.door.commands.send(Command::Left).await;
     last_word
 }
 
-async fn join(
+async fn join<'a>(
     Joining::Join { key, name, password, role }: Joining,
     outbox: Outbox,
-    lobby: &Lobby,
+    lobby: &'a Arc<Lobby>,
     id: &str,
     address: IpAddr,
-) -> Result<(Door, String), Refusal> {
+) -> Result<Guest<'a>, Refusal> {
     let door = lobby.door(id)?;
     let arrival = Arrival { key_hash: secrets::key_hash(&key)?, name, role, knows_password: false };
-    let mut verdict = ask(&door, |verdict| Command::Join(arrival.clone(), outbox.clone(), verdict)).await;
+    let mut verdict = door.ask(|verdict| Command::Join(arrival.clone(), outbox.clone(), verdict)).await;
     if let (Err(Refusal::PasswordNeeded), Some(password), Some(hash)) = (&verdict, password, &door.password_hash) {
         lobby.usage.spend(address)?;
         secrets::check_password(password, hash.clone()).await?;
-        verdict =
-            ask(&door, |verdict| Command::Join(Arrival { knows_password: true, ..arrival }, outbox, verdict)).await;
+        verdict = door.ask(|verdict| Command::Join(Arrival { knows_password: true, ..arrival }, outbox, verdict)).await;
     }
-    Ok((door, verdict?))
+    // A simple program answers no ping while it thinks.
+    let thinking = if role == Role::Bot { door.move_time } else { Duration::ZERO };
+    Ok(Guest { lobby, door, name: verdict?, address, longest_silence: LONGEST_SILENCE + thinking })
 }
 
 /// Passes events out and actions in.
 async fn relay(
     socket: &mut WebSocket,
-    door: &Door,
-    name: &str,
+    guest: &Guest<'_>,
     events: &mut mpsc::Receiver<Utf8Bytes>,
 ) -> Result<(), LastWord> {
     let mut allowance = Allowance::new(MAX_MESSAGES, MESSAGE_PERIOD);
@@ -92,19 +103,19 @@ async fn relay(
                 send(socket, Message::Text(event)).await?;
             }
             _ = heartbeat.tick() => {
-                if heard_at.elapsed() > LONGEST_SILENCE {
+                if heard_at.elapsed() > guest.longest_silence {
                     return Ok(());
                 }
                 // A page cannot see pings, so it gets a message as well.
                 send(socket, Message::Ping(Default::default())).await?;
-                send(socket, r#"{"type":"heartbeat"}"#).await?;
+                send(socket, HEARTBEAT_EVENT).await?;
             }
             message = socket.recv() => {
                 heard_at = Instant::now();
                 let is_move = match message.ok_or(None)?.map_err(|_| None)? {
                     Message::Close(_) => return Ok(()),
                     Message::Ping(_) | Message::Pong(_) => false,
-                    message => act(socket, door, name, message).await?,
+                    message => act(socket, guest, message).await?,
                 };
                 // The server asks for each move, and so sets their rate itself.
                 if !is_move && !allowance.spend() {
@@ -116,14 +127,18 @@ async fn relay(
 }
 
 /// Returns whether `message` was a move, and was played.
-async fn act(socket: &mut WebSocket, door: &Door, name: &str, message: Message) -> Result<bool, LastWord> {
-    let attempt = async {
-        let action: Action = table::read(&text_of(message)?)?;
-        let is_move = matches!(action, Action::Move { .. });
-        ask(door, |verdict| Command::Act(name.to_owned(), action, verdict)).await.map(|()| is_move)
+async fn act(socket: &mut WebSocket, guest: &Guest<'_>, message: Message) -> Result<bool, LastWord> {
+    let Guest { lobby, door, name, address, .. } = guest;
+    let action = text_of(message).and_then(|text| table::read(&text));
+    let is_move = matches!(action, Ok(Action::Move { .. }));
+    let verdict = match action {
+        Ok(Action::Ping {}) => return send(socket, HEARTBEAT_EVENT).await.map(|()| false),
+        Ok(Action::Again {}) => lobby.play_again(door, name, *address).await,
+        Ok(action) => door.ask(|verdict| Command::Act(name.clone(), action, verdict)).await,
+        Err(refusal) => Err(refusal),
     };
-    match attempt.await {
-        Ok(is_move) => Ok(is_move),
+    match verdict {
+        Ok(()) => Ok(is_move),
         Err(refusal) => send(socket, refusal.to_json().to_string()).await.map(|()| false),
     }
 }
@@ -134,15 +149,6 @@ fn text_of(message: Message) -> Result<Utf8Bytes, Refusal> {
         Message::Text(text) => Ok(text),
         _ => Err(Refusal::bad_request("a message is one JSON object, as text")),
     }
-}
-
-async fn ask<T>(
-    door: &Door,
-    command: impl FnOnce(oneshot::Sender<Result<T, Refusal>>) -> Command,
-) -> Result<T, Refusal> {
-    let (verdict, answer) = oneshot::channel();
-    door.commands.send(command(verdict)).await.map_err(|_| Refusal::NoSuchTable)?;
-    answer.await.map_err(|_| Refusal::NoSuchTable)?
 }
 
 async fn send(socket: &mut WebSocket, message: impl Into<Message>) -> Result<(), LastWord> {

@@ -5,6 +5,11 @@ mod common;
 use common::Server;
 use futures_util::SinkExt;
 use serde_json::{Value, json};
+use std::io::ErrorKind::WouldBlock;
+use std::time::Duration;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
 use tokio_tungstenite::connect_async;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
@@ -27,6 +32,7 @@ async fn a_wrong_table_is_refused_with_its_cause() {
         (json!({"seats": ["person", "person"], "rules": "rules.toml"}), "unknown"),
         (json!({"seats": ["person", "person"], "seed": 1}), "unknown field `seed`"),
         (json!({"seats": ["person", "person"], "pace_ms": 99_999}), "at most 10000"),
+        (json!({"seats": ["person", "person"], "move_seconds": 0}), "1 to 600"),
         (json!({"seats": ["person", "person"], "password": "a".repeat(5000)}), "at most 4096 bytes"),
     ] {
         let answer = server.try_table(settings).await;
@@ -129,4 +135,46 @@ async fn a_client_that_never_reads_and_agents_that_think_hold_up_nobody() {
     ann.play_on().await.unwrap();
     // Their games take some fifty times the work, so they cannot have gone first.
     assert_eq!(server.results()["games"], 1);
+}
+
+#[tokio::test]
+async fn silent_connections_are_limited_and_timed_out_and_lock_nobody_out() {
+    for flag in ["--max-per-address 20", "--max-connections 20 --behind-proxy"] {
+        let server = Server::start(flag);
+        let table = server.table(two_people()).await;
+        let mut ann = server.join(&table, "Ann").await;
+        let mut silent = Vec::new();
+        for _ in 0..60 {
+            silent.push(TcpStream::connect(&server.address).await.unwrap());
+        }
+        silent[59].write_all(b"GET / HTTP/1.1\r\nHo").await.unwrap();
+        server.join(&table, "Bo").await;
+        let is_open = |stream: &TcpStream| stream.try_read(&mut [0]).is_err_and(|error| error.kind() == WouldBlock);
+        for oldest in &mut silent[..40] {
+            // Long before they would time out.
+            assert!(timeout(Duration::from_secs(5), oldest.read_to_end(&mut Vec::new())).await.is_ok());
+        }
+        assert!(is_open(&silent[58]) && is_open(&silent[59]));
+        if flag.contains("address") {
+            for newest in &mut silent[58..] {
+                assert!(timeout(Duration::from_secs(40), newest.read_to_end(&mut Vec::new())).await.is_ok());
+            }
+        }
+        ann.say("ping").await;
+        ann.until("heartbeat").await;
+    }
+}
+
+#[tokio::test]
+async fn plain_requests_are_limited_for_each_address() {
+    let server = Server::start("--max-per-address 1 --behind-proxy");
+    let status = async |client: &str| {
+        server.request(&format!("GET /results.json HTTP/1.1\r\nX-Forwarded-For: {client}"), "").await.0
+    };
+    let mut refused = 0;
+    for port in 1..=100 {
+        refused += u32::from(status(&format!("192.0.2.1:{port}")).await == 429);
+    }
+    assert!((1..=70).contains(&refused), "{refused}");
+    assert_eq!(status("192.0.2.2:1").await, 200);
 }

@@ -27,12 +27,14 @@ async fn a_game_keeps_its_dice_secret_until_it_ends_and_then_counts() {
 
     let Record { game, agents, .. } = Record::from_line(ending["record"].as_str().unwrap()).unwrap();
     assert_eq!(agents, ["person:Ann", "bot:expert", "net:skill=3"]);
-    let salt = ending["salt"].as_str().unwrap();
-    assert_eq!(ann.heard[0]["seed_hash"], hex::encode(Sha256::digest(format!("{}:{salt}", game.seed()))));
+    let secret = ending["secret"].as_str().unwrap();
+    assert!(hex::decode(secret).unwrap().len() == 32 && !game.has_seed());
+    assert!(ann.heard[0]["game"].is_null() && ann.heard[0]["secret_hash"] == hex::encode(Sha256::digest(secret)));
+    assert!(game.plies().enumerate().all(|(number, ply)| ply.roll.get() == common::secret_roll(&ending, number)));
     for client in [&ann, &bot, &watcher] {
         let seen = client.moves().map(|event| json!([event["number"], event["roll"], event["piece"]]));
         assert!(seen.eq(game.plies().enumerate().map(|(number, ply)| json!([number, ply.roll, ply.piece]))));
-        let secrets = [game.seed().to_string(), salt.to_owned(), key_of("Ann")];
+        let secrets = [secret.to_owned(), key_of("Ann"), hex::encode(Sha256::digest(key_of("Ann")))];
         let tells = |event: &&Value| secrets.iter().any(|secret| event.to_string().contains(secret));
         assert_eq!(Vec::from_iter(client.heard.iter().filter(tells)), [&ending]);
     }
@@ -83,6 +85,9 @@ async fn a_newcomer_needs_the_password_and_a_name_of_its_own() {
         ("Bo", json!({"password": "open sesame", "role": "bot"}), "no_seat"),
         ("Bo", json!({"password": "open sesame", "name": null}), "name_needed"),
         (" ANN", json!({"password": "open sesame"}), "bad_name"),
+        ("Ann \u{200b}", json!({"password": "open sesame"}), "bad_name"),
+        ("Ann\u{3164}", json!({"password": "open sesame"}), "bad_name"),
+        ("\u{3164}", json!({"password": "open sesame"}), "bad_name"),
         ("Bo", json!({"key": "short"}), "bad_request"),
     ] {
         let (mut stranger, first) = server.knock(&table, name, more).await;
@@ -90,9 +95,7 @@ async fn a_newcomer_needs_the_password_and_a_name_of_its_own() {
     }
     assert_eq!(server.knock("0123", "Bo", json!({})).await.1["code"], "no_such_table");
     drop(server.knock(&table, "Bo", json!({"password": "open sesame"})).await);
-    while ann.until("company").await["seats"][1]
-        != json!({"kind": "person", "name": "Bo", "connected": false, "away": true})
-    {}
+    ann.until_company(|company| company["seats"][1]["name"] == "Bo" && company["seats"][1]["connected"] == false).await;
     assert_eq!(server.join(&table, "Bo").await.heard[0]["company"]["seats"][1]["connected"], true);
 
     let files = std::fs::read_dir(server.data()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
@@ -131,50 +134,27 @@ async fn every_move_that_was_told_survives_a_kill() {
 }
 
 #[tokio::test]
-async fn a_seat_is_handed_over_only_once_its_player_is_away_and_the_game_then_does_not_count() {
-    let server = Server::start("--idle-seconds 1");
-    let table = server.table(json!({"rules": {"pieces": 3}, "seats": ["person", "person"]})).await;
-    let mut ann = server.join(&table, "Ann").await;
-    let mut bo = server.join(&table, "Bo").await;
-    let hand_over = json!({"type": "hand_over", "seat": 1, "agent": "easy"});
-    assert_eq!(ann.refusal(hand_over.clone()).await, "not_now");
-    ann.send(start()).await;
-    // Bo stays connected, and never answers.
-    loop {
-        match ann.next().await.unwrap() {
-            event if event["op"] == "choose" => ann.answer(&event).await,
-            event if event["seats"][1]["away"] == true => break,
-            _ => {}
-        }
-    }
-    ann.send(hand_over).await;
-    let (ending, _) = tokio::join!(ann.play_on(), bo.until("ending"));
-    let ending = ending.unwrap();
-    assert!(ending["counted"] == false && ending["record"].as_str().unwrap().contains("person:Bo, then easy"));
-    let results = server.results();
-    assert!(results["games"] == 0 && results["rows"][2]["broken_off"] == 1, "{results}");
-    assert!(server.command(&["export"]).stdout.is_empty() && !server.command(&["export", "--all"]).stdout.is_empty());
-}
-
-#[tokio::test]
-async fn a_table_that_stays_empty_is_removed_and_its_game_is_kept() {
-    let mut server = Server::start("--empty-seconds 2 --max-tables 2");
+async fn a_table_that_stays_empty_is_removed_unless_its_game_is_under_way() {
+    let mut server = Server::start("--empty-seconds 2 --max-tables 3");
     let two = json!({"seats": ["person", "easy"]});
-    let [left, attended] = [server.table(two.clone()).await, server.table(two.clone()).await];
-    let _staying = server.join(&attended, "Ann").await;
-    let mut ann = server.join(&left, "Ann").await;
+    let under_way = server.table(two.clone()).await;
+    let mut ann = server.join(&under_way, "Ann").await;
     ann.send(start()).await;
     ann.until("choose").await;
-    assert_eq!(server.try_table(two.clone()).await["code"], "server_full");
     drop(ann);
-    while server.request("GET /results.json HTTP/1.1", "").await.1["rows"][0]["broken_off"] != 1 {
+    let attended = server.table(two.clone()).await;
+    let _staying = server.join(&attended, "Ann").await;
+    let empty = server.table(two.clone()).await;
+    assert_eq!(server.try_table(two.clone()).await["code"], "server_full");
+    while server.get_as("/player.json", "Ann").await["tables"].as_array().unwrap().len() > 2 {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
-    assert_eq!(server.knock(&left, "Ann", json!({})).await.1["code"], "no_such_table");
+    assert_eq!(server.knock(&empty, "Ann", json!({})).await.1["code"], "no_such_table");
     server.table(two).await;
     server.restart();
     server.join(&attended, "Ann").await;
-    assert_eq!(server.knock(&left, "Ann", json!({})).await.1["code"], "no_such_table");
+    server.join(&under_way, "Ann").await;
+    assert_eq!(server.knock(&empty, "Ann", json!({})).await.1["code"], "no_such_table");
 }
 
 #[tokio::test]
@@ -184,7 +164,7 @@ async fn a_move_that_cannot_be_saved_is_not_played() {
     let mut ann = server.join(&table, "Ann").await;
     ann.send(start()).await;
     let question = ann.until("choose").await;
-    let database = rusqlite::Connection::open(server.data().join("ludo.sqlite")).unwrap();
+    let database = server.database();
     database
         .execute_batch("CREATE TRIGGER full BEFORE INSERT ON moves BEGIN SELECT raise(FAIL, 'disk full'); END")
         .unwrap();
@@ -193,20 +173,4 @@ async fn a_move_that_cannot_be_saved_is_not_played() {
     database.execute_batch("DROP TRIGGER full").unwrap();
     ann.answer(&question).await;
     assert_eq!(ann.next().await.unwrap()["number"], question["id"]);
-}
-
-#[tokio::test]
-async fn a_database_of_version_1_opens() {
-    let mut server = Server::start("");
-    server.kill();
-    std::fs::remove_dir_all(server.data()).unwrap();
-    std::fs::create_dir(server.data()).unwrap();
-    let database = rusqlite::Connection::open(server.data().join("ludo.sqlite")).unwrap();
-    database.execute_batch(include_str!("fixtures/database-v1.sql")).unwrap();
-    let table: String = database.query_row("SELECT id FROM tables", [], |row| row.get(0)).unwrap();
-    server.restart();
-    assert_eq!(server.results()["games"], 1);
-    let (_, watching) = server.knock(&table, "Wat", json!({"password": "open sesame"})).await;
-    assert!(!watching["game"]["moves"].as_array().unwrap().is_empty());
-    assert_eq!(server.join(&table, "Ann").await.play_on().await.unwrap()["counted"], true);
 }

@@ -18,7 +18,9 @@ function onPath(names) {
 /** The Chromium on the PATH, or the one that CHROMIUM names. */
 export function launch() {
   const executablePath = process.env.CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]);
-  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+  // Under this name a page on this machine is as insecure as one on a home network.
+  const homeNetwork = "--host-resolver-rules=MAP mypc.local 127.0.0.1";
+  return chromium.launch({ executablePath, args: ["--disable-quic", "--no-proxy-server", homeNetwork] });
 }
 
 /**

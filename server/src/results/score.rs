@@ -1,5 +1,6 @@
 //! What one game shows of each seat, with the luck taken out.
 
+use crate::outcome::Outcome;
 use ludo_agents::{Evaluator, Search};
 use ludo_env::{Game, Players, Position, Rules};
 use ludo_eval::{Library, Silent};
@@ -26,31 +27,31 @@ pub struct SeatScore {
 }
 
 impl Score {
-    /// Only the race for first place is judged, also where the game went on.
-    pub fn of(game: &Game, is_counted: bool) -> ludo_eval::Result<Self> {
+    /// Only the race for first place is judged, also where the game went on. One that does not count has no `outcome`.
+    pub fn of(game: &Game, outcome: Option<&Outcome>) -> ludo_eval::Result<Self> {
         let rules = game.position().rules();
         let players = game.position().players();
         let mut judge = Library::new(&Silent).judge(None, rules, players)?;
         let network = judge.evaluator().clone();
         let mut score = Self { rules, players, judge: network.version(), seats: Vec::new() };
-        if !is_counted {
-            return Ok(score);
-        }
+        let Some(outcome) = outcome else { return Ok(score) };
         let seats = 0..players.count();
         let is_undecided = |position: &Position| !seats.clone().any(|seat| position.has_won(seat));
         let plies = Vec::from_iter(game.plies().take_while(|ply| is_undecided(&ply.position)));
         let sides = judge.review_plies(players, &plies).sides;
+        // The stand-in's mistakes are not the player's.
+        let stood_in = Vec::from_iter(outcome.stand_in_rolls.iter().filter_map(|&number| plies.get(number).copied()));
+        let stand_ins = judge.review_plies(players, &stood_in).sides;
         let at_start = |starter| Search::new().evaluate(&*network, &Position::start(rules, players, starter), 0);
         let by_starter = Vec::from_iter(seats.clone().map(at_start));
-        let winner = game.finishing_order()[0];
         for (seat, side) in sides.iter().enumerate() {
             let before_roll_off = by_starter.iter().map(|values| values[seat]).sum::<f32>() / players.count() as f32;
-            let roll_off_luck = by_starter[plies[0].position.turn()][seat] - before_roll_off;
+            let roll_off_luck = by_starter[game.start().turn()][seat] - before_roll_off;
             score.seats.push(SeatScore {
-                won: rules.are_allies(seat, winner),
+                won: outcome.winners.contains(&seat),
                 luck: (side.luck + roll_off_luck).into(),
-                choices: side.choices,
-                lost: side.lost.into(),
+                choices: side.choices - stand_ins[seat].choices,
+                lost: (side.lost - stand_ins[seat].lost).max(0.0).into(),
             });
         }
         Ok(score)

@@ -25,10 +25,15 @@ pub fn version(name: &str, rules: Rules, players: Players) -> Option<String> {
     Some(find(name, rules, players).ok()?.version().to_owned())
 }
 
-/// It may think for tens of milliseconds. Its randomness has nothing to do with the game's seed, which it would betray.
-pub fn choose(name: &str, position: &Position, roll: Roll) -> ludo_eval::Result<Option<usize>> {
-    let mut agent = find(name, position.rules(), position.players())?.instantiate();
-    Ok(agent.act(position, roll, &mut Chance::new(secrets::seed()))?)
+/// It may think for tens of milliseconds. Its randomness has nothing to do with the die's secret, which it would betray.
+pub async fn choose(name: String, position: Position, roll: Roll) -> Option<usize> {
+    let think = move || {
+        let mut agent = find(&name, position.rules(), position.players()).ok()?.instantiate();
+        agent.act(&position, roll, &mut Chance::new(secrets::seed())).ok()?
+    };
+    let chosen = tokio::task::spawn_blocking(think).await.ok().flatten();
+    // A stored table may name an agent that this release lacks. Its game must still finish, though it will not count.
+    chosen.or(position.options().choices(roll).first())
 }
 
 fn find(name: &str, rules: Rules, players: Players) -> ludo_eval::Result<AgentSpec> {

@@ -16,6 +16,7 @@ pub struct NewTable {
     pub password: Option<String>,
     pub counted: Option<bool>,
     pub pace_ms: Option<u32>,
+    pub move_seconds: Option<u32>,
 }
 
 /// A connection's first message.
@@ -56,6 +57,11 @@ pub enum Action {
         seat: usize,
         agent: String,
     },
+    TakeBack {},
+    Resign {},
+    Claim {},
+    Again {},
+    Ping {},
 }
 
 /// A message with no type is the engine protocol's answer to `choose`.

@@ -1,18 +1,21 @@
 //! The task that runs one table. It alone changes the table, a command at a time, and tells nobody of a change until
 //! that is saved. It never waits for a client or an agent.
 
-use super::events::{self, Presence};
-use super::messages::Role;
-use super::{Action, Seat, Table, agents};
-use crate::limits::{Limits, MAX_TABLE_CONNECTIONS};
+use super::agents;
+use super::events::{Listing, Scene};
+use super::messages::Action;
+use super::room::{Outbox, Room};
+use super::seating::Arrival;
+use super::state::{Seat, Table};
+use crate::limits::Limits;
+use crate::outcome::STAND_IN;
+use crate::player::Tags;
 use crate::refusal::Refusal;
-use crate::results::{Scorer, Standing};
-use crate::store::{Change, KeptGame, Writer};
-use axum::extract::ws::Utf8Bytes;
+use crate::results::Scorer;
+use crate::store::{Change, Writer};
 use ludo_env::Game;
-use serde_json::Value;
 use std::time::Duration;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -20,30 +23,24 @@ use tokio::time::{Instant, sleep, sleep_until};
 const KEPT_WHEN_FINISHED: Duration = Duration::from_secs(600);
 const RETRY_SAVING: Duration = Duration::from_secs(1);
 
-/// The events on their way to one connection.
-pub type Outbox = mpsc::Sender<Utf8Bytes>;
 type Verdict<T> = oneshot::Sender<Result<T, Refusal>>;
-
-#[derive(Clone)]
-pub struct Arrival {
-    pub key_hash: String,
-    pub name: Option<String>,
-    pub role: Role,
-    pub knows_password: bool,
-}
 
 pub enum Command {
     /// Answered with the member's name.
     Join(Arrival, Outbox, Verdict<String>),
     Act(String, Action, Verdict<()>),
+    /// A member wants to play again.
+    Again(String, Verdict<NextTable>),
+    /// The table at which they do so has this id.
+    Announce(String, Verdict<()>),
     /// Some connection has closed its outbox.
     Left,
 }
 
-/// What the table does next, unless something comes before.
-enum Due {
-    Play(Option<usize>),
-    MarkIdle,
+pub struct NextTable {
+    /// The one that was announced before. It may have been removed since.
+    pub announced: Option<String>,
+    pub fresh: Box<Table>,
 }
 
 /// What all tables share.
@@ -51,39 +48,79 @@ enum Due {
 pub struct Services {
     pub writer: Writer,
     pub scorer: Scorer,
+    pub tags: Tags,
     pub limits: Limits,
+}
+
+/// The move that the server makes, unless a player's comes before.
+#[derive(Clone, Copy)]
+struct Due {
+    piece: Option<usize>,
+    chooser: Chooser,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Chooser {
+    /// The seat's own player or agent, or nobody where there is no choice.
+    Seat,
+    StandIn,
 }
 
 pub struct TableTask {
     id: String,
     table: Table,
     game: Game,
+    stand_in_rolls: Vec<usize>,
     services: Services,
-    connections: Vec<(String, Outbox)>,
-    /// Whether the member to move has taken too long.
-    is_idle: bool,
+    room: Room,
+    /// When the time of the member who is to choose runs out.
+    deadline: Option<Instant>,
     /// At most one, for the roll on the board. Dropping the set cancels it.
     due: JoinSet<Due>,
-    empty_since: Instant,
+    company_told_at: Instant,
+    listing: watch::Sender<Listing>,
 }
 
 impl TableTask {
-    pub fn new(id: String, table: Table, game: Game, services: Services) -> Self {
-        let empty_since = Instant::now();
-        Self { id, table, game, services, connections: Vec::new(), is_idle: false, due: JoinSet::new(), empty_since }
+    pub fn new(id: String, table: Table, game: Game, stand_in_rolls: Vec<usize>, services: Services) -> Self {
+        let move_seconds = table.move_seconds.unwrap_or(services.limits.idle_seconds);
+        let task = Self {
+            id,
+            table,
+            game,
+            stand_in_rolls,
+            services,
+            room: Room::new(Duration::from_secs(move_seconds.into())),
+            deadline: None,
+            due: JoinSet::new(),
+            company_told_at: Instant::now(),
+            listing: watch::Sender::default(),
+        };
+        task.update_listing();
+        task
+    }
+
+    pub fn move_time(&self) -> Duration {
+        self.room.move_time
+    }
+
+    pub fn listing(&self) -> watch::Receiver<Listing> {
+        self.listing.subscribe()
     }
 
     /// Returns when the table has been removed.
     pub async fn run(mut self, mut commands: mpsc::Receiver<Command>) {
-        self.begin_roll();
+        self.schedule();
         loop {
+            let next_change = self.room.next_change(self.company_told_at);
             let removal_time = self.removal_time();
             tokio::select! {
                 Some(command) = commands.recv() => self.obey(command).await,
                 Some(Ok(due)) = self.due.join_next() => self.carry_out(due).await,
-                () = sleep_until(removal_time), if self.connections.is_empty() => match self.remove().await {
+                () = until(next_change) => self.tell_company(),
+                () = until(removal_time) => match self.services.writer.save(&self.id, vec![Change::RemoveTable]).await {
                     Ok(()) => return,
-                    Err(_) => self.empty_since = Instant::now(),
+                    Err(_) => sleep(RETRY_SAVING).await,
                 },
             }
         }
@@ -93,143 +130,205 @@ impl TableTask {
         match command {
             Command::Join(arrival, outbox, verdict) => _ = verdict.send(self.join(&arrival, outbox).await),
             Command::Act(name, action, verdict) => _ = verdict.send(self.act(&name, action).await),
+            Command::Again(name, verdict) => _ = verdict.send(self.next_table(&name)),
+            Command::Announce(id, verdict) => {
+                _ = verdict.send(self.change(Table { next_table: Some(id), ..self.table.clone() }).await);
+            }
             Command::Left => self.tell_company(),
         }
     }
 
     async fn carry_out(&mut self, due: Due) {
-        match due {
-            Due::MarkIdle => {
-                self.is_idle = true;
-                self.tell_company();
-            }
-            Due::Play(piece) => {
-                if self.play(piece).await.is_err() {
-                    self.after(RETRY_SAVING, due);
-                }
-            }
+        if self.play(due).await.is_err() {
+            self.due.spawn(async move {
+                sleep(RETRY_SAVING).await;
+                due
+            });
         }
     }
 
     async fn join(&mut self, arrival: &Arrival, outbox: Outbox) -> Result<String, Refusal> {
-        let name = match self.table.member_with(&arrival.key_hash) {
-            Some(member) => member.name.clone(),
-            None => {
-                let mut table = self.table.clone();
-                let name = table.admit(arrival, |name| self.presence().connected.contains(&name))?;
-                self.check_room(&table, &name)?;
-                self.save(table).await?;
-                name
-            }
+        let mut table = self.table.clone();
+        let known = table.member_with(&arrival.key_hash).map(|member| member.name.clone());
+        let name = match &known {
+            Some(name) => name.clone(),
+            None => table.admit(arrival, |name| self.room.is_connected(name))?,
         };
-        self.check_room(&self.table, &name)?;
-        self.connections.push((name.clone(), outbox.clone()));
-        let asked = (self.member_to_choose() == Some(&name)).then(|| events::choose(&self.game));
-        for event in [self.snapshot(&name)].into_iter().chain(asked) {
+        self.room.check_space(&name, |name| table.seat_of(name))?;
+
+        let comes_back = self.can_take_back(&name);
+        if comes_back {
+            table.take_back(&name, &self.game)?;
+        }
+        let was_awaited = table.is_awaited(&name);
+        table.awaited.retain(|awaited| *awaited != name);
+        if was_awaited {
+            // Coming is agreeing to play again, so the last to come starts the game. If one has gone since, the host must.
+            let _ = table.start(|other| other != name && !self.room.is_connected(other));
+        }
+        if known.is_none() || comes_back || was_awaited {
+            self.change(table).await?;
+        }
+
+        self.room.enter(&name, outbox.clone());
+        let asked = (self.member_to_choose() == Some(&name)).then(|| self.scene().choose());
+        for event in [self.scene().snapshot(&name)].into_iter().chain(asked) {
             let _ = outbox.try_send(event.to_string().into());
         }
         self.tell_company();
         Ok(name)
     }
 
-    /// Watchers share half of the connections and each seat has its part of the rest, so a player can always return.
-    fn check_room(&self, table: &Table, name: &str) -> Result<(), Refusal> {
-        let seat = table.seat_of(name);
-        let alike = self.connections.iter().filter(|(other, _)| table.seat_of(other) == seat);
-        let room = MAX_TABLE_CONNECTIONS / if seat.is_some() { 8 } else { 2 };
-        if alike.count() < room { Ok(()) } else { Err(Refusal::TableFull) }
-    }
-
     async fn act(&mut self, name: &str, action: Action) -> Result<(), Refusal> {
+        if let Action::Move { id, piece } = action {
+            return self.take_move(name, id, piece).await;
+        }
+        let is_away = |name: &str| self.room.is_out_of_time(name);
+        let is_host = self.scene().host() == Some(name);
         let mut table = self.table.clone();
         match action {
-            Action::Move { id, .. } if id < self.game.rolls() => Err(Refusal::AlreadyPlayed),
-            Action::Move { id, piece } if id == self.game.rolls() && self.member_to_choose() == Some(name) => {
-                self.play(Some(piece)).await
-            }
-            Action::Move { .. } => Err(Refusal::NotNow("that roll is not yours to play")),
-            Action::Sit { seat } => {
-                table.sit(name, seat)?;
-                self.save(table).await?;
-                self.tell_company();
-                Ok(())
-            }
-            _ if table.host() != Some(name) => Err(Refusal::NotHost),
-            _ if self.game.is_over() => Err(Refusal::NotNow("the game is over")),
-            Action::Start {} => {
-                table.start()?;
-                self.save(table).await?;
-                self.tell(|task, name| Some(task.snapshot(name).to_string().into()));
-                self.begin_roll();
-                Ok(())
-            }
-            Action::HandOver { seat, agent } => {
-                table.hand_over(seat, &agent, |name| self.presence().is_away(name))?;
-                self.save(table).await?;
-                if seat == self.game.position().turn() {
-                    self.begin_roll();
-                }
-                self.tell_company();
-                Ok(())
-            }
+            Action::Sit { seat } => table.sit(name, seat)?,
+            Action::TakeBack {} => table.take_back(name, &self.game)?,
+            Action::Resign {} => table.resign(name, &self.game)?,
+            Action::Claim {} => table.claim(name, &self.game)?,
+            Action::Start {} | Action::HandOver { .. } if !is_host => return Err(Refusal::NotHost),
+            Action::Start {} => table.start(is_away)?,
+            Action::HandOver { seat, agent } => table.hand_over(seat, &agent, is_away)?,
+            Action::Move { .. } | Action::Again {} | Action::Ping {} => unreachable!("these are answered before"),
         }
+        self.change(table).await
     }
 
-    async fn play(&mut self, piece: Option<usize>) -> Result<(), Refusal> {
-        let mut after = self.game.clone();
-        after.play(piece).map_err(|cause| Refusal::IllegalMove(cause.to_string()))?;
-        let mut changes =
-            vec![Change::AddMove { number: self.game.rolls() as u32, piece: piece.map(|piece| piece as u8) }];
-        changes.extend(after.is_over().then(|| self.kept(&after)));
-        self.services.writer.save(&self.id, changes).await?;
-        let before = std::mem::replace(&mut self.game, after);
-        self.tell_all(&events::moved(&before, piece, &self.game));
-        if self.game.is_over() {
-            self.tell_all(&events::ending(&self.table, &self.game));
-            self.services.scorer.wake();
+    async fn take_move(&mut self, name: &str, id: usize, piece: usize) -> Result<(), Refusal> {
+        if id < self.game.rolls() && self.can_take_back(name) {
+            // An answer that comes too late shows that the player is there.
+            let mut table = self.table.clone();
+            table.take_back(name, &self.game)?;
+            return self.change(table).await;
+        } else if id < self.game.rolls() {
+            return Err(Refusal::AlreadyPlayed);
+        } else if id > self.game.rolls() || self.member_to_choose() != Some(name) {
+            return Err(Refusal::NotNow("that roll is not yours to play"));
         }
-        self.begin_roll();
+        let played = self.play(Due { piece: Some(piece), chooser: Chooser::Seat }).await;
+        if played == Err(Refusal::NotSaved) {
+            // A full disk must not cost anyone their time.
+            self.schedule();
+        }
+        played
+    }
+
+    fn next_table(&self, name: &str) -> Result<NextTable, Refusal> {
+        if !self.table.is_over(&self.game) {
+            return Err(Refusal::NotNow("this game is not over yet"));
+        }
+        let has_played = self.table.seat_of(name).is_some() || self.scene().host() == Some(name);
+        let member = self.table.member(name).filter(|_| has_played);
+        let member = member.ok_or(Refusal::NoSeat("only those who played, and the host, can ask to play again"))?;
+        Ok(NextTable { announced: self.table.next_table.clone(), fresh: self.table.again(member).into() })
+    }
+
+    /// Saves a change of anything but the moves, and tells of it and of what follows from it.
+    async fn change(&mut self, table: Table) -> Result<(), Refusal> {
+        let begins = table.has_started() && !self.table.has_started();
+        let ends = table.is_over(&self.game) && !self.table.is_over(&self.game);
+        let turn = self.game.position().turn();
+        let changes_hands = table.absence_of(turn).is_some() != self.table.absence_of(turn).is_some();
+
+        let mut changes = vec![Change::SaveTable(table.to_json())];
+        changes.extend(ends.then(|| Change::KeepGame(table.kept(&self.game, &self.stand_in_rolls))));
+        self.services.writer.save(&self.id, changes).await?;
+        self.table = table;
+        self.update_listing();
+
+        let is_new_question = begins || ends || changes_hands;
+        if is_new_question {
+            self.schedule();
+        }
+        if begins {
+            self.tell_snapshots();
+        }
+        self.tell_company();
+        if ends {
+            self.tell_ending();
+        } else if is_new_question {
+            self.ask();
+        }
         Ok(())
     }
 
-    /// Asks whoever has to choose. A roll that leaves no choice is played for them.
-    fn begin_roll(&mut self) {
-        self.due = JoinSet::new();
-        if std::mem::take(&mut self.is_idle) {
+    async fn play(&mut self, Due { piece, chooser }: Due) -> Result<(), Refusal> {
+        let after =
+            self.table.dice.after(&self.game, piece).map_err(|cause| Refusal::IllegalMove(cause.to_string()))?;
+        let number = self.game.rolls();
+        let seat = self.game.position().turn();
+        let by_stand_in = chooser == Chooser::StandIn;
+        let mut changes = vec![Change::AddMove { number, piece, by_stand_in }];
+
+        let timed_out = (by_stand_in && self.table.absence_of(seat).is_none()).then(|| self.table.out_of_time(seat));
+        changes.extend(timed_out.iter().map(|table| Change::SaveTable(table.to_json())));
+        let table = timed_out.as_ref().unwrap_or(&self.table);
+        let ends = table.is_over(&after);
+        if ends {
+            let stand_in_rolls = [&self.stand_in_rolls[..], by_stand_in.then_some(number).as_slice()].concat();
+            changes.push(Change::KeepGame(table.kept(&after, &stand_in_rolls)));
+        }
+        self.services.writer.save(&self.id, changes).await?;
+
+        // A side that finishes may leave another alone with the stand-in.
+        let company_changes = timed_out.is_some() || (after.position().has_won(seat) && !table.absences.is_empty());
+        let before = std::mem::replace(&mut self.game, after);
+        self.stand_in_rolls.extend(by_stand_in.then_some(number));
+        if let Some(table) = timed_out {
+            self.table = table;
+        }
+        self.schedule();
+        self.room.tell_all(&self.scene().moved(&before, piece));
+        if company_changes {
             self.tell_company();
         }
-        if !self.table.has_started() || self.game.is_over() {
-            return;
+        if ends {
+            self.tell_ending();
         }
-        let pace = Duration::from_millis(self.table.pace_ms.into());
-        let position = *self.game.position();
-        let roll = self.game.roll();
-        match &self.table.seats[position.turn()] {
-            _ if !self.is_choice() => self.after(pace, Due::Play(self.game.movable().first())),
-            Seat::Agent(name) => {
-                let name = name.clone();
-                self.due.spawn(async move {
-                    let thinking = tokio::task::spawn_blocking(move || agents::choose(&name, &position, roll));
-                    sleep(pace).await;
-                    Due::Play(thinking.await.ok().and_then(Result::ok).expect("it was checked when it took its seat"))
-                });
-            }
-            _ => {
-                let question = Utf8Bytes::from(events::choose(&self.game).to_string());
-                self.tell(|task, name| (task.member_to_choose() == Some(name)).then(|| question.clone()));
-                self.after(Duration::from_secs(self.services.limits.idle_seconds.into()), Due::MarkIdle);
-            }
-        }
+        self.ask();
+        Ok(())
     }
 
-    fn after(&mut self, wait: Duration, due: Due) {
+    /// Plans the server's move for the roll on the board: after the pace, or when the time of whoever must choose is up.
+    fn schedule(&mut self) {
+        self.due = JoinSet::new();
+        self.deadline = self.member_to_choose().map(|_| Instant::now() + self.room.move_time);
+        if !self.table.has_started() || self.table.is_over(&self.game) {
+            return;
+        }
+        let pace_ms = if self.table.is_deserted() { 0 } else { self.table.pace_ms };
+        let moment = self.deadline.unwrap_or(Instant::now() + Duration::from_millis(pace_ms.into()));
+        let position = *self.game.position();
+        let roll = self.game.roll();
+        let forced = self.game.movable().first();
+        let (agent, chooser) = match &self.table.seats[position.turn()] {
+            _ if !self.is_choice() => (None, Chooser::Seat),
+            Seat::Agent(name) => (Some(name.clone()), Chooser::Seat),
+            _ => (Some(STAND_IN.to_owned()), Chooser::StandIn),
+        };
         self.due.spawn(async move {
-            // Even a sleep of no length lasts until the timer's next tick.
-            if !wait.is_zero() {
-                sleep(wait).await;
+            // Most choices are made in time, so the stand-in does not think before it has to.
+            if chooser == Chooser::StandIn {
+                until(Some(moment)).await;
             }
-            due
+            let piece = match agent {
+                Some(name) => agents::choose(name, position, roll).await,
+                None => forced,
+            };
+            until(Some(moment)).await;
+            Due { piece, chooser }
         });
+    }
+
+    fn ask(&mut self) {
+        if let Some(name) = self.member_to_choose().map(str::to_owned) {
+            self.room.tell(&name, &self.scene().choose());
+        }
     }
 
     fn is_choice(&self) -> bool {
@@ -237,68 +336,59 @@ impl TableTask {
     }
 
     fn member_to_choose(&self) -> Option<&str> {
-        let is_waiting = self.table.has_started() && !self.game.is_over() && self.is_choice();
-        self.table.seats[self.game.position().turn()].member().filter(|_| is_waiting)
+        let seat = self.game.position().turn();
+        let is_on = self.table.has_started() && !self.table.is_over(&self.game);
+        self.table.seats[seat].member().filter(|_| is_on && self.is_choice() && self.table.absence_of(seat).is_none())
     }
 
-    async fn save(&mut self, table: Table) -> Result<(), Refusal> {
-        self.services.writer.save(&self.id, vec![Change::SaveTable(table.clone().into())]).await?;
-        self.table = table;
-        Ok(())
+    fn can_take_back(&self, name: &str) -> bool {
+        self.table.seat_of(name).is_some_and(|seat| self.table.can_take_back(seat, &self.game))
     }
 
-    fn kept(&self, game: &Game) -> Change {
-        let standing = match self.table.counted {
-            false => Standing::Casual,
-            true if game.is_over() && self.table.is_as_it_began() => Standing::Counted,
-            true => Standing::BrokenOff,
-        };
-        let record = self.table.record(game).to_line();
-        Change::KeepGame(KeptGame { record, players: self.table.starters.clone(), standing })
-    }
-
-    fn removal_time(&self) -> Instant {
+    /// A game in progress is never removed: it plays itself out.
+    fn removal_time(&self) -> Option<Instant> {
         let usual = Duration::from_secs(self.services.limits.empty_seconds.into());
-        self.empty_since + if self.game.is_over() { usual.min(KEPT_WHEN_FINISHED) } else { usual }
-    }
-
-    /// A game that was left is kept too. Results that ignored such games would flatter those who leave when losing.
-    async fn remove(&self) -> Result<(), Refusal> {
-        let left = (self.table.has_started() && !self.game.is_over()).then(|| self.kept(&self.game));
-        self.services.writer.save(&self.id, left.into_iter().chain([Change::RemoveTable]).collect()).await?;
-        self.services.scorer.wake();
-        Ok(())
-    }
-
-    fn presence(&self) -> Presence<'_> {
-        let open = self.connections.iter().filter(|(_, outbox)| !outbox.is_closed());
-        Presence {
-            connected: open.map(|(name, _)| name.as_str()).collect(),
-            idle: self.member_to_choose().filter(|_| self.is_idle),
+        let empty_since = self.room.empty_since()?;
+        if self.table.is_over(&self.game) {
+            return Some(empty_since + usual.min(KEPT_WHEN_FINISHED));
         }
+        (!self.table.has_started()).then(|| empty_since + usual)
     }
 
-    fn snapshot(&self, name: &str) -> Value {
-        events::snapshot(&self.table, &self.game, &self.presence(), name)
+    fn scene(&self) -> Scene<'_> {
+        let Self { table, game, stand_in_rolls, room, deadline, services, .. } = self;
+        Scene { table, game, stand_in_rolls, room, deadline: *deadline, tags: &services.tags }
+    }
+
+    fn update_listing(&self) {
+        self.listing.send_replace(self.scene().listing());
+    }
+
+    fn tell_snapshots(&mut self) {
+        for name in self.room.names() {
+            self.room.tell(&name, &self.scene().snapshot(&name));
+        }
     }
 
     fn tell_company(&mut self) {
-        self.tell_all(&events::company(&self.table, &self.presence()));
+        self.room.tidy(|name| self.table.member(name).is_some());
+        self.company_told_at = Instant::now();
+        self.room.tell_all(&self.scene().company());
     }
 
-    fn tell_all(&mut self, event: &Value) {
-        let text = Utf8Bytes::from(event.to_string());
-        self.tell(|_, _| Some(text.clone()));
+    fn tell_ending(&mut self) {
+        self.update_listing();
+        self.room.tell_all(&self.scene().ending());
+        self.services.scorer.wake();
     }
+}
 
-    /// Drops each connection that has closed or fallen too far behind.
-    fn tell(&mut self, event_for: impl Fn(&Self, &str) -> Option<Utf8Bytes>) {
-        let events = Vec::from_iter(self.connections.iter().map(|(name, _)| event_for(self, name)));
-        if !events.is_empty() {
-            self.empty_since = Instant::now();
-        }
-        let mut events = events.into_iter();
-        self.connections
-            .retain(|(_, outbox)| events.next().flatten().is_none_or(|event| outbox.try_send(event).is_ok()));
+/// Without a moment it waits for ever.
+async fn until(moment: Option<Instant>) {
+    match moment {
+        None => std::future::pending().await,
+        // Even a sleep of no length lasts until the timer's next tick.
+        Some(moment) if moment <= Instant::now() => {}
+        Some(moment) => sleep_until(moment).await,
     }
 }

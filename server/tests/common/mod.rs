@@ -2,11 +2,13 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use futures_util::{SinkExt, StreamExt};
+use hmac::{Hmac, Mac};
+use ludo_env::{Game, Players};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
@@ -77,9 +79,35 @@ impl Server {
         (head[9..12].parse().unwrap(), serde_json::from_str(body).unwrap_or_default())
     }
 
-    /// Asks for a table whose host is Ann, and that plays without pauses.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.data().join("ludo.sqlite")).unwrap()
+    }
+
+    pub async fn get(&self, path: &str) -> Value {
+        self.request(&format!("GET {path} HTTP/1.1"), "").await.1
+    }
+
+    /// With the usual key of `name`.
+    pub async fn get_as(&self, path: &str, name: &str) -> Value {
+        self.request(&format!("GET {path} HTTP/1.1\r\nAuthorization: Bearer {}", key_of(name)), "").await.1
+    }
+
+    /// Asks until the answer `is_wanted`.
+    pub async fn wait_for(&self, path: &str, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let began = Instant::now();
+        loop {
+            let answer = self.get(path).await;
+            if is_wanted(&answer) {
+                return answer;
+            }
+            assert!(began.elapsed() < PATIENCE, "{path} is still {answer}");
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    /// Asks for a table whose host is Ann unless it has a key, and that plays without pauses.
     pub async fn try_table(&self, mut settings: Value) -> Value {
-        settings["key"] = key_of("Ann").into();
+        settings.as_object_mut().unwrap().entry("key").or_insert(key_of("Ann").into());
         settings.as_object_mut().unwrap().entry("pace_ms").or_insert(0.into());
         self.request("POST /tables HTTP/1.1", &settings.to_string()).await.1
     }
@@ -122,6 +150,22 @@ pub fn key_of(name: &str) -> String {
     format!("the secret key of {name}")
 }
 
+/// The only row of the player called `name`.
+pub fn row_of(results: &Value, name: &str) -> Value {
+    let rows = Vec::from_iter(results["rows"].as_array().unwrap().iter().filter(|row| row["player"]["name"] == name));
+    assert_eq!(rows.len(), 1, "{name} in {results}");
+    rows[0].clone()
+}
+
+/// As the protocol's page describes it.
+pub fn secret_roll(ending: &Value, number: usize) -> u8 {
+    let keyed = Hmac::<sha2::Sha256>::new_from_slice(ending["secret"].as_str().unwrap().as_bytes()).unwrap();
+    let digest = keyed.chain_update(format!("roll {number}")).finalize().into_bytes();
+    // 256 is 4 modulo 6, and so is each higher power.
+    let high: u32 = digest[..31].iter().map(|&byte| 4 * u32::from(byte)).sum();
+    1 + ((high + u32::from(digest[31])) % 6) as u8
+}
+
 pub struct Client {
     pub socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
     /// Every event so far.
@@ -132,6 +176,11 @@ impl Client {
     pub async fn send(&mut self, message: Value) {
         // A connection that has been closed shows at the next read.
         let _ = self.socket.send(message.to_string().into()).await;
+    }
+
+    /// Sends a message that has only its type.
+    pub async fn say(&mut self, kind: &str) {
+        self.send(json!({"type": kind})).await;
     }
 
     /// `None` once the connection has ended.
@@ -155,6 +204,15 @@ impl Client {
         }
     }
 
+    pub async fn until_company(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            let company = self.until("company").await;
+            if is_wanted(&company) {
+                return company;
+            }
+        }
+    }
+
     /// The code with which `message` is refused.
     pub async fn refusal(&mut self, message: Value) -> Value {
         self.send(message).await;
@@ -167,10 +225,33 @@ impl Client {
 
     /// Answers every question. Returns the ending, or `None` if the connection ends first.
     pub async fn play_on(&mut self) -> Option<Value> {
+        self.play_until(|event| event["type"] == "ending").await
+    }
+
+    pub async fn play_until_a_side_is_home(&mut self) {
+        while self.game().finishing_order().is_empty() {
+            self.play_until(|event| event["type"] == "move").await.unwrap();
+        }
+    }
+
+    /// The game as it was told since the latest snapshot, which must be that of the start.
+    pub fn game(&self) -> Game {
+        let snapshot = self.heard.iter().rfind(|event| event["type"] == "snapshot").unwrap();
+        let rules = serde_json::from_value(snapshot["rules"].clone()).unwrap();
+        let players = Players::try_from(snapshot["company"]["seats"].as_array().unwrap().len() as i64).unwrap();
+        let rolls = self.moves().map(|event| serde_json::from_value(event["roll"].clone()).unwrap()).collect();
+        let mut game = Game::with_rolls(rules, players, snapshot["game"]["starter"].as_u64().unwrap() as usize, rolls);
+        for event in self.moves() {
+            game.play(event["piece"].as_u64().map(|piece| piece as usize)).unwrap();
+        }
+        game
+    }
+
+    pub async fn play_until(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
         loop {
             match self.next().await? {
                 event if event["op"] == "choose" => self.answer(&event).await,
-                event if event["type"] == "ending" => return Some(event),
+                event if is_wanted(&event) => return Some(event),
                 _ => {}
             }
         }

@@ -8,6 +8,9 @@ import { seatName } from "./seats.js";
 /** These have a field of their own, outside the list of options. */
 const LENGTH_OPTIONS = ["pieces", "play_on"];
 
+/** Options as a form has them, which may clash. */
+type Settings = { [name in keyof RuleOptions]?: unknown };
+
 export function field(name: string): HTMLInputElement {
   return byId<HTMLFormElement>("setup-form").elements.namedItem(name) as HTMLInputElement;
 }
@@ -58,20 +61,28 @@ function menuName(seat: string): string {
   return seat === NETWORK ? "Skill 10" : seatName(seat);
 }
 
+/** How `rules` differ from classic, but for the length of the game. An option that is left out has its first value. */
+export function rulesInWords(ludo: Ludo, rules: Settings): string {
+  const classic = ludo.rules();
+  const differences = ludo.ruleChoices().options.flatMap(({ name, meaning, values, value_meanings }) => {
+    const setting = String(rules[name] ?? values[0]);
+    if (LENGTH_OPTIONS.includes(name) || setting === String(classic[name] ?? values[0])) return [];
+    const own = value_meanings[values.map(String).indexOf(setting)];
+    return own ?? (typeof values[0] === "boolean" ? meaning : `${setting}: ${meaning}`);
+  });
+  return differences.join(" ") || "No square is safe, and two pieces make a wall.";
+}
+
 /** Says what each menu's setting means, and how the rules differ from classic. */
 function explainRules(ludo: Ludo): void {
-  const differences = [];
-  const classic = ludo.rules();
+  const settings: Settings = {};
   for (const { name, meaning, values, value_meanings } of ludo.ruleChoices().options) {
-    if (LENGTH_OPTIONS.includes(name)) continue;
     const isSwitch = typeof values[0] === "boolean";
-    const setting = isSwitch ? String(field(name).checked) : field(name).value;
-    const own = value_meanings[values.map(String).indexOf(setting)];
-    if (!isSwitch) byId(`meaning-${name}`).textContent = own ?? meaning;
-    if (setting !== String(classic[name] ?? values[0]))
-      differences.push(own ?? (isSwitch ? meaning : `${setting}: ${meaning}`));
+    settings[name] = isSwitch ? field(name).checked : field(name).value;
+    if (isSwitch || LENGTH_OPTIONS.includes(name)) continue;
+    byId(`meaning-${name}`).textContent = value_meanings[values.map(String).indexOf(field(name).value)] ?? meaning;
   }
-  byId("rules-meaning").textContent = differences.join(" ") || "No square is safe, and two pieces make a wall.";
+  byId("rules-meaning").textContent = rulesInWords(ludo, settings);
 }
 
 /** The options of a menu of seats. */

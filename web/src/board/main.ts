@@ -6,7 +6,7 @@ import { startEngine } from "./engine.js";
 import { addEvaluator, restoreEvaluators, showEvaluators } from "./evaluators.js";
 import { type Game, NETWORK, PERSON } from "./game.js";
 import { listenToKeys } from "./keys.js";
-import { downloadRecord, readGame, recordText, splitRecords } from "./records.js";
+import { downloadRecord, linkedRecord, readGame, recordText, splitRecords } from "./records.js";
 import { Replay } from "./replay.js";
 import { claimSaved, isTakenOver, loadSitting, newSitting, type Sitting } from "./saved-game.js";
 import { dropped } from "./seats.js";
@@ -35,6 +35,8 @@ function leave(mode: "play" | "replay"): void {
 
 function play(sitting: Sitting): void {
   leave("play");
+  // A reload must now find this game, and not a replay that a link once opened.
+  if (linkedRecord() !== null) history.replaceState(null, "", location.pathname);
   live = sitting;
   fast.checked = sitting.fast;
   table = new Table(sitting, {
@@ -47,9 +49,26 @@ function play(sitting: Sitting): void {
   table.resume();
 }
 
-function playSaved(): void {
+function savedSitting(): Sitting {
   const usual: GameRecord = { rules: "classic", agents: [PERSON, NETWORK], seed: randomSeed(), moves: [] };
-  play(loadSitting(ludo) ?? newSitting(ludo, usual, fast.checked));
+  return loadSitting(ludo) ?? newSitting(ludo, usual, fast.checked);
+}
+
+function playSaved(): void {
+  play(savedSitting());
+}
+
+/** Opens the replay that a link leads to, which leaves the saved game alone, or else goes on with that game. */
+function begin(): void {
+  const line = linkedRecord();
+  live = savedSitting();
+  records = line === null ? [] : [line];
+  try {
+    if (line !== null) openReplay(readGame(ludo, records, 1));
+  } catch (error) {
+    notify(`Cannot open the link's ${messageOf(error)}`);
+  }
+  if (replay === undefined) play(live);
 }
 
 /** Stops this tab's game, which another tab has taken over. */
@@ -155,4 +174,5 @@ listenToKeys((piece) => table?.pick(piece));
 await restoreEvaluators(ludo);
 showTally();
 showShelf();
-playSaved();
+begin();
+window.onhashchange = begin;

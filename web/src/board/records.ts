@@ -18,6 +18,16 @@ export function downloadLine(line: string, label: string | number): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** The end of a link that opens the board on the replay of a record's `line`. */
+export function replayFragment(line: string): string {
+  return `#${new URLSearchParams({ record: line })}`;
+}
+
+/** The line that this page's address holds, if any. */
+export function linkedRecord(): string | null {
+  return new URLSearchParams(location.hash.slice(1)).get("record");
+}
+
 /** The file as text, whether it is UTF-8 or UTF-16; `undefined` if it does not start like a record. */
 export function recordText(bytes: ArrayBuffer): string | undefined {
   const start = bytes.slice(0, 400);

@@ -2,7 +2,8 @@
 
 import type { Mistake, Review } from "../index.js";
 import { byId, html, percent } from "./dom.js";
-import { capitalised, type Game, PERSON } from "./game.js";
+import { capitalised, type Game } from "./game.js";
+import { isPerson } from "./seats.js";
 import { points, who } from "./words.js";
 
 const WORST_SHOWN = 4;
@@ -12,7 +13,7 @@ const LEAST_SHOWN = 0.0005;
 /** A button for each of the worst moves of the people, or of all if none plays. */
 export function mistakeButtons(game: Game, review: Review, onOpen: (number: number) => void): HTMLElement[] {
   const matters = ({ seat, lost }: Mistake): boolean =>
-    lost >= LEAST_SHOWN && (game.seats[seat] === PERSON || !game.seats.includes(PERSON));
+    lost >= LEAST_SHOWN && (isPerson(game.seats[seat]) || !game.seats.some(isPerson));
   const button = ({ number, seat, roll, played, best, lost }: Mistake): HTMLElement => {
     const made = html(
       "button",

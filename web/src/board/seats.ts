@@ -20,8 +20,12 @@ export const BOT = "bot";
 export const SKILLS = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((skill) => `${NETWORK}:skill=${skill}`);
 export const COMPUTERS = [...LEVELS, ...SKILLS, NETWORK];
 
+export function isPerson(seat: string): boolean {
+  return seat === PERSON || seat === "person" || seat.startsWith("person:");
+}
+
 export function seatName(seat: string): string {
-  if (seat === PERSON) return "Person";
+  if (seat === PERSON || seat === "person") return "Person";
   if (seat === BOT) return "Remote bot";
   // As an online table names them.
   if (seat.startsWith("person:")) return seat.slice("person:".length);

@@ -36,16 +36,17 @@ export function peek(key: string): string | null {
   }
 }
 
-export function store(key: string, value: object): void {
-  write(key, JSON.stringify({ format_version: FORMAT_VERSION, ...value }));
+/** Returns whether it is kept. If not, the person is told, unless the caller `isQuiet` and has another way. */
+export function store(key: string, value: object, { isQuiet = false } = {}): boolean {
+  return write(key, JSON.stringify({ format_version: FORMAT_VERSION, ...value }), isQuiet);
 }
 
-function write(key: string, text: string): boolean {
+function write(key: string, text: string, isQuiet = false): boolean {
   try {
     localStorage.setItem(key, text);
     return true;
   } catch (error) {
-    notify(`This browser will not keep the game (${messageOf(error)}). Download it to keep it.`);
+    if (!isQuiet) notify(`This browser will not keep the game (${messageOf(error)}). Download it to keep it.`);
     return false;
   }
 }

@@ -5,7 +5,7 @@ import { byId, html, messageOf, notify } from "./dom.js";
 import type { Game } from "./game.js";
 import { moveButtons, type Offer, showSides } from "./panel.js";
 import { think } from "./thinker.js";
-import { result, standings, who } from "./words.js";
+import { resultOnBoard, standings, who } from "./words.js";
 
 const LOG_LINES = 4;
 
@@ -20,6 +20,8 @@ export interface Moment {
   /** Buttons in place of the moves. */
   buttons?: HTMLElement[];
   notes?: string[];
+  /** For a game whose result and places are not the board's to tell, as when a player has resigned. */
+  result?: string;
 }
 
 export interface Viewing {
@@ -55,17 +57,18 @@ export class View {
     this.chances = this.chances.slice(0, rolls + 1);
   }
 
-  show({ rolls, roll, waitingFor, offer, buttons = [], notes = [] }: Moment): void {
+  show({ rolls, roll, waitingFor, offer, buttons = [], notes = [], result }: Moment): void {
     const { game } = this;
     const position = game.positions[rolls];
-    const isEnd = rolls === game.length && game.played.isOver;
+    const isEnd = result !== undefined || (rolls === game.length && game.played.isOver);
     const marked = offer?.moves.map((move) => move.piece) ?? [];
     this.rolls = rolls;
     this.board.show(position, (isEnd ? game.played.rolls.at(-1) : roll) ?? 0, game.movingSide(rolls), marked);
     const doing = roll === undefined ? "to roll" : `rolled ${roll}${waitingFor === "piece" ? ": pick a piece" : ""}`;
-    byId("status").textContent = isEnd ? result(game) : `${who(game, position.turn)} ${doing}`;
+    byId("status").textContent = isEnd ? (result ?? resultOnBoard(game)) : `${who(game, position.turn)} ${doing}`;
     byId("moves").replaceChildren(...(offer ? moveButtons(game, rolls, offer) : buttons));
-    byId("notes").replaceChildren(...[...standings(game, rolls), ...notes].map((note) => html("li", {}, note)));
+    const places = result === undefined ? standings(game, rolls) : [];
+    byId("notes").replaceChildren(...[...places, ...notes].map((note) => html("li", {}, note)));
     const latest = Array.from({ length: Math.min(rolls, LOG_LINES) }, (_, back) => game.story(rolls - 1 - back));
     byId("log").replaceChildren(...latest.map((story) => html("li", {}, story)));
     document.body.dataset.waiting = isEnd ? "over" : (waitingFor ?? "nothing");

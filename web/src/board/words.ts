@@ -22,7 +22,7 @@ export function who(game: Game, seat: number): string {
   return game.seats[seat] === game.colour(seat) ? colour : `${colour} (${seatName(game.seats[seat])})`;
 }
 
-export function result(game: Game): string {
+export function resultOnBoard(game: Game): string {
   const winners = game.winners();
   if (winners.length === 1) return `${who(game, winners[0])} wins!`;
   return `${capitalised(winners.map((seat) => game.colour(seat)).join(" and "))} win!`;

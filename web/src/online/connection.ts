@@ -4,6 +4,8 @@ import type { Refusal, TableEvent } from "./protocol.js";
 
 /** The server sends something at least every 15 seconds. */
 const LONGEST_SILENCE_MS = 40_000;
+/** It answers whatever is sent at once. */
+const LONGEST_ANSWER_MS = 4000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 /** Trying again may mend these. */
@@ -21,28 +23,36 @@ export class Connection {
   private timer?: ReturnType<typeof setTimeout>;
   private retryMs = FIRST_RETRY_MS;
   private joining = {};
+  private isIn = false;
 
   constructor(
     private readonly address: string,
     private readonly listener: Listener,
   ) {
     addEventListener("offline", () => this.socket && this.retry());
+    // A socket that died while the device slept looks open until something is sent.
+    addEventListener("online", () => this.check());
+    addEventListener("pageshow", () => this.check());
+    document.addEventListener("visibilitychange", () => document.hidden || this.check());
+  }
+
+  get isOpen(): boolean {
+    return this.isIn && this.socket?.readyState === WebSocket.OPEN;
   }
 
   join(joining: object = this.joining): void {
     this.close();
     this.joining = joining;
     const socket = new WebSocket(this.address);
-    let isIn = false;
     this.socket = socket;
     this.expectMore();
-    socket.onopen = (): void => this.send({ type: "join", ...joining });
+    socket.onopen = (): void => socket.send(JSON.stringify({ type: "join", ...joining }));
     socket.onclose = (): void => this.retry();
     socket.onmessage = ({ data }): void => {
       const event: TableEvent = JSON.parse(data);
       this.expectMore();
-      if (isIn || event.type !== "error") {
-        isIn = true;
+      if (this.isIn || event.type !== "error") {
+        this.isIn = true;
         this.retryMs = FIRST_RETRY_MS;
         this.listener.onEvent(event);
       } else if (PASSING.includes(event.code)) {
@@ -56,18 +66,28 @@ export class Connection {
 
   /** What cannot be sent now is dropped. The next snapshot shows what is still wanted. */
   send(message: object): void {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    if (!this.isOpen) return;
+    this.socket?.send(JSON.stringify(message));
+    this.expectMore(LONGEST_ANSWER_MS);
   }
 
   close(): void {
     clearTimeout(this.timer);
     if (this.socket) Object.assign(this.socket, { onclose: null, onmessage: null }).close();
     this.socket = undefined;
+    this.timer = undefined;
+    this.isIn = false;
   }
 
-  private expectMore(): void {
+  private check(): void {
+    const isBetweenTries = this.socket === undefined && this.timer !== undefined;
+    if (isBetweenTries) this.join();
+    else this.send({ type: "ping" });
+  }
+
+  private expectMore(within = LONGEST_SILENCE_MS): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.retry(), LONGEST_SILENCE_MS);
+    this.timer = setTimeout(() => this.retry(), within);
   }
 
   private retry(cause?: string): void {

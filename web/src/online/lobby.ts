@@ -5,35 +5,72 @@ import { startEngine } from "../board/engine.js";
 import { capitalised, PERSON } from "../board/game.js";
 import { bindGameForm, field, readRules, readSeats, showClash } from "../board/game-form.js";
 import { BOT, COMPUTERS } from "../board/seats.js";
-import { keepVisit, newKey } from "./memory.js";
+import type { RuleOptions } from "../index.js";
+import { bindKeyCard, showOwnTables } from "./own.js";
+import { carryKeyAcrossLinks, followPrivateLink, goTo, ownKey } from "./player.js";
+import { ask } from "./server.js";
 
-const ludo = await startEngine();
-
-async function openTable(): Promise<void> {
-  const key = newKey();
-  const wanted = {
-    key,
-    rules: readRules(ludo),
-    seats: readSeats(),
-    password: field("password").value,
-    counted: field("counted").checked,
-    pace_ms: Number(field("pace").value),
-  };
-  const response = await fetch("/tables", { method: "POST", body: JSON.stringify(wanted) });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.message);
-  keepVisit(answer.table, { key });
-  location.assign(answer.link);
+/** The form but for its password. The tab's history keeps it, so that Back finds it as it was. */
+interface Choices {
+  rules: RuleOptions;
+  seats: string[];
+  counted: boolean;
+  pace_ms: number;
+  move_seconds: number | null;
 }
 
+followPrivateLink();
+carryKeyAcrossLinks();
+bindKeyCard("/");
+showOwnTables();
+const ludo = await startEngine();
+const earlier: Choices | undefined = history.state?.choices;
+let isOpening = false;
+
+function readChoices(): Choices {
+  return {
+    rules: readRules(ludo),
+    seats: readSeats(),
+    counted: field("counted").checked,
+    pace_ms: Number(field("pace").value),
+    move_seconds: Number(field("move_seconds").value) || null,
+  };
+}
+
+async function openTable(): Promise<void> {
+  if (isOpening) return;
+  isOpening = true;
+  try {
+    const body = { ...readChoices(), key: ownKey(), password: field("password").value };
+    goTo((await ask<{ link: string }>("/tables", { body })).link);
+  } catch (error) {
+    isOpening = false;
+    notify(`No table was opened. ${capitalised(messageOf(error))}.`);
+  }
+}
+
+if (earlier) {
+  field("counted").checked = earlier.counted;
+  field("pace").value = String(earlier.pace_ms);
+  field("move_seconds").value = String(earlier.move_seconds ?? "");
+}
 bindGameForm(ludo, {
-  seats: [PERSON, PERSON],
-  rules: ludo.rules(),
+  seats: earlier?.seats ?? [PERSON, PERSON],
+  rules: earlier?.rules ?? ludo.rules(),
   choicesFor: () => [PERSON, BOT, ...COMPUTERS],
-  onChange: (_, clash) => showClash(clash),
+  onChange: (rules, clash) => {
+    showClash(clash);
+    if (rules) history.replaceState({ ...history.state, choices: readChoices() }, "");
+  },
 });
 byId("status").textContent = "A new table";
 byId("setup-form").onsubmit = (event): void => {
   event.preventDefault();
-  openTable().catch((error) => notify(`No table was opened. ${capitalised(messageOf(error))}.`));
+  openTable();
+};
+// Back may bring this very page out of the browser's cache.
+window.onpageshow = ({ persisted }): void => {
+  if (!persisted) return;
+  isOpening = false;
+  showOwnTables();
 };

@@ -2,12 +2,21 @@
 
 import type { RuleOptions } from "../index.js";
 
-export interface Seat {
+/** What a reader may know of a player. */
+export interface Player {
   kind: "person" | "bot" | "agent";
-  /** `null` while the seat is open. */
+  /** `null` for an open seat, and for someone who is not named in public. */
   name: string | null;
+  tag: string | null;
+}
+
+export interface Seat extends Player {
   connected: boolean;
+  awaited: boolean;
   away: boolean;
+  resigned: boolean;
+  can_claim: boolean;
+  time_left_ms: number | null;
 }
 
 export interface Company {
@@ -15,16 +24,19 @@ export interface Company {
   host: string | null;
   seats: Seat[];
   watchers: string[];
+  next_table: string | null;
 }
 
 /** The roll on the board. */
-export type Next = { seat: number; roll: number } | null;
+export type Next = { seat: number; roll: number; time_left_ms: number | null } | null;
 
 export interface Ending {
   type: "ending";
+  finishing_order: number[];
+  winners: number[];
+  left: number[];
   counted: boolean;
-  seed: number;
-  salt: string;
+  secret: string;
   record: string;
 }
 
@@ -32,8 +44,12 @@ export interface Snapshot {
   type: "snapshot";
   you: string;
   rules: RuleOptions;
+  rules_name: string;
   counted: boolean;
-  seed_hash: string;
+  password: boolean;
+  move_seconds: number;
+  secret_hash: string;
+  first_secret_roll: number;
   company: Company;
   game: { starter: number; rolls: number[]; moves: (number | null)[]; next: Next } | null;
   ending: Ending | null;
@@ -60,3 +76,9 @@ export interface Choose {
 }
 
 export type TableEvent = Snapshot | Company | Moved | Ending | Choose | Refusal | { type: "heartbeat" };
+
+/** The answer to `Choose`. */
+export interface Answer {
+  id: number;
+  piece: number;
+}

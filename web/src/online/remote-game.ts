@@ -1,14 +1,18 @@
 // A table's game on the page, from one snapshot on.
 
-import { byId, clearOldNews, messageOf, notify } from "../board/dom.js";
+import { byId, html, messageOf, notify } from "../board/dom.js";
 import { Game } from "../board/game.js";
-import { downloadLine } from "../board/records.js";
+import { downloadLine, replayFragment } from "../board/records.js";
 import { think } from "../board/thinker.js";
 import { View } from "../board/view.js";
 import type { Explanation, Ludo } from "../index.js";
-import { markTurn, seatLabel, seatOf, showCompany, type Viewer } from "./company.js";
+import { countdown } from "./clock.js";
+import { markTurn, type Stage, seatOf, showCompany } from "./company.js";
 import { checkDice } from "./fairness.js";
+import { recordLabel } from "./names.js";
 import type { Company, Ending, Moved, Next, Snapshot } from "./protocol.js";
+import type { Pledge } from "./visit.js";
+import { absences, closingNotes, result, terms } from "./words.js";
 
 const STEP_MS = 80;
 
@@ -17,43 +21,69 @@ export class RemoteGame {
   private view: View;
   private company: Company;
   private next: Next;
+  /** When the time for the choice on the board runs out, on this device's clock. */
+  private deadline?: number;
   /** The number of the roll that the server has asked us to play. */
   private asked?: number;
   private hint?: Explanation[];
-  private closingNotes: string[] = [];
+  private closing?: { status: string; notes: string[] };
 
   constructor(
-    private readonly ludo: Ludo,
+    ludo: Ludo,
     private readonly snapshot: Snapshot,
+    heardAt: number,
+    private readonly link: string,
     private readonly send: (action: object) => void,
+    private readonly onPick: (piece: number) => void,
   ) {
-    const { rules, company, game, counted } = snapshot;
+    const { rules, company, game } = snapshot;
     const played = ludo.game({ rules, players: company.seats.length, starter: game?.starter ?? 0 });
     for (const [number, piece] of game?.moves.entries() ?? []) played.play(game?.rolls[number] ?? 0, piece);
     this.game = new Game(ludo, played);
     this.company = company;
     this.next = game?.next ?? null;
     this.view = this.newView();
-    byId("terms").textContent = counted ? "This game counts, so it has no hints." : "This game does not count.";
-    byId("download").hidden = true;
-    this.seat(company);
+    byId("terms").replaceChildren(...terms(ludo, this.game, snapshot).map((term) => html("li", {}, term)));
+    this.seat(company, heardAt);
+  }
+
+  get stage(): Stage {
+    if (this.snapshot.game === null) return "waiting";
+    return this.next === null ? "over" : "playing";
+  }
+
+  /** -1 for someone who watches. */
+  get ownSeat(): number {
+    return seatOf(this.snapshot.you, this.company);
+  }
+
+  /** The link of the table at which the players play again. */
+  get nextTable(): string | null {
+    return this.company.next_table;
   }
 
   close(): void {
     this.view.close();
   }
 
-  seat(company: Company): void {
+  seat(company: Company, heardAt: number): void {
     const before = this.ownSeat;
     this.company = company;
-    for (const [index, seat] of company.seats.entries()) this.game.seats[index] = seatLabel(seat);
+    for (const [index, seat] of company.seats.entries()) this.game.seats[index] = recordLabel(seat);
     if (this.ownSeat !== before) this.renewView();
-    showCompany(this.game, company, { name: this.snapshot.you, stage: this.stage, send: this.send });
+    this.setDeadline(this.next && company.seats[this.next.seat].time_left_ms, heardAt);
+    const botCommand = `python python/examples/online_bot.py ${this.link} expert --name Mine`;
+    showCompany(this.game, company, heardAt, {
+      name: this.snapshot.you,
+      stage: this.stage,
+      botCommand: botCommand + (this.snapshot.password ? " --password PASSWORD" : ""),
+      send: this.send,
+    });
     this.show();
   }
 
   /** Returns whether it was the move that was due. If not, only a new snapshot helps. */
-  async move({ number, roll, piece, next }: Moved, isHurried: boolean): Promise<boolean> {
+  async move({ number, roll, piece, next }: Moved, heardAt: number, isHurried: boolean): Promise<boolean> {
     const { played } = this.game;
     if (number !== this.game.length) return false;
     const before = played.position;
@@ -62,6 +92,7 @@ export class RemoteGame {
     this.show();
     played.play(roll, piece);
     this.next = next;
+    this.setDeadline(next?.time_left_ms ?? null, heardAt);
     if (!isHurried && !document.hidden) await this.view.board.animate(before, played.position, STEP_MS);
     this.show();
     return true;
@@ -72,10 +103,9 @@ export class RemoteGame {
     this.show();
   }
 
-  pick(piece: number): void {
-    if (!this.isOurChoice || !this.moves.some((move) => move.piece === piece)) return;
-    clearOldNews();
-    this.send({ id: this.asked, piece });
+  /** The number of the roll on the board, if we may play it with `piece`. */
+  questionFor(piece: number): number | undefined {
+    return this.isOurChoice && this.moves.some((move) => move.piece === piece) ? this.asked : undefined;
   }
 
   async askHint(): Promise<void> {
@@ -91,30 +121,25 @@ export class RemoteGame {
     }
   }
 
-  async end(ending: Ending, promisedHash: string): Promise<void> {
-    const verdict = await checkDice(this.ludo, this.game.played, promisedHash, ending);
-    this.closingNotes = [ending.counted ? "This game is in the results." : "This game does not count.", verdict];
-    // A hand-over takes a game out of the results, so only the ending knows whether it counted.
-    byId("terms").textContent = "";
-    byId("seed").textContent = `It is the hash of "${ending.seed}:${ending.salt}".`;
-    byId("download").hidden = false;
-    byId("download").onclick = (): void => downloadLine(ending.record, ending.seed);
+  end(ending: Ending, pledge: Pledge): void {
+    const { isFair, words } = checkDice(this.game.played, pledge, ending.secret);
+    this.next = null;
+    this.closing = { status: result(this.game, ending), notes: [...closingNotes(this.game, ending), words] };
+    if (isFair === false) notify(words);
+    byId("secret").textContent = `The secret was ${ending.secret}.`;
+    byId("download").onclick = (): void => downloadLine(ending.record, pledge.secretHash.slice(0, 8));
+    byId<HTMLAnchorElement>("review").href = `/static/${replayFragment(ending.record)}`;
     this.renewView();
-    this.seat(this.company);
+    this.seat(this.company, Date.now());
   }
 
-  private get stage(): Viewer["stage"] {
-    if (this.snapshot.game === null) return "waiting";
-    return this.next === null ? "over" : "playing";
-  }
-
-  /** -1 for someone who watches. */
-  private get ownSeat(): number {
-    return seatOf(this.snapshot.you, this.company);
+  private setDeadline(timeLeft: number | null, heardAt: number): void {
+    this.deadline = timeLeft === null ? undefined : heardAt + timeLeft;
   }
 
   private get isOurChoice(): boolean {
-    return this.asked === this.game.length && this.next?.seat === this.ownSeat;
+    const isOurs = this.next?.seat === this.ownSeat && !this.company.seats[this.ownSeat].away;
+    return isOurs && this.asked === this.game.length;
   }
 
   private get moves(): ReturnType<Game["movesAt"]> {
@@ -130,29 +155,64 @@ export class RemoteGame {
     // Watchers see none either, since they could tell a player.
     const hidesChances = this.stage === "waiting" || (this.snapshot.counted && this.stage === "playing");
     byId("chances-card").hidden = hidesChances;
-    return new View(this.game, {
-      onPick: (piece) => this.pick(piece),
-      ownSeat: Math.max(this.ownSeat, 0),
-      hidesChances,
-    });
+    return new View(this.game, { onPick: this.onPick, ownSeat: Math.max(this.ownSeat, 0), hidesChances });
   }
 
   private show(): void {
-    const { game, hint, isOurChoice, stage } = this;
-    const onPick = (piece: number): void => this.pick(piece);
+    const { game, hint, isOurChoice, stage, closing, onPick } = this;
+    const news = stage === "playing" ? [...absences(game, this.company, this.ownSeat), ...this.ownPass()] : [];
     this.view.show({
       rolls: game.length,
       roll: this.next?.roll,
       waitingFor: isOurChoice ? "piece" : undefined,
       offer: isOurChoice ? { moves: this.moves, hint, onPick } : undefined,
-      notes: stage === "over" ? this.closingNotes : this.ownPass(),
+      notes: closing?.notes ?? news,
+      result: closing?.status,
     });
     markTurn(this.next?.seat);
     document.body.dataset.rolls = String(game.length);
-    byId("hint").hidden = this.snapshot.counted || stage !== "playing" || this.ownSeat < 0;
-    byId<HTMLButtonElement>("hint").disabled = !isOurChoice;
-    byId("invitation").hidden = stage !== "waiting";
+    this.showClock();
+    this.showButtons();
     if (stage === "waiting") this.showWaiting();
+    // The ending is on its way, and the board alone does not say who has won.
+    if (stage === "over" && !closing) {
+      byId("status").textContent = "The game is over";
+      document.body.dataset.waiting = "nothing";
+    }
+  }
+
+  /** Who is being waited for, and how long. It stands beside the status, which a phone has in view. */
+  private showClock(): void {
+    const { deadline, next, stage } = this;
+    byId("clock").hidden = stage !== "playing";
+    if (deadline === undefined || next === null) {
+      byId("clock").replaceChildren();
+      return;
+    }
+    const { name, connected } = this.company.seats[next.seat];
+    const waitingFor = ["Waiting for ", html("bdi", {}, String(name)), connected ? "" : ", who is not connected"];
+    const subject = html("span", {}, ...(next.seat === this.ownSeat ? ["Your move"] : waitingFor));
+    byId("clock").replaceChildren(subject, countdown(deadline));
+  }
+
+  private showButtons(): void {
+    const { stage, ownSeat, company, closing } = this;
+    const own = company.seats[ownSeat];
+    const isInPlay = stage === "playing" && own !== undefined && !own.resigned && !this.game.places().includes(ownSeat);
+    const mayAskAgain = own !== undefined || company.host === this.snapshot.you;
+    const shown: Record<string, boolean> = {
+      invitation: stage === "waiting",
+      leave: stage === "waiting" && own !== undefined,
+      hint: isInPlay && !this.snapshot.counted,
+      resign: isInPlay,
+      "take-back": isInPlay && own.away,
+      claim: isInPlay && own.can_claim,
+      afterwards: closing !== undefined,
+      again: mayAskAgain || company.next_table !== null,
+    };
+    for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
+    byId<HTMLButtonElement>("hint").disabled = !this.isOurChoice;
+    byId("again").textContent = company.next_table === null ? "Play again" : "Join the next game";
   }
 
   /** Why our last roll passed, if it did. On a phone the log is out of sight. */
@@ -164,12 +224,16 @@ export class RemoteGame {
   }
 
   private showWaiting(): void {
-    const isFull = this.company.seats.every((seat) => seat.name !== null);
-    const isHost = this.company.host === this.snapshot.you;
-    const onceFull = isHost ? "Every seat is taken" : "Waiting for the host to start";
-    byId("status").textContent = isFull ? onceFull : "Send this link to the other players";
+    const { seats, host } = this.company;
+    const isHost = host === this.snapshot.you;
+    const isFull = seats.every((seat) => seat.name !== null);
+    const missing = seats.find((seat) => seat.name !== null && (seat.awaited || seat.away));
+    let status = isHost ? "Every seat is taken" : `Waiting for ${host ?? "the host"} to start`;
+    if (missing) status = `Waiting for ${missing.name}`;
+    if (!isFull) status = "Send this link to the other players";
+    byId("status").textContent = status;
     byId("begin").hidden = !isHost;
-    byId<HTMLButtonElement>("begin").disabled = !isFull;
+    byId<HTMLButtonElement>("begin").disabled = !isFull || missing !== undefined;
     document.body.dataset.waiting = "players";
   }
 }

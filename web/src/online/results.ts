@@ -2,6 +2,12 @@
 
 import { byId, html, messageOf, percent } from "../board/dom.js";
 import { capitalised } from "../board/game.js";
+import { opponentsInWords, playerName, taggedName } from "./names.js";
+import { bindKeyCard, showOwnTables } from "./own.js";
+import { carryKeyAcrossLinks, followPrivateLink } from "./player.js";
+import type { Player } from "./protocol.js";
+import { showRecentGames } from "./recent-games.js";
+import { ask } from "./server.js";
 
 interface Estimate {
   value: number;
@@ -10,9 +16,11 @@ interface Estimate {
 
 interface Row {
   game: string;
-  player: { kind: string; name: string } | null;
-  against: string;
+  player: Player | null;
+  opponents: Player[];
+  partner: Player | null;
   games: number;
+  left: number;
   broken_off: number;
   win_rate: Estimate | null;
   luck_adjusted: Estimate | null;
@@ -36,13 +44,16 @@ function figure(estimate: Estimate | null, show: (share: number) => string): HTM
   );
 }
 
-function line({ player, against, games, broken_off, win_rate, luck_adjusted, error_rate }: Row): HTMLElement {
-  const name = player ? html("bdi", {}, player.name) : html("b", {}, "All people");
+function line(row: Row): HTMLElement {
+  const { player, opponents, partner, games, left, broken_off, win_rate, luck_adjusted, error_rate } = row;
+  const name = player ? html("span", {}, ...taggedName(player)) : html("b", {}, "All people");
+  const company = `${partner ? `with ${playerName(partner)}, ` : ""}against ${opponentsInWords(opponents)}`;
+  const unplayed = [...(left > 0 ? [`left ${left}`] : []), ...(broken_off > 0 ? [`+${broken_off} broken off`] : [])];
   return html(
     "tr",
     {},
-    cell(name, `${player ? `${player.kind}, ` : ""}against ${against}`),
-    cell(String(games), broken_off > 0 ? `+${broken_off} broken off` : ""),
+    cell(name, company),
+    cell(String(games), unplayed.join(", ")),
     figure(win_rate, percent),
     figure(luck_adjusted, percent),
     figure(error_rate, (share) => (100 * share).toFixed(2)),
@@ -55,10 +66,15 @@ function card(game: string, rows: Row[]): HTMLElement {
   return html("section", { class: "card" }, html("h2", {}, capitalised(game)), html("table", {}, header, body));
 }
 
+followPrivateLink();
+carryKeyAcrossLinks();
+bindKeyCard("/");
+showOwnTables();
+showRecentGames();
+byId("only-own").onchange = (): unknown => showRecentGames();
 try {
-  const answer: { games: number; rows?: Row[]; message?: string } = await (await fetch("/results.json")).json();
-  const { games, rows, message } = answer;
-  if (rows === undefined) throw new Error(message);
+  const { games, rows, damaged } = await ask<{ games: number; rows: Row[]; damaged: number[] }>("/results.json");
+  byId("damaged").textContent = damaged.length > 0 ? `Damaged games that are left out: ${damaged.length}.` : "";
   byId("status").textContent = `Results of ${games} counted ${games === 1 ? "game" : "games"}`;
   byId("results").replaceChildren(...[...new Set(rows.map((row) => row.game))].map((game) => card(game, rows)));
 } catch (error) {
