@@ -63,7 +63,7 @@ async def answer(socket: ClientConnection, agent: ludo_rl.Agent) -> list[str]:
             table[event["type"]] = event
         elif event["type"] == "snapshot":
             if not table:
-                print(f"Seated as {event['you']}. If this program stops, the same command brings the seat back.", flush=True)
+                print(f"Seated as {event['you']}. If this stops, the same command brings the seat back.", flush=True)
                 check(agent, event)
             table |= event
         if is_ours_to_start(table):

@@ -3,8 +3,8 @@ import json
 import os
 import re
 import runpy
-import subprocess
 import sqlite3
+import subprocess
 import sys
 import time
 import urllib.request

@@ -100,7 +100,9 @@ def test_an_object_serves_wherever_its_name_does(tmp_path):
     lowest = Policy(lambda _, masks: masks.argmax(axis=1))
     pools = [net.at(1), lowest], ["net-v1@1", "beginner"]
     from_net = {"init": "net", "widths": None}
-    assert trained(tmp_path / "c", opponent=pools[0], **from_net) == trained(tmp_path / "d", opponent=pools[1], **from_net)
+    assert trained(tmp_path / "c", opponent=pools[0], **from_net) == trained(
+        tmp_path / "d", opponent=pools[1], **from_net
+    )
     results = [ludo_rl.match("fast", "easy", 40, luck_adjusted=True, judge=judge) for judge in (net, "net-v1")]
     assert results[0] == results[1]
 
