@@ -1,5 +1,6 @@
 //! Display names.
 
+use crate::player::TAG_BYTES;
 use crate::refusal::Refusal;
 use icu_casemap::CaseMapper;
 use icu_properties::CodePointSetData;
@@ -21,6 +22,10 @@ pub fn tidy(typed: &str) -> Result<String, Refusal> {
     let turns_text_round = |letter| CodePointSetData::new::<BidiControl>().contains(letter);
     if name.contains(|letter: char| letter.is_control() || turns_text_round(letter)) {
         return Err(Refusal::BadName("a name cannot hold control characters".to_owned()));
+    }
+    let is_tag = |text: &str| text.chars().take_while(char::is_ascii_hexdigit).count() >= 2 * TAG_BYTES;
+    if visible(&name).split('#').skip(1).any(is_tag) {
+        return Err(Refusal::BadName("a name cannot hold a tag; the server adds yours".to_owned()));
     }
     Ok(name)
 }
@@ -64,11 +69,21 @@ mod tests {
         }
         assert!(look_alike("Strauß", "STRAUSS") && look_alike("Al", "AI"));
         assert!(!look_alike("Ann", "Anna") && !look_alike("Zoë", "Zoe") && !look_alike("李明", "李朋"));
-        for own in ["❤\u{fe0f}", "👩\u{200d}🚀", "علی\u{200c}رضا"] {
+        for own in ["Player #1", "❤\u{fe0f}", "👩\u{200d}🚀", "علی\u{200c}رضا"] {
             assert_eq!(tidy(own).unwrap(), own);
         }
         assert_eq!(tidy("<b>a \t b</b>").unwrap(), "<b>a b</b>");
-        for bad in ["", " \u{200b} ", "\u{3164}", "\u{2800}", "\u{301}", "a\u{1b}[2J", "a\u{202e}b", &"a".repeat(25)] {
+        for bad in [
+            "",
+            " \u{200b} ",
+            "\u{3164}",
+            "\u{2800}",
+            "\u{301}",
+            "Bo #cabcd825",
+            "a\u{1b}[2J",
+            "a\u{202e}b",
+            &"a".repeat(25),
+        ] {
             assert!(tidy(bad).is_err(), "{bad:?}");
         }
     }

@@ -28,8 +28,8 @@ impl Outcome {
         let seats = 0..position.players().count();
 
         let mut left = absent.to_vec();
-        let came_back_late = |seat: &usize| !absent.contains(seat) && missed_most(game, *seat, stand_in_rolls);
-        left.extend(seats.clone().filter(came_back_late));
+        let finishers = seats.clone().filter(|&seat| position.has_won(seat) && !absent.contains(&seat));
+        left.extend(finishers.filter(|&seat| missed_most(game, seat, stand_in_rolls)));
 
         let finished = game.finishing_order();
         let place = |seat: usize| finished.iter().position(|&other| other == seat).unwrap_or(usize::MAX);
@@ -117,5 +117,8 @@ mod tests {
         let numbers = Vec::from_iter(choices.map(|(number, _)| number));
         assert_eq!(Outcome::of(&game, &[], &numbers[..numbers.len() / 2]).winners, [first]);
         assert_eq!(Outcome::of(&game, &[], &numbers[..=numbers.len() / 2]).left, [first]);
+        // Whoever is left when the others give up has not been carried there.
+        let others = Vec::from_iter((0..4).filter(|&seat| seat != first));
+        assert_eq!(Outcome::of(&game.after_rolls(numbers[0] + 1), &others, &numbers[..1]).winners, [first]);
     }
 }

@@ -68,14 +68,15 @@ async fn attend(socket: &mut WebSocket, lobby: &Arc<Lobby>, id: &str, address: I
 }
 
 async fn join<'a>(
-    Joining::Join { key, name, password, role }: Joining,
+    Joining::Join { key, name, password, role, take_back }: Joining,
     outbox: Outbox,
     lobby: &'a Arc<Lobby>,
     id: &str,
     address: IpAddr,
 ) -> Result<Guest<'a>, Refusal> {
     let door = lobby.door(id)?;
-    let arrival = Arrival { key_hash: secrets::key_hash(&key)?, name, role, knows_password: false };
+    let takes_back = take_back.unwrap_or(true);
+    let arrival = Arrival { key_hash: secrets::key_hash(&key)?, name, role, knows_password: false, takes_back };
     let mut verdict = door.ask(|verdict| Command::Join(arrival.clone(), outbox.clone(), verdict)).await;
     if let (Err(Refusal::PasswordNeeded), Some(password), Some(hash)) = (&verdict, password, &door.password_hash) {
         lobby.usage.spend(address)?;

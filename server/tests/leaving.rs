@@ -80,6 +80,8 @@ async fn a_player_who_is_out_of_time_takes_the_seat_back_in_any_of_three_ways() 
         let question = ann.until("choose").await;
         ann.until_company(|company| company["seats"][0]["away"] == true).await;
         assert!(ann.moves().any(|event| event["number"] == question["id"]));
+        let (_, reconnected) = server.knock(&table, "Ann", json!({"take_back": false})).await;
+        assert_eq!(reconnected["company"]["seats"][0]["away"], true);
         match way {
             "take_back" => ann.say(way).await,
             "late answer" => ann.answer(&question).await,
@@ -224,6 +226,8 @@ async fn playing_again_keeps_the_seats_and_the_password_and_waits_for_everyone()
     again.say("start").await;
     again.until("error").await;
     let mut bo = server.join(next, "Bo").await;
+    // So the last to come gets the die's hash before the first roll too.
+    assert!(bo.heard[0]["game"].is_null());
     let (ending, _) = tokio::join!(again.play_on(), bo.play_on());
     assert!(ending.unwrap()["record"].as_str().unwrap().contains(r#"["person:Ann","easy","person:Bo"]"#));
 }

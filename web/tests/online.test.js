@@ -115,6 +115,10 @@ test("the server moves for a host who closed the tab, until they take the seat b
 
   // Bo stays, and lets his own time run out.
   await bo.waitForSelector('#notes:has-text("Your time ran out")');
+  await bo.context().setOffline(true);
+  await bo.waitForSelector('[data-connection="lost"]');
+  await bo.context().setOffline(false);
+  await bo.waitForSelector('[data-connection="open"]');
   await bo.click("#take-back");
   await bo.waitForSelector("#claim");
   await bo.click("#hint");
@@ -154,6 +158,8 @@ test("resigning loses, two players called Ann get a row each, and they play agai
   await namesake.click("#resign-now");
   await namesake.click("#review");
   await namesake.waitForSelector('[data-mode="replay"]');
+  await namesake.locator("#moment").press("End");
+  assert.equal(await namesake.textContent("#status"), "Bo won; Ann left");
   const anns = namesake.locator('#results tr:has(bdi:text-is("Ann")) .tag');
   do await namesake.goto(new URL("results", site).href, { waitUntil: "networkidle" });
   while ((await anns.count()) < 2);

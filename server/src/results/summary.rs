@@ -187,6 +187,7 @@ fn rate(parts: &[Part], figure: fn(&Part) -> f64, interval: fn(Sample) -> [f64; 
 
 /// A ratio of two sums. Choices in one game are not independent, so the interval is over games.
 fn error_rate(parts: &[Part]) -> Option<Estimate> {
+    let parts = Vec::from_iter(parts.iter().filter(|part| part.choices > 0));
     let games = parts.len() as f64;
     let choices: f64 = parts.iter().map(|part| f64::from(part.choices)).sum();
     let value = parts.iter().map(|part| part.lost).sum::<f64>() / choices;
@@ -329,6 +330,12 @@ mod tests {
         };
         assert_eq!(counts(Audience::Public), [" 3 1", "Ann 1 0", "Ann 1 1", "Bob 2 1"]);
         assert_eq!(counts(Audience::Owner), [" 3 1", "Ann 1 0", "Ann 1 1", "Cy 1 0", "Hidden 3 1"]);
+    }
+
+    #[test]
+    fn a_game_without_a_choice_does_not_narrow_the_error_rate() {
+        let games = [against_medium(&played(3), &[]), against_medium(&played(3).after_rolls(0), &[1])];
+        assert_eq!(results(games, Audience::Public).rows[0].error_rate.unwrap().interval, [0.0, 1.0]);
     }
 
     #[test]

@@ -29,6 +29,7 @@ pub enum Joining {
         password: Option<String>,
         #[serde(default)]
         role: Role,
+        take_back: Option<bool>,
     },
 }
 

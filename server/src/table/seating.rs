@@ -11,6 +11,8 @@ pub struct Arrival {
     pub name: Option<String>,
     pub role: Role,
     pub knows_password: bool,
+    /// Whether a player who is out of time is back by this.
+    pub takes_back: bool,
 }
 
 impl Seat {
@@ -28,7 +30,7 @@ impl Seat {
 impl Table {
     /// Adds a newcomer, in the first open seat of its kind if it wants one. Returns its name.
     pub(super) fn admit(&mut self, arrival: &Arrival, is_connected: impl Fn(&str) -> bool) -> Result<String, Refusal> {
-        let Arrival { key_hash, name, role, knows_password } = arrival;
+        let Arrival { key_hash, name, role, knows_password, .. } = arrival;
         if self.password_hash.is_some() && !knows_password && *key_hash != self.host_key_hash {
             return Err(Refusal::PasswordNeeded);
         }
@@ -106,12 +108,11 @@ impl Table {
         Ok(())
     }
 
-    /// Whoever opened the table, or else the first seated member who is present, or else the first watcher.
+    /// Whoever opened the table, or else the seated member who came first, or else such a watcher, if they are present.
     pub(super) fn host(&self, is_present: impl Fn(&str) -> bool) -> Option<&str> {
         let opener = self.member_with(&self.host_key_hash).map(|member| member.name.as_str());
-        let seated = self.seats.iter().filter_map(Seat::member).filter(|name| !self.is_awaited(name));
-        let watchers = self.members.iter().map(|member| member.name.as_str());
-        let watchers = watchers.filter(|name| self.seat_of(name).is_none());
+        let names = self.members.iter().map(|member| member.name.as_str()).filter(|name| !self.is_awaited(name));
+        let (seated, watchers): (Vec<_>, Vec<_>) = names.partition(|name| self.seat_of(name).is_some());
         opener.into_iter().chain(seated).chain(watchers).find(|name| is_present(name))
     }
 

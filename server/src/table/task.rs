@@ -156,16 +156,12 @@ impl TableTask {
         };
         self.room.check_space(&name, |name| table.seat_of(name))?;
 
-        let comes_back = self.can_take_back(&name);
+        let comes_back = arrival.takes_back && self.can_take_back(&name);
         if comes_back {
             table.take_back(&name, &self.game)?;
         }
         let was_awaited = table.is_awaited(&name);
         table.awaited.retain(|awaited| *awaited != name);
-        if was_awaited {
-            // Coming is agreeing to play again, so the last to come starts the game. If one has gone since, the host must.
-            let _ = table.start(|other| other != name && !self.room.is_connected(other));
-        }
         if known.is_none() || comes_back || was_awaited {
             self.change(table).await?;
         }
@@ -176,6 +172,12 @@ impl TableTask {
             let _ = outbox.try_send(event.to_string().into());
         }
         self.tell_company();
+
+        // Coming is agreeing to play again, so the last to come starts the game. If that fails, the host can.
+        let mut table = self.table.clone();
+        if was_awaited && table.start(|other| !self.room.is_connected(other)).is_ok() {
+            let _ = self.change(table).await;
+        }
         Ok(name)
     }
 

@@ -68,7 +68,7 @@ export function rulesInWords(ludo: Ludo, rules: Settings): string {
     const setting = String(rules[name] ?? values[0]);
     if (LENGTH_OPTIONS.includes(name) || setting === String(classic[name] ?? values[0])) return [];
     const own = value_meanings[values.map(String).indexOf(setting)];
-    return own ?? (typeof values[0] === "boolean" ? meaning : `${setting}: ${meaning}`);
+    return own ?? (typeof values[0] === "boolean" ? meaning : `${meaning.replace(/\.$/, "")}: ${setting}.`);
   });
   return differences.join(" ") || "No square is safe, and two pieces make a wall.";
 }

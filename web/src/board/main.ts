@@ -6,7 +6,7 @@ import { startEngine } from "./engine.js";
 import { addEvaluator, restoreEvaluators, showEvaluators } from "./evaluators.js";
 import { type Game, NETWORK, PERSON } from "./game.js";
 import { listenToKeys } from "./keys.js";
-import { downloadRecord, linkedRecord, readGame, recordText, splitRecords } from "./records.js";
+import { downloadRecord, linked, readGame, recordText, splitRecords } from "./records.js";
 import { Replay } from "./replay.js";
 import { claimSaved, isTakenOver, loadSitting, newSitting, type Sitting } from "./saved-game.js";
 import { dropped } from "./seats.js";
@@ -36,7 +36,7 @@ function leave(mode: "play" | "replay"): void {
 function play(sitting: Sitting): void {
   leave("play");
   // A reload must now find this game, and not a replay that a link once opened.
-  if (linkedRecord() !== null) history.replaceState(null, "", location.pathname);
+  if (linked("record") !== undefined) history.replaceState(null, "", location.pathname);
   live = sitting;
   fast.checked = sitting.fast;
   table = new Table(sitting, {
@@ -60,11 +60,11 @@ function playSaved(): void {
 
 /** Opens the replay that a link leads to, which leaves the saved game alone, or else goes on with that game. */
 function begin(): void {
-  const line = linkedRecord();
+  const line = linked("record");
   live = savedSitting();
-  records = line === null ? [] : [line];
+  records = line === undefined ? [] : [line];
   try {
-    if (line !== null) openReplay(readGame(ludo, records, 1));
+    if (line !== undefined) openReplay(readGame(ludo, records, 1), 0, undefined, linked("result"));
   } catch (error) {
     notify(`Cannot open the link's ${messageOf(error)}`);
   }
@@ -81,13 +81,13 @@ function giveWay(): void {
   });
 }
 
-function openReplay(game: Game, rolls = 0, review?: Review): void {
+function openReplay(game: Game, rolls = 0, review?: Review, result?: string): void {
   leave("replay");
   notify("");
   byId("game-choice").hidden = records.length < 2;
   byId("game-count").textContent = `of ${records.length}`;
   gameNumber.max = String(records.length);
-  replay = new Replay(game, rolls, review);
+  replay = new Replay(game, rolls, review, result);
   scrollTo({ top: 0 });
 }
 

@@ -18,14 +18,14 @@ export function downloadLine(line: string, label: string | number): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** The end of a link that opens the board on the replay of a record's `line`. */
-export function replayFragment(line: string): string {
-  return `#${new URLSearchParams({ record: line })}`;
+/** The end of a link that opens the board on the replay of a record's `line`, with a `result` if its moves do not give it. */
+export function replayFragment(line: string, result?: string): string {
+  return `#${new URLSearchParams({ record: line, ...(result && { result }) })}`;
 }
 
-/** The line that this page's address holds, if any. */
-export function linkedRecord(): string | null {
-  return new URLSearchParams(location.hash.slice(1)).get("record");
+/** What this page's address holds of a replay, if anything. */
+export function linked(part: "record" | "result"): string | undefined {
+  return new URLSearchParams(location.hash.slice(1)).get(part) ?? undefined;
 }
 
 /** The file as text, whether it is UTF-8 or UTF-16; `undefined` if it does not start like a record. */

@@ -13,11 +13,12 @@ export class Replay {
   private readonly hints = new Map<number, Explanation[]>();
   private isClosed = false;
 
-  /** Opens after `rolls` rolls. It works out the `review` unless it is given. */
+  /** Opens after `rolls` rolls. It works out the `review` unless it is given. A `result` overrules the board's. */
   constructor(
     readonly game: Game,
     rolls = 0,
     review?: Review,
+    private readonly result?: string,
   ) {
     this.view = new View(game);
     this.slider.max = String(game.length);
@@ -41,7 +42,7 @@ export class Replay {
     byId("moment-text").textContent = `${rolls} of ${game.length} rolls`;
     // The roll after the last one was never made, and a game that goes on may still meet it.
     if (rolls === game.length) {
-      this.view.show({ rolls });
+      this.view.show({ rolls, result: this.result });
       return;
     }
     const offer = { moves: game.movesAt(rolls), hint: this.hints.get(rolls), played: game.played.pieces[rolls] };

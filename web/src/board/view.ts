@@ -22,6 +22,8 @@ export interface Moment {
   notes?: string[];
   /** For a game whose result and places are not the board's to tell, as when a player has resigned. */
   result?: string;
+  /** The seats that get no place by finishing. */
+  unplaced?: number[];
 }
 
 export interface Viewing {
@@ -57,7 +59,7 @@ export class View {
     this.chances = this.chances.slice(0, rolls + 1);
   }
 
-  show({ rolls, roll, waitingFor, offer, buttons = [], notes = [], result }: Moment): void {
+  show({ rolls, roll, waitingFor, offer, buttons = [], notes = [], result, unplaced = [] }: Moment): void {
     const { game } = this;
     const position = game.positions[rolls];
     const isEnd = result !== undefined || (rolls === game.length && game.played.isOver);
@@ -67,7 +69,7 @@ export class View {
     const doing = roll === undefined ? "to roll" : `rolled ${roll}${waitingFor === "piece" ? ": pick a piece" : ""}`;
     byId("status").textContent = isEnd ? (result ?? resultOnBoard(game)) : `${who(game, position.turn)} ${doing}`;
     byId("moves").replaceChildren(...(offer ? moveButtons(game, rolls, offer) : buttons));
-    const places = result === undefined ? standings(game, rolls) : [];
+    const places = result === undefined ? standings(game, rolls, unplaced) : [];
     byId("notes").replaceChildren(...[...places, ...notes].map((note) => html("li", {}, note)));
     const latest = Array.from({ length: Math.min(rolls, LOG_LINES) }, (_, back) => game.story(rolls - 1 - back));
     byId("log").replaceChildren(...latest.map((story) => html("li", {}, story)));

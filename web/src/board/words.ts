@@ -29,8 +29,9 @@ export function resultOnBoard(game: Game): string {
 }
 
 /** Who has finished after `rolls` rolls, where the others play on. */
-export function standings(game: Game, rolls: number): string[] {
-  const places = game.rules.play_on && game.seats.length > 2 ? game.places(rolls) : [];
+export function standings(game: Game, rolls: number, unplaced: number[]): string[] {
+  const finished = game.rules.play_on && game.seats.length > 2 ? game.places(rolls) : [];
+  const places = finished.filter((seat) => !unplaced.includes(seat));
   return places.length === 0 ? [] : [places.map((seat, place) => `${PLACES[place]}: ${who(game, seat)}`).join(", ")];
 }
 

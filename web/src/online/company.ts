@@ -15,8 +15,8 @@ export type Stage = "waiting" | "playing" | "over";
 export interface Viewer {
   name: string;
   stage: Stage;
-  /** The command that seats a remote bot here. */
-  botCommand: string;
+  link: string;
+  hasPassword: boolean;
   send: (action: object) => void;
 }
 
@@ -60,7 +60,11 @@ function handOverForm(index: number, colour: string, { send }: Viewer): HTMLElem
   return html("div", { class: "controls" }, menu, button);
 }
 
-function botHelp({ botCommand }: Viewer): HTMLElement[] {
+function botHelp({ name }: Seat, { link, hasPassword }: Viewer): HTMLElement[] {
+  // The example's key follows from its name, so a seat that is kept needs the same one. Shells read other signs differently.
+  const isPlain = name !== null && /^[\p{L}\p{N}][\p{L}\p{N} _.-]*$/u.test(name);
+  const words = [`python python/examples/online_bot.py ${link} expert`, `--name "${isPlain ? name : "Mine"}"`];
+  const botCommand = [...words, ...(hasPassword ? ["--password PASSWORD"] : [])].join(" ");
   return [
     html(
       "small",
@@ -83,7 +87,7 @@ export function showCompany(game: Game, company: Company, heardAt: number, viewe
     const item = html("li", { class: colour }, sideIcon(game, index), who, ...presence(seat, viewer.stage, heardAt));
     if (viewer.stage !== "waiting") return item;
     item.append(...sitButton(seat, index, viewer));
-    if (seat.kind === "bot" && !seat.connected) item.append(...botHelp(viewer));
+    if (seat.kind === "bot" && !seat.connected) item.append(...botHelp(seat, viewer));
     if (company.host === viewer.name && seat.away) item.append(handOverForm(index, colour, viewer));
     return item;
   };

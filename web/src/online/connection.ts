@@ -40,7 +40,8 @@ export class Connection {
     return this.isIn && this.socket?.readyState === WebSocket.OPEN;
   }
 
-  join(joining: object = this.joining): void {
+  /** Without `joining` it connects again as before, which does not show that the person is there. */
+  join(joining: object = { ...this.joining, take_back: false }): void {
     this.close();
     this.joining = joining;
     const socket = new WebSocket(this.address);

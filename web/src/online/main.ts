@@ -7,8 +7,8 @@ import { listenToKeys } from "../board/keys.js";
 import { Connection } from "./connection.js";
 import { askToJoin, bindJoinForm, showJoinForm } from "./join-form.js";
 import { bindKeyCard, copyable } from "./own.js";
-import { carryKeyAcrossLinks, followPrivateLink, goTo, ownKey, useKey } from "./player.js";
-import type { Answer, Refusal, Snapshot, TableEvent } from "./protocol.js";
+import { carryKeyAcrossLinks, followPrivateLink, goTo, isRemembered, ownKey, useKey } from "./player.js";
+import { type Answer, PROTOCOL_VERSION, type Refusal, type Snapshot, type TableEvent } from "./protocol.js";
 import { RemoteGame } from "./remote-game.js";
 import { siteForOthers } from "./server.js";
 import { keepVisit, type Pledge, recallVisit } from "./visit.js";
@@ -27,6 +27,7 @@ if (followPrivateLink() && visit.key !== undefined) {
   [visit.key, linked].forEach(useKey);
   visit.key = undefined;
 }
+if (visit.key !== undefined && !isRemembered()) useKey(visit.key);
 /** Another tab may switch to another key, and this one must keep its seat. */
 const key = visit.key ?? ownKey();
 carryKeyAcrossLinks();
@@ -40,7 +41,7 @@ let game: RemoteGame | undefined;
 let unconfirmed: Answer | undefined;
 let pickedAt = Number.NEGATIVE_INFINITY;
 /** What the person has asked for, and the page must follow up once the server has answered. */
-let wish: "seat" | "leave" | "again" | undefined;
+let wish: "watch" | "leave" | "again" | undefined;
 
 const connection = new Connection(`${location.origin.replace("http", "ws")}${path}/socket`, {
   onEvent: (event) => backlog.push({ event, heardAt: Date.now() }) === 1 && workOffBacklog(),
@@ -60,7 +61,8 @@ async function workOffBacklog(): Promise<void> {
 async function take(event: TableEvent, heardAt: number): Promise<void> {
   switch (event.type) {
     case "snapshot":
-      return begin(event, heardAt);
+      // The server has been upgraded under this page.
+      return event.protocol === PROTOCOL_VERSION ? begin(event, heardAt) : location.reload();
     case "company":
       game?.seat(event, heardAt);
       return followUp();
@@ -74,6 +76,7 @@ async function take(event: TableEvent, heardAt: number): Promise<void> {
       return game?.ask(event.id);
     case "ending":
       byId<HTMLDialogElement>("resigning").close();
+      scrollTo({ top: 0 });
       return visit.pledge && game?.end(event, visit.pledge);
     case "error":
       // A second tap on a move, which was played at the first.
@@ -93,10 +96,12 @@ function begin(snapshot: Snapshot, heardAt: number): void {
   keepVisit(table, visit);
   byId("secret-hash").textContent = visit.pledge.secretHash;
   if (unconfirmed?.id !== snapshot.game?.moves.length) unconfirmed = undefined;
+  const isArrival = game === undefined;
   game?.close();
   game = new RemoteGame(ludo, snapshot, heardAt, link, act, pick);
   if (snapshot.ending) game.end(snapshot.ending, visit.pledge);
-  if (wish === "seat" && game.ownSeat < 0) notify("Every seat is taken, so you are watching.");
+  const isFull = snapshot.company.seats.every(({ kind, name }) => kind !== "person" || name !== null);
+  if (isArrival && isFull && wish !== "watch" && game.ownSeat < 0) notify("Every seat is taken, so you are watching.");
   wish = undefined;
 }
 
@@ -161,7 +166,7 @@ function playAgain(): void {
 }
 
 bindJoinForm((introduction) => {
-  wish = introduction.role === "person" ? "seat" : undefined;
+  wish = introduction.role === "watcher" ? "watch" : undefined;
   connection.join({ key, ...introduction });
 });
 byId("begin").before(...copyable(link, { id: "link", "aria-label": "This table's link" }));

@@ -27,7 +27,8 @@ export function ownKey(): string {
 }
 
 export function useKey(key: string): void {
-  keepKeys([key, ...keys().filter((other) => other !== key)]);
+  const others = isRemembered() ? keys().filter((other) => other !== key) : [];
+  keepKeys([key, ...others]);
 }
 
 /** Without storage the key lives in the tab's history, which a reload keeps. */
@@ -72,8 +73,7 @@ export function followPrivateLink(): boolean {
   const hasPlayedAsAnother = isRemembered() && ownKey() !== key && recallName() !== "";
   if (hasPlayedAsAnother)
     notify(`You now play as ${name || "that link's player"}. Under "Your key" you can switch back.`);
-  if (isRemembered()) useKey(key);
-  else keepKeys([key]);
+  useKey(key);
   if (name) keepName(name);
   return true;
 }

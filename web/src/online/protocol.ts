@@ -2,6 +2,8 @@
 
 import type { RuleOptions } from "../index.js";
 
+export const PROTOCOL_VERSION = 2;
+
 /** What a reader may know of a player. */
 export interface Player {
   kind: "person" | "bot" | "agent";
@@ -42,6 +44,7 @@ export interface Ending {
 
 export interface Snapshot {
   type: "snapshot";
+  protocol: number;
   you: string;
   rules: RuleOptions;
   rules_name: string;

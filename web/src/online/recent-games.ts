@@ -3,10 +3,11 @@
 import { byId, html, messageOf } from "../board/dom.js";
 import { capitalised } from "../board/game.js";
 import { replayFragment } from "../board/records.js";
-import { taggedName } from "./names.js";
+import { playerName, taggedName } from "./names.js";
 import { ownKey } from "./player.js";
 import type { Player } from "./protocol.js";
 import { ask } from "./server.js";
+import { resultForReplay } from "./words.js";
 
 interface RecentGame {
   ended_at: number;
@@ -29,7 +30,8 @@ function line({ ended_at, rules, counted, players, winners, left, record }: Rece
   };
   const time = new Date(1000 * ended_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const details = html("small", {}, `${capitalised(rules)} rules, ${time}${counted ? "" : ", not counted"}`);
-  const review = html("a", { href: `/static/${replayFragment(record)}` }, "Review");
+  const result = resultForReplay(players.map(playerName), winners, left);
+  const review = html("a", { href: `/static/${replayFragment(record, result)}` }, "Review");
   return html("li", {}, html("span", {}, ...players.flatMap(seat), details), review);
 }
 

@@ -9,10 +9,10 @@ import type { Explanation, Ludo } from "../index.js";
 import { countdown } from "./clock.js";
 import { markTurn, type Stage, seatOf, showCompany } from "./company.js";
 import { checkDice } from "./fairness.js";
-import { recordLabel } from "./names.js";
+import { playerName, recordLabel } from "./names.js";
 import type { Company, Ending, Moved, Next, Snapshot } from "./protocol.js";
 import type { Pledge } from "./visit.js";
-import { absences, closingNotes, result, terms } from "./words.js";
+import { absences, closingNotes, result, resultForReplay, terms } from "./words.js";
 
 const STEP_MS = 80;
 
@@ -26,7 +26,7 @@ export class RemoteGame {
   /** The number of the roll that the server has asked us to play. */
   private asked?: number;
   private hint?: Explanation[];
-  private closing?: { status: string; notes: string[] };
+  private closing?: { hasLeavers: boolean; status: string; notes: string[] };
 
   constructor(
     ludo: Ludo,
@@ -72,11 +72,11 @@ export class RemoteGame {
     for (const [index, seat] of company.seats.entries()) this.game.seats[index] = recordLabel(seat);
     if (this.ownSeat !== before) this.renewView();
     this.setDeadline(this.next && company.seats[this.next.seat].time_left_ms, heardAt);
-    const botCommand = `python python/examples/online_bot.py ${this.link} expert --name Mine`;
     showCompany(this.game, company, heardAt, {
       name: this.snapshot.you,
       stage: this.stage,
-      botCommand: botCommand + (this.snapshot.password ? " --password PASSWORD" : ""),
+      link: this.link,
+      hasPassword: this.snapshot.password,
       send: this.send,
     });
     this.show();
@@ -124,11 +124,16 @@ export class RemoteGame {
   end(ending: Ending, pledge: Pledge): void {
     const { isFair, words } = checkDice(this.game.played, pledge, ending.secret);
     this.next = null;
-    this.closing = { status: result(this.game, ending), notes: [...closingNotes(this.game, ending), words] };
+    this.closing = {
+      hasLeavers: ending.left.length > 0,
+      status: result(this.game, ending),
+      notes: [...closingNotes(this.game, ending), words],
+    };
     if (isFair === false) notify(words);
     byId("secret").textContent = `The secret was ${ending.secret}.`;
     byId("download").onclick = (): void => downloadLine(ending.record, pledge.secretHash.slice(0, 8));
-    byId<HTMLAnchorElement>("review").href = `/static/${replayFragment(ending.record)}`;
+    const told = resultForReplay(this.company.seats.map(playerName), ending.winners, ending.left);
+    byId<HTMLAnchorElement>("review").href = `/static/${replayFragment(ending.record, told)}`;
     this.renewView();
     this.seat(this.company, Date.now());
   }
@@ -153,7 +158,9 @@ export class RemoteGame {
 
   private newView(): View {
     // Watchers see none either, since they could tell a player.
-    const hidesChances = this.stage === "waiting" || (this.snapshot.counted && this.stage === "playing");
+    const areSecret = this.snapshot.counted && this.stage === "playing";
+    // They are those on the board, which say nothing of a game that someone has lost by leaving.
+    const hidesChances = areSecret || this.stage === "waiting" || this.closing?.hasLeavers === true;
     byId("chances-card").hidden = hidesChances;
     return new View(this.game, { onPick: this.onPick, ownSeat: Math.max(this.ownSeat, 0), hidesChances });
   }
@@ -168,6 +175,7 @@ export class RemoteGame {
       offer: isOurChoice ? { moves: this.moves, hint, onPick } : undefined,
       notes: closing?.notes ?? news,
       result: closing?.status,
+      unplaced: [...this.company.seats.keys()].filter((seat) => this.company.seats[seat].away),
     });
     markTurn(this.next?.seat);
     document.body.dataset.rolls = String(game.length);
