@@ -1,4 +1,4 @@
-//! The baselines. Once released, none ever changes its play.
+//! The baselines. None ever changes its play.
 
 use crate::minimax::Minimax;
 use crate::preference::{self as prefer, Otherwise, Preference, Preferences};
@@ -114,7 +114,7 @@ struct Medium;
 
 impl Agent for Medium {
     fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
-        if !position.rules().is_basic() {
+        if !position.rules().is_standard() {
             return { HABIT }.choose(position, roll, chance);
         }
         let options = position.options();

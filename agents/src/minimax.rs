@@ -144,8 +144,9 @@ mod tests {
     #[test]
     fn pruning_changes_no_move_even_when_a_side_moves_twice() {
         let mut moves_twice = 0;
-        let named = Rules::ALL_PRESETS.iter().map(|&(_, rules)| rules).chain([Rules::MOBILE.with_teams(true)]);
-        for (index, rules) in Rules::all().step_by(61).chain(named).enumerate() {
+        let drawn = (0..50).map(|seed| Rules::drawn(ludo_env::Board::Ludo, Players::TWO, seed.into()).standard_part());
+        let named = Rules::PRESETS.iter().map(|&(_, rules)| rules).chain([Rules::MOBILE.with_teams(true)]);
+        for (index, rules) in drawn.chain(named).enumerate() {
             let players = if rules.teams() { Players::FOUR } else { Players::ALL[index % 3] };
             let mut game = Game::new(rules, players, (index as u32).into());
             while !game.is_over() {

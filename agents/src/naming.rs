@@ -15,7 +15,7 @@ pub enum Source {
     Score,
     /// The shipped evaluator for the game being played.
     Net,
-    /// The evaluator that the first release shipped for it.
+    /// Its evaluator among those that never change.
     NetV1,
     /// Perfect play.
     Exact,

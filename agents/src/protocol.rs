@@ -3,7 +3,7 @@
 use crate::{
     AgentError, AgentName, AgentSpec, Chance, GameChoice, GameError, Resolver, Searcher, Skill, Source, VERSION,
 };
-use ludo_env::{Die, FullSetup, Move, Players, Position, Record, Roll, RuleOption, Rules, Seed, StrictJson, names};
+use ludo_env::{Die, Move, Players, Position, Record, Roll, RuleOption, Rules, Seed, Setup, StrictJson, names};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -108,7 +108,7 @@ impl<R: Resolver> Engine<R> {
 
     fn position(&self, request: &Request) -> Result<Position, Refusal> {
         let position =
-            request.required::<FullSetup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?;
+            request.required::<Setup>("position")?.validate(request.optional("rules")?.unwrap_or(self.rules))?;
         match request.optional::<Players>("players")? {
             Some(players) if players != position.players() => {
                 Err(Refusal(format!("\"players\" is {players} and the position has {}", position.players())))
@@ -206,7 +206,7 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn about(&mut self, _: &Request) -> Result<Value, Refusal> {
-        let presets = Vec::from_iter(Rules::ALL_PRESETS.iter().map(|(name, _)| name));
+        let presets = Vec::from_iter(Rules::PRESETS.iter().map(|(name, _)| name));
         Ok(
             json!({"protocol": PROTOCOL_VERSION, "version": VERSION, "agents": AgentName::built_in(), "presets": presets, "options": RuleOption::ALL}),
         )

@@ -1,7 +1,7 @@
-//! How each baseline picks. A released baseline never changes its play, so whole games are pinned too.
+//! How each baseline picks. A baseline never changes its play, so whole games are pinned too.
 
 use ludo_agents::{Baseline, Chance};
-use ludo_env::{Game, Players, Position, Roll, Rules};
+use ludo_env::{Game, Players, Position, Record, Roll, RuleOption, Rules};
 
 fn policy(baseline: Baseline, rules: Rules, sides: [[i64; 4]; 2], roll: i64) -> [f64; 4] {
     let position = Position::from_steps(rules, &sides, 0, 0).unwrap();
@@ -62,14 +62,38 @@ fn agents_choose_as_their_policies_say() {
     }
 }
 
+/// Three presets, and seven standard rule sets that are read from the digits of a number.
+fn pinned_rules() -> impl Iterator<Item = Rules> {
+    let numbered = |number: i64| {
+        let mut settings = vec![4 - number % 4, number / 256 % 3, number / 768];
+        settings.extend((2..8).map(|bit| number >> bit & 1));
+        RuleOption::ALL
+            .iter()
+            .zip(settings)
+            .fold(Rules::CLASSIC, |rules, (option, setting)| option.set(rules, setting).unwrap())
+    };
+    [Rules::CLASSIC, Rules::STARS, Rules::CASUAL].into_iter().chain((0..=3000).step_by(500).map(numbered))
+}
+
+/// Outside standard rules the score has other terms, and no plain twin to be held to.
+#[test]
+fn expert_makes_its_recorded_moves_under_the_other_rules() {
+    let mut expert = Baseline::Expert.spec().instantiate();
+    for line in include_str!("fixtures/expert-games-v1.jsonl").lines() {
+        let Record { agents, game, .. } = Record::from_line(line).unwrap();
+        assert!(!game.position().rules().is_standard());
+        for ply in game.plies().filter(|ply| agents[ply.position.turn()] == "expert") {
+            assert_eq!(expert.act(&ply.position, ply.roll, &mut Chance::new(0.into())).unwrap(), ply.piece, "{ply:?}");
+        }
+    }
+}
+
 #[test]
 fn no_baseline_has_changed_its_play() {
     let fingerprint = |baseline: Baseline| {
         let (mut agent, mut chance, mut moves) = (baseline.spec().instantiate(), Chance::new(1.into()), Vec::new());
         let mut random = Baseline::Random.spec().instantiate();
-        for (index, rules) in
-            Rules::PRESETS.map(|(_, rules)| rules).into_iter().chain(Rules::all().step_by(500)).enumerate()
-        {
+        for (index, rules) in pinned_rules().enumerate() {
             let mut game = Game::new(rules, Players::ALL[(index + 2) % 3], (index as u32).into());
             while !game.is_over() {
                 // Left to itself, a bot that runs one piece at a time would hardly meet a choice.

@@ -8,13 +8,17 @@ use ludo_env::{Players, Position, Rules};
 const VERSION_1: &[u8] = include_bytes!("fixtures/evaluator-v1.safetensors");
 const VERSION_2: &[u8] = include_bytes!("fixtures/evaluator-v2.safetensors");
 
+/// The first matrix's rows, the first and the last hidden width, and the outputs.
+fn sizes(network: &Network) -> [usize; 4] {
+    let matrices = Vec::from_iter(network.description().matrices());
+    let output = matrices.last().unwrap();
+    [matrices[0].rows, matrices[0].columns, output.rows, output.columns]
+}
+
 #[test]
 fn version_1_opens_whole() {
     let network = Network::from_bytes(VERSION_1).unwrap();
-    assert_eq!(
-        (network.rules(), network.players(), network.weights().shape().layers()),
-        (Rules::CLASSIC, Players::TWO, [626, 8, 4, 2])
-    );
+    assert_eq!((network.rules(), network.players(), sizes(&network)), (Rules::CLASSIC, Players::TWO, [626, 8, 4, 2]));
     assert_eq!(network.to_bytes(), VERSION_1);
     let position = Position::from_steps(Rules::CLASSIC, &[[-1, 0, 17, 56], [-1, -1, 3, 3]], 1, 0).unwrap();
     assert_eq!(Search::new().evaluate(&network, &position, 0), [0.6238952, 0.37610474, 0.0, 0.0]);
@@ -24,7 +28,7 @@ fn version_1_opens_whole() {
 #[test]
 fn version_2_opens_whole() {
     let network = Network::from_bytes(VERSION_2).unwrap();
-    assert_eq!((network.rules(), network.description().layers()), (Rules::STARS, [1940, 4, 4, 2]));
+    assert_eq!((network.rules(), sizes(&network)), (Rules::STARS, [1940, 4, 4, 2]));
     assert_eq!(network.to_bytes(), VERSION_2);
     assert_eq!(Network::new(network.weights().clone(), Rules::STARS).unwrap().to_bytes(), VERSION_2);
     let position = Position::from_steps(Rules::STARS, &[[1, 2, 2, 30], [-1, 24, 3, 3]], 1, 1).unwrap();
@@ -38,7 +42,7 @@ fn a_file_written_by_someone_else_keeps_its_weights_and_its_checksum() {
         file.set("author", "a script");
         file.tensors.get_mut("input.weight").unwrap().1[..2].copy_from_slice(&[0.123_456_7, 99.0]);
         let network = Network::from_bytes(&file.to_bytes()).unwrap();
-        assert_eq!(network.weights().tensors()[0][..2], [0.123_456_7, 99.0]);
+        assert_eq!(network.weights().layers().next().unwrap().weight[..2], [0.123_456_7, 99.0]);
         assert_eq!((network.checksum(), network.to_bytes()), (file.checksum(), file.to_bytes()));
     }
 }

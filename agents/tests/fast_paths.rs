@@ -3,7 +3,7 @@
 mod common;
 
 use common::{any_game, positions_of, random_game, random_weights, values};
-use ludo_agents::network::{Shape, inputs};
+use ludo_agents::network::Description;
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Search, Searcher, Values, plain};
 use ludo_env::{InstructionSet, Players, Position, Roll, Rules};
 use proptest::prelude::*;
@@ -11,7 +11,11 @@ use proptest::test_runner::RngSeed;
 use std::sync::Arc;
 
 fn random_network(players: Players, first: usize, second: usize, seed: u32) -> Network {
-    Network::new(random_weights(Shape::new(players, first, second).unwrap(), seed, [0.3, 0.3]), Rules::CLASSIC).unwrap()
+    Network::new(
+        random_weights(Description::with_v1_inputs(players, first, second).unwrap(), seed, [0.3, 0.3]),
+        Rules::CLASSIC,
+    )
+    .unwrap()
 }
 
 /// The values once the mover has won.
@@ -43,7 +47,8 @@ proptest! {
 
     #[test]
     fn the_score_is_the_plain_score_on_every_instruction_set((rules, players, seed) in any_game()) {
-        let positions = positions_of(rules, players, seed);
+        // Under other rules both are the same code, which recorded games pin.
+        let positions = positions_of(rules.standard_part(), players, seed);
         let expected = values(&plain::Score, &positions);
         for set in InstructionSet::available() {
             for ((found, expected), position) in values(&Score::on(set), &positions).iter().zip(&expected).zip(&positions) {
@@ -53,25 +58,12 @@ proptest! {
     }
 
     #[test]
-    fn the_inputs_are_the_plain_inputs((rules, players, seed) in any_game()) {
-        for (position, _) in random_game(rules, players, seed) {
-            let (mut found, mut expected) = (Vec::new(), Vec::new());
-            inputs::encode(InstructionSet::best(), &[position], &mut |on| found.extend(on.iter().map(|&input| usize::from(input))));
-            plain::inputs(&position, |input| expected.push(input));
-            found.sort_unstable();
-            expected.sort_unstable();
-            prop_assert_eq!(&found, &expected, "{:?}", position);
-            prop_assert!(found.iter().all(|&input| input < inputs::count(players)));
-        }
-    }
-
-    #[test]
     fn a_network_of_any_width_gives_the_same_bits_everywhere((rules, players, seed) in any_game(), first in 1..260usize, second in 1..70usize) {
         let network = random_network(players, first, second, seed);
         let positions: Vec<Position> = random_game(rules, players, seed).into_iter().step_by(5).map(|(position, _)| position).collect();
         let found = values(&network, &positions);
-        for (found, expected) in found.as_flattened().iter().zip(values(&plain::Network::new(&network), &positions).as_flattened()) {
-            prop_assert!((found - expected).abs() < 1e-5, "{found} is not {expected}");
+        for (found, expected) in found.as_flattened().iter().zip(Vec::from_iter(positions.iter().map(|position| network.weights().win_chances(position))).as_flattened()) {
+            prop_assert!((found - expected).abs() < 1e-4, "{found} is not {expected}");
         }
         for set in InstructionSet::available() {
             prop_assert_eq!(&values(&network.clone().with_instruction_set(set), &positions), &found, "{}", set);

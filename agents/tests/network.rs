@@ -140,17 +140,18 @@ proptest! {
     fn large_weights_give_their_plain_values(
         (rules, players, seed) in any_game(),
         sizes in prop::sample::select(vec![[6.0, 0.02], [25.0, 0.002], [4.0, 7.9], [300.0, 1e-4], [0.01, 40.0], [3e38, 3e38]]),
-        is_format_1: bool,
+        has_v1_inputs: bool,
     ) {
         let layers = [Layer::new(200, Activation::SquaredRelu), Layer::new(8, Activation::Relu)];
-        let description = match is_format_1 {
-            true => Description::new(players, 200, 8),
+        let description = match has_v1_inputs {
+            true => Description::with_v1_inputs(players, 200, 8),
             false => Description::of(players, &built_in(), Views::Seats, &layers),
         };
-        let mut tensors = random_weights(description.clone().unwrap(), seed, sizes).tensors().clone();
+        let drawn = random_weights(description.clone().unwrap(), seed, sizes);
+        let mut layers = Vec::from_iter(drawn.layers().map(|layer| (layer.weight.to_vec(), layer.bias.to_vec())));
         // A faint output layer keeps the softmax from hiding what went before.
-        tensors[4].iter_mut().for_each(|weight| *weight *= (1e-4 / sizes[1]).min(1.0));
-        let mut weights = Weights::new(description.unwrap(), tensors).unwrap();
+        layers[2].0.iter_mut().for_each(|weight| *weight *= (1e-4 / sizes[1]).min(1.0));
+        let mut weights = Weights::from_layers(description.unwrap(), layers).unwrap();
         weights.round().unwrap();
         let network = Network::from_bytes(&Network::unrounded(weights.clone(), rules).unwrap().to_bytes()).unwrap();
         let positions = Vec::from_iter(positions_of(rules, players, seed).into_iter().take(120));
@@ -163,7 +164,7 @@ proptest! {
 
 /// Files cite a group by name, so its inputs must never change.
 #[test]
-fn the_released_groups_keep_their_meaning() {
+fn the_built_in_groups_keep_their_meaning() {
     let games = [(Rules::CLASSIC, Players::FOUR), (Rules::STARS, Players::TWO), (Rules::CASUAL, Players::THREE)];
     let games = games.into_iter().flat_map(|game| (0..10).map(move |seed| (game, seed)));
     let positions = Vec::from_iter(games.flat_map(|((rules, players), seed)| positions_of(rules, players, seed)));
@@ -189,14 +190,4 @@ fn a_group_that_leaves_its_size_is_refused() {
     let layers = [Layer::new(4, Activation::Relu)];
     let weights = Weights::zeros(Description::of(Players::TWO, &[&SHORT], Views::Seats, &layers).unwrap());
     assert!(Network::new(weights, Rules::CLASSIC).unwrap_err().to_string().contains("short turns on its input 3"));
-}
-
-#[test]
-fn the_six_tensors_hold_any_network() {
-    let layers = [64, 20, 10, 5].map(|width| Layer::new(width, Activation::Relu));
-    for depth in 1..=layers.len() {
-        let description = Description::of(Players::THREE, &built_in(), Views::Seats, &layers[..depth]).unwrap();
-        let weights = random_weights(description, 1, [1.0, 1.0]);
-        assert_eq!(Weights::new(weights.shape(), weights.tensors().clone()).as_ref(), Ok(&weights));
-    }
 }

@@ -13,7 +13,7 @@ Agents:
   hint                                      that game's hint, which searches deeper than expert
   random cautious homeward fast aggressive defensive mixed weighted minimax
   net                                       the shipped evaluator for the game, whatever its rules
-  net-v1                                    those of the first release, which never change
+  net-v1                                    smaller ones that never change, for repeating published results
   exact                                     perfect play: two players with 1 to 3 pieces
   FILE.safetensors or a run's folder        a trained evaluator
   EVALUATOR@N                               searched N rolls ahead (default 3)

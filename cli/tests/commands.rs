@@ -247,7 +247,7 @@ fn a_program_is_graded_by_play_within_its_time() {
     );
 }
 
-/// The figures are the first release's. A luck-adjusted rate adds up thousands of the network's values.
+/// Published figures can be repeated. A luck-adjusted rate adds up thousands of the network's values.
 #[test]
 fn net_v1_repeats_the_first_releases_results() {
     let sandbox = Sandbox::new();
@@ -288,8 +288,9 @@ fn a_compact_export_has_a_coarse_first_layer_and_nearly_the_same_values() {
         sandbox.json(&format!("ludo export net --rules sprint {flag} --out net.safetensors"));
         Network::from_bytes(&sandbox.read("net.safetensors")).unwrap()
     });
-    let is_coarse =
-        |network: &Network| network.weights().tensors()[0].iter().all(|weight| (weight * 64.0).fract() == 0.0);
+    let is_coarse = |network: &Network| {
+        network.weights().layers().next().unwrap().weight.iter().all(|weight| (weight * 64.0).fract() == 0.0)
+    };
     assert_eq!([is_coarse(&full), is_coarse(&compact)], [false, true]);
     assert_eq!((compact.rules(), compact.is_general()), (Rules::SPRINT, true));
     let position = Position::from_steps(Rules::SPRINT, &[[-1, 0, 17, 40], [-1, -1, 3, 30]], 0, 0).unwrap();

@@ -1,6 +1,6 @@
 //! The standard board, and the player count. A piece's place is the number of steps it has taken.
 //!
-//! The squares and seats here are those of classic rules. [`Layout`](crate::Layout) has them for any rules.
+//! [`Squares`](crate::Squares) describes every board, and [`Layout`](crate::Layout) says where the seats are.
 
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
@@ -56,36 +56,6 @@ impl Players {
     #[inline]
     pub const fn corners(self) -> usize {
         if self.0 == 2 { 2 } else { 4 }
-    }
-
-    /// The ring square on which `seat` enters.
-    #[inline]
-    pub const fn start_square(self, seat: usize) -> i8 {
-        seat as i8 * if self.0 == 2 { RING / 2 } else { RING / 4 }
-    }
-
-    /// The ring square under a piece of `seat` at `step`, if it is on the ring.
-    #[inline]
-    pub const fn square(self, seat: usize, step: i8) -> Option<i8> {
-        if on_track(step) { Some((self.start_square(seat) + step) % RING) } else { None }
-    }
-
-    /// The squares from `viewer`'s start on to `seat`'s.
-    #[inline]
-    pub const fn offset(self, viewer: usize, seat: usize) -> i8 {
-        self.start_square(seat.wrapping_sub(viewer) & (self.corners() - 1))
-    }
-
-    /// Turns a bit set of `seat`'s track steps into the steps at which `viewer` meets them.
-    #[inline]
-    pub const fn steps_seen_by(self, viewer: usize, seat: usize, steps: u64) -> u64 {
-        let offset = self.offset(viewer, seat);
-        (steps << offset | steps >> (RING - offset)) & TRACK_STEPS
-    }
-
-    /// The colour of `seat`.
-    pub const fn colour(self, seat: usize) -> &'static str {
-        ["red", "green", "white", "blue"][(self.start_square(seat) / (RING / 4)) as usize]
     }
 }
 

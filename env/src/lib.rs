@@ -12,7 +12,11 @@
 //! # Ok::<(), ludo_env::IllegalMove>(())
 //! ```
 
+#[doc(hidden)]
+pub mod bits;
 pub mod board;
+#[doc(hidden)]
+pub mod definition;
 mod die;
 mod finishing_order;
 mod game;
@@ -34,16 +38,17 @@ pub mod typed_toml;
 mod vector;
 
 pub use board::{Players, PlayersError};
+pub use definition::Obstacle;
 pub use die::{Die, Roll, RollError, Seed, SeedError};
 pub use game::{Game, Ply};
 pub use layout::{Board, Layout, NotOnPath, Squares};
 pub use position::Position;
 pub use record::{Record, RecordError};
 pub use rules::{Blocks, OptionValues, RuleOption, Rules, RulesError, SafeSquares};
-pub use setup::{FullSetup, Setup, SetupError};
+pub use setup::{Setup, SetupError};
 pub use simd::InstructionSet;
 pub use slot::Slot;
 pub use strict_json::StrictJson;
 pub use survey::Survey;
-pub use turn::{IllegalMove, Move, PieceSet, Turn};
+pub use turn::{Event, IllegalMove, Move, PieceSet, Turn};
 pub use vector::{VectorEnv, VectorError};

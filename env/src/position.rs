@@ -138,7 +138,7 @@ impl Position {
         self.has_finished_under(self.rules, seat)
     }
 
-    /// Methods named like this one take the position's own rules, perhaps as their [basic part](Rules::basic_part).
+    /// Methods named like this one take the position's own rules, perhaps as their [standard part](Rules::standard_part).
     #[inline(always)]
     pub(crate) fn has_finished_under(&self, rules: Rules, seat: usize) -> bool {
         let steps = self.steps[seat];

@@ -1,6 +1,6 @@
 //! A game as one line of JSON. `docs/formats.md` describes the format.
 
-use crate::{FullSetup, Game, IllegalMove, Players, PlayersError, Position, Roll, Rules, RulesError, Seed, SetupError};
+use crate::{Game, IllegalMove, Players, PlayersError, Position, Roll, Rules, RulesError, Seed, Setup, SetupError};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "ludo-rl record";
@@ -64,12 +64,12 @@ struct Line {
     seed: Option<Seed>,
     /// Where the game begins, if not at the opening. It makes `starter` a mere check.
     #[serde(skip_serializing_if = "Option::is_none")]
-    start: Option<FullSetup>,
+    start: Option<Setup>,
     starter: Option<usize>,
     rolls: Vec<Roll>,
     moves: Vec<Option<usize>>,
     #[serde(rename = "final")]
-    last: Option<FullSetup>,
+    last: Option<Setup>,
     finishing_order: Option<Vec<usize>>,
 }
 
@@ -154,7 +154,7 @@ impl Record {
         }
         check(line.rolls.len() == line.moves.len(), "rolls")?;
         let may_lack_checks = line.seed.is_none();
-        let ends_there = |last: FullSetup| last.validate(line.rules).as_ref() == Ok(game.position());
+        let ends_there = |last: Setup| last.validate(line.rules).as_ref() == Ok(game.position());
         check(line.last.map_or(may_lack_checks, ends_there), "final")?;
         check(
             line.finishing_order.map_or(may_lack_checks, |order| order == game.finishing_order()),

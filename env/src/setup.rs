@@ -4,7 +4,7 @@ use crate::board::{HOME, YARD};
 use crate::{Blocks, Players, PlayersError, Position, Rules, RulesError};
 use serde::{Deserialize, Serialize, Serializer};
 
-/// An unchecked position without its `tries`. [`FullSetup`] has them too.
+/// An unchecked position, as files and the engine protocol write it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Setup {
@@ -13,18 +13,6 @@ pub struct Setup {
     /// The seat to roll.
     pub turn: i64,
     /// The mover's sixes in a row.
-    #[serde(default)]
-    pub sixes: i64,
-}
-
-/// An unchecked position, as files and the engine protocol write it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "as in `Setup`")]
-pub struct FullSetup {
-    pub pieces: Vec<Vec<i64>>,
-    pub turn: i64,
     #[serde(default)]
     pub sixes: i64,
     /// The mover's tries so far. It is written only under `three_tries`.
@@ -41,8 +29,8 @@ pub enum SetupError {
     Players(#[from] PlayersError),
     #[error("seat {seat} has {found} pieces, and these rules give a side {expected}")]
     PieceCount { seat: usize, found: usize, expected: usize },
-    #[error("seat {seat} has a piece at step {step}; steps run from -1 (yard) to 56 (home)")]
-    Step { seat: usize, step: i64 },
+    #[error("seat {seat} has a piece at step {step}; steps run from -1 (yard) to {last}")]
+    Step { seat: usize, step: i64, last: i8 },
     #[error("turn is {turn}; with {players} players the seats run from 0 to {}", players.count() - 1)]
     Turn { turn: i64, players: Players },
     #[error("sixes is {0}; it is 0, or up to 2 under third_six_lost while the game goes on")]
@@ -59,8 +47,6 @@ pub enum SetupError {
     Rules(#[from] RulesError),
     #[error("tries is {0}; it is 0, or up to 2 under three_tries for a side with no piece out and no six counted")]
     Tries(i64),
-    #[error("seat {seat} has a piece at step {step}; on this board steps run from -1 (yard) to {last}")]
-    StepOnBoard { seat: usize, step: i64, last: i8 },
     #[error("seat {seat} has two pieces at step {step}, and this board has one piece a square")]
     Stacked { seat: usize, step: i8 },
     #[error("seat {0} has pieces_to_win pieces home, which sends its other pieces home too")]
@@ -68,13 +54,6 @@ pub enum SetupError {
 }
 
 impl Setup {
-    /// The position, if it can arise under `rules`.
-    pub fn validate(&self, rules: Rules) -> Result<Position, SetupError> {
-        Position::from_steps(rules, &self.pieces, self.turn, self.sixes)
-    }
-}
-
-impl FullSetup {
     /// The position, if it can arise under `rules`.
     pub fn validate(&self, rules: Rules) -> Result<Position, SetupError> {
         Position::from_steps(rules, &self.pieces, self.turn, self.sixes)?.with_tries(self.tries.unwrap_or(0))
@@ -105,15 +84,12 @@ impl Position {
             }
             for (piece, &step) in side.iter().enumerate() {
                 if !(YARD.into()..=last.into()).contains(&step) {
-                    return Err(match last {
-                        HOME => SetupError::Step { seat, step },
-                        _ => SetupError::StepOnBoard { seat, step, last },
-                    });
+                    return Err(SetupError::Step { seat, step, last });
                 }
                 position.steps[seat][piece] = step as i8;
             }
         }
-        if !rules.is_basic() {
+        if !rules.is_standard() {
             (0..players.count()).try_for_each(|seat| check_side(&position, seat))?;
         }
         check_squares(&position)?;
@@ -213,20 +189,14 @@ impl From<&Position> for Setup {
             pieces: (0..position.players().count()).map(side).collect(),
             turn: position.turn.into(),
             sixes: position.sixes.into(),
+            tries: position.rules.three_tries().then_some(position.tries.into()),
         }
     }
 }
 
-impl From<&Position> for FullSetup {
-    fn from(position: &Position) -> Self {
-        let Setup { pieces, turn, sixes } = position.into();
-        Self { pieces, turn, sixes, tries: position.rules.three_tries().then_some(position.tries.into()) }
-    }
-}
-
-/// Writes the position's [`FullSetup`].
+/// Writes the position's [`Setup`].
 impl Serialize for Position {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        FullSetup::from(self).serialize(serializer)
+        Setup::from(self).serialize(serializer)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::die::lane;
 use crate::finishing_order::FinishingOrder;
-use crate::{Die, FullSetup, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Turn};
+use crate::{Die, IllegalMove, Move, PieceSet, Players, Position, Roll, Rules, Seed, Setup, Turn};
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 
@@ -113,7 +113,7 @@ impl Slot {
 struct Stored {
     seed: Seed,
     rules: Rules,
-    position: FullSetup,
+    position: Setup,
     roll: Roll,
     die: u64,
     finishing_order: Vec<usize>,

@@ -7,7 +7,7 @@ use common::{any_game, numbered_game};
 use ludo_env::board::{HOME, YARD};
 use ludo_env::render::Grid;
 use ludo_env::{
-    Board, Die, FullSetup, Game, IllegalMove, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
+    Board, Die, Event, Game, IllegalMove, Obstacle, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
     SafeSquares, Seed, Setup, SetupError, Survey, VectorEnv, render,
 };
 use proptest::prelude::*;
@@ -29,12 +29,24 @@ fn finished_game(rules: Rules, players: Players, seed: u32) -> Game {
     game
 }
 
+/// Every combination of the options that standard rules have, with all pieces starting in the yard.
+fn standard_rules() -> Vec<Rules> {
+    let options = RuleOption::ALL.iter().take_while(|&&option| option != RuleOption::BOARD);
+    let all = options.fold(vec![Rules::CLASSIC], |all, option| {
+        let settings = option.range().0..=option.range().1;
+        let each =
+            settings.flat_map(|setting| all.iter().map(move |&rules| option.set(rules, setting.into()).unwrap()));
+        each.filter(|rules| rules.is_standard()).collect()
+    });
+    assert_eq!(all.len(), 3072);
+    all
+}
+
 #[test]
 fn every_rule_set_plays_as_written() {
-    assert_eq!(HashSet::<Rules>::from_iter(Rules::all()).len(), 3072);
-    let released = Rules::all().enumerate().map(|(index, rules)| (rules, Players::ALL[index % 3]));
+    let standard = standard_rules().into_iter().enumerate().map(|(index, rules)| (rules, Players::ALL[index % 3]));
     let mut settings_seen = HashSet::new();
-    for (seed, (rules, players)) in (0..).zip(released.chain((0..2000).map(numbered_game))) {
+    for (seed, (rules, players)) in (0..).zip(standard.chain((0..2000).map(numbered_game))) {
         settings_seen.extend(RuleOption::ALL.iter().map(|option| (option.name, option.of(rules))));
         let mut game = Game::new(rules, players, seed.into());
         let mut chooser = Die::new(game.seed().derive(0));
@@ -42,10 +54,13 @@ fn every_rule_set_plays_as_written() {
             let (position, roll) = (*game.position(), game.roll());
             let moves = position.options().moves(roll).map(|played| (Some(played.piece), played.position));
             let outcomes = moves.chain(position.options().pass(roll).ok().map(|after| (None, after)));
-            let outcomes = Vec::from_iter(outcomes.map(|(action, after)| (action, FullSetup::from(&after))));
+            let outcomes = Vec::from_iter(outcomes.map(|(action, after)| (action, Setup::from(&after))));
             assert_eq!(outcomes, literal::outcomes(&position, roll.get()), "{position:?} with a {roll}");
+            // The definition gives the obstacles, and the accelerator the movable pieces.
+            let is_free = position.options().obstacles(roll).map(|obstacle| obstacle.is_none());
+            assert_eq!(is_free, [0, 1, 2, 3].map(|piece| game.movable().contains(piece)), "{position:?} with a {roll}");
             play_randomly(&mut game, &mut chooser);
-            assert_eq!(FullSetup::from(game.position()).validate(rules).as_ref(), Ok(game.position()));
+            assert_eq!(Setup::from(game.position()).validate(rules).as_ref(), Ok(game.position()));
         }
         assert!(Roll::ALL.into_iter().all(|roll| game.position().options().movable(roll).is_empty()));
     }
@@ -109,7 +124,7 @@ proptest! {
         let sides = Vec::from_iter(steps.chunks(rules.pieces()).take(players.count()));
         if let Ok(position) = Position::from_steps(rules, &sides, turn, sixes).and_then(|position| position.with_tries(tries)) {
             for played in Roll::ALL.into_iter().flat_map(|roll| position.options().moves(roll)) {
-                prop_assert_eq!(FullSetup::from(&played.position).validate(rules), Ok(played.position));
+                prop_assert_eq!(Setup::from(&played.position).validate(rules), Ok(played.position));
             }
             prop_assert!(!render::text(&position, false).is_empty() && render::svg(&position).ends_with("</svg>"));
         }
@@ -122,7 +137,7 @@ proptest! {
         sixes in 0..4i64,
     ) {
         let rules = Rules::STARS.with_pieces(2).unwrap().with_play_on(true);
-        if let Ok(position) = (Setup { pieces, turn, sixes }).validate(rules) {
+        if let Ok(position) = (Setup { pieces, turn, sixes, tries: None }).validate(rules) {
             for played in Roll::ALL.into_iter().flat_map(|roll| position.options().moves(roll)) {
                 prop_assert_eq!(Setup::from(&played.position).validate(rules), Ok(played.position));
             }
@@ -135,7 +150,7 @@ fn positions_that_cannot_arise_are_refused() {
     let one = Rules::CLASSIC.with_pieces(1).unwrap();
     let refusal = |rules, sides: &[&[i64]], turn, sixes| Position::from_steps(rules, sides, turn, sixes).unwrap_err();
     assert_eq!(refusal(one, &[&[30], &[4]], 0, 0), SetupError::SharedSquare { first: 0, second: 1, square: 30 });
-    assert_eq!(refusal(one, &[&[57], &[4]], 0, 0), SetupError::Step { seat: 0, step: 57 });
+    assert_eq!(refusal(one, &[&[57], &[4]], 0, 0), SetupError::Step { seat: 0, step: 57, last: 56 });
     assert_eq!(refusal(one, &[&[1], &[4, 5]], 0, 0), SetupError::PieceCount { seat: 1, found: 2, expected: 1 });
     assert_eq!(refusal(one, &[&[1], &[4]], 2, 0), SetupError::Turn { turn: 2, players: Players::TWO });
     assert_eq!(refusal(one, &[&[1], &[4]], 0, 1), SetupError::Sixes(1));
@@ -149,10 +164,7 @@ fn positions_that_cannot_arise_are_refused() {
 fn positions_that_other_rules_rule_out_are_refused() {
     let refusal = |rules, sides: &[[i64; 4]], turn| Position::from_steps(rules, sides, turn, 0).unwrap_err();
     let (yard, home) = ([-1; 4], [56; 4]);
-    assert_eq!(
-        refusal(Rules::GERMAN, &[[44, -1, -1, -1], yard], 0),
-        SetupError::StepOnBoard { seat: 0, step: 44, last: 43 }
-    );
+    assert_eq!(refusal(Rules::GERMAN, &[[44, -1, -1, -1], yard], 0), SetupError::Step { seat: 0, step: 44, last: 43 });
     assert_eq!(refusal(Rules::GERMAN, &[[41, 41, -1, -1], yard], 0), SetupError::Stacked { seat: 0, step: 41 });
     assert_eq!(refusal(Rules::SPRINT, &[yard, [56, 3, -1, -1]], 0), SetupError::PartlyHome(1));
     let teams = Rules::CLASSIC.with_teams(true);
@@ -190,7 +202,7 @@ fn rules_read_in_any_letter_case_and_name_what_is_wrong() {
     assert!(read(r#"{"capture_bonsu": true}"#).unwrap_err().contains("did you mean \"capture_bonus\""));
     assert!(read(r#"{"pieces": 5}"#).unwrap_err().contains("1 to 4 pieces"));
     assert!(read(r#"{"format_version": 2}"#).unwrap_err().contains("upgrade"));
-    let mut all = Rules::all().chain((0..1000).map(|number| numbered_game(number).0));
+    let mut all = standard_rules().into_iter().chain((0..1000).map(|number| numbered_game(number).0));
     assert!(all.all(|rules| serde_json::from_value::<Rules>(serde_json::json!(rules)).unwrap() == rules));
 }
 
@@ -215,11 +227,9 @@ fn a_record_that_was_tampered_with_is_refused() {
 
 #[test]
 fn each_path_is_one_unbroken_walk_from_its_own_corner() {
-    assert_eq!([0, 1, 2, 3].map(|corner| render::cell(corner, 0, 0)), [(13, 6), (6, 1), (1, 8), (8, 13)]);
-    assert_eq!(
-        (render::cell(0, 0, 50), render::cell(0, 0, HOME), render::cell(0, 0, YARD)),
-        ((14, 7), (8, 7), (11, 2))
-    );
+    let grid = render::Grid::of(Board::Ludo);
+    assert_eq!([0, 1, 2, 3].map(|corner| grid.cell(corner, 0, 0)), [(13, 6), (6, 1), (1, 8), (8, 13)]);
+    assert_eq!((grid.cell(0, 0, 50), grid.cell(0, 0, HOME), grid.cell(0, 0, YARD)), ((14, 7), (8, 7), (11, 2)));
     for (&(_, board), corner) in Board::NAMES.iter().flat_map(|board| (0..4).map(move |corner| (board, corner))) {
         let path = Vec::from_iter((0..=board.squares().last_step).map(|step| Grid::of(board).cell(corner, 0, step)));
         assert!(path.windows(2).all(|pair| pair[0].0.abs_diff(pair[1].0).max(pair[0].1.abs_diff(pair[1].1)) == 1));
@@ -241,4 +251,40 @@ fn a_pass_says_why() {
         "a block is in the way, and a block stands on the start square"
     );
     assert_eq!(why(Rules::STARS, [-1, 5, 56, 56], 2, 6), "the third six in a row is lost");
+}
+
+#[test]
+fn a_forced_move_says_why() {
+    let obstacles = |own: [i64; 4], roll: usize| {
+        Position::from_steps(Rules::GERMAN, &[own, [-1; 4]], 0, 0).unwrap().options().obstacles(Roll::ALL[roll - 1])
+    };
+    let [clear, enter, past_end] =
+        [Obstacle::StartMustBeCleared, Obstacle::AnotherMustEnter, Obstacle::PastEnd].map(Some);
+    assert_eq!(obstacles([-1, 0, 10, 42], 6), [Some(Obstacle::Taken), None, clear, past_end]);
+    assert_eq!(obstacles([-1, 5, 10, 42], 6), [None, enter, enter, past_end]);
+    assert_eq!(obstacles([-1, 5, 10, 42], 5), [Some(Obstacle::NoEntry), Some(Obstacle::Taken), None, past_end]);
+}
+
+#[test]
+fn a_move_tells_its_events() {
+    use Event::*;
+    let events = |rules, sides: [[i64; 4]; 2], piece, roll: usize| {
+        Position::from_steps(rules, &sides, 0, 0).unwrap().options().events(piece, Roll::ALL[roll - 1])
+    };
+    let yard = [-1; 4];
+    let captures = Captures { seat: 1, piece: 2 };
+    for (rules, sides, piece, roll, expected) in [
+        (Rules::CLASSIC, [[3, -1, -1, -1], yard], Some(0), 2, vec![]),
+        (Rules::CLASSIC, [yard, [-1, -1, 26, -1]], Some(0), 6, vec![Enters, captures, RollsAgainForSix]),
+        (Rules::MOBILE, [[3, -1, -1, -1], [-1, -1, 31, -1]], Some(0), 2, vec![captures, RollsAgainForCapture]),
+        (Rules::MOBILE, [[54, -1, -1, -1], yard], Some(0), 2, vec![ReachesGoal, RollsAgainForHome]),
+        (Rules::SPRINT, [[54, -1, -1, -1], yard], Some(0), 2, vec![ReachesGoal, TakesRestHome, Finishes]),
+        (Rules::DANISH, [[3, -1, -1, -1], [-1, -1, 37, -1]], Some(0), 1, vec![JumpsTo(11), captures]),
+        (Rules::DANISH, [[3, -1, -1, -1], [-1, -1, 34, -1]], Some(0), 5, vec![Rebounds]),
+        (Rules::DANISH, [[55, -1, -1, -1], yard], Some(0), 2, vec![BouncesTo(55)]),
+        (Rules::GERMAN, [yard, yard], None, 2, vec![TriesAgain]),
+    ] {
+        assert_eq!(events(rules, sides, piece, roll), Ok(expected), "{rules} {sides:?}");
+    }
+    assert!(events(Rules::CLASSIC, [yard, yard], None, 6).is_err());
 }

@@ -70,7 +70,7 @@ proptest! {
 
 #[test]
 fn presets_play_the_scalar_rules_through_many_games() {
-    for &(_, rules) in Rules::ALL_PRESETS {
+    for &(_, rules) in Rules::PRESETS {
         for players in Players::ALL {
             let env = VectorEnv::new(130, rules, players, Seed::MAX).unwrap();
             assert!(compare(env, rules, players, Seed::MAX, 1500) > 150);

@@ -81,7 +81,7 @@ pub(crate) fn latest_weights(folder: &Path) -> Result<Option<(Network, Unfinishe
 fn read(mut file: TensorFile, settings: &Settings) -> std::result::Result<(Network, Unfinished), FileError> {
     let description = match file.metadata.contains_key("description") {
         true => Description::from_json(settings.players, &file.get("description")?)?,
-        false => Description::new(settings.players, settings.width, settings.second_width)?,
+        false => Description::with_v1_inputs(settings.players, settings.width, settings.second_width)?,
     };
     let network = Network::new(Weights::load(&mut file, "model.", description)?, settings.rules)?;
     let unfinished = Unfinished {

@@ -166,8 +166,9 @@ fn counts_are_kept_only_for_an_agent_with_an_identity() {
 #[test]
 fn every_game_with_a_shipped_network_has_its_file() {
     let games = || {
-        Rules::all()
-            .chain([Rules::MOBILE, Rules::DANISH, Rules::GERMAN])
+        (0..500)
+            .map(|seed| Rules::drawn(ludo_env::Board::Ludo, Players::TWO, seed.into()))
+            .chain(Rules::PRESETS.iter().map(|&(_, rules)| rules))
             .flat_map(|rules| Players::ALL.map(|players| (rules, players)))
     };
     let names_of = |files: &[(&str, &[u8])]| BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string()));

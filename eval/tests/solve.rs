@@ -45,7 +45,8 @@ fn the_classic_games_have_their_known_values() {
 #[test]
 fn other_rules_solve_to_a_fixed_point_of_the_search() {
     let rebounding = pieces(2).with_safe_squares(SafeSquares::Stars).with_blocks(Blocks::Rebound).with_free_entry(true);
-    for rules in Rules::all().filter(|rules| rules.pieces() == 1).step_by(37).chain([rebounding]) {
+    let drawn = (0..21).map(|seed| Rules::drawn(ludo_env::Board::Ludo, Players::TWO, seed.into()).standard_part());
+    for rules in drawn.map(|rules| rules.with_pieces(1).unwrap().with_pieces_out(0).unwrap()).chain([rebounding]) {
         assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
     }
 }

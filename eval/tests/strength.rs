@@ -4,7 +4,7 @@ use ludo_env::{Players, Rules};
 use ludo_eval::{Library, Plan, Silent};
 
 fn later_games() -> Vec<(Rules, Players)> {
-    let presets = Rules::ALL_PRESETS[Rules::PRESETS.len()..].iter().map(|&(_, rules)| rules);
+    let presets = Rules::PRESETS.iter().map(|&(_, rules)| rules).filter(|rules| !rules.is_standard());
     let mut games = Vec::from_iter(presets.flat_map(|rules| [(rules, Players::TWO), (rules, Players::FOUR)]));
     games.push((Rules::CLASSIC.with_teams(true), Players::FOUR));
     games.push((Rules::CLASSIC.with_adjacent(true), Players::TWO));

@@ -68,12 +68,6 @@ pub fn resolve_settings(settings: &str) -> PyResult<String> {
     Ok(json!(Settings::new(&overrides(None, settings)?).map_err(raise)?).to_string())
 }
 
-/// The agent that `name` means to settings of a format version.
-#[pyfunction]
-pub fn meant_by(name: &str, format_version: i64) -> PyResult<String> {
-    Ok(Settings::new(&Overrides::new().with("format_version", format_version)).map_err(raise)?.meant_by(name))
-}
-
 /// The `columns`, `rows` and `labels` of a run's metrics.
 #[pyfunction]
 pub fn read_metrics(folder: PathBuf) -> PyResult<String> {

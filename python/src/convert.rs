@@ -4,7 +4,7 @@ use crate::errors::{invalid, raise};
 use crate::observations::Observation;
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
-use ludo_env::{InstructionSet, Players, Position, Roll, RuleOption, Rules, Seed};
+use ludo_env::{Players, Position, Roll, RuleOption, Rules, Seed};
 use ludo_eval::episodes::View;
 use ludo_eval::{Refusal, files};
 use numpy::ndarray::{Array1, Array2, Array3};
@@ -32,7 +32,7 @@ pub fn resolve_rules(rules: &str) -> PyResult<String> {
 #[pyfunction]
 pub fn rule_choices() -> String {
     let presets =
-        serde_json::Map::from_iter(Rules::ALL_PRESETS.iter().map(|(name, rules)| (name.to_string(), json!(rules))));
+        serde_json::Map::from_iter(Rules::PRESETS.iter().map(|(name, rules)| (name.to_string(), json!(rules))));
     json!({"options": RuleOption::ALL, "presets": presets}).to_string()
 }
 
@@ -127,11 +127,9 @@ pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResul
     let (rules, players) = kind.read()?;
     let positions = batch.read(rules)?;
     let mut counts = zeros(positions.len(), inputs::count(players))?;
-    let mut rows = counts.outer_iter_mut();
-    inputs::encode(InstructionSet::best(), &positions, &mut |on| {
-        let mut row = rows.next().expect("a row for each position");
-        on.iter().for_each(|&input| row[usize::from(input)] += 1);
-    });
+    for (position, mut row) in positions.iter().zip(counts.outer_iter_mut()) {
+        inputs::seen_by(position, position.turn(), |input| row[input] += 1);
+    }
     Ok(counts.into_pyarray(py))
 }
 

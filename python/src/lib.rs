@@ -31,7 +31,7 @@ mod _native {
     use crate::{
         advice::{explain, review, step_at},
         agents::{Agent, choose, decide_game},
-        commands::{command, grade, meant_by, read_metrics, reproduce, resolve_settings, train},
+        commands::{command, grade, read_metrics, reproduce, resolve_settings, train},
         convert::{move_features, network_inputs, resolve_rules, rule_choices, successors},
         designs::{Design, describe, weights_of},
         files::{FolderLock, read_text, read_toml, write_atomically, write_summary},

@@ -21,7 +21,7 @@ impl Board {
 
     /// The arguments that make it again.
     fn parts(&self) -> (Vec<Vec<i64>>, i64, i64, String, u8) {
-        let Setup { pieces, turn, sixes } = (&self.0).into();
+        let Setup { pieces, turn, sixes, .. } = (&self.0).into();
         (pieces, turn, sixes, json!(self.0.rules()).to_string(), self.0.tries())
     }
 

@@ -95,12 +95,11 @@ def evaluation(folder: Path) -> None:
     figures = {
         "inference_single": "positions, one a call (against burn)",
         "inference_batch": "positions, 1,024 a call (against burn)",
-        "inference_siblings": "positions, one position's moves a call (against `net-v1`)",
-        "inference_unrelated": "positions, 1,024 unrelated a call (against `net-v1`)",
+        "inference_siblings": "positions, one position's moves a call (against floats)",
+        "inference_unrelated": "positions, 1,024 unrelated a call (against floats)",
         "search_expert": "Expert's choices (against the plain search)",
         "search_network": "the network's choices at `@3` (against the plain search)",
         "search_network_same_kernel": "the same, with our kernel in the plain search",
-        "search_network_beside_v1": "the same (against `net-v1`)",
         "search_network_greedy": "the network's choices at `@1` (against Expert's)",
     }
     cases = [(players, name) for players in PLAYERS for name in instruction_sets()]

@@ -1,10 +1,10 @@
 //! All that a run needs to go on exactly where it was, in one file.
 
-use crate::Settings;
 use crate::learner::LearnerState;
 use crate::samples::{self, Sample};
 use crate::self_play::GameInProgress;
 use crate::sources::Places;
+use crate::{Overrides, Settings};
 use ludo_agents::network::{Description, FileError, Weights};
 use ludo_agents::tensor_file::TensorFile;
 use ludo_eval::run_files::{CHECKPOINT_FORMAT, MAX_CHECKPOINT_BYTES, SETTINGS};
@@ -26,7 +26,7 @@ pub(crate) struct Checkpoint {
     /// The games that had ended when the actor was made.
     pub actor_games: u64,
     pub seconds: f64,
-    /// Unknown for a run that an earlier release began.
+    /// Not every stored checkpoint has it.
     pub cpu_seconds: Option<f64>,
     /// The versions of the teacher and the opponent.
     pub partners: [Option<String>; 2],
@@ -43,9 +43,8 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// A run of version 1 keeps its format, which has no games in progress.
     pub(crate) fn write(&self, path: &Path, settings: &Settings) -> Result<()> {
-        let mut file = TensorFile::new(FORMAT, if settings.is_version_1() { 1 } else { FORMAT_VERSION });
+        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
         file.set("settings", json!(settings));
         file.set("logged_rows", self.logged_rows);
         file.set("games", self.games);
@@ -61,18 +60,15 @@ impl Checkpoint {
         self.learner.moments[0].store(&mut file, "adam.first.");
         self.learner.moments[1].store(&mut file, "adam.second.");
         self.actor.store(&mut file, "actor.");
-        if !settings.is_version_1() {
-            let game = samples::Games::of(settings);
-            file.set("description", self.actor.description().to_json());
-            file.set("data", json!(self.data));
-            file.set("unfinished", json!(Vec::from_iter(self.unfinished.iter().map(|game| [game.number, game.rolls]))));
-            samples::store_positions(self.unfinished.iter().map(|game| &game.position), game, &mut file, "unfinished.");
-            samples::store(&self.replay, game, &mut file, "replay.");
-            let own_seats =
-                Vec::from_iter(self.replay.iter().filter_map(|sample| Some(sample.position.own_seat()? as i8)));
-            if !own_seats.is_empty() {
-                file.bytes.insert(REPLAY_OWN_SEATS.to_owned(), (vec![own_seats.len()], own_seats));
-            }
+        let game = samples::Games::of(settings);
+        file.set("description", self.actor.description().to_json());
+        file.set("data", json!(self.data));
+        file.set("unfinished", json!(Vec::from_iter(self.unfinished.iter().map(|game| [game.number, game.rolls]))));
+        samples::store_positions(self.unfinished.iter().map(|game| &game.position), game, &mut file, "unfinished.");
+        samples::store(&self.replay, game, &mut file, "replay.");
+        let own_seats = Vec::from_iter(self.replay.iter().filter_map(|sample| Some(sample.position.own_seat()? as i8)));
+        if !own_seats.is_empty() {
+            file.bytes.insert(REPLAY_OWN_SEATS.to_owned(), (vec![own_seats.len()], own_seats));
         }
         files::write_atomically(path, &file.to_bytes())
     }
@@ -84,7 +80,9 @@ impl Checkpoint {
         let file = TensorFile::from_bytes(&files::read_bytes(path, MAX_CHECKPOINT_BYTES)?, FORMAT, FORMAT_VERSION)
             .map_err(refuse)?;
         if file.metadata.contains_key("settings") {
-            let mut own: Settings = file.get("settings").map_err(refuse)?;
+            let own =
+                Overrides::from_json(file.get("settings").map_err(refuse)?).and_then(|own| Settings::stored(&own));
+            let mut own = own.map_err(|cause| refuse(FileError::Malformed(cause.to_string())))?;
             // An extension changes the settings first, and the checkpoint only when it next saves.
             if let Some(more) = settings.last_extension().filter(|_| own.extended_from != settings.extended_from) {
                 own = own.extended(file.get("games").map_err(refuse)?, more)?;
@@ -105,8 +103,9 @@ impl Checkpoint {
         settings: &Settings,
         description: Description,
     ) -> std::result::Result<Self, FileError> {
-        let expected = (!settings.is_version_1()).then(|| description.to_json());
-        if file.metadata.get("description") != expected.as_ref() {
+        // Version 1 has no description, and no games in progress.
+        let is_version_1 = file.get::<u32>("format_version")? == 1;
+        if !is_version_1 && file.metadata.get("description") != Some(&description.to_json()) {
             return Err(FileError::Malformed("it is of another network than the run's settings".to_owned()));
         }
         let mut load = |prefix| Weights::load(&mut file, prefix, description);
@@ -127,7 +126,7 @@ impl Checkpoint {
             replay: Vec::new(),
             logged_rows: file.get("logged_rows").unwrap_or(0),
         };
-        if !settings.is_version_1() {
+        if !is_version_1 {
             let game = samples::Games::of(settings);
             checkpoint.data = file.get("data")?;
             checkpoint.replay = samples::load(&mut file, "replay.", game)?;

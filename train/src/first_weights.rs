@@ -28,7 +28,7 @@ pub fn draw(description: Description, seed: Seed) -> Weights {
             _ => (0.1 / matrix.rows as f64).sqrt(),
         };
         let weight = Vec::from_iter((0..matrix.rows * matrix.columns).map(|_| within(limit)));
-        // Biases are zero, but version 1 spent a draw on each.
+        // Biases are zero. Each spends a draw all the same, since a stored run's seed must give the weights that it began from.
         layers.push((weight, Vec::from_iter((0..matrix.columns).map(|_| within(0.0)))));
     }
     let width = description.hidden()[0].width;

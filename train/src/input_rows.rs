@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 use ludo_agents::network::kernel::encoder::{self, Encoder, Lists};
 use ludo_agents::network::kernel::seats_from_mover;
-use ludo_agents::network::{Description, WeightsError, inputs};
+use ludo_agents::network::{Description, WeightsError};
 use ludo_env::{InstructionSet, Position};
 use std::sync::Arc;
 
@@ -22,9 +22,6 @@ impl InputRows {
 
     /// The rows of games in progress that have the description's player count.
     pub fn of(&self, positions: &[Position]) -> Rows {
-        if self.description.has_v1_inputs() {
-            return Rows::of_format_1(positions);
-        }
         let corners = self.description.corners();
         let mut rows = Rows { all: Vec::new(), ends: Vec::new() };
         let mut lists = Lists::default();
@@ -50,17 +47,6 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// In the order on which the sums of version 1 runs depend.
-    pub(crate) fn of_format_1(positions: &[Position]) -> Self {
-        let mut rows =
-            Self { all: Vec::with_capacity(32 * positions.len()), ends: Vec::with_capacity(positions.len()) };
-        inputs::encode(InstructionSet::best(), positions, &mut |on| {
-            rows.all.extend_from_slice(on);
-            rows.ends.push(rows.all.len());
-        });
-        rows
-    }
-
     pub(crate) fn views(&self) -> impl Iterator<Item = &[u16]> {
         std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.all[start..end])
     }

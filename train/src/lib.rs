@@ -40,17 +40,8 @@ pub use data_set::DataSet;
 pub use first_weights::draw as first_weights;
 pub use input_rows::{InputRows, Rows};
 pub use learner::{Learner, Pass};
-pub use ludo_eval::Curves;
 pub use model::{Model, burn_win_chances};
 pub use samples::Sample;
 pub use settings::{Overrides, Settings};
 pub use source::SampleSource;
 pub use training::{Outcome, Training, train};
-
-/// [`Network::to_onnx`](ludo_agents::Network::to_onnx), for a network of built-in inputs.
-///
-/// # Panics
-/// Where that gives an error, which no built-in group of inputs causes.
-pub fn to_onnx(network: &ludo_agents::Network) -> Vec<u8> {
-    network.to_onnx().unwrap_or_else(|error| panic!("{error}"))
-}

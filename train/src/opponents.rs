@@ -32,8 +32,8 @@ impl Opponents {
         let mut opponents = Self { named: Vec::new(), own_searches: Vec::new(), kept: VecDeque::new() };
         for name in settings.opponent_names() {
             let parsed: AgentName = name.parse()?;
-            if !is_kept(&parsed) || settings.is_version_1() {
-                opponents.named.push(library.agent(&settings.meant_by(name), settings.rules, settings.players)?);
+            if !is_kept(&parsed) {
+                opponents.named.push(library.agent(name, settings.rules, settings.players)?);
             } else if settings.keep_every.is_none() {
                 let fix = "set keep_every, or write ./kept for a folder of that name";
                 return Err(Error::WrongCall(format!("the opponent {name} is the run's own kept evaluators; {fix}")));

@@ -9,7 +9,7 @@ pub(crate) const USUAL_DRAWN_SHARE: f64 = 0.3;
 /// preset's and three a preset's with a quarter of its options drawn afresh.
 pub(crate) fn draw(own: Rules, players: Players, drawn_share: f64, seed: Seed) -> Rules {
     let number = |label: u64, below: usize| seed.derive(label).get() as usize % below;
-    let presets = Rules::ALL_PRESETS.iter().map(|&(_, preset)| preset).filter(|preset| preset.board() == own.board());
+    let presets = Rules::PRESETS.iter().map(|&(_, preset)| preset).filter(|preset| preset.board() == own.board());
     let mut presets = Vec::from_iter(presets);
     // House rules are given because they matter most, so they count as much as all the presets.
     let own_share = if presets.contains(&own) { 1 } else { presets.len() };

@@ -4,9 +4,9 @@ use crate::checkpoint::Checkpoint;
 use crate::folder::RunFolder;
 use crate::{Overrides, Settings, trainer};
 use ludo_agents::Network;
+use ludo_agents::network::{LayerWeights, Weights};
 use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS};
 use ludo_eval::{Error, Library, Monitor, Refusal, Result, files, run_files};
-use std::path::Path;
 
 pub(crate) struct StoredRun {
     pub settings: Settings,
@@ -85,18 +85,30 @@ pub(crate) fn is_finished(
     games: u64,
     is_at_end: bool,
 ) -> Result<bool> {
-    let checksum_of = |file: &Path| Library::load(file).ok().map(|evaluator| evaluator.checksum());
-    let Some(found) = checksum_of(&folder.file(EVALUATOR)) else { return Ok(false) };
+    let Ok(found) = Library::load(&folder.file(EVALUATOR)) else { return Ok(false) };
+    let is_that_network = found.rules() == network.rules() && are_alike(found.weights(), network.weights());
     let is_from_before_extension = match settings.extended_from.last() {
-        Some(&end) if end == games => found == network.checksum(),
-        Some(&end) => checksum_of(&run_files::kept_file(folder.path(), end)).is_none_or(|kept| kept == found),
+        Some(&end) if end == games => is_that_network,
+        Some(&end) => {
+            let kept = Library::load(&run_files::kept_file(folder.path(), end));
+            kept.ok().is_none_or(|kept| are_alike(kept.weights(), found.weights()))
+        }
         None => false,
     };
-    if is_at_end && found == network.checksum() {
+    if is_at_end && is_that_network {
         return Ok(true);
     } else if is_from_before_extension {
         return Ok(false);
     }
     let cause = "its checkpoint and settings do not lead to its evaluator, so one of them was changed";
     Err(Refusal::RunFinished { folder: folder.path().to_owned(), cause }.into())
+}
+
+/// Whether they are the same but for rounding. An evaluator of format 1 has its second layer in multiples of 1/4096.
+fn are_alike(one: &Weights, other: &Weights) -> bool {
+    let is_near = |(one, other): (&f32, &f32)| (one - other).abs() <= 0.5 / 4096.0;
+    let are_near = |(one, other): (LayerWeights, LayerWeights)| {
+        one.weight.iter().zip(other.weight).chain(one.bias.iter().zip(other.bias)).all(is_near)
+    };
+    one.description() == other.description() && one.layers().zip(other.layers()).all(are_near)
 }

@@ -6,7 +6,7 @@ use crate::folder::RunFolder;
 use crate::metrics::{self, Metrics, Row};
 use crate::self_play::Lengths;
 use crate::sources::Places;
-use crate::trainer::{Lesson, Trainer, stream};
+use crate::trainer::{RoundReport, Trainer, stream};
 use cpu_time::ProcessTime;
 use ludo_agents::{AgentSpec, Lookahead};
 use ludo_eval::run_files::{self, CHECKPOINT, EVALUATOR};
@@ -92,7 +92,7 @@ impl<'a> Run<'a> {
                 Err(Error::Agent(_)) if self.monitor.should_stop() => break,
                 // All that was learnt before an opponent failed is sound.
                 Err(failure @ Error::Agent(_)) => return self.save().and(Err(failure)),
-                lesson => stretch.add(lesson?),
+                report => stretch.add(report?),
             }
             self.seconds = earlier_seconds + started.elapsed().as_secs_f64();
             let (progress, games) = (self.progress(), self.trainer.games());
@@ -198,11 +198,11 @@ impl Stretch {
         }
     }
 
-    fn add(&mut self, lesson: Lesson) {
-        self.games += lesson.games;
-        self.lengths.add(lesson.lengths);
-        self.rolls += lesson.rolls;
-        self.loss += lesson.loss * lesson.rolls as f64;
-        self.learning_rate += lesson.learning_rate * lesson.rolls as f64;
+    fn add(&mut self, report: RoundReport) {
+        self.games += report.games;
+        self.lengths.add(report.lengths);
+        self.rolls += report.rolls;
+        self.loss += report.loss * report.rolls as f64;
+        self.learning_rate += report.learning_rate * report.rolls as f64;
     }
 }

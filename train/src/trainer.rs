@@ -11,7 +11,7 @@ use crate::replay::ReplayBuffer;
 use crate::self_play::{GameInProgress, Lengths, Round, SelfPlay};
 use crate::sources::Places;
 use crate::{SampleSource, Settings, device, first_weights, samples};
-use ludo_agents::{AgentName, AgentSpec, Evaluator, Network};
+use ludo_agents::{AgentSpec, Evaluator, Network};
 use ludo_eval::{Error, Library, Monitor, Result, run_files};
 use std::ops::Range;
 use std::path::Path;
@@ -33,7 +33,7 @@ const DIVERGED_LOSS: f64 = 50.0;
 
 /// What the optimiser made of one round.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lesson {
+pub(crate) struct RoundReport {
     pub games: u64,
     pub lengths: Lengths,
     pub rolls: u64,
@@ -79,7 +79,7 @@ impl<'a> Trainer<'a> {
         let library = &library.with_random_rules(settings.random_rules && !keeps_its_partners);
         let monitor = library.monitor();
         let burn_only = device::open(&settings.device)?;
-        let judge = |name: &String| library.judge(Some(&settings.meant_by(name)), rules, players);
+        let judge = |name: &String| library.judge(Some(name), rules, players);
         let teacher = settings.teacher.as_ref().map(judge).transpose()?.map(|judge| judge.evaluator().clone());
         let has_own_samples =
             settings.data.is_some() || teacher.is_some() || settings.opponent_names().next().is_some();
@@ -88,7 +88,12 @@ impl<'a> Trainer<'a> {
                 "a source makes all the samples; leave out data, teacher and opponent".to_owned(),
             ));
         }
-        warn_of_names(settings, monitor)?;
+        // Parsing warns of a name that could mean two things.
+        settings
+            .init
+            .iter()
+            .chain(&settings.teacher)
+            .try_for_each(|name| Library::new(monitor).parse(name).map(drop))?;
         let mut init = checkpoint.and_then(|checkpoint| checkpoint.init.clone());
         let state = match (checkpoint, &settings.init) {
             (Some(checkpoint), _) => checkpoint.learner.clone(),
@@ -214,7 +219,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// Learns from one round, `progress` of the way through the run. After an interruption the state is still whole.
-    pub(crate) fn advance(&mut self, progress: f64, monitor: &dyn Monitor) -> Result<Lesson> {
+    pub(crate) fn advance(&mut self, progress: f64, monitor: &dyn Monitor) -> Result<RoundReport> {
         let Self { settings, self_play, teacher, opponents, data, own_source, replay, learner, network, .. } = self;
         let source = own_source.or(data.as_ref().map(|data| data as _));
         // By the games that have ended where it can be, so that a round played again on resuming is the same.
@@ -241,7 +246,7 @@ impl<'a> Trainer<'a> {
         let learning_rate =
             settings.learning_rate + (settings.final_learning_rate - settings.learning_rate) * share(self.games);
         let learn = || {
-            let round = if settings.is_version_1() { self.games } else { learner.steps() as u64 };
+            let round = learner.steps() as u64;
             let seed = |stream: u64| settings.seed.derive(stream).derive(round);
             let samples = replay.mix(samples, settings.reuse, seed(stream::REPLAY));
             let pass = learner.learn_checked(samples, learning_rate, seed(stream::SHUFFLE));
@@ -261,7 +266,7 @@ impl<'a> Trainer<'a> {
         self.unfinished = unfinished;
         // A failure waits for the next turn, so that this one is logged and its evaluators are kept.
         self.round = (!monitor.should_stop()).then_some(next);
-        Ok(Lesson { games, lengths, rolls, loss, learning_rate: pass.mean_rate })
+        Ok(RoundReport { games, lengths, rolls, loss, learning_rate: pass.mean_rate })
     }
 
     fn data_checksum(&self) -> Option<String> {
@@ -291,18 +296,5 @@ fn round_from(source: &dyn SampleSource, actor: &Network, games: Range<u64>, mon
 
 /// The network that `init` names. One of `net-v1` is that which comes nearest, since the point may be to change rules.
 pub(crate) fn initial_network(name: &str, settings: &Settings, library: &Library) -> Result<Arc<Network>> {
-    let name: AgentName = settings.meant_by(name).parse()?;
-    let weights = if settings.is_version_1() { name.base().to_owned() } else { name.to_string() };
-    library.with_random_rules(settings.random_rules).nearest_network(&weights, settings.rules, settings.players)
-}
-
-/// Warns of an `init` that could mean two things, and of a search that version 1 drops, as it always did.
-fn warn_of_names(settings: &Settings, monitor: &dyn Monitor) -> Result<()> {
-    for name in [&settings.init, &settings.teacher].into_iter().flatten() {
-        let name = Library::new(monitor).parse(name)?;
-        if settings.is_version_1() && name.lookahead().is_some() {
-            monitor.warn(&format!("settings of version 1 drop the search of {name}; target_depth sets theirs"));
-        }
-    }
-    Ok(())
+    library.with_random_rules(settings.random_rules).nearest_network(name, settings.rules, settings.players)
 }

@@ -162,9 +162,10 @@ impl<'a> Training<'a> {
     }
 
     fn settings(&self, stored: Option<&StoredRun>, library: &Library) -> Result<Settings> {
+        let overrides = self.overrides.migrated()?;
         let settings = match stored {
-            Some(stored) => stored.settings_with(self.overrides, library)?,
-            None => new_settings(self.overrides, library)?,
+            Some(stored) => stored.settings_with(&overrides, library)?,
+            None => new_settings(&overrides, library)?,
         };
         for (key, reason) in settings.unused(self.overrides) {
             library.monitor().warn(&format!("{key} has no effect: {reason}"));

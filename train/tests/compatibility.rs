@@ -1,63 +1,101 @@
-//! What earlier releases stored still opens, and still trains what it did.
-//!
-//! The checksums of version 1 come from the first release's binary. They depend on the platform's `exp` and `ln`,
-//! and on fused multiply-adds.
+//! Stored runs and data sets of every format version open, and go on.
 
+use ludo_agents::Network;
+use ludo_agents::network::Description;
+use ludo_env::Players;
 use ludo_eval::{Library, Silent};
-use ludo_train::{DataSet, Outcome, Overrides, Settings, train};
+use ludo_train::{DataSet, Overrides, Settings, Training, train};
 use std::fs;
 use std::path::Path;
 
-fn assert_checksum(outcome: &Outcome, expected: &str) {
-    let is_that_platform = cfg!(all(target_os = "linux", target_env = "gnu"))
-        && ["AVX2", "AVX-512"].contains(&ludo_env::InstructionSet::best().name());
-    let found = Library::load(&outcome.evaluator).unwrap().checksum();
-    assert!(found == expected || !is_that_platform, "{found} is not {expected}");
+fn copy_of(run: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for file in fs::read_dir(Path::new("tests/fixtures").join(run)).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    folder
+}
+
+fn numbers(network: &Network) -> Vec<f32> {
+    network.weights().layers().flat_map(|layer| layer.weight).copied().collect()
+}
+
+fn distance(one: &[f32], other: &[f32]) -> f32 {
+    one.iter().zip(other).map(|(one, other)| (one - other).powi(2)).sum::<f32>().sqrt()
 }
 
 #[test]
-fn a_half_finished_run_of_each_version_resumes_to_the_same_weights() {
-    for (run, games, checksum) in [("run-v1", 4000, "crc32:c50b76a3"), ("run-v2", 400, "crc32:c275f271")] {
-        let (folder, stored) = (tempfile::tempdir().unwrap(), Path::new("tests/fixtures").join(run));
-        for name in ["settings.toml", "checkpoint.safetensors", "metrics.csv"] {
-            fs::copy(stored.join(name), folder.path().join(name)).unwrap();
-        }
+fn a_half_finished_run_of_each_version_goes_on_from_its_weights() {
+    for (run, games) in [("run-v1", 4000), ("run-v2", 400)] {
+        let folder = copy_of(run);
+        let rows_before = fs::read_to_string(folder.path().join("metrics.csv")).unwrap();
         let (latest, unfinished) = Library::load_with_progress(folder.path()).unwrap();
         assert_eq!((latest.description().hidden()[0].width, unfinished.unwrap().planned_games), (4, Some(games)));
         let rarely = Overrides::new().with("checkpoint_seconds", 100);
         let outcome = train(Some(folder.path()), &rarely, true, &Silent).unwrap();
         assert!((1..games).contains(&outcome.resumed_from_games) && outcome.games == games);
-        assert_eq!((outcome.settings.width, outcome.settings.second_width), (4, 4));
-        assert_checksum(&outcome, checksum);
-        let first_rows = |folder: &Path| {
-            Vec::from_iter(fs::read_to_string(folder.join("metrics.csv")).unwrap().lines().take(3).map(str::to_owned))
-        };
-        // Each line has gained the later columns.
-        assert!(first_rows(folder.path()).iter().zip(first_rows(&stored)).all(|(now, old)| now.starts_with(&old)));
+
+        let ended = Library::load(&outcome.evaluator).unwrap();
+        assert_eq!(ended.description(), latest.description());
+        let moved = distance(&numbers(&latest), &numbers(&ended));
+        let size = distance(&numbers(&latest), &vec![0.0; numbers(&latest).len()]);
+        assert!(0.0 < moved && moved < size, "{run} has moved by {moved} of {size}");
+        // Each line has gained columns.
+        let rows = fs::read_to_string(folder.path().join("metrics.csv")).unwrap();
+        assert!(rows.lines().zip(rows_before.lines()).take(3).all(|(now, before)| now.starts_with(before)));
+        assert_eq!(train(Some(folder.path()), &rarely, true, &Silent).unwrap().resumed_from_games, games);
     }
 }
 
+/// The platform's `exp` and `ln`, and its fused multiply-adds, decide the last bits.
 #[test]
-fn settings_of_version_1_train_what_they_did() {
-    let version_1 = Overrides::new().with("format_version", 1).with("monitor_games", 0);
-    let naming_net = version_1.clone().with("init", "net").with("teacher", "net").with("opponent", "net@1");
-    for (overrides, checksum) in [
-        (version_1.with("games", 300), "crc32:4423e7da"),
-        (naming_net.with("games", 200).with("players", 3), "crc32:8b31ba62"),
-    ] {
-        let folder = tempfile::tempdir().unwrap();
-        assert_checksum(&train(Some(folder.path()), &overrides, false, &Silent).unwrap(), checksum);
-    }
+#[cfg_attr(
+    not(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64")),
+    ignore = "the checksum is another platform's"
+)]
+fn a_half_finished_run_ends_with_the_weights_that_it_would_have_had() {
+    let folder = copy_of("run-v2");
+    let outcome = train(Some(folder.path()), &Overrides::new(), true, &Silent).unwrap();
+    assert_eq!(Library::load(&outcome.evaluator).unwrap().checksum(), "crc32:c275f271");
 }
 
 #[test]
-fn stored_settings_of_each_version_are_written_back_as_they_were() {
-    for run in ["run-v1", "run-v2"] {
-        let file = Path::new("tests/fixtures").join(run).join("settings.toml");
-        let settings = Settings::new(&Overrides::from_file(&file).unwrap()).unwrap();
-        assert_eq!(settings.to_toml(), fs::read_to_string(file).unwrap());
-        assert_eq!(serde_json::from_value::<Settings>(serde_json::json!(settings)).unwrap(), settings);
-    }
+fn a_finished_run_of_version_1_is_known_to_be_finished_and_is_extended() {
+    let folder = copy_of("run-v1-finished");
+    let stored = fs::read(folder.path().join("evaluator.safetensors")).unwrap();
+    let unchanged = Overrides::new();
+    let mut training = Training::new(&unchanged);
+    training.out = Some(folder.path());
+    training.resume = true;
+    assert_eq!(training.run(&Library::new(&Silent)).unwrap().resumed_from_games, 128);
+    assert_eq!(fs::read(folder.path().join("evaluator.safetensors")).unwrap(), stored);
+    training.extend = Some(64);
+    assert_eq!(training.run(&Library::new(&Silent)).unwrap().games, 192);
+}
+
+#[test]
+fn settings_of_version_1_keep_their_meaning() {
+    let version_1 = Overrides::new().with("format_version", 1);
+    let usual = Settings::new(&version_1.clone().with("players", 3).with("second_width", 16)).unwrap();
+    assert_eq!(usual.description().unwrap(), Description::with_v1_inputs(Players::THREE, 128, 16).unwrap());
+    assert_eq!((usual.games, usual.first_lambda, usual.lambda, usual.learning_rate), (Some(70_000), 0.8, 0.8, 0.004));
+    assert_eq!((usual.batch_size, usual.round_games, usual.round_rolls, usual.weight_decay), (1024, 64, 0, 0.03));
+    assert!(usual.to_toml().starts_with("format_version = 2"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let naming_net =
+        version_1.with("init", "net@2").with("teacher", "net@2").with("seconds", 0.2).with("monitor_games", 0);
+    let settings = train(Some(folder.path()), &naming_net, false, &Silent).unwrap().settings;
+    assert_eq!([settings.init.unwrap(), settings.teacher.unwrap()], ["net-v1", "net-v1"]);
+    assert_eq!((settings.target_depth, settings.games), (1, None));
+}
+
+#[test]
+fn stored_settings_are_written_back_as_they_were() {
+    let file = Path::new("tests/fixtures/run-v2/settings.toml");
+    let settings = Settings::new(&Overrides::from_file(file).unwrap()).unwrap();
+    assert_eq!(settings.to_toml(), fs::read_to_string(file).unwrap());
+    assert_eq!(serde_json::from_value::<Settings>(serde_json::json!(settings)).unwrap(), settings);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use ludo_agents::{AgentSpec, Baseline, Lookahead, Search, Searcher};
 use ludo_env::{Game, Players, Position, Rules};
+use ludo_eval::Curves;
 use ludo_eval::{Library, Match, Silent};
-use ludo_train::{Curves, DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
+use ludo_train::{DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -118,7 +119,7 @@ fn the_settings_describe_the_network_and_init_keeps_it() {
         assert_eq!(Library::load(&outcome.evaluator).unwrap().description().to_json(), expected);
     }
     let from_v1 = run(&folder.path().join("third"), &short(20).with("init", "net-v1"));
-    assert!(Library::load(&from_v1.evaluator).unwrap().description().is_format_1());
+    assert!(Library::load(&from_v1.evaluator).unwrap().description().has_v1_inputs());
 }
 
 #[test]
@@ -156,11 +157,6 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("init", "net@2"), "drop the @2"),
         (short(10).with("init", "net").with("width", 7), "init can only add inputs"),
         (short(10).with("init", "net").with("activation", "relu"), "init can only add inputs"),
-        (
-            short(10).with("init", "../checkpoints/classic-2.safetensors").with("format_version", 1),
-            "format_version = 2",
-        ),
-        (short(10).with("format_version", 1).with("explore", 0.1), "version 1 has no explore"),
         (short(10).with("inputs", "places,thraets"), "did you mean \"threats\""),
         (short(10).with("inputs", "places,places"), "places twice"),
         (short(10).with("inputs", "v1"), "set views to mover"),

@@ -1,23 +1,11 @@
 //! What a move does, as facts and as a short vector for a policy.
 
-mod danger;
-mod surveyed;
+mod surroundings;
 
-use danger::Danger;
 use fearless_simd::dispatch;
 use ludo_env::board::{MAX_PIECES, YARD};
 use ludo_env::{Blocks, InstructionSet, Move, Position, Roll, Rules};
-use surveyed::Surveyed;
-
-/// Who is near one side's pieces. Each method counts for a piece of that side at `step`.
-trait Surroundings {
-    /// The faces with which some enemy could capture it.
-    fn hitting_faces(&self, step: i8) -> u32;
-    /// The distances from 7 to 12 at which an enemy follows it.
-    fn chasers(&self, step: i8) -> u32;
-    /// The distances from 1 to 6 at which it has something to capture ahead.
-    fn targets(&self, step: i8) -> u32;
-}
+use surroundings::Surroundings;
 
 /// The name of each of a move's [`features`], in order. `docs/python.md` explains them.
 pub const FEATURE_NAMES: [&str; 20] = [
@@ -76,31 +64,13 @@ fn write_each(position: &Position, roll: Roll, all: &mut [Features; MAX_PIECES])
     let side = position.moving_side();
     let steps = position.steps()[side];
     let moves = options.choices(roll).iter().filter_map(|piece| options.play(piece, roll).ok());
-    if position.rules().is_basic() {
-        let rules = position.rules().basic_part();
-        let danger = Danger::new(position, side);
-        let before = Outlook::of(rules, position, side, &danger);
-        for played in moves {
-            // Most moves leave every enemy and every block where it was.
-            all[played.piece] = if !captures(&played) && danger.has_same_blocks(&played.position) {
-                let mut after = before;
-                after.hitting_faces[played.piece] = danger.hitting_faces(played.to);
-                of_move(rules, position, &played, [(&danger, &before), (&danger, &after)])
-            } else {
-                let changed = Danger::new(&played.position, side);
-                let after = Outlook::of(rules, &played.position, side, &changed);
-                of_move(rules, position, &played, [(&danger, &before), (&changed, &after)])
-            };
-        }
-    } else {
-        let rules = position.rules();
-        let survey = Surveyed::new(position, side);
-        let before = Outlook::of(rules, position, side, &survey);
-        for played in moves {
-            let changed = Surveyed::new(&played.position, side);
-            let after = Outlook::of(rules, &played.position, side, &changed);
-            all[played.piece] = of_move(rules, position, &played, [(&survey, &before), (&changed, &after)]);
-        }
+    let rules = position.rules();
+    let around = Surroundings::new(position, side);
+    let before = Outlook::of(rules, position, side, &around);
+    for played in moves {
+        let around_after = Surroundings::new(&played.position, side);
+        let after = Outlook::of(rules, &played.position, side, &around_after);
+        all[played.piece] = of_move(rules, position, &played, [(&around, &before), (&around_after, &after)]);
     }
     for piece in options.movable(roll).iter().filter(|&piece| !options.distinct().contains(piece)) {
         all[piece] = all[steps.iter().position(|&step| step == steps[piece]).unwrap_or(piece)];
@@ -117,7 +87,7 @@ struct Outlook {
 
 impl Outlook {
     #[inline(always)]
-    fn of(rules: Rules, position: &Position, side: usize, around: &impl Surroundings) -> Self {
+    fn of(rules: Rules, position: &Position, side: usize, around: &Surroundings) -> Self {
         let mut hitting_faces = [0; MAX_PIECES];
         for (faces, step) in hitting_faces.iter_mut().zip(position.steps()[side]) {
             *faces = around.hitting_faces(step);
@@ -127,7 +97,7 @@ impl Outlook {
 }
 
 #[inline(always)]
-fn of_move(rules: Rules, position: &Position, played: &Move, views: [(&impl Surroundings, &Outlook); 2]) -> Features {
+fn of_move(rules: Rules, position: &Position, played: &Move, views: [(&Surroundings, &Outlook); 2]) -> Features {
     let [(around_before, before), (around_after, after)] = views;
     let squares = rules.board().squares();
     let Move { piece, from, to, seat, .. } = *played;
@@ -166,11 +136,7 @@ fn captures(played: &Move) -> bool {
 
 /// With how many of the six faces some enemy could capture `seat`'s piece at `step`, were it that enemy's turn.
 pub fn hitting_faces(position: &Position, seat: usize, step: i8) -> u32 {
-    if position.rules().is_basic() {
-        Danger::new(position, seat).hitting_faces(step)
-    } else {
-        Surveyed::new(position, seat).hitting_faces(step)
-    }
+    Surroundings::new(position, seat).hitting_faces(step)
 }
 
 /// Whether fewer faces hit the piece after the move than before, and not because it is back in its yard.

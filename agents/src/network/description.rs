@@ -88,15 +88,12 @@ pub struct Matrix {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Description {
     players: Players,
-    // Arrays, because `Shape` was released as `Copy`.
+    // Arrays, so that a description is `Copy`.
     groups: [Option<&'static Group>; Self::MAX_GROUPS],
     views: Views,
     hidden: [Layer; Self::MAX_LAYERS],
     depth: usize,
 }
-
-/// The name under which [`Description`] was first released.
-pub type Shape = Description;
 
 /// The groups that this program has added.
 static REGISTERED: RwLock<Vec<&'static Group>> = RwLock::new(Vec::new());
@@ -167,16 +164,10 @@ impl Description {
         Ok(description)
     }
 
-    /// The design of format 1, with hidden layers of these widths.
-    pub fn new(players: Players, first: usize, second: usize) -> Result<Self, WeightsError> {
+    /// The only design that files of format 1 hold: [`Group::V1`], and two layers of these widths.
+    pub fn with_v1_inputs(players: Players, first: usize, second: usize) -> Result<Self, WeightsError> {
         let hidden = [first, second].map(|width| Layer::new(width, Activation::Relu));
         Self::of(players, &[&Group::V1], Views::Mover, &hidden)
-    }
-
-    /// Whether this is the design of format 1.
-    pub fn is_format_1(&self) -> bool {
-        let is_relu = |layer: &Layer| layer.activation == Activation::Relu;
-        self.has_v1_inputs() && self.depth == 2 && self.hidden().iter().all(is_relu)
     }
 
     /// Whether its only group is [`Group::V1`].
@@ -270,26 +261,6 @@ impl Description {
                 group.each_input(position, corner, &mut |input| on((inputs.start + input) * corners + ahead));
             }
         }
-    }
-
-    /// The first matrix's rows, the first and the last hidden width, and the outputs.
-    pub fn layers(self) -> [usize; 4] {
-        let last = self.hidden[self.depth - 1];
-        [self.corners() * self.inputs(), self.hidden[0].width, last.width, self.players.count()]
-    }
-
-    /// The rows and columns of each of [`Weights::NAMES`](super::Weights::NAMES). A bias has one row, and so have
-    /// the weights of all layers between the first and the output, unless there is just one.
-    pub fn tensors(self) -> [[usize; 2]; 6] {
-        let matrices: Vec<Matrix> = self.matrices().collect();
-        let [input, between @ .., output] = &matrices[..] else { unreachable!("there is a hidden layer") };
-        let hidden = match between {
-            [only] => [only.rows, only.columns],
-            _ => [1, between.iter().map(|matrix| matrix.rows * matrix.columns).sum()],
-        };
-        let hidden_bias = [1, between.iter().map(|matrix| matrix.columns).sum()];
-        let whole = |matrix: &Matrix| [matrix.rows, matrix.columns];
-        [whole(input), [1, input.columns], hidden, hidden_bias, whole(output), [1, output.columns]]
     }
 }
 

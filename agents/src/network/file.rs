@@ -1,6 +1,6 @@
 //! The evaluator file. `docs/formats.md` gives its layout.
 
-use super::{Description, Group, Layer, Matrix, Network, Weights, WeightsError, inputs};
+use super::{Description, Group, Layer, Matrix, Network, Weights, WeightsError};
 use crate::tensor_file::TensorFile;
 use ludo_env::Players;
 use ludo_env::names::UnknownName;
@@ -135,13 +135,14 @@ impl Description {
     #[inline]
     fn read_format_1(file: &TensorFile) -> Result<Self, FileError> {
         let found = file.get("inputs_version")?;
-        if found != inputs::VERSION {
-            return Err(FileError::Version { what: "inputs", found, newest: inputs::VERSION });
+        if found != 1 {
+            return Err(FileError::Version { what: "inputs", found, newest: 1 });
         }
         let layers: [usize; 4] = file.get("layers")?;
-        let description = Self::new(file.get("players")?, layers[1], layers[2])?;
-        if layers != description.layers() {
-            return Err(FileError::Malformed(format!("its layers are {layers:?}, not {:?}", description.layers())));
+        let description = Self::with_v1_inputs(file.get("players")?, layers[1], layers[2])?;
+        let expected = [description.inputs(), layers[1], layers[2], description.players().count()];
+        if layers != expected {
+            return Err(FileError::Malformed(format!("its layers are {layers:?}, not {expected:?}")));
         }
         Ok(description)
     }
@@ -208,17 +209,10 @@ impl Network {
         file
     }
 
-    /// The design of format 1 is written in that format, which every release reads.
     #[inline]
     pub(super) fn metadata(&self) -> TensorFile {
-        let description = self.description();
-        let mut file = TensorFile::new(FORMAT, if description.is_format_1() { 1 } else { FORMAT_VERSION });
-        if description.is_format_1() {
-            file.set("inputs_version", inputs::VERSION);
-            file.set("layers", json_text(&description.layers()));
-        } else {
-            file.set("description", description.to_json());
-        }
+        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
+        file.set("description", self.description().to_json());
         file.set("players", self.players());
         file.set("rules", json_text(&self.rules));
         if self.is_general {

@@ -91,24 +91,3 @@ fn add_to_columns<S: Simd, const VECTORS: usize>(
     }
     16 * VECTORS
 }
-
-/// The units above zero, with their values: a ReLU that lists what it lets through.
-#[inline(always)]
-pub fn positive<'a, S: Simd>(simd: S, units: &[f32], terms: &'a mut [Term]) -> &'a [Term] {
-    let mut len = 0;
-    for (group, units) in (0..).step_by(64).zip(units.chunks(64)) {
-        let (vectors, rest) = units.as_chunks::<16>();
-        let mut on = 0u64;
-        for (index, vector) in vectors.iter().enumerate() {
-            on |= f32x16::load_array_ref(simd, vector).simd_gt(0.0).to_bitmask() << (16 * index);
-        }
-        for (index, &unit) in (16 * vectors.len()..).zip(rest) {
-            on |= u64::from(unit > 0.0) << index;
-        }
-        while on != 0 {
-            terms[len] = (group + on.trailing_zeros(), units[on.trailing_zeros() as usize]);
-            (len, on) = (len + 1, on & (on - 1));
-        }
-    }
-    &terms[..len]
-}

@@ -1,7 +1,7 @@
 //! The groups of inputs. To add one, write a function like those below and list it in [`Group::ALL`], or
 //! [register](Group::register) it from a program of your own.
 //!
-//! Files cite a group by its name, so a released group never changes: a new meaning takes a new name.
+//! Files cite a group by its name, so a group never changes: a new meaning takes a new name.
 
 use super::facts::{self, Pair, REACH, Side, Stack, Threat};
 use super::inputs;
@@ -54,8 +54,8 @@ impl Group {
         Self { name: "openings", size: |_| 6, reads: Reads::Side(openings) },
         Self { name: "turn", size: |_| 3, reads: Reads::Side(|side| side.to_roll.map(usize::from)) },
         Self { name: "turn_order", size: |_| 5, reads: Reads::Side(turn_order) },
-        Self { name: "rules", size: |_| 14, reads: Reads::Rules(rule_options) },
-        Self { name: "later_rules", size: |_| 9, reads: Reads::Rules(later_options) },
+        Self { name: "rules", size: |_| 14, reads: Reads::Rules(standard_options) },
+        Self { name: "later_rules", size: |_| 9, reads: Reads::Rules(variant_options) },
         Self::OWN_SEAT,
         Self::V1,
     ];
@@ -63,11 +63,11 @@ impl Group {
     /// Whether a side is the network's own, which it needs in order to play against a particular opponent.
     pub const OWN_SEAT: Self = Self { name: "own_seat", size: |_| 1, reads: Reads::Position(own_seat) };
 
-    /// The [`inputs`] of format 1. They cover the whole board from the mover's side, and so stand alone.
+    /// These [`inputs`] cover the whole board from the mover's side, and so stand alone.
     pub const V1: Self = Self {
         name: "v1",
         size: inputs::count,
-        reads: Reads::Position(|position, _, on| crate::plain::inputs(position, on)),
+        reads: Reads::Position(|position, _, on| inputs::seen_by(position, position.turn(), on)),
     };
 
     /// Calls `on` with each of this group's inputs that is on for the side at `corner`. One may come twice.
@@ -166,8 +166,8 @@ fn own_seat(position: &Position, corner: usize, on: On) {
     }
 }
 
-/// Each way in which the first release's options differ from classic.
-fn rule_options(rules: Rules, on: On) {
+/// Each way in which [standard](Rules::is_standard) rules can differ from classic.
+fn standard_options(rules: Rules, on: On) {
     let differences = [
         rules.pieces() == 1,
         rules.pieces() == 2,
@@ -187,8 +187,8 @@ fn rule_options(rules: Rules, on: On) {
     (0..differences.len()).filter(|&input| differences[input]).for_each(on);
 }
 
-/// The same for the later ones. A network knows one board, and `pieces_out` changes what no position is worth.
-fn later_options(rules: Rules, on: On) {
+/// The other ways. A network knows one board, and `pieces_out` changes what no position is worth.
+fn variant_options(rules: Rules, on: On) {
     let spare_pieces =
         if rules.pieces_to_win() == 0 { 0 } else { rules.pieces().saturating_sub(rules.pieces_to_win()) };
     let differences = [

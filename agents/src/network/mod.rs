@@ -24,7 +24,7 @@ pub mod outputs;
 mod weights;
 
 pub use activation::Activation;
-pub use description::{Description, Layer, Matrix, Shape, Views};
+pub use description::{Description, Layer, Matrix, Views};
 pub use file::{FileError, MAX_FILE_BYTES};
 pub use groups::{Group, On, Reads};
 #[cfg(feature = "onnx")]
@@ -33,9 +33,8 @@ pub use weights::{LayerWeights, Weights, WeightsError};
 
 use crate::tensor_file::TensorFile;
 use crate::{Breadth, Evaluator, Scope, Values};
-use fearless_simd::dispatch;
+use kernel::Kernel;
 use kernel::encoder::Encoder;
-use kernel::{Kernel, released};
 use ludo_env::{InstructionSet, Players, Position, Rules};
 use std::sync::{Arc, OnceLock};
 
@@ -50,17 +49,11 @@ pub struct Network {
     /// The description's word, which every search asks for.
     knows_its_seat: bool,
     weights: Arc<Weights>,
-    inference: Arc<Inference>,
+    kernel: Arc<Kernel>,
     instruction_set: InstructionSet,
     /// The file that it was read from, less the weights, so that it keeps that file's identity.
     origin: Option<TensorFile>,
     checksum: OnceLock<String>,
-}
-
-#[derive(Clone, Debug)]
-enum Inference {
-    Any(Kernel),
-    Format1(released::Layers),
 }
 
 impl Network {
@@ -80,31 +73,20 @@ impl Network {
     /// As [`new`](Self::new) under the same rules, and quicker if `weights` have this network's description.
     pub fn with_weights(&self, mut weights: Weights) -> Result<Self, WeightsError> {
         weights.round()?;
-        let encoder = match &*self.inference {
-            Inference::Any(kernel) if weights.description() == self.description() => Some(kernel.encoder.clone()),
-            _ => None,
-        };
+        let encoder = (weights.description() == self.description()).then(|| self.kernel.encoder.clone());
         Ok(Self { is_general: self.is_general, ..Self::with_encoder(weights, self.rules, encoder)? })
     }
 
     #[inline]
     fn with_encoder(weights: Weights, rules: Rules, encoder: Option<Arc<Encoder>>) -> Result<Self, WeightsError> {
-        let is_on_grid = weights.are_on_grid();
-        let inference = if is_on_grid && weights.description().is_format_1() {
-            Inference::Format1(released::Layers::new(&weights))
-        } else {
-            let encoder = encoder.map_or_else(|| Encoder::new(weights.description()).map(Arc::new), Ok)?;
-            Inference::Any(Kernel::new(&weights, encoder, is_on_grid))
-        };
-        let instruction_set = InstructionSet::best();
-        let (weights, inference) = (Arc::new(weights), Arc::new(inference));
+        let encoder = encoder.map_or_else(|| Encoder::new(weights.description()).map(Arc::new), Ok)?;
         Ok(Self {
             rules,
             is_general: false,
             knows_its_seat: weights.description().knows_its_seat(),
-            weights,
-            inference,
-            instruction_set,
+            kernel: Kernel::new(&weights, encoder, weights.are_on_grid()).into(),
+            weights: weights.into(),
+            instruction_set: InstructionSet::best(),
             origin: None,
             checksum: OnceLock::new(),
         })
@@ -113,8 +95,7 @@ impl Network {
     /// The same network with its first layer in floats, summed afresh for each position: a benchmark's baseline.
     #[doc(hidden)]
     pub fn in_floats(&self) -> Self {
-        let encoder = Encoder::new(self.description()).expect("its groups were checked when it was made");
-        Self { inference: Inference::Any(Kernel::new(&self.weights, encoder.into(), false)).into(), ..self.clone() }
+        Self { kernel: Kernel::new(&self.weights, self.kernel.encoder.clone(), false).into(), ..self.clone() }
     }
 
     /// Uses another instruction set than the best, for tests and benchmarks.
@@ -214,16 +195,7 @@ impl Evaluator for Network {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         let players = self.players();
         assert!(positions.iter().all(|position| position.players() == players), "this network plays {players} players");
-        let level = self.instruction_set.level();
-        match (&*self.inference, players.corners()) {
-            (Inference::Any(kernel), _) => kernel.evaluate(level, &self.weights, positions, values),
-            (Inference::Format1(layers), 2) => {
-                dispatch!(level, simd => layers.evaluate::<_, 2>(simd, &self.weights, positions, values));
-            }
-            (Inference::Format1(layers), _) => {
-                dispatch!(level, simd => layers.evaluate::<_, 4>(simd, &self.weights, positions, values));
-            }
-        }
+        self.kernel.evaluate(self.instruction_set.level(), &self.weights, positions, values);
     }
 
     fn gives_win_chances(&self) -> bool {

@@ -3,8 +3,8 @@
 use crate::score::variants;
 use crate::score::weights::{self, DENIED_FACE, IN_BLOCK, LOST_FACE, OFF_TRACK_STEPS, STEP, YARD_STEPS};
 use crate::{Evaluator, Values};
-use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD};
-use ludo_env::{Blocks, Position};
+use ludo_env::board::{HOME, LAST_TRACK_STEP, YARD};
+use ludo_env::{Blocks, Position, Rules};
 
 const ALL_FACES: u64 = 0b11_1111;
 const SIX: u64 = 0b10_0000;
@@ -78,6 +78,7 @@ fn ways_to_hit(steps: [i8; 4], reach: &Reach, target: i8) -> i32 {
 
 fn score(position: &Position) -> Values {
     let (rules, players, seats) = (position.rules(), position.players(), position.players().count());
+    let layout = Rules::CLASSIC.layout(players);
     let (mut exposed, mut blocks) = ([0; 4], [0; 4]);
     for seat in 0..seats {
         let (held, stacked) = position.occupancy(seat);
@@ -87,11 +88,11 @@ fn score(position: &Position) -> Values {
     let others = |seat: usize| (seat + 1..seats).chain(0..seat);
     let (mut reaches, mut threatened) = ([Reach::default(); 4], [0; 4]);
     for seat in 0..seats {
-        let enemy_blocks = others(seat).fold(0, |all, enemy| all | players.steps_seen_by(seat, enemy, blocks[enemy]));
+        let enemy_blocks = others(seat).fold(0, |all, enemy| all | layout.steps_seen_by(seat, enemy, blocks[enemy]));
         reaches[seat] = reach(position, seat, enemy_blocks);
         reaches[seat].anywhere &= ludo_env::board::TRACK_STEPS;
         for victim in others(seat).filter(|&victim| weights::hit(victim != position.turn(), seats) != 0) {
-            threatened[victim] |= exposed[victim] & players.steps_seen_by(victim, seat, reaches[seat].anywhere);
+            threatened[victim] |= exposed[victim] & layout.steps_seen_by(victim, seat, reaches[seat].anywhere);
         }
     }
     let wait = |seat: usize| seat.wrapping_sub(position.turn()) % 4;
@@ -107,7 +108,7 @@ fn score(position: &Position) -> Values {
             }
             let mut hit = 0;
             for enemy in others(seat) {
-                let target = (step + players.offset(enemy, seat)) % RING;
+                let target = layout.step_seen_by(enemy, seat, step);
                 if reaches[enemy].anywhere >> target & 1 != 0 {
                     let weight = weights::hit(wait(enemy) < wait(seat), seats);
                     let chance = ways_to_hit(position.steps()[enemy], &reaches[enemy], target) * i32::from(weight);
@@ -127,7 +128,7 @@ impl Evaluator for Score {
     #[inline]
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
-            *values = if position.rules().is_basic() { score(position) } else { variants::score(position) };
+            *values = if position.rules().is_standard() { score(position) } else { variants::score(position) };
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The score under rules that are not [basic](ludo_env::Rules::is_basic), from a [`Survey`]. `docs/agents.md` defines
+//! The score under rules that are not [standard](ludo_env::Rules::is_standard), from a [`Survey`]. `docs/agents.md` defines
 //! it. Its weights were chosen by play against Medium under the presets.
 
 use super::weights::{IN_BLOCK, STEP};

@@ -29,7 +29,7 @@ pub fn any_game() -> impl Strategy<Value = (Rules, Players, u32)> {
         let drawn = |board| Rules::drawn(board, players, Seed::from(seed).derive(0));
         let rules = match kind {
             0 => Rules::CLASSIC,
-            1..=3 => Rules::all().nth(seed as usize % 3072).unwrap(),
+            1..=3 => drawn(Board::Ludo).standard_part(),
             4 => drawn(Board::Danish),
             5 => drawn(Board::German),
             _ => drawn(Board::Ludo),

@@ -128,8 +128,8 @@ impl Speed {
                     vec![
                         beside_burn("positions, one a call", "burn", found.inference_single),
                         beside_burn("  1,024 a call", "burn", found.inference_batch),
-                        beside("  one position's moves a call", "net-v1", found.inference_siblings),
-                        beside("  1,024 unrelated a call", "net-v1", found.inference_unrelated),
+                        beside("  one position's moves a call", "in floats", found.inference_siblings),
+                        beside("  1,024 unrelated a call", "in floats", found.inference_unrelated),
                     ],
                 )
             }
@@ -139,7 +139,6 @@ impl Speed {
                     beside("Expert's choices", "plain search", found.search_expert),
                     beside("the network's choices at @3", "plain search", found.search_network),
                     beside("", "plain search, our kernel", found.search_network_same_kernel),
-                    beside("", "net-v1", found.search_network_beside_v1),
                     beside("the network's choices at @1", "Expert", found.search_network_greedy),
                 ];
                 (json!(found), rows)

@@ -178,7 +178,7 @@ impl Train {
         let outcome = training.run(&console.library())?;
 
         let (settings, folder, games) = (&outcome.settings, outcome.folder.to_string_lossy(), outcome.games);
-        let sources = settings.init.iter().chain(&settings.teacher).map(|name| settings.meant_by(name));
+        let sources = settings.init.iter().chain(&settings.teacher);
         console.name_networks_for(sources, settings.rules, settings.players, settings.random_rules);
         let mut summary = json!({
             "evaluator": (!outcome.interrupted).then(|| outcome.evaluator.to_string_lossy()),

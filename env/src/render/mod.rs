@@ -6,28 +6,10 @@ mod words;
 
 pub use picture::{pixels, svg};
 pub use text::text;
-pub use words::{describe_move, describe_pass};
+pub use words::{describe_move, describe_obstacle, describe_pass};
 
 use crate::board::YARD;
-use crate::{Board, Players, Rules};
-
-/// Cells along a side of the standard board.
-pub const GRID: usize = Grid::of(Board::Ludo).size;
-
-/// The corner of `seat` under classic rules, clockwise from red's at the bottom left.
-pub fn corner(players: Players, seat: usize) -> usize {
-    Rules::CLASSIC.layout(players).quarter(seat)
-}
-
-/// [`Grid::cell`] on the standard board.
-pub fn cell(corner: usize, piece: usize, step: i8) -> (usize, usize) {
-    Grid::of(Board::Ludo).cell(corner, piece, step)
-}
-
-/// [`Grid::ring_cell`] on the standard board.
-pub fn ring_cell(square: i8) -> (usize, usize) {
-    Grid::of(Board::Ludo).ring_cell(square)
-}
+use crate::{Board, Rules};
 
 /// A board on a square grid: a cross with arms three cells wide, and a yard in each corner.
 ///

@@ -1,7 +1,7 @@
 //! Places, moves and passes in words.
 
 use crate::board::{HOME, YARD};
-use crate::{Board, Move, Position, Roll};
+use crate::{Board, Move, Obstacle, Position, Roll, Rules};
 
 pub(super) fn place(step: i8) -> String {
     match step {
@@ -31,27 +31,29 @@ pub fn describe_move(played: &Move) -> String {
     words
 }
 
+/// What stops a piece at `step`, such as "a block is in the way".
+pub fn describe_obstacle(obstacle: Obstacle, step: i8, rules: Rules) -> &'static str {
+    match obstacle {
+        Obstacle::ThirdSix => "the third six in a row is lost",
+        Obstacle::NoEntry if rules.enter_on_one() => "entering takes a one or a six",
+        Obstacle::NoEntry => "entering takes a six",
+        Obstacle::PastEnd if rules.board().squares().last_step == HOME => "home takes the exact roll",
+        Obstacle::PastEnd => "a move cannot end beyond the goal",
+        Obstacle::Taken if step == YARD => "the start square is taken",
+        Obstacle::Taken => "the square is taken",
+        Obstacle::Blocked if step == YARD => "a block stands on the start square",
+        Obstacle::Blocked => "a block is in the way",
+        Obstacle::StartMustBeCleared => "the start square must be cleared first",
+        Obstacle::AnotherMustEnter => "a piece must enter if it can",
+    }
+}
+
 /// Why no piece can play `roll`.
 pub fn describe_pass(position: &Position, roll: Roll) -> String {
-    if position.sixes() == 2 && roll == Roll::SIX {
-        return "the third six in a row is lost".to_owned();
-    }
-    let rules = position.rules();
-    let squares = rules.board().squares();
-    let side = position.moving_side();
-    let enters_freely = rules.free_entry() && position.is_idle(side);
-    let could_enter = roll == Roll::SIX || rules.enter_on_one() && roll.get() == 1 || enters_freely;
-    let reason = |&step: &i8| match step {
-        YARD if !could_enter && rules.enter_on_one() => "entering takes a one or a six",
-        YARD if !could_enter => "entering takes a six",
-        YARD if squares.one_piece_a_square => "the start square is taken",
-        YARD => "a block stands on the start square",
-        _ if step + roll.get() as i8 > HOME => "home takes the exact roll",
-        _ if step + roll.get() as i8 > squares.last_step => "a move cannot end beyond the goal",
-        _ if squares.one_piece_a_square => "the square is taken",
-        _ => "a block is in the way",
-    };
-    let mut reasons: Vec<&str> = position.pieces(side).iter().filter(|&&step| step != HOME).map(reason).collect();
+    let steps = position.pieces(position.moving_side()).iter().copied();
+    let stopped = steps.zip(position.options().obstacles(roll)).filter(|&(step, _)| step != HOME);
+    let reason = |(step, obstacle): (i8, Option<Obstacle>)| Some(describe_obstacle(obstacle?, step, position.rules()));
+    let mut reasons = Vec::from_iter(stopped.filter_map(reason));
     reasons.sort_unstable();
     reasons.dedup();
     reasons.join(", and ")

@@ -56,7 +56,7 @@ impl Rules {
     /// Refuses rules that `players` cannot play.
     #[inline]
     pub fn check(self, players: Players) -> Result<(), RulesError> {
-        if self.is_basic() && self.pieces_out() == 0 {
+        if self.is_standard() && self.pieces_out() == 0 {
             return Ok(());
         } else if self.teams() && players != Players::FOUR {
             let (first, second) = (RuleOption::TEAMS.describe(self), format!("players={players}"));

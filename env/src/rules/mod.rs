@@ -42,19 +42,20 @@ impl SafeSquares {
     /// Each setting beside its name in files.
     pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("starts", Self::Starts), ("stars", Self::Stars)];
 
+    /// How far after each start square its star is.
+    pub(crate) const STAR_STEP: u8 = 8;
+
     /// A bit for each safe step. The pattern repeats every quarter, so it is the same for every seat.
     #[inline]
     pub const fn steps(self) -> u64 {
         const STARTS: u64 = 1 | 1 << 13 | 1 << 26 | 1 << 39;
-        [0, STARTS, STARTS | STARTS << 8][self as usize]
+        [0, STARTS, STARTS | STARTS << Self::STAR_STEP][self as usize]
     }
 }
 
 impl Blocks {
-    /// The first release's settings, each beside its name in files.
-    pub const NAMES: [(&str, Self); 4] = *Self::ALL_NAMES.first_chunk().unwrap();
     /// Every setting beside its name in files.
-    pub const ALL_NAMES: &[(&str, Self)] = &[
+    pub const NAMES: &[(&str, Self)] = &[
         ("wall", Self::Wall),
         ("passable", Self::Passable),
         ("rebound", Self::Rebound),
@@ -126,10 +127,8 @@ impl Rules {
     /// Mensch ärgere Dich nicht.
     pub const GERMAN: Self = Self::CLASSIC.with_board(Board::German).with_must_enter(true).with_three_tries(true);
 
-    /// The first release's presets, each beside its name.
-    pub const PRESETS: [(&str, Self); 3] = *Self::ALL_PRESETS.first_chunk().unwrap();
     /// Every preset beside its name.
-    pub const ALL_PRESETS: &[(&str, Self)] = &[
+    pub const PRESETS: &[(&str, Self)] = &[
         ("classic", Self::CLASSIC),
         ("stars", Self::STARS),
         ("casual", Self::CASUAL),
@@ -292,41 +291,30 @@ impl Rules {
         fewer.filter(|_| pieces == self.pieces() || pieces < self.pieces() && leave_the_game)
     }
 
-    /// Whether a move depends only on the first release's options. The fastest kernels serve just such rules.
+    /// Whether each side brings all its pieces exactly home on the standard board, in its usual seat and with no partner,
+    /// no tries, no duty to enter and no shared unsafe square. The fastest kernels serve just such rules, and the
+    /// baselines' score has other terms outside them.
     #[inline(always)]
-    pub const fn is_basic(self) -> bool {
-        self.0 == self.basic_part().0
+    pub const fn is_standard(self) -> bool {
+        self.0 == self.standard_part().0
     }
 
-    /// The same as `self` if that [is basic](Self::is_basic). The compiler then knows every other option to be off,
+    /// The same as `self` if that [is standard](Self::is_standard). The compiler then knows every other option to be off,
     /// so one definition of the rules also gives code that never asks about them.
     #[doc(hidden)]
     #[inline(always)]
-    pub const fn basic_part(self) -> Self {
-        Self(self.0 & options::BASIC_BITS)
+    pub const fn standard_part(self) -> Self {
+        Self(self.0 & options::STANDARD_BITS)
     }
 
     /// The name of the preset that these rules equal.
     pub fn preset_name(self) -> Option<&'static str> {
-        Self::ALL_PRESETS.iter().find(|(_, rules)| *rules == self).map(|(name, _)| *name)
+        Self::PRESETS.iter().find(|(_, rules)| *rules == self).map(|(name, _)| *name)
     }
 
     /// The name of every option, as files spell it.
     pub fn option_names() -> impl Iterator<Item = &'static str> {
         RuleOption::ALL.iter().map(|option| option.name)
-    }
-
-    /// Every combination of the first release's options, in an order that never changes.
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..4 * 64 * 3 * 4).map(|index: usize| {
-            let switches = RuleOption::ALL[3..options::IN_FIRST_RELEASE].iter().enumerate();
-            let rules =
-                switches.fold(Self::CLASSIC, |rules, (bit, switch)| switch.put(rules, (index >> (2 + bit) & 1) as u8));
-            RuleOption::PIECES
-                .put(rules, 4 - (index % 4) as u8)
-                .with_safe_squares(SafeSquares::NAMES[index / 256 % 3].1)
-                .with_blocks(Blocks::NAMES[index / 768].1)
-        })
     }
 }
 
@@ -341,7 +329,7 @@ impl FromStr for Rules {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        names::lookup("rules preset", name, Self::ALL_PRESETS)
+        names::lookup("rules preset", name, Self::PRESETS)
     }
 }
 
@@ -351,7 +339,7 @@ impl fmt::Display for Rules {
         let changes_to =
             |preset: Rules| RuleOption::ALL.iter().filter(move |option| option.of(preset) != option.of(*self));
         // Between two that are as near, the earlier and plainer one is taken.
-        let nearest = Self::ALL_PRESETS.iter().min_by_key(|(_, preset)| changes_to(*preset).count());
+        let nearest = Self::PRESETS.iter().min_by_key(|(_, preset)| changes_to(*preset).count());
         let &(name, preset) = nearest.expect("there are presets");
         f.write_str(name)?;
         changes_to(preset).try_for_each(|option| write!(f, " + {}", option.describe(*self)))

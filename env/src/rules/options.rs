@@ -3,10 +3,10 @@
 use super::{Rules, RulesError};
 use OptionValues::{Count, Named, Switch};
 
-/// How many of [`RuleOption::ALL`] the first release had.
-pub(super) const IN_FIRST_RELEASE: usize = 9;
-/// The first release's settings, which leaves out shared blocks, and `pieces_out`, which no move depends on.
-pub(super) const BASIC_BITS: u32 = ((1 << RuleOption::BOARD.shift) - 1) & !(4 << RuleOption::BLOCKS.shift);
+/// So many of [`RuleOption::ALL`] are in every text of rules, whatever their setting.
+pub(super) const ALWAYS_WRITTEN: usize = 9;
+/// The settings that [standard](Rules::is_standard) rules may have: the options before `board`, but for shared blocks.
+pub(super) const STANDARD_BITS: u32 = ((1 << RuleOption::BOARD.shift) - 1) & !(4 << RuleOption::BLOCKS.shift);
 
 /// What an option can be set to. Each setting also has a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ macro_rules! options {
             pub const $constant: Self = Self { name: $name, meaning: $meaning, values: $values, shift: $shift };
         )*
 
-        /// Every option, in the order of files. New ones come last.
+        /// Every option, in the order of files.
         pub const ALL: &[Self] = &[$(Self::$constant),*];
     };
 }
@@ -177,7 +177,7 @@ mod tests {
             option.values == Named(Vec::from_iter(table.iter().map(|(name, _)| &*name.to_string().leak())).leak())
                 && (0..).zip(table).all(|(number, (_, value))| read(option.put(Rules::CLASSIC, number)) == *value)
         }
-        assert!(agree(RuleOption::BLOCKS, Blocks::ALL_NAMES, Rules::blocks));
+        assert!(agree(RuleOption::BLOCKS, Blocks::NAMES, Rules::blocks));
         assert!(agree(RuleOption::SAFE_SQUARES, &SafeSquares::NAMES, Rules::safe_squares));
         assert!(agree(RuleOption::BOARD, Board::NAMES, Rules::board));
     }

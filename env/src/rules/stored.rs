@@ -1,9 +1,9 @@
 //! Rules in files: written as a table of options, read from such a table or a preset's name.
 //!
-//! Checksums and the names of cached files are made from this text. So the first release's options are always written,
+//! Checksums and the names of cached files are made from this text. So the options before `board` are always written,
 //! and any other only where it differs from classic.
 
-use super::options::IN_FIRST_RELEASE;
+use super::options::ALWAYS_WRITTEN;
 use crate::names::{self, UnknownName};
 use crate::{OptionValues, RuleOption, Rules};
 use serde::de::{self, MapAccess};
@@ -15,7 +15,7 @@ const FORMAT_VERSION: i64 = 1;
 
 impl Serialize for Rules {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (released, later) = RuleOption::ALL.split_at(IN_FIRST_RELEASE);
+        let (released, later) = RuleOption::ALL.split_at(ALWAYS_WRITTEN);
         let written = released.iter().chain(later.iter().filter(|option| option.is_changed(*self)));
         let mut map = serializer.serialize_map(Some(written.clone().count()))?;
         for option in written {
@@ -191,7 +191,7 @@ mod tests {
         assert_eq!(Rules::MOBILE.with_pieces(3).unwrap().to_string(), "mobile + pieces=3");
         assert_eq!(Rules::GERMAN.with_must_enter(false).to_string(), "german + must_enter=false");
         assert_eq!(Rules::CLASSIC.with_teams(true).to_string(), "classic + teams");
-        assert!(Rules::ALL_PRESETS.iter().all(|(name, preset)| preset.to_string() == *name));
+        assert!(Rules::PRESETS.iter().all(|(name, preset)| preset.to_string() == *name));
     }
 
     #[test]

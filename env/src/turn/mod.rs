@@ -1,20 +1,22 @@
-//! The move generator, which is the definition of the rules: [`reach`] says which moves are legal, and [`Turn`] what
-//! comes of them.
+//! What the side to move can do in one position.
 //!
-//! Functions here take the position's rules as an argument. Each entry point passes their [basic
-//! part](Rules::basic_part) where that is all of them, so the common games pay nothing for the other options.
+//! The rules' [definition](crate::definition) decides. Two shortcuts serve a search's inner loop: [`reach`] finds the legal
+//! moves, and a move or a pass in which nothing else happens is made here. Their functions take the position's rules as an
+//! argument, and get the [standard part](Rules::standard_part) where that is all of them, so that the common games pay
+//! nothing for the other options.
 
+mod defined;
+mod events;
 mod piece_set;
 pub(crate) mod reach;
 
+pub use events::Event;
 pub use piece_set::PieceSet;
 
+use crate::bits::gather_low_bits;
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
-use crate::{Blocks, Position, Roll, Rules};
+use crate::{Obstacle, Position, Roll, Rules};
 use reach::{Reach, Standing};
-
-/// The pieces that a move captures, by seat.
-type Captured = [PieceSet; MAX_SEATS];
 
 /// A legal move and what comes of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +70,8 @@ pub struct Turn<'a> {
 impl<'a> Turn<'a> {
     #[inline(always)]
     pub(crate) fn new(position: &'a Position) -> Self {
-        if position.rules.is_basic() {
-            Self::under(position.rules.basic_part(), position)
+        if position.rules.is_standard() {
+            Self::under(position.rules.standard_part(), position)
         } else {
             Self::under_any(position)
         }
@@ -120,8 +122,16 @@ impl<'a> Turn<'a> {
     /// The pieces that can play `roll`.
     #[inline]
     pub fn movable(&self, roll: Roll) -> PieceSet {
-        let bit_a_byte = u32::from_le_bytes(self.reach.faces) >> roll.index() & 0x0101_0101;
-        PieceSet((bit_a_byte.wrapping_mul(0x0102_0408) >> 24) as u8)
+        PieceSet(gather_low_bits(u32::from_le_bytes(self.reach.faces) >> roll.index()))
+    }
+
+    /// What stops each piece from playing `roll`: why the roll passes, or why a move is forced.
+    pub fn obstacles(&self, roll: Roll) -> [Option<Obstacle>; MAX_PIECES] {
+        if self.position.is_over() {
+            [Some(Obstacle::PastEnd); MAX_PIECES]
+        } else {
+            defined::obstacles(self.position, roll)
+        }
     }
 
     /// The mover's pieces that share their place with none of a lower index.
@@ -145,7 +155,7 @@ impl<'a> Turn<'a> {
     /// The rolls that some piece can play so that the move [finishes](Move::finishes), as a set of [`Roll::bit`].
     #[inline(always)]
     pub fn finishing_faces(&self) -> u8 {
-        if !self.position.rules.is_basic() {
+        if !self.position.rules.is_standard() {
             return self.finishing_faces_under_any();
         }
         let own = self.position.steps[self.side()];
@@ -212,10 +222,10 @@ impl<'a> Turn<'a> {
             return Err(IllegalMove::GameOver);
         }
         let mut after = *self.position;
-        self.hand_on(roll == Roll::SIX && after.sixes < 2, &mut after);
-        if after.rules.three_tries() && roll != Roll::SIX && self.position.tries < 2 && after.is_idle(self.side()) {
-            after.turn = self.position.turn;
-            after.tries = self.position.tries + 1;
+        if after.rules.three_tries() && after.is_idle(self.side()) {
+            defined::play(&mut after, None, roll);
+        } else {
+            self.hand_on(roll == Roll::SIX && after.sixes < 2, &mut after);
         }
         Ok(after)
     }
@@ -235,8 +245,10 @@ impl<'a> Turn<'a> {
     fn describe(&self, piece: usize, roll: Roll) -> Move {
         let seat = self.side();
         let mut position = *self.position;
-        let captured = self.apply(piece, roll, &mut position);
-        let (from, to) = (self.position.steps[seat][piece], position.steps[seat][piece]);
+        let is_eventful = self.apply(piece, roll, &mut position);
+        let captured = if is_eventful { self.captured_in(&position) } else { Default::default() };
+        let from = self.position.steps[seat][piece];
+        let to = position.steps[seat][piece];
         Move { piece, seat, from, to, captured, finishes: position.has_won(seat), position }
     }
 
@@ -248,85 +260,28 @@ impl<'a> Turn<'a> {
         after.tries = 0;
     }
 
+    /// Returns whether more may have happened than that the piece moved.
     #[inline(always)]
-    fn apply(&self, piece: usize, roll: Roll, after: &mut Position) -> Captured {
-        let (side, piece) = (self.side(), piece % MAX_PIECES);
-        let from = self.position.steps[side][piece];
+    fn apply(&self, piece: usize, roll: Roll, after: &mut Position) -> bool {
+        let piece = piece % MAX_PIECES;
+        let from = self.position.steps[self.side()][piece];
         let to = if from == YARD { 0 } else { from + roll.get() as i8 };
+        let is_eventful = self.reach.eventful >> to & 1 != 0;
         *after = *self.position;
-        after.steps[side][piece] = to;
-        self.hand_on(roll == Roll::SIX, after);
-        if self.reach.eventful >> to & 1 == 0 { Captured::default() } else { self.arrive(piece, to, after) }
+        if is_eventful {
+            defined::play(after, Some(piece), roll);
+        } else {
+            after.steps[self.side()][piece] = to;
+            self.hand_on(roll == Roll::SIX, after);
+        }
+        is_eventful
     }
 
-    #[inline(never)]
-    fn arrive(&self, piece: usize, landing: i8, after: &mut Position) -> Captured {
-        match after.rules {
-            rules if rules.is_basic() => self.arrive_under(rules.basic_part(), piece, landing, after),
-            rules => self.arrive_under(rules, piece, landing, after),
-        }
-    }
-
-    /// The rare part of a move: the piece has met an enemy, landed on a star, or reached its goal or gone past it.
-    #[inline(always)]
-    fn arrive_under(&self, rules: Rules, piece: usize, landing: i8, after: &mut Position) -> Captured {
-        let squares = rules.board().squares();
-        let landing = if rules.bounce() { landing.min(2 * HOME - landing) } else { landing };
-        let end = squares.after_jump(landing);
-        let landings = 1 << landing | 1 << end;
-
-        let mut captured = Captured::default();
-        if self.reach.enemies & landings != 0 {
-            self.capture(rules, landing, after, &mut captured);
-            if end != landing {
-                self.capture(rules, end, after, &mut captured);
-            }
-        }
-        let rebounds = rules.pairs() == Blocks::Rebound && self.reach.protected & landings != 0;
-        let to = if rebounds { YARD } else { end };
-        after.steps[self.side()][piece] = to;
-        if rules.capture_bonus() && captured != Captured::default() || rules.home_bonus() && to == HOME {
-            after.turn = self.position.turn;
-        }
-        if to >= squares.goal {
-            self.reach_goal(rules, after);
-        }
-        captured
-    }
-
-    /// Sends each enemy on the mover's `step` to its yard, unless it is protected there.
-    #[inline(always)]
-    fn capture(&self, rules: Rules, step: i8, after: &mut Position, captured: &mut Captured) {
-        if self.reach.enemies >> step & 1 == 0 {
-            return;
-        }
-        let layout = rules.layout(after.players());
-        let meets_protected = self.reach.protected >> step & 1 != 0;
-        for seat in (0..after.players().count()).filter(|&seat| !rules.are_allies(seat, self.side())) {
-            let their_step = layout.step_seen_by(seat, self.side(), step);
-            let is_protected =
-                meets_protected && Standing::of(self.position, rules, seat).protected >> their_step & 1 != 0;
-            let is_open = layout.squares().on_track(their_step) && !is_protected;
-            for (victim, step) in after.steps[seat].iter_mut().enumerate() {
-                let hit = (*step == their_step) & is_open;
-                *step = if hit { YARD } else { *step };
-                captured[seat].0 |= u8::from(hit) << victim;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn reach_goal(&self, rules: Rules, after: &mut Position) {
-        let own = &mut after.steps[self.side()];
-        if rules.pieces_to_win() > 0 {
-            let pieces_home = own[..rules.pieces()].iter().filter(|&&step| step == HOME).count();
-            if pieces_home >= rules.pieces_to_win() {
-                *own = [HOME; MAX_PIECES];
-            }
-        }
-        if after.has_won(self.side()) {
-            after.turn = self.position.turn;
-            after.settle_finish();
-        }
+    /// Only a capture moves another side's piece.
+    fn captured_in(&self, after: &Position) -> [PieceSet; MAX_SEATS] {
+        std::array::from_fn(|seat| {
+            let has_moved = |piece: usize| after.steps[seat][piece] != self.position.steps[seat][piece];
+            PieceSet::ALL.filter(|piece| seat != self.side() && has_moved(piece))
+        })
     }
 }

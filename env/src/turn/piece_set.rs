@@ -1,5 +1,6 @@
 //! A set of piece indices.
 
+use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
 
 /// A set of piece indices.
@@ -7,6 +8,8 @@ use crate::board::MAX_PIECES;
 pub struct PieceSet(pub(crate) u8);
 
 impl PieceSet {
+    pub(crate) const ALL: Self = Self((1 << MAX_PIECES) - 1);
+
     /// Whether `piece` is in the set.
     #[inline]
     pub const fn contains(self, piece: usize) -> bool {
@@ -39,12 +42,8 @@ impl PieceSet {
 
     /// The indices, lowest first.
     #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = usize> + Clone {
-        std::iter::from_fn(move || {
-            let piece = self.first()?;
-            self.0 &= self.0 - 1;
-            Some(piece)
-        })
+    pub fn iter(self) -> impl Iterator<Item = usize> + Clone {
+        set_bits(self.0.into())
     }
 
     /// The pieces that pass `test`.

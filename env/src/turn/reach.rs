@@ -1,4 +1,5 @@
-//! Which moves are legal. Sets of steps and of faces are bits.
+//! An accelerator for searches: the legal moves with all six faces at once, from sets of steps held as bits.
+//! It is tested against the rules' [definition](crate::definition).
 
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
 use crate::{Blocks, Position, Roll, Rules};
@@ -39,8 +40,6 @@ fn partners_steps(position: &Position, rules: Rules, seat: usize) -> u64 {
 pub(crate) struct Reach {
     /// Where an enemy stands on an unsafe square.
     pub enemies: u64,
-    /// Where one of those is protected.
-    pub protected: u64,
     /// Where more happens to a piece than that it stands there.
     pub eventful: u64,
     /// The faces that each piece can play.
@@ -92,7 +91,7 @@ impl Reach {
         if squares.goal < squares.last_step && position.has_finished_under(rules, side) {
             faces = [0; MAX_PIECES];
         }
-        Self { enemies, protected, eventful: enemies | squares.stars | !0 << squares.goal, faces }
+        Self { enemies, eventful: enemies | squares.stars | !0 << squares.goal, faces }
     }
 }
 

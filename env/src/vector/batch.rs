@@ -1,8 +1,8 @@
 //! Stepping a run of blocks: the kernel, the ends of games, the dice and the outputs.
 
 use super::block::{Block, Bytes, LANES, Ledger, Side};
-use super::kernel::{self, Lanes};
-use super::variants::Variant;
+use super::kernel::{self, Kernel};
+use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
 use crate::{InstructionSet, Players, Rules};
 use fearless_simd::{dispatch, prelude::*};
@@ -165,24 +165,24 @@ impl Batch<'_> {
     }
 
     fn step_corners<const CORNERS: usize>(mut self, set: InstructionSet, actions: &[u8]) {
-        let (level, rules) = (set.level(), self.rules);
+        let level = set.level();
+        let rules = self.rules;
+        // The compiler drops every question about an option whose setting it knows.
         if rules == Rules::CLASSIC {
-            // As a constant, so that the compiler drops every question about an option.
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS, true>(simd, Rules::CLASSIC, actions));
-        } else if rules.is_basic() {
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS, true>(simd, rules, actions));
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, Rules::CLASSIC, actions));
+        } else if rules.is_standard() {
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, rules.standard_part(), actions));
         } else {
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS, false>(simd, rules, actions));
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, rules, actions));
         }
     }
 
     /// Brings the masks and observations of `blocks` up to date with their games.
     pub(super) fn refresh(mut self, set: InstructionSet, blocks: std::ops::Range<usize>) {
         for index in blocks {
-            // The general kernel serves the basic rules too, and this is no hot path.
             match self.rules.layout(self.players).corners() {
-                2 => dispatch!(set.level(), simd => self.publish::<_, 2, false>(simd, self.rules, index)),
-                _ => dispatch!(set.level(), simd => self.publish::<_, 4, false>(simd, self.rules, index)),
+                2 => dispatch!(set.level(), simd => self.publish::<_, 2>(simd, self.rules, index)),
+                _ => dispatch!(set.level(), simd => self.publish::<_, 4>(simd, self.rules, index)),
             }
         }
     }
@@ -213,7 +213,7 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn step_blocks<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, rules: Rules, actions: &[u8]) {
+    fn step_blocks<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: Rules, actions: &[u8]) {
         let mut spare = [0; LANES];
         for index in 0..self.blocks.len() {
             let seats = self.players.count();
@@ -225,31 +225,23 @@ impl Batch<'_> {
             let sides = &mut self.sides.as_chunks_mut::<CORNERS>().0[index];
             let actions = block_actions(actions, index, legal, &mut spare);
             let mut finished = 0;
-            for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-                let lanes = Lanes { simd, first, rules, players: self.players };
-                finished |= match BASIC {
-                    true => lanes.play(block, sides, legal, actions),
-                    false => Variant(lanes).play(block, sides, legal, actions),
-                };
+            for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
+                finished |= Kernel { simd, first, rules, players: self.players }.play(block, sides, legal, actions);
             }
             for lane in set_bits(finished) {
                 self.finish::<CORNERS>(index, lane);
             }
             self.blocks[index].roll_dice();
-            self.publish::<S, CORNERS, BASIC>(simd, rules, index);
+            self.publish::<S, CORNERS>(simd, rules, index);
         }
     }
 
     #[inline(always)]
-    fn publish<S: Simd, const CORNERS: usize, const BASIC: bool>(&mut self, simd: S, rules: Rules, index: usize) {
+    fn publish<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: Rules, index: usize) {
         let (block, legal) = (&self.blocks[index], &mut self.legal[index]);
         let sides = &self.sides.as_chunks::<CORNERS>().0[index];
-        for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-            let lanes = Lanes { simd, first, rules, players: self.players };
-            match BASIC {
-                true => lanes.find_legal(block, sides, legal),
-                false => Variant(lanes).find_legal(block, sides, legal),
-            }
+        for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
+            Kernel { simd, first, rules, players: self.players }.find_legal(block, sides, legal);
         }
         kernel::write_masks(legal, &mut self.masks.as_chunks_mut().0[index]);
         if !self.observations.is_empty() {
@@ -305,13 +297,4 @@ fn observe<const CORNERS: usize, const STATE: usize>(sides: &[Side; CORNERS], st
         }
         rest.copy_from_slice(&state.map(|column| column.0[lane]));
     }
-}
-
-#[inline(always)]
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lowest)
-    })
 }

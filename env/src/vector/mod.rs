@@ -3,8 +3,8 @@
 mod batch;
 mod block;
 mod kernel;
+mod lanes;
 mod relay;
-mod variants;
 
 use crate::board::MAX_PIECES;
 use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, RulesError, Seed, Slot};

@@ -3,11 +3,11 @@
 //! The lanes of one block take games from a queue. A game that stops hands its lane to the next, so the vector kernels
 //! stay full, and only real choices leave them.
 
-use super::batch::set_bits;
 use super::block::{Block, Bytes, LANES, Side};
-use super::kernel::Lanes;
-use super::variants::Variant;
+use super::kernel::Kernel;
+use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
+use crate::definition::Lanes;
 use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Slot};
 use fearless_simd::{dispatch, prelude::*};
 
@@ -148,15 +148,11 @@ impl<const CORNERS: usize> Relay<CORNERS> {
     #[inline(always)]
     fn find_legal_with<S: Simd>(&mut self, simd: S) -> u64 {
         let mut has_choice = 0;
-        for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-            let lanes = Lanes { simd, first, rules: self.rules, players: self.players };
-            match self.rules.is_basic() {
-                true => lanes.find_legal(&self.block, &self.sides, &mut self.legal),
-                false => Variant(lanes).find_legal(&self.block, &self.sides, &mut self.legal),
-            }
-            let pieces =
-                S::u8s::block_splat(FIRST_PIECE.simd_into(simd)).swizzle_dyn_within_blocks(lanes.load(&self.legal.0));
-            lanes.store(pieces & 3, &mut self.actions);
+        for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
+            let kernel = Kernel { simd, first, rules: self.rules, players: self.players };
+            kernel.find_legal(&self.block, &self.sides, &mut self.legal);
+            let pieces = kernel.load(&self.legal.0).look_up(FIRST_PIECE).bytes;
+            kernel.store(pieces & 3, &mut self.actions);
             has_choice |= pieces.simd_gt(3).to_bitmask() << first;
         }
         has_choice
@@ -170,12 +166,9 @@ impl<const CORNERS: usize> Relay<CORNERS> {
     #[inline(always)]
     fn play_with<S: Simd>(&mut self, simd: S) -> u64 {
         let mut has_won = 0;
-        for first in (0..LANES).step_by(Lanes::<S>::WIDTH) {
-            let lanes = Lanes { simd, first, rules: self.rules, players: self.players };
-            has_won |= match self.rules.is_basic() {
-                true => lanes.play(&mut self.block, &mut self.sides, &self.legal, &self.actions.0),
-                false => Variant(lanes).play(&mut self.block, &mut self.sides, &self.legal, &self.actions.0),
-            };
+        for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
+            let kernel = Kernel { simd, first, rules: self.rules, players: self.players };
+            has_won |= kernel.play(&mut self.block, &mut self.sides, &self.legal, &self.actions.0);
         }
         self.block.roll_dice();
         has_won

@@ -1,13 +1,13 @@
 //! The rules read literally, one square at a time, with none of the library's tables.
 
-use ludo_env::{Blocks, Board, FullSetup, Position, Rules, SafeSquares};
+use ludo_env::{Blocks, Board, Position, Rules, SafeSquares, Setup};
 
 const STARS: [i64; 8] = [4, 11, 17, 24, 30, 37, 43, 50];
 
 #[derive(Clone)]
 struct Table {
     rules: Rules,
-    now: FullSetup,
+    now: Setup,
 }
 
 impl Table {
@@ -125,7 +125,7 @@ impl Table {
         rules.capture_bonus() && !victims.is_empty() || rules.home_bonus() && to == 56
     }
 
-    fn after(mut self, piece: Option<usize>, roll: i64) -> FullSetup {
+    fn after(mut self, piece: Option<usize>, roll: i64) -> Setup {
         let (rules, turn, side) = (self.rules, self.now.turn as usize, self.side());
         let mut again = roll == 6 && self.now.sixes < 2;
         self.now.sixes = if again && rules.third_six_lost() { self.now.sixes + 1 } else { 0 };
@@ -146,7 +146,7 @@ impl Table {
 }
 
 /// Each legal action, a piece or a pass, with the position after it.
-pub fn outcomes(position: &Position, roll: u8) -> Vec<(Option<usize>, FullSetup)> {
+pub fn outcomes(position: &Position, roll: u8) -> Vec<(Option<usize>, Setup)> {
     let table = Table { rules: position.rules(), now: position.into() };
     let mut actions = Vec::from_iter(table.movable(roll.into()).into_iter().map(Some));
     if actions.is_empty() {

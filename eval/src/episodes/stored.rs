@@ -2,7 +2,7 @@
 
 use super::{Episode, Episodes, View, wrong};
 use crate::Result;
-use ludo_env::{FullSetup, Position, Roll, Seed, Slot};
+use ludo_env::{Position, Roll, Seed, Setup, Slot};
 use serde::{Deserialize, Serialize};
 
 /// One episode, for a pickle or any other store.
@@ -14,7 +14,7 @@ pub struct Stored {
     #[serde(skip_serializing_if = "Option::is_none")]
     lineup: Option<Seed>,
     steps: u64,
-    end: Option<(FullSetup, Roll)>,
+    end: Option<(Setup, Roll)>,
     /// The seat that sees the end. The first release stored none.
     end_seat: Option<usize>,
     /// The learner's seat against opponents. Without it, the seed draws one.

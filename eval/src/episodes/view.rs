@@ -59,7 +59,7 @@ impl View {
 
     /// Adds each of the network's [`inputs`] that is on to its cell of `row`, and marks the roll in the six after.
     pub fn count_inputs(&self, row: &mut [i8]) {
-        inputs::seen_by(&self.position, self.seat, |on| on.iter().for_each(|&input| row[usize::from(input)] += 1));
+        inputs::seen_by(&self.position, self.seat, |input| row[input] += 1);
         row[inputs::count(self.position.players()) + self.roll.index()] = i8::from(self.is_to_move());
     }
 }

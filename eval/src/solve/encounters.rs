@@ -67,7 +67,7 @@ impl Mover {
 /// The unsafe squares of the track among the mover's `steps`, as a bit for each of the other side's steps.
 fn as_others_steps(rules: Rules, steps: Range<i8>) -> u64 {
     let own = steps.fold(0, |all, step| all | 1 << step) & TRACK_STEPS & !rules.safe_squares().steps();
-    Players::TWO.steps_seen_by(1, 0, own)
+    rules.layout(Players::TWO).steps_seen_by(1, 0, own)
 }
 
 const STEPS: usize = LAST_TRACK_STEP as usize + 1;
@@ -100,14 +100,4 @@ impl Obstacles {
         }
         found
     }
-}
-
-/// The steps in a set.
-#[inline(always)]
-pub(super) fn each_step(mut steps: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let step = (steps != 0).then(|| steps.trailing_zeros() as usize);
-        steps &= steps.wrapping_sub(1);
-        step
-    })
 }

@@ -5,11 +5,12 @@
 //! tiles are kept at hand, dense and padded, so the sweep is SIMD passes over rows.
 //! [`iteration::sweep`](super::iteration::sweep) is the plain twin.
 
-use super::encounters::{Mover, Obstacles, Outcome, each_step};
+use super::encounters::{Mover, Obstacles, Outcome};
 use super::states::States;
 use crate::{Error, Monitor, Result};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
+use ludo_env::bits::set_bits;
 use ludo_env::{Blocks, InstructionSet, Roll};
 use rayon::prelude::*;
 use std::collections::VecDeque;
@@ -64,7 +65,7 @@ impl<'a> Rows<'a> {
     /// `None` under rules that it cannot sweep.
     pub(super) fn new(states: &'a States) -> Option<Self> {
         let States { rules, placements } = states;
-        (rules.is_basic() && !rules.third_six_lost() && rules.blocks() != Blocks::Rebound).then(|| Self {
+        (rules.is_standard() && !rules.third_six_lost() && rules.blocks() != Blocks::Rebound).then(|| Self {
             states,
             movers: (0..placements.len() - 1).map(|placement| Mover::new(states, placement)).collect(),
             obstacles: placements.levels().iter().map(|level| Obstacles::new(states, level.clone())).collect(),
@@ -224,7 +225,7 @@ impl<'a> Rows<'a> {
                 lines.slopes.push(slope.into());
             }
             // Against a placement with a block in the way, it is all done again without the moves that would pass it.
-            for step in each_step(mover.ways & obstacles.block_steps) {
+            for step in set_bits(mover.ways & obstacles.block_steps) {
                 let column = usize::from(obstacles.blocks[step]);
                 let (vector, lane) = (column / LANES, column % LANES);
                 let mut best = [splat(simd, ILLEGAL); 6];
@@ -256,7 +257,7 @@ impl<'a> Rows<'a> {
             for (placement, (waiting, rolling)) in placements.zip(rows) {
                 let (waiting, rolling) = (waiting.as_flattened_mut(), rolling.as_flattened_mut());
                 let holds = self.movers[placement].holds;
-                for step in each_step(holds) {
+                for step in set_bits(holds) {
                     for &(column, left) in &obstacles.victims[step] {
                         let (column, left) = (usize::from(column), usize::from(left));
                         rolling[column] = cells[left * width + placement];
@@ -264,7 +265,7 @@ impl<'a> Rows<'a> {
                             if capture_bonus { rolling[column] } else { -cells[placement * width + left] };
                     }
                 }
-                for step in each_step(holds & obstacles.block_steps) {
+                for step in set_bits(holds & obstacles.block_steps) {
                     let column = usize::from(obstacles.blocks[step]);
                     (waiting[column], rolling[column]) = (ILLEGAL, ILLEGAL);
                 }

@@ -26,6 +26,14 @@ class Run:
     identity: dict[str, Any]
     """Its settings, its benchmark, and the checksums of the evaluators that they name."""
 
+    @staticmethod
+    def find(runs: pathlib.Path, stem: str, digest: str, identity: dict[str, Any]) -> "Run":
+        """The run in its own folder, unless one from version 1 settings, which have another digest, is the same run."""
+        seed = f"seed-{identity['seed']}"
+        own = Run(runs / f"{stem}-{digest}" / seed, identity)
+        others = () if own.folder.exists() else sorted(runs.glob(f"{stem}-{'?' * len(digest)}/{seed}"))
+        return next((run for folder in others if (run := Run(folder, identity)).stored_match()), own)
+
     def stored_match(self) -> dict[str, Any] | None:
         """Its benchmark's report, if that is whole, and is of this run and of the evaluator beside it."""
         try:
@@ -36,13 +44,28 @@ class Run:
         if result.get("format") == FORMAT and isinstance(version, int) and version > FORMAT_VERSION:
             raise ValueError(f"{self.folder} was written by a newer release; upgrade ludo-rl")
         # Version 1 has no checksum.
-        if result.get("of") != self.identity or (version != 1 and result.get("checksum") != _checksum(result)):
+        if not self._is(result.get("of")) or (version != 1 and result.get("checksum") != _checksum(result)):
             return None
         try:
             is_its_own = result["match"]["agent_version"] == load(self.folder / _native.EVALUATOR_FILE).version
         except (OSError, ValueError, KeyError, TypeError):
             return None
         return dict(result["match"]) if is_its_own else None
+
+    def _is(self, stored: Any) -> bool:
+        """Whether `stored` is its identity, also as settings of version 1 wrote that."""
+        try:
+            if stored["settings"]["format_version"] != 1:
+                return bool(stored == self.identity)
+            migrated = json.loads(_native.resolve_settings(json.dumps(stored["settings"])))
+            # Those have no version for a shipped network, which was one of `net-v1` and never changes.
+            versions = self.identity["versions"] | stored["versions"]
+        except (KeyError, TypeError, ValueError):
+            return False
+        settings = {key: value for key, value in migrated.items() if value is not None and key != "seed"}
+        if "init" in settings:
+            settings = {key: value for key, value in settings.items() if key in self.identity["settings"]}
+        return bool(stored | {"settings": settings, "versions": versions} == self.identity)
 
     def store(self, files: dict[str, bytes], result: dict[str, Any]) -> None:
         for stale in self.folder.glob(f"{_native.EVENTS_PREFIX}*"):
@@ -58,11 +81,10 @@ def agent_names(settings: dict[str, Any]) -> dict[str, str]:
     """The agents from outside the run that its settings name, by key. A pool's are `opponents-0`, `opponents-1`..."""
     names = {key: settings[key] for key in AGENT_KEYS if isinstance(settings.get(key), str)}
     names |= {f"opponents-{index}": name for index, name in enumerate(settings.get("opponents", ()))}
-    may_be_own = settings["format_version"] > 1
     return {
         key: name
         for key, name in names.items()
-        if not (may_be_own and key.startswith("opponent") and parsed(name).base.lower() == "kept")
+        if not (key.startswith("opponent") and parsed(name).base.lower() == "kept")
     }
 
 

@@ -63,7 +63,6 @@ def _prepare(
     resolved = setting.resolved
     kind = kind_of_game(resolved["rules"], resolved["players"])
     names = agent_names(resolved) | {"benchmark": wanted.benchmark["opponent"]}
-    names = {key: _native.meant_by(name, resolved["format_version"]) for key, name in names.items()}
     shipped = [key for key, name in names.items() if key != "benchmark" and _is_plain_shipped(name)]
     named = {
         key: _agent(sweep_file.beside(wanted.folder, name), kind, known)
@@ -71,9 +70,7 @@ def _prepare(
         if key not in shipped
     }
     versions = {key: agent.version for key, agent in named.items() if isinstance(agent, Evaluator)}
-    # Version 1 means `net-v1`, which never changes.
-    if resolved["format_version"] > 1:
-        versions |= {key: _native.nearest_version(names[key], kind) for key in shipped}
+    versions |= {key: _native.nearest_version(names[key], kind) for key in shipped}
     if wanted.program_version is not None and _programs(resolved, wanted.benchmark):
         versions["programs"] = wanted.program_version
     opponent = named.pop("benchmark")
@@ -81,14 +78,9 @@ def _prepare(
     identity = {"settings": resolved, "benchmark": wanted.benchmark, "versions": versions}
     label = ",".join(f"{key}={summary.shown(value)}" for key, value in setting.varied.items()) or "defaults"
     digest = hashlib.sha256(to_json(identity).encode()).hexdigest()[:8]
-    folder = out / "runs" / f"{re.sub(r'[^A-Za-z0-9_.,=-]', '_', label)[:LONGEST_LABEL]}-{digest}"
-    return [
-        (
-            Run(folder / f"seed-{seed}", identity | {"seed": seed}),
-            (resolved | {"seed": seed}, wanted.benchmark, opponent, sent),
-        )
-        for seed in wanted.seeds
-    ]
+    stem = re.sub(r"[^A-Za-z0-9_.,=-]", "_", label)[:LONGEST_LABEL]
+    runs = [Run.find(out / "runs", stem, digest, identity | {"seed": seed}) for seed in wanted.seeds]
+    return [(run, (resolved | {"seed": run.identity["seed"]}, wanted.benchmark, opponent, sent)) for run in runs]
 
 
 def _is_plain_shipped(name: str) -> bool:

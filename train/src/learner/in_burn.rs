@@ -10,15 +10,6 @@ use ludo_agents::network::{Description, Weights};
 use ludo_env::Position;
 use std::sync::Arc;
 
-/// Which of the first matrix's rows a step moves.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Touched {
-    /// Those of the inputs that were on in the batch.
-    Rows,
-    /// All, as in version 1.
-    All,
-}
-
 /// A tensor and its two moments.
 #[derive(Clone)]
 struct Parameter {
@@ -32,11 +23,10 @@ pub(super) struct InBurn {
     /// Each layer's matrix and bias.
     layers: Vec<[Parameter; 2]>,
     adam: Adam,
-    touched: Touched,
 }
 
 impl InBurn {
-    pub(super) fn new(state: &LearnerState, device: &Device, touched: Touched) -> Self {
+    pub(super) fn new(state: &LearnerState, device: &Device) -> Self {
         let description = *state.weights.description();
         let [first, second] = state.moments.each_ref().map(|moments| model::layer_tensors(moments, device));
         let layers = model::layer_tensors(&state.weights, device).into_iter().zip(first).zip(second);
@@ -51,12 +41,11 @@ impl InBurn {
             encoder: Encoder::new(&description).expect("the network was made before its learner").into(),
             layers: layers.collect(),
             adam: AdamConfig::new().with_beta_1(BETAS[0]).with_beta_2(BETAS[1]).with_epsilon(EPSILON).build(),
-            touched,
         }
     }
 
     /// Each layer's matrix and bias.
-    pub(super) fn values(&self) -> impl Iterator<Item = LayerTensors> {
+    fn values(&self) -> impl Iterator<Item = LayerTensors> {
         self.each(|parameter| &parameter.value)
     }
 
@@ -70,7 +59,7 @@ impl InBurn {
     }
 
     /// Steps every number down `gradients`.
-    pub(super) fn descend(&mut self, gradients: Vec<LayerTensors>, step: &Step) {
+    fn descend(&mut self, gradients: Vec<LayerTensors>, step: &Step) {
         let layers = std::mem::take(&mut self.layers).into_iter().zip(gradients).zip(&step.rates);
         for (([weight, bias], [weight_gradient, bias_gradient]), &rate) in layers {
             let stepped = [(weight, weight_gradient), (bias, bias_gradient)].map(|(parameter, gradient)| {
@@ -110,11 +99,9 @@ impl Optimiser for InBurn {
             batch.iter().map(|sample| (sample.position, sample.target)).unzip();
         let model = self.model();
         let (loss, gradients) = model.gradients(&positions, &targets);
-        let before = (self.touched == Touched::Rows).then(|| self.layers[0][0].clone());
+        let before = self.layers[0][0].clone();
         self.descend(gradients, step);
-        if let Some(before) = before {
-            self.restore_untouched(before, &model, &positions);
-        }
+        self.restore_untouched(before, &model, &positions);
         loss
     }
 

@@ -1,7 +1,6 @@
 //! The optimiser's side of training: shuffled batches, gradients and Adam.
 
 mod backward;
-mod format_1;
 mod in_burn;
 mod sparse;
 
@@ -70,7 +69,7 @@ pub struct Pass {
 /// use ludo_eval::Silent;
 /// use ludo_train::{DataSet, Learner, Overrides, Settings};
 ///
-/// let data = DataSet::play("net-v1", &Overrides::new().with("games", 40), &Silent)?;
+/// let data = DataSet::play("net", &Overrides::new().with("games", 40), &Silent)?;
 /// let mut learner = Learner::new(&Settings::new(&Overrides::new().with("warm_up_steps", 0))?)?;
 /// let first = learner.learn(data.samples().to_vec(), 0.002, 1.into())?;
 /// let second = learner.learn(data.samples().to_vec(), 0.002, 2.into())?;
@@ -97,17 +96,13 @@ impl Learner {
     pub fn from_weights(weights: Weights, settings: &Settings) -> Result<Self> {
         let mut settings = settings.describing(weights.description());
         settings.players = weights.description().players();
-        if settings.is_version_1() && !weights.description().is_format_1() {
-            return Err(Error::WrongCall("settings of version 1 train only the design of format 1".to_owned()));
-        }
         Ok(Self::resuming(&LearnerState::new(weights), &settings, device::open(&settings.device)?))
     }
 
     /// With a device, the backward pass is burn's on it; without, the sparse one on the processor.
     pub(crate) fn resuming(state: &LearnerState, settings: &Settings, device: Option<Device>) -> Self {
         let optimiser: Box<dyn Optimiser> = match device {
-            _ if settings.is_version_1() => Box::new(format_1::Format1::new(state, device)),
-            Some(device) => Box::new(in_burn::InBurn::new(state, &device, in_burn::Touched::Rows)),
+            Some(device) => Box::new(in_burn::InBurn::new(state, &device)),
             None => Box::new(sparse::Sparse::new(state)),
         };
         Self { optimiser, steps: state.steps, settings: settings.clone() }

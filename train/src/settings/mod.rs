@@ -4,19 +4,21 @@ mod differences;
 mod length;
 mod network;
 mod overrides;
+mod version_1;
 
 pub use overrides::Overrides;
 
-use ludo_agents::{AgentName, Source};
+use ludo_agents::AgentName;
 use ludo_env::names::UnknownName;
 use ludo_env::{Players, Rules, Seed};
 use ludo_eval::{Error, Refusal, Result, files};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use toml::{Table, Value};
 
 const FORMAT_VERSION: i64 = 2;
-const DEFAULTS_OF_VERSION_1: &str = include_str!("../../default-v1.toml");
+/// The games of a run whose settings give no length, for two, three and four players.
+const USUAL_GAMES: [u64; 3] = [50_000, 28_000, 15_000];
 /// The keys that have no default.
 const OPTIONAL_KEYS: [&str; 15] = [
     "players",
@@ -35,26 +37,7 @@ const OPTIONAL_KEYS: [&str; 15] = [
     "keep_every",
     "extended_from",
 ];
-/// The keys that version 1 lacks.
-const NEW_KEYS: [&str; 16] = [
-    "shallow_share",
-    "random_rules",
-    "drawn_share",
-    "opponents",
-    "inputs",
-    "views",
-    "widths",
-    "activation",
-    "residual",
-    "first_lambda",
-    "explore",
-    "reuse",
-    "replay_size",
-    "layer_rates",
-    "round_rolls",
-    "data",
-];
-/// Version 1's widths. Later they change the first two of `widths`, and are not stored.
+/// They change the first two of `widths`, and are not stored.
 const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
 /// The keys about games being played, which a run on stored data has no use for.
 const PLAYING_KEYS: [&str; 6] = ["lambda", "explore", "target_depth", "round_games", "round_rolls", "drawn_share"];
@@ -72,7 +55,6 @@ const MAX_REPLAY_SIZE: f64 = 3e6;
 
 /// Everything that a run depends on, checked. [`DEFAULT_FILE`](Self::DEFAULT_FILE) explains each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the default file explains each")]
 pub struct Settings {
@@ -89,39 +71,23 @@ pub struct Settings {
     pub extended_from: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub keep_every: Option<u64>,
-    #[serde(default)]
     pub inputs: Vec<String>,
-    #[serde(default)]
     pub views: String,
-    #[serde(default)]
     pub widths: Vec<usize>,
-    /// The first of `widths`.
-    #[serde(default)]
-    pub width: usize,
-    /// The second of `widths`, or 0 if there is none.
-    #[serde(default)]
-    pub second_width: usize,
-    #[serde(default)]
     pub activation: Vec<String>,
-    #[serde(default)]
     pub residual: bool,
     pub lambda: f64,
-    pub first_lambda: Option<f64>,
-    #[serde(default)]
+    pub first_lambda: f64,
     pub explore: f64,
-    #[serde(default = "once")]
     pub reuse: f64,
-    #[serde(default)]
     pub replay_size: usize,
     pub learning_rate: f64,
     pub final_learning_rate: f64,
-    #[serde(default)]
     pub layer_rates: Vec<f64>,
     pub warm_up_steps: usize,
     pub weight_decay: f64,
     pub batch_size: usize,
     pub round_games: u64,
-    #[serde(default)]
     pub round_rolls: u64,
     pub target_depth: usize,
     pub init: Option<String>,
@@ -144,42 +110,18 @@ pub struct Settings {
     pub rules: Rules,
 }
 
-fn once() -> f64 {
-    1.0
-}
-
-/// Writes the keys of the settings' own version.
-impl Serialize for Settings {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let all = Self::serialize(self, serde_json::value::Serializer).map_err(serde::ser::Error::custom)?;
-        let foreign: &[&str] = if self.is_version_1() { &NEW_KEYS } else { &WIDTH_KEYS };
-        let own = all.as_object().into_iter().flatten().filter(|(key, _)| !foreign.contains(&key.as_str()));
-        serializer.collect_map(own.map(|(key, value)| (key, Some(value).filter(|value| !value.is_null()))))
-    }
-}
-
-impl<'de> Deserialize<'de> for Settings {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        let settings = Self::deserialize(deserializer)?;
-        // Fills in the fields that the version does not store. Wrong ones are left for `check` to explain.
-        Ok(settings.description().map_or(settings.clone(), |description| settings.describing(&description)))
-    }
-}
-
 impl Settings {
     /// A commented TOML file of the defaults.
     pub const DEFAULT_FILE: &str = include_str!("../../default.toml");
 
-    /// The settings of a new run: the defaults with `overrides` on top. With `format_version = 1` among them, they are
-    /// that version's defaults.
+    /// The settings of a new run: the defaults with `overrides` on top.
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let is_version_1 = overrides.is_version_1();
+        let mut overrides = overrides.migrated()?.without("run_id");
         let is_given = |key: &str| overrides.0.contains_key(key);
         let has_opponent = is_given("opponent") || is_given("opponents");
-        let mut overrides = overrides.clone().without("run_id");
-        if !is_version_1 && has_opponent && is_given("init") && !is_given("teacher") {
+        if has_opponent && is_given("init") && !is_given("teacher") {
             overrides = AGAINST_OPPONENT_FROM_INIT.into_iter().fold(overrides, |all, (key, value)| all.or(key, value));
-        } else if !is_version_1 && has_opponent && !is_given("teacher") {
+        } else if has_opponent && !is_given("teacher") {
             overrides = overrides.or("shallow_share", SHALLOW_SHARE);
         }
         let is_given = |key: &str| overrides.0.contains_key(key);
@@ -189,10 +131,10 @@ impl Settings {
         if rates > layers.max(3) {
             return Err(wrong(format!("layer_rates has {rates} numbers for {layers} layers, the output included")));
         }
-        if !is_version_1 && !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
-            settings.first_lambda = Some(settings.lambda);
+        if !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
+            settings.first_lambda = settings.lambda;
         }
-        if !is_version_1 && !is_given("learning_rate") && is_given("init") {
+        if !is_given("learning_rate") && is_given("init") {
             settings.learning_rate = LEARNING_RATE_FROM_INIT;
         }
         if let Some(depth) = settings.teachers_depth()? {
@@ -207,9 +149,8 @@ impl Settings {
 
     /// The settings that a run has stored, just as they are.
     pub(crate) fn stored(overrides: &Overrides) -> Result<Self> {
-        let defaults = if overrides.is_version_1() { DEFAULTS_OF_VERSION_1 } else { Self::DEFAULT_FILE };
         let (rules, players) = overrides.game()?.decide()?;
-        Self::layered(parsed(defaults), &overrides.clone().with_game(rules, players))
+        Self::layered(parsed(Self::DEFAULT_FILE), &overrides.migrated()?.with_game(rules, players))
     }
 
     /// A TOML file that gives these settings again.
@@ -217,21 +158,9 @@ impl Settings {
         toml::to_string(self).expect("settings are plain data")
     }
 
-    pub(crate) fn is_version_1(&self) -> bool {
-        self.format_version == 1
-    }
-
-    /// The agent that `name` means here: to version 1, `net` is what it was then.
-    pub fn meant_by(&self, name: &str) -> String {
-        match name.parse::<AgentName>() {
-            Ok(net) if *net.source() == Source::Net && self.is_version_1() => format!("net-v1{}", net.suffix()),
-            _ => name.to_owned(),
-        }
-    }
-
-    /// The depth in the teacher's name, which version 1 does not use.
+    /// The depth in the teacher's name.
     fn teachers_depth(&self) -> Result<Option<usize>> {
-        let Some(teacher) = self.teacher.as_ref().filter(|_| !self.is_version_1()) else { return Ok(None) };
+        let Some(teacher) = &self.teacher else { return Ok(None) };
         match teacher.parse::<AgentName>()?.full_depth("a teacher")? {
             Some(depth) if depth > MAX_TARGET_DEPTH => {
                 Err(wrong(format!("a teacher searches @1 to @{MAX_TARGET_DEPTH}, not @{depth}")))
@@ -264,7 +193,7 @@ impl Settings {
 
     /// λ, when `progress` of the run is done.
     pub(crate) fn lambda_at(&self, progress: f64) -> f64 {
-        self.first_lambda.map_or(self.lambda, |first| first + (self.lambda - first) * progress)
+        self.first_lambda + (self.lambda - self.first_lambda) * progress
     }
 
     fn table(&self) -> Table {
@@ -272,25 +201,20 @@ impl Settings {
     }
 
     fn layered(mut table: Table, Overrides(changes): &Overrides) -> Result<Self> {
-        let version = table["format_version"].as_integer().unwrap_or(FORMAT_VERSION);
-        check_keys(changes, version)?;
+        check_keys(changes)?;
         // Later keys go on top, and `width` changes one of `widths`.
         let (widths, others): (Vec<_>, Vec<_>) =
             changes.iter().partition(|(key, _)| WIDTH_KEYS.contains(&key.as_str()));
         for (key, value) in others.into_iter().chain(widths) {
             let value = overrides::tidy(key, value)?;
-            match WIDTH_KEYS.iter().position(|width| width == key).filter(|_| version > 1) {
+            match WIDTH_KEYS.iter().position(|width| width == key) {
                 Some(index) => set_width(&mut table, index, value),
                 None => overrides::set(&mut table, key, value),
             }
         }
-        if version == 1 && table.contains_key("opponents") {
-            return Err(wrong("version 1 has one opponent; set format_version = 2 for a pool"));
-        }
         let mut settings: Self = table.try_into().map_err(|error| wrong(files::one_line(&error)))?;
         if settings.games.is_none() && settings.seconds.is_none() {
-            let usual_games = if version == 1 { [150_000, 70_000, 40_000] } else { [50_000, 28_000, 15_000] };
-            settings.games = Some(usual_games[settings.players.count() - 2]);
+            settings.games = Some(USUAL_GAMES[settings.players.count() - 2]);
         }
         settings.check()?;
         Ok(settings)
@@ -301,7 +225,7 @@ impl Settings {
             ("games", self.games.unwrap_or(1) as f64, 1.0..=1e12),
             ("seconds", self.seconds.unwrap_or(1.0), 0.001..=1e9),
             ("lambda", self.lambda, 0.0..=1.0),
-            ("first_lambda", self.lambda_at(0.0), 0.0..=1.0),
+            ("first_lambda", self.first_lambda, 0.0..=1.0),
             ("explore", self.explore, 0.0..=1.0),
             ("drawn_share", self.drawn_share.unwrap_or(0.0), 0.0..=1.0),
             ("shallow_share", self.shallow_share.unwrap_or(0.0), 0.0..=1.0),
@@ -329,7 +253,7 @@ impl Settings {
         }
         if self.data.is_some() {
             let (own, defaults) = (self.table(), Self::new(&Overrides::new())?.table());
-            let has_a_schedule = self.first_lambda != Some(self.lambda);
+            let has_a_schedule = self.first_lambda != self.lambda;
             let mut keys = PLAYING_KEYS.into_iter().chain(has_a_schedule.then_some("first_lambda"));
             if let Some(key) = keys.find(|key| own.get(*key) != defaults.get(*key)) {
                 return Err(wrong(format!(
@@ -341,13 +265,10 @@ impl Settings {
     }
 }
 
-/// Refuses changes that settings of `version` cannot take.
-fn check_keys(changes: &Table, version: i64) -> Result<()> {
+/// Refuses changes that settings cannot take.
+fn check_keys(changes: &Table) -> Result<()> {
     match changes.get("format_version") {
-        Some(Value::Integer(given)) if *given == version => {}
-        Some(Value::Integer(given @ 1..=FORMAT_VERSION)) => {
-            return Err(wrong(format!("format_version is {version} in the run and {given} now; resume without it")));
-        }
+        Some(Value::Integer(FORMAT_VERSION)) => {}
         Some(given) if !given.is_integer() => {
             return Err(wrong(format!("format_version is {given}; write a whole number without quotation marks")));
         }
@@ -368,11 +289,7 @@ fn check_keys(changes: &Table, version: i64) -> Result<()> {
     let known: Vec<&str> =
         WIDTH_KEYS.into_iter().chain(defaults.keys().map(String::as_str)).chain(OPTIONAL_KEYS).collect();
     for key in changes.keys() {
-        if version == 1 && NEW_KEYS.contains(&key.as_str()) {
-            return Err(wrong(format!(
-                "version 1 has no {key}; set format_version = 2 in a new run, or leave {key} out"
-            )));
-        } else if known.contains(&key.as_str()) {
+        if known.contains(&key.as_str()) {
             continue;
         } else if Rules::option_names().any(|option| option == key) {
             return Err(Refusal::RuleAsSetting(key.clone()).into());
@@ -391,7 +308,7 @@ fn set_width(table: &mut Table, index: usize, width: Value) {
 }
 
 fn parsed(defaults: &str) -> Table {
-    let table: Table = defaults.parse().expect("the default files are tested");
+    let table: Table = defaults.parse().expect("the default file is tested");
     table.iter().map(|(key, value)| (key.clone(), overrides::tidy(key, value).expect("they name no file"))).collect()
 }
 

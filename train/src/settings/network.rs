@@ -7,10 +7,6 @@ use ludo_eval::{Error, Result};
 impl Settings {
     /// The network that these settings train.
     pub fn description(&self) -> Result<Description> {
-        if self.is_version_1() {
-            return Description::new(self.players, self.width, self.second_width)
-                .map_err(|cause| wrong(format!("width and second_width: {cause}")));
-        }
         if self.activation.is_empty() || self.activation.len() > self.widths.len().max(1) {
             let (names, layers) = (self.activation.len(), self.widths.len());
             return Err(wrong(format!(
@@ -60,9 +56,7 @@ impl Settings {
         let refuse = |need: &str| {
             wrong(format!("the inputs v1 stand alone, and cannot tell the network {need}; use other inputs"))
         };
-        if self.is_version_1() {
-            return Ok(self);
-        } else if !stands_alone {
+        if !stands_alone {
             self.add_inputs(self.needed_inputs());
         } else if self.random_rules {
             return Err(refuse("each game's rules"));
@@ -88,8 +82,6 @@ impl Settings {
         }
         let could_add = hidden.windows(2).skip(1).any(|pair| pair[0].width == pair[1].width);
         Self {
-            width: hidden[0].width,
-            second_width: hidden.get(1).map_or(0, |layer| layer.width),
             widths: hidden.iter().map(|layer| layer.width).collect(),
             activation,
             residual: if could_add { hidden.iter().any(|layer| layer.residual) } else { self.residual },
@@ -104,8 +96,7 @@ impl Settings {
     pub(crate) fn inheriting(&self, name: &str, description: &Description, overrides: &Overrides) -> Result<Self> {
         let inherited = self.describing(description);
         if inherited.description().ok().as_ref() != Some(description) {
-            let fix = if self.is_version_1() { "set format_version = 2, or make" } else { "make" };
-            return Err(Error::WrongCall(format!("these settings cannot describe {name}; {fix} it the teacher")));
+            return Err(Error::WrongCall(format!("these settings cannot describe {name}; make it the teacher")));
         }
         let asked = Self::layered(inherited.table(), overrides).and_then(|asked| asked.description());
         if let Some(asked) = asked.ok().filter(|asked| asked.extends(description)) {

@@ -34,6 +34,12 @@ impl Overrides {
         Ok(Self(table))
     }
 
+    /// Settings as JSON has them, where a key that is not set is null.
+    pub(crate) fn from_json(mut stored: serde_json::Map<String, serde_json::Value>) -> Result<Self> {
+        stored.retain(|_, value| !value.is_null());
+        Table::try_from(stored).map(Self).map_err(wrong)
+    }
+
     /// These changes and one more. Giving `games` drops `seconds`, and the other way round.
     /// Giving `widths` drops `width` and `second_width`.
     #[must_use]
@@ -50,10 +56,6 @@ impl Overrides {
     #[must_use]
     pub fn with_game(self, rules: Rules, players: Players) -> Self {
         self.with("rules", Value::try_from(rules).expect("rules are plain data")).with("players", u8::from(players))
-    }
-
-    pub(super) fn is_version_1(&self) -> bool {
-        self.0.get("format_version") == Some(&Value::Integer(1))
     }
 
     /// These changes, but for one key.

@@ -5,7 +5,7 @@ use crate::model::Model;
 use burn::tensor::Device;
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Searcher, Values, plain};
 use ludo_env::{Game, Position, Roll};
-use ludo_eval::{Library, Result, Silent};
+use ludo_eval::Result;
 use serde::Serialize;
 use std::hint::black_box;
 use std::sync::Arc;
@@ -23,9 +23,10 @@ pub struct InferenceSpeed {
     pub inference_single: Comparison,
     /// 1,024 positions a call.
     pub inference_batch: Comparison,
-    /// Every move from one position in each call, as a search asks. The baseline is `net-v1`.
+    /// Every move from one position in each call, as a search asks. The baseline sums the first layer afresh for each
+    /// position, in SIMD floats.
     pub inference_siblings: Comparison,
-    /// 1,024 unrelated positions a call. The baseline is `net-v1`.
+    /// 1,024 unrelated positions a call, beside the same baseline.
     pub inference_unrelated: Comparison,
     /// The largest gap between ours and burn's in any win chance.
     pub inference_largest_gap: f32,
@@ -43,8 +44,6 @@ pub struct SearchSpeed {
     pub search_network_same_kernel: Comparison,
     /// The network at one roll. The baseline is Expert.
     pub search_network_greedy: Comparison,
-    /// The network. The baseline is `net-v1` in the same search.
-    pub search_network_beside_v1: Comparison,
 }
 
 /// The moments of Expert's games against itself.
@@ -61,10 +60,6 @@ fn moments(bench: &Bench) -> impl Iterator<Item = (Position, Roll)> {
     })
 }
 
-fn net_v1(bench: &Bench) -> Result<Arc<Network>> {
-    Library::new(&Silent).nearest_network("net-v1", bench.rules, bench.players)
-}
-
 /// What each move for each face leads to, unless it ends the game.
 fn successors(position: &Position) -> Vec<Position> {
     let options = position.options();
@@ -72,8 +67,8 @@ fn successors(position: &Position) -> Vec<Position> {
     moves.flatten().map(|played| played.position).filter(|after| !after.is_over()).collect()
 }
 
-/// Races `network` and `net-v1` through the same calls.
-fn beside_v1(bench: &Bench, network: &Network, calls: &[Vec<Position>]) -> Result<Comparison> {
+/// Races `network` and its twin in floats through the same calls.
+fn beside_floats(bench: &Bench, network: &Network, calls: &[Vec<Position>]) -> Result<Comparison> {
     let job = |network: Network| {
         let mut values = vec![Values::default(); BATCH];
         move || {
@@ -81,8 +76,8 @@ fn beside_v1(bench: &Bench, network: &Network, calls: &[Vec<Position>]) -> Resul
             calls.iter().map(Vec::len).sum()
         }
     };
-    let [ours, v1] = bench.race([&mut job(network.clone()), &mut job(Network::clone(&*net_v1(bench)?))])?;
-    Ok(Comparison::new(ours, v1))
+    let [ours, in_floats] = bench.race([&mut job(network.clone()), &mut job(network.in_floats())])?;
+    Ok(Comparison::new(ours, in_floats))
 }
 
 /// Measures `network`'s forward pass.
@@ -115,8 +110,8 @@ pub fn inference(bench: &Bench, network: &Network) -> Result<InferenceSpeed> {
     Ok(InferenceSpeed {
         inference_single,
         inference_batch,
-        inference_siblings: beside_v1(bench, network, &siblings)?,
-        inference_unrelated: beside_v1(bench, network, &[unrelated])?,
+        inference_siblings: beside_floats(bench, network, &siblings)?,
+        inference_unrelated: beside_floats(bench, network, &[unrelated])?,
         inference_largest_gap,
     })
 }
@@ -141,19 +136,10 @@ pub fn search(bench: &Bench, network: &Arc<Network>) -> Result<SearchSpeed> {
         &mut choosing(network.clone(), Lookahead::GREEDY),
         &mut choosing(Arc::new(Score::new()), Lookahead::DEFAULT),
     ])?;
-    let [ours, v1] = bench.race([
-        &mut choosing(network.clone(), Lookahead::DEFAULT),
-        &mut choosing(net_v1(bench)?, Lookahead::DEFAULT),
-    ])?;
-    let in_floats: Box<dyn Evaluator> = match network.description().is_format_1() {
-        true => Box::new(plain::Network::new(network)),
-        false => Box::new(network.in_floats()),
-    };
     Ok(SearchSpeed {
-        search_network_beside_v1: Comparison::new(ours, v1),
         search_network_greedy: Comparison::new(greedy, expert),
         search_expert: compare_search(bench, &decisions, Arc::new(Score::new()), &plain::Score, 0.0)?,
-        search_network: compare_search(bench, &decisions, network.clone(), &*in_floats, ROUNDING)?,
+        search_network: compare_search(bench, &decisions, network.clone(), &network.in_floats(), ROUNDING)?,
         search_network_same_kernel: compare_search(bench, &decisions, network.clone(), &**network, 0.0)?,
     })
 }

@@ -44,9 +44,9 @@ pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
     let [ours, baseline] = rayon::scope(|_| {
         let ([ours, baseline], [our_loss, baseline_loss]) = (&mut trainers, &mut losses);
         let round = |trainer: &mut Trainer, loss: &mut f64| {
-            let lesson = trainer.advance(0.9, &Silent);
-            *loss = lesson.as_ref().map_or(f64::NAN, |lesson| lesson.loss);
-            lesson.map_or(1, |lesson| lesson.rolls as usize)
+            let report = trainer.advance(0.9, &Silent);
+            *loss = report.as_ref().map_or(f64::NAN, |report| report.loss);
+            report.map_or(1, |report| report.rolls as usize)
         };
         bench.race([&mut || round(ours, our_loss), &mut || round(baseline, baseline_loss)])
     })?;

@@ -46,7 +46,7 @@ pub(super) struct Accumulator {
 fn padded(numbers: &[f32]) -> impl Iterator<Item = Units> {
     numbers.chunks(UNITS).map(|numbers| {
         let mut units = [0; UNITS];
-        units.iter_mut().zip(numbers).for_each(|(unit, &number)| *unit = to_grid(number, INPUT_SCALE));
+        units.iter_mut().zip(numbers).for_each(|(unit, &number)| *unit = to_grid(number));
         Units(units)
     })
 }

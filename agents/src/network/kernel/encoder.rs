@@ -229,7 +229,7 @@ impl Encoder {
     #[inline(always)]
     fn find_slots<S: Simd, const CORNERS: usize>(simd: S, positions: &[Position], compares: bool, lists: &mut Lists) {
         for (position, codes) in positions.iter().zip(&mut lists.codes[1..]) {
-            match position.rules().is_basic() {
+            match position.rules().is_standard() {
                 true => facts::encode::<S, CORNERS>(simd, position, codes),
                 false => variant_facts::encode(position, codes),
             }

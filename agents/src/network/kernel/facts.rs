@@ -1,4 +1,4 @@
-//! The codes of all a position's facts at once, a piece to a lane, under the basic rules.
+//! The codes of all a position's facts at once, a piece to a lane, under standard rules.
 
 use crate::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF};
 use crate::network::facts::REACH;
@@ -99,7 +99,7 @@ struct Stacks<S: Simd> {
 impl<S: Simd> Stacks<S> {
     #[inline(always)]
     fn new<const CORNERS: usize>(simd: S, position: &Position) -> Self {
-        let rules = position.rules().basic_part();
+        let rules = position.rules().standard_part();
         let steps = u8x16::load_array(simd, bytemuck::cast(*position.steps()));
         let piece = u8x16::from_fn(simd, |lane| lane as u8 % 4);
         let others = [next::<S, 1>(steps), next::<S, 2>(steps), next::<S, 3>(steps)];
@@ -132,7 +132,7 @@ impl<S: Simd> Stacks<S> {
     /// The faces that each stack can play, given the blocks in its way.
     #[inline(always)]
     fn faces(&self, simd: S, position: &Position, block_faces: u8x16<S>, block_gap: u8x16<S>) -> u8x16<S> {
-        let rules = position.rules().basic_part();
+        let rules = position.rules().standard_part();
         let faces_within = u8x16::load_array(simd, FACES_WITHIN);
         let unblocked = match rules.blocks() {
             Blocks::Wall => faces_within.swizzle_dyn_within_blocks(block_gap.min(15)),

@@ -5,7 +5,6 @@ pub mod dense;
 pub mod encoder;
 mod facts;
 mod output;
-pub(super) mod released;
 mod variant_facts;
 
 use super::{Description, Weights, floats};

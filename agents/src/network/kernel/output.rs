@@ -37,7 +37,7 @@ impl Output {
 
 /// The total of each vector's lanes.
 #[inline(always)]
-pub(super) fn add_across<S: Simd, const SEATS: usize>(simd: S, sums: [f32x8<S>; SEATS]) -> f32x4<S> {
+fn add_across<S: Simd, const SEATS: usize>(simd: S, sums: [f32x8<S>; SEATS]) -> f32x4<S> {
     let mut halves = [f32x4::splat(simd, 0.0); 4];
     for (half, sum) in halves.iter_mut().zip(sums) {
         let (low, high) = sum.split();
@@ -75,7 +75,7 @@ fn by_seat<S: Simd>(simd: S, position: &Position, logits: Values) -> Values {
         f32x4::load_array(simd, logits).swizzle_dyn_within_blocks(BY_SEAT[position.players().count()][position.turn()]);
     let all_home = i32::from_ne_bytes([ludo_env::board::HOME as u8; 4]);
     let mut out = i32x4::load_array(simd, bytemuck::cast(*position.steps())).simd_eq(all_home);
-    if !position.rules().is_basic() {
+    if !position.rules().is_standard() {
         out = i32x4::load_array(simd, [0, 1, 2, 3].map(|seat| outputs::is_in_use(position, seat).into())).simd_eq(0);
     }
     let logits = out.select(f32x4::splat(simd, f32::MIN), logits);

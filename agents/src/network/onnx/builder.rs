@@ -164,11 +164,6 @@ impl<'a> Value<'a> {
         self.graph.op_with("ReduceSum", &[self, self.graph.longs([-1])], vec![Attribute::of_integer("keepdims", 0)])
     }
 
-    /// The maximum along `axis`, which stays with a size of 1.
-    pub(super) fn greatest_keeping(self, axis: i64) -> Self {
-        self.graph.op_with("ReduceMax", &[self], vec![Attribute::of_integers("axes", &[axis])])
-    }
-
     /// Whether any along the last axis is 1.
     pub(super) fn any(self) -> Self {
         self.sum().exceeds(self.graph.int(0))

@@ -1,91 +1,141 @@
-//! The graph's part that works out which moves are legal. Its values are `[batch, corner, piece, face]`.
+//! The graph's part that works out which moves are legal: the rules' own definition, with tensors as its lanes.
 
 use super::builder::Value;
-use super::facts::{FACES, Pieces, by_step};
-use ludo_env::Blocks;
-use ludo_env::board::{HOME, MAX_PIECES, YARD};
+use super::facts::{FACES, Pieces};
+use super::proto;
+use ludo_env::board::{HOME, MAX_PIECES};
+use ludo_env::definition::{Games, Lanes};
+use std::ops::{Add, BitAnd, BitOr, Not, Sub};
+
+const BYTE_VALUES: i32 = 256;
+
+/// An int32 tensor of numbers under 256, which broadcasts to `[batch, corner, face]`.
+#[derive(Clone, Copy)]
+struct Bytes<'a>(Value<'a>);
+
+/// A tensor of booleans, which broadcasts to the same.
+#[derive(Clone, Copy)]
+struct Mask<'a>(Value<'a>);
 
 impl<'a> Pieces<'a> {
-    /// Whether each stack can play each face, given how far ahead of it each enemy block is.
-    pub(super) fn faces(&self, to_block: Value<'a>) -> Value<'a> {
-        let (graph, corners) = (self.graph, self.corners());
-        let in_yard = self.is_at(YARD);
-        let mut faces = in_yard * self.entering(to_block) + in_yard.not() * self.moving(to_block);
-        if self.layout.squares().one_piece_a_square {
-            let has_finished = by_step(self.steps, |step| step < self.layout.squares().goal).any().not();
-            faces = faces * self.lands_on_ally().not() * has_finished.not().reshape(&[corners, 1, 1]);
-        }
-        if self.rules.must_enter() {
-            faces = self.entering_first(faces);
-        }
-        let movers_six = graph.ints([corners, 1, FACES], |[corner, _, face]| corner == 0 && face == 5);
-        let is_lost = movers_six * graph.input("sixes").reshape(&[1, 1, 1]).equals(graph.int(2));
-        faces * is_lost.not() * self.own(self.is_lowest)
+    /// `[batch, corner, piece, face]`: whether each stack could play each face, were its side to roll.
+    pub(super) fn faces(&self) -> Value<'a> {
+        let faces = match self.layout.corners() {
+            2 => self.faces_among::<2>(),
+            _ => self.faces_among::<4>(),
+        };
+        let by_piece = faces.map(|faces| faces.0.cast(proto::INT32).reshape(&[self.corners(), 1, FACES]));
+        self.graph.concat(2, &by_piece) * self.own(self.is_lowest)
     }
 
-    fn pips(&self) -> Value<'a> {
-        self.graph.ints([FACES], |[face]| face + 1)
-    }
-
-    fn is_at(&self, step: i8) -> Value<'a> {
-        self.own(self.steps.equals(self.graph.int(step.into())))
-    }
-
-    fn moving(&self, to_block: Value<'a>) -> Value<'a> {
+    fn faces_among<const CORNERS: usize>(&self) -> [Mask<'a>; MAX_PIECES] {
         let graph = self.graph;
-        let room =
-            |step: i8| if self.rules.bounce() && step != HOME { 6 } else { self.layout.squares().last_step - step };
-        let has_room = (self.own(by_step(self.steps, room)) + 1).exceeds(self.pips());
-        match self.rules.pairs() {
-            Blocks::Wall => has_room * self.own(to_block.least()).exceeds(self.pips()),
-            Blocks::Passable => {
-                let to_block = to_block.reshape(&[self.corners(), MAX_PIECES, 1, self.enemy_pieces()]);
-                has_room * to_block.equals(graph.ints([FACES, 1], |[face, _]| face + 1)).any().not()
-            }
-            _ => has_room,
-        }
+        let viewers = self.corners();
+        // The last slot stands for the pieces of an empty corner.
+        let slots = viewers * MAX_PIECES;
+        let padding = graph.longs([0, 0, 0, 1]);
+        let steps = Bytes::of(graph.op("Pad", &[self.steps.reshape(&[slots]), padding, graph.int(HOME.into())]));
+        let steps_of = |ahead: usize, piece: usize| {
+            let slot = graph.ints([viewers, viewers], |[turn, viewer]| {
+                let seat = ((turn + viewer) % viewers + ahead) % CORNERS;
+                if seat < viewers { (seat + viewers - turn) % viewers * MAX_PIECES + piece } else { slots }
+            });
+            Bytes(steps.0.pick_in_rows(slot.at(graph.input("turn"))).reshape(&[viewers, 1]))
+        };
+        let is_mover = graph.ints([viewers, 1], |[viewer, _]| viewer == 0);
+        let games = Games::<Bytes, CORNERS> {
+            rules: self.rules,
+            sides: std::array::from_fn(|ahead| std::array::from_fn(|piece| steps_of(ahead, piece))),
+            sixes: Bytes(is_mover * graph.input("sixes").reshape(&[1, 1])),
+            // No move's legality depends on them.
+            tries: Bytes(graph.int(0)),
+        };
+        let is_playing = !games.has_finished(0);
+        let rolls = Bytes(graph.ints([FACES], |[face]| face + 1));
+        games.own_movable(rolls, |_, _, _| {}).map(|can_move| can_move & is_playing)
+    }
+}
+
+impl<'a> Bytes<'a> {
+    /// Engines differ on the remainder of a negative number, so none is asked for.
+    fn of(numbers: Value<'a>) -> Self {
+        let graph = numbers.graph();
+        Self(graph.op("Mod", &[numbers + BYTE_VALUES, graph.int(BYTE_VALUES)]))
     }
 
-    fn entering(&self, to_block: Value<'a>) -> Value<'a> {
-        let graph = self.graph;
-        let mut entering = graph.ints([FACES], |[face]| face == 5 || face == 0 && self.rules.enter_on_one());
-        if self.rules.free_entry() {
-            entering = (entering + self.is_idle().reshape(&[self.corners(), 1, 1])).exceeds(graph.int(0));
-        }
-        if self.rules.pairs() == Blocks::Shared {
-            entering
-        } else {
-            entering * self.own(to_block.least()).exceeds(graph.int(1))
-        }
+    fn compared(self, comparison: &str, other: Self) -> Mask<'a> {
+        Mask(self.0.graph().op(comparison, &[self.0, other.0]))
+    }
+}
+
+impl Add for Bytes<'_> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::of(self.0 + other.0)
+    }
+}
+
+impl Sub for Bytes<'_> {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::of(self.0 - other.0)
+    }
+}
+
+impl<'a> Lanes for Bytes<'a> {
+    type Mask = Mask<'a>;
+
+    fn splat(self, byte: u8) -> Self {
+        Self(self.0.graph().int(byte.into()))
     }
 
-    /// `[batch, corner]`
-    fn is_idle(&self) -> Value<'a> {
-        let squares = self.layout.squares();
-        let is_out = by_step(self.steps, |step| step != YARD && step != HOME);
-        if !squares.one_piece_a_square {
-            return is_out.any().not();
-        }
-        // The pieces that are out must fill the last squares.
-        let packed_from = self.graph.int(i32::from(squares.last_step) + 1) - is_out.sum();
-        (is_out * packed_from.reshape(&[self.corners(), 1]).exceeds(self.steps)).any().not()
+    fn everywhere(self, holds: bool) -> Mask<'a> {
+        self.splat(holds.into()).is(1)
     }
 
-    fn lands_on_ally(&self) -> Value<'a> {
-        let corners = self.corners();
-        let landings = self.is_at(YARD).not() * (self.own(self.steps) + self.pips());
-        let landings = landings.reshape(&[corners, MAX_PIECES, FACES, 1]);
-        let on_own = landings.equals(self.steps.reshape(&[corners, 1, 1, MAX_PIECES])).any();
-        let on_partner = landings.equals(self.partners_steps().reshape(&[corners, 1, 1, self.enemy_pieces()])).any();
-        (on_own + on_partner).exceeds(self.graph.int(0))
+    fn equals(self, other: Self) -> Mask<'a> {
+        self.compared("Equal", other)
     }
 
-    /// While the yard has a piece, one on the start square moves if it can, and otherwise one enters if it can.
-    fn entering_first(&self, faces: Value<'a>) -> Value<'a> {
-        let corners = self.corners();
-        let has_waiting = self.steps.equals(self.graph.int(YARD.into())).any().reshape(&[corners, 1]);
-        let urgency = by_step(self.steps, |step| 2 * i8::from(step == 0) + i8::from(step == YARD)) * has_waiting;
-        let ranks = faces * self.own(urgency + 1);
-        faces * ranks.equals(ranks.greatest_keeping(2))
+    fn at_most(self, other: Self) -> Mask<'a> {
+        self.compared("LessOrEqual", other)
+    }
+
+    fn least(self, other: Self) -> Self {
+        Self(self.0.graph().op("Min", &[self.0, other.0]))
+    }
+
+    fn replaced(self, mask: Mask<'a>, other: Self) -> Self {
+        Self(self.0.graph().op("Where", &[mask.0, other.0, self.0]))
+    }
+
+    fn look_up(self, table: [u8; 16]) -> Self {
+        Self(self.0.graph().ints([table.len()], |[entry]| table[entry]).at(self.0))
+    }
+}
+
+impl BitAnd for Mask<'_> {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0.graph().op("And", &[self.0, other.0]))
+    }
+}
+
+impl BitOr for Mask<'_> {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0.graph().op("Or", &[self.0, other.0]))
+    }
+}
+
+impl Not for Mask<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.graph().op("Not", &[self.0]))
     }
 }

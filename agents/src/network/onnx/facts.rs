@@ -121,7 +121,7 @@ impl<'a> Pieces<'a> {
     }
 
     /// Along the axis of the enemy pieces: the step at which each piece meets its partner's, or [`FAR`].
-    pub(super) fn partners_steps(&self) -> Value<'a> {
+    fn partners_steps(&self) -> Value<'a> {
         let theirs = self.enemys(self.steps);
         let met_at = self.met_at(theirs, self.by_seats(|own, other| self.layout.offset(own, other)));
         let is_partner = self.by_seats(|own, other| self.rules.are_allies(own, other));
@@ -148,7 +148,7 @@ impl<'a> Pieces<'a> {
     pub(super) fn codes(&self) -> Vec<(Kind, Value<'a>)> {
         let meetings = self.meetings();
         let to_block = self.enemys(self.is_block) * (meetings.to_enemy - FAR) + FAR;
-        let faces = self.faces(to_block);
+        let faces = self.faces();
         let in_front = self.own(self.steps + 1 + self.is_block * i32::from(IS_BLOCK));
 
         let hitting_faces = self.hitting_faces(&meetings, faces);

@@ -11,8 +11,8 @@ use ludo_env::{Blocks, Rules};
 pub(super) fn counts<'a>(graph: &'a Builder, description: &Description, rules: Rules) -> Value<'a> {
     let players = description.players();
     if description.has_v1_inputs() {
-        // They know only the first release's options.
-        let pieces = Pieces::new(graph, rules.basic_part(), players);
+        // They know only standard rules.
+        let pieces = Pieces::new(graph, rules.standard_part(), players);
         return tally(v1_inputs(&pieces, rules, description.inputs()), 1, description.inputs());
     }
     let pieces = Pieces::new(graph, rules, players);
@@ -55,7 +55,7 @@ fn tally(lists: Value, corners: usize, inputs: usize) -> Value {
     counts.reshape(&[corners, highs * BASE]).along(2, graph.ints([inputs], |[input]| input))
 }
 
-/// `[batch, 1, slot]`: the inputs of format 1 that are on, and `none` in the other slots.
+/// `[batch, 1, slot]`: the inputs `v1` that are on, and `none` in the other slots.
 fn v1_inputs<'a>(pieces: &Pieces<'a>, rules: Rules, none: usize) -> Value<'a> {
     let graph = pieces.steps.graph();
     let corners = pieces.corners();

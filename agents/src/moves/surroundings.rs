@@ -1,26 +1,26 @@
-//! Who is near one side's pieces, under any rules.
+//! Who is near one side's pieces.
 
-use super::Surroundings;
 use ludo_env::{Position, Survey};
 
-pub(super) struct Surveyed<'a> {
+/// Each method counts for a piece of the side at `step`.
+pub(super) struct Surroundings<'a> {
     position: &'a Position,
     survey: Survey<'a>,
     seat: usize,
 }
 
-impl<'a> Surveyed<'a> {
+impl<'a> Surroundings<'a> {
     pub(super) fn new(position: &'a Position, seat: usize) -> Self {
         Self { position, survey: Survey::of(position), seat }
     }
-}
 
-impl Surroundings for Surveyed<'_> {
-    fn hitting_faces(&self, step: i8) -> u32 {
+    /// The faces with which some enemy could capture it.
+    pub(super) fn hitting_faces(&self, step: i8) -> u32 {
         self.survey.hitting_faces(self.seat, step).count_ones()
     }
 
-    fn chasers(&self, step: i8) -> u32 {
+    /// The distances from 7 to 12 at which an enemy follows it.
+    pub(super) fn chasers(&self, step: i8) -> u32 {
         let layout = self.position.layout();
         let on_track = |step| layout.squares().on_track(step);
         let mut distances = 0u16;
@@ -33,7 +33,8 @@ impl Surroundings for Surveyed<'_> {
         distances.count_ones()
     }
 
-    fn targets(&self, step: i8) -> u32 {
+    /// The distances from 1 to 6 at which it has something to capture ahead.
+    pub(super) fn targets(&self, step: i8) -> u32 {
         let layout = self.position.layout();
         let seen = |enemy| layout.steps_seen_by(self.seat, enemy, self.survey.exposed(enemy));
         let targets = self.survey.enemies(self.seat).map(seen).fold(0, |all, steps| all | steps);

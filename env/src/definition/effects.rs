@@ -1,0 +1,133 @@
+//! What comes of a move, or of a pass.
+
+use super::{Games, HOME, Lanes, PARTNER, landing, pieces_at};
+use crate::Blocks;
+use crate::board::MAX_PIECES;
+
+/// What happened in each game. The steps and their masks mean nothing where the roll passed.
+#[derive(Clone, Copy)]
+pub struct Effects<L: Lanes> {
+    /// Where the piece landed, after any bounce and before any jump.
+    pub landing: L,
+    /// It went past home, and came back by the excess.
+    pub bounces: L::Mask,
+    /// How far it jumped on from a star.
+    pub jump: L,
+    /// It met a protected enemy, and went back to its yard.
+    pub rebounds: L::Mask,
+    /// It made enough pieces home, which took the side's others home too.
+    pub takes_rest_home: L::Mask,
+    /// The mover rolls again for its six.
+    pub again_for_six: L::Mask,
+    /// The mover has another try at entering.
+    pub again_to_enter: L::Mask,
+    /// The mover rolls again for a capture.
+    pub again_for_capture: L::Mask,
+    /// The mover rolls again for reaching home.
+    pub again_for_home: L::Mask,
+    /// The mover has finished, and in a team game its partner too.
+    pub has_won: L::Mask,
+}
+
+impl<L: Lanes> Effects<L> {
+    /// Where the turn stays with the mover. That of a winner does, until the game's end is settled.
+    #[inline(always)]
+    pub fn keeps_turn(&self) -> L::Mask {
+        self.again_for_six | self.again_to_enter | self.again_for_capture | self.again_for_home | self.has_won
+    }
+}
+
+impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+    /// Plays `roll` with `piece`, which must be [movable](Self::movable), or else `passes` it. The mover's side stays first.
+    #[inline(always)]
+    pub fn play(&mut self, roll: L, piece: L, passes: L::Mask) -> Effects<L> {
+        let rules = self.rules;
+        let moves_for_partner = self.moves_for_partner();
+        self.turn_to_partner(moves_for_partner);
+        let mut effects = self.move_piece(roll, piece.filled(passes), !passes);
+
+        effects.again_for_six = roll.is(6);
+        if rules.third_six_lost() {
+            effects.again_for_six = effects.again_for_six & !self.sixes.is(2);
+            self.sixes = self.splat(0).replaced(effects.again_for_six, self.sixes.plus(1));
+        }
+        if rules.three_tries() {
+            effects.again_to_enter = passes & !roll.is(6) & !self.tries.is(2) & self.is_idle();
+            self.tries = self.splat(0).replaced(effects.again_to_enter, self.tries.plus(1));
+        }
+        effects.has_won = self.has_finished(0);
+        if self.has_teams() {
+            effects.has_won = effects.has_won & self.has_finished(PARTNER);
+        }
+        self.turn_to_partner(moves_for_partner);
+        effects
+    }
+
+    /// Moves the first side's `piece`, in the games where it `moves`.
+    #[inline(always)]
+    fn move_piece(&mut self, roll: L, piece: L, moves: L::Mask) -> Effects<L> {
+        let rules = self.rules;
+        let nowhere = self.nowhere();
+        let chosen = [piece.is(0), piece.is(1), piece.is(2), piece.is(3)];
+        let mut from = self.sides[0][0];
+        for piece in 1..MAX_PIECES {
+            from = from.replaced(chosen[piece], self.sides[0][piece]);
+        }
+        let straight_on = landing(from, roll);
+        let landing = if rules.bounce() { straight_on.least(self.splat(2 * HOME) - straight_on) } else { straight_on };
+
+        let mut captures = nowhere;
+        let mut meets_protected = self.land(landing, moves, &mut captures);
+        let mut jump = self.splat(0);
+        if self.squares().stars != 0 {
+            jump = self.jump_from(landing);
+            meets_protected = meets_protected | self.land(landing + jump, moves & !jump.is(0), &mut captures);
+        }
+        let rebounds = if rules.pairs() == Blocks::Rebound { meets_protected } else { nowhere };
+        let to = (landing + jump).filled(rebounds);
+        for piece in 0..MAX_PIECES {
+            self.sides[0][piece] = self.sides[0][piece].replaced(chosen[piece], to);
+        }
+
+        Effects {
+            landing,
+            bounces: !landing.equals(straight_on),
+            jump,
+            rebounds,
+            takes_rest_home: if rules.pieces_to_win() > 0 { self.take_rest_home() } else { nowhere },
+            again_for_six: nowhere,
+            again_to_enter: nowhere,
+            again_for_capture: if rules.capture_bonus() { captures } else { nowhere },
+            again_for_home: if rules.home_bonus() { moves & to.is(HOME) } else { nowhere },
+            has_won: nowhere,
+        }
+    }
+
+    /// Sends the enemies on `step` to their yards where a piece `lands` there, and adds those games to `captures`.
+    /// Returns where it meets one that is protected.
+    #[inline(always)]
+    fn land(&mut self, step: L, lands: L::Mask, captures: &mut L::Mask) -> L::Mask {
+        let meeting = self.meet(step, lands);
+        for ahead in 1..CORNERS {
+            for step in &mut self.sides[ahead] {
+                let is_hit = step.equals(meeting.victims[ahead]);
+                *step = step.filled(is_hit);
+                *captures = *captures | is_hit;
+            }
+        }
+        meeting.meets_protected
+    }
+
+    /// Where the first side has enough pieces home to win, its others go home too.
+    #[inline(always)]
+    fn take_rest_home(&mut self) -> L::Mask {
+        let home = self.splat(HOME);
+        // The pieces that the game lacks are home already.
+        let enough = (self.rules.pieces_to_win() + MAX_PIECES - self.rules.pieces()) as u8;
+        let has_enough = pieces_at(self.sides[0], home).at_least(enough);
+        for step in &mut self.sides[0] {
+            *step = step.replaced(has_enough, home);
+        }
+        has_enough
+    }
+}

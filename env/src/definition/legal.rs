@@ -1,0 +1,196 @@
+//! Which pieces can play a roll, and what stops the others.
+
+use super::{Games, HOME, Lanes, PARTNER, Side, YARD, landing, pieces_at};
+use crate::Blocks;
+use crate::board::MAX_PIECES;
+
+/// Why a piece cannot play a roll. Where several hold, the first of them is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// The third six in a row is not played.
+    ThirdSix,
+    /// It is in its yard, and this roll enters no piece.
+    NoEntry,
+    /// It would go past the end of its path.
+    PastEnd,
+    /// It would land on a piece of its own side or its partner's.
+    Taken,
+    /// An enemy's block is in its way, or stands where it would enter.
+    Blocked,
+    /// Another piece stands on the start square, and must leave it first.
+    StartMustBeCleared,
+    /// Another piece can enter, and so it must.
+    AnotherMustEnter,
+}
+
+/// The pieces that can still move, as one rule after another has its say.
+struct Verdict<L: Lanes, Note> {
+    can_move: [L::Mask; MAX_PIECES],
+    note: Note,
+}
+
+impl<L: Lanes, Note: FnMut(usize, Obstacle, L::Mask)> Verdict<L, Note> {
+    #[inline(always)]
+    fn forbid(&mut self, piece: usize, obstacle: Obstacle, games: L::Mask) {
+        (self.note)(piece, obstacle, games);
+        self.can_move[piece] = self.can_move[piece] & !games;
+    }
+}
+
+impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+    /// Where each piece can play `roll`, in games that are not over. A side that has finished plays its partner's.
+    /// `note` is told each piece's obstacles, with the games in which they hold.
+    #[inline(always)]
+    pub fn movable(mut self, roll: L, note: impl FnMut(usize, Obstacle, L::Mask)) -> [L::Mask; MAX_PIECES] {
+        self.turn_to_partner(self.moves_for_partner());
+        self.own_movable(roll, note)
+    }
+
+    /// The same for the first side's own pieces.
+    #[inline(always)]
+    pub fn own_movable(&self, roll: L, note: impl FnMut(usize, Obstacle, L::Mask)) -> [L::Mask; MAX_PIECES] {
+        let rules = self.rules;
+        let own = self.sides[0];
+        let mut verdict = Verdict::<L, _> { can_move: [!self.nowhere(); MAX_PIECES], note };
+        let enters = self.enters(roll);
+        let mut landings = own;
+        for piece in 0..MAX_PIECES {
+            landings[piece] = landing(own[piece], roll);
+            let is_past_end = match rules.bounce() {
+                true => own[piece].is(HOME),
+                false => !landings[piece].at_most(self.splat(self.squares().last_step as u8)),
+            };
+            verdict.forbid(piece, Obstacle::NoEntry, own[piece].is(YARD) & !enters);
+            verdict.forbid(piece, Obstacle::PastEnd, is_past_end);
+        }
+        if self.squares().one_piece_a_square {
+            let taken = self.lands_on_ally(landings);
+            for piece in 0..MAX_PIECES {
+                verdict.forbid(piece, Obstacle::Taken, taken[piece]);
+            }
+        }
+        if matches!(rules.pairs(), Blocks::Wall | Blocks::Passable) {
+            let blocked = self.meets_block(landings);
+            for piece in 0..MAX_PIECES {
+                verdict.forbid(piece, Obstacle::Blocked, blocked[piece]);
+            }
+        } else if rules.pairs() == Blocks::Rebound {
+            // It would rebound to where it is.
+            let start_is_blocked = self.meet(self.splat(0), enters).meets_protected;
+            for piece in 0..MAX_PIECES {
+                verdict.forbid(piece, Obstacle::Blocked, own[piece].is(YARD) & start_is_blocked);
+            }
+        }
+        if rules.must_enter() {
+            self.enter_first(&mut verdict);
+        }
+        if rules.third_six_lost() {
+            let is_third_six = roll.is(6) & self.sixes.is(2);
+            for piece in 0..MAX_PIECES {
+                verdict.forbid(piece, Obstacle::ThirdSix, is_third_six);
+            }
+        }
+        verdict.can_move
+    }
+
+    /// Where `roll` is one that enters a piece.
+    #[inline(always)]
+    fn enters(&self, roll: L) -> L::Mask {
+        let mut enters = roll.is(6);
+        if self.rules.enter_on_one() {
+            enters = enters | roll.is(1);
+        }
+        if self.rules.free_entry() {
+            enters = enters | self.is_idle();
+        }
+        enters
+    }
+
+    #[inline(always)]
+    fn lands_on_ally(&self, landings: Side<L>) -> [L::Mask; MAX_PIECES] {
+        let mut taken = [self.nowhere(); MAX_PIECES];
+        for ally in 0..MAX_PIECES {
+            for piece in 0..MAX_PIECES {
+                if piece != ally {
+                    taken[piece] = taken[piece] | landings[piece].equals(self.sides[0][ally]);
+                }
+            }
+            if self.has_teams() {
+                let partner = self.seen_from(PARTNER, self.sides[PARTNER % CORNERS][ally], !self.nowhere());
+                for piece in 0..MAX_PIECES {
+                    taken[piece] = taken[piece] | landings[piece].equals(partner);
+                }
+            }
+        }
+        taken
+    }
+
+    /// Where each piece would land on an enemy's block, or if that is a wall, pass it.
+    #[inline(always)]
+    fn meets_block(&self, landings: Side<L>) -> [L::Mask; MAX_PIECES] {
+        let mut first_steps = landings;
+        if self.rules.pairs() == Blocks::Wall {
+            for piece in 0..MAX_PIECES {
+                first_steps[piece] = self.sides[0][piece].plus(1);
+            }
+        }
+        // From each piece's first step to the nearest block. One behind it wraps round, and so is far.
+        let mut gaps = [self.splat(u8::MAX); MAX_PIECES];
+        for ahead in 1..CORNERS {
+            if !self.is_enemy(ahead) {
+                continue;
+            }
+            for (step, is_pair) in pairs_of(self.sides[ahead]) {
+                self.close_in(&mut gaps, first_steps, self.seen_from(ahead, step, self.unless_safe(step, is_pair)));
+            }
+            // Partners make a pair too. Both enemies' pairs of that kind are the same.
+            if self.has_teams() && ahead < PARTNER {
+                for step in self.sides[ahead] {
+                    let partners_step = self.seen_from(PARTNER, step, !self.nowhere());
+                    let is_pair = !pieces_at(self.sides[(ahead + PARTNER) % CORNERS], partners_step).is(0);
+                    self.close_in(&mut gaps, first_steps, self.seen_from(ahead, step, self.unless_safe(step, is_pair)));
+                }
+            }
+        }
+        let mut blocked = [self.nowhere(); MAX_PIECES];
+        for piece in 0..MAX_PIECES {
+            blocked[piece] = gaps[piece].at_most(landings[piece] - first_steps[piece]);
+        }
+        blocked
+    }
+
+    #[inline(always)]
+    fn close_in(&self, gaps: &mut Side<L>, first_steps: Side<L>, block: L) {
+        for piece in 0..MAX_PIECES {
+            gaps[piece] = gaps[piece].least(block - first_steps[piece]);
+        }
+    }
+
+    /// While the yard has a piece, one on the start square moves if it can, and otherwise one enters if it can.
+    #[inline(always)]
+    fn enter_first(&self, verdict: &mut Verdict<L, impl FnMut(usize, Obstacle, L::Mask)>) {
+        let own = self.sides[0];
+        let mut has_waiting = self.nowhere();
+        let mut can_clear = self.nowhere();
+        let mut can_enter = self.nowhere();
+        for piece in 0..MAX_PIECES {
+            has_waiting = has_waiting | own[piece].is(YARD);
+            can_clear = can_clear | own[piece].is(0) & verdict.can_move[piece];
+            can_enter = can_enter | own[piece].is(YARD) & verdict.can_move[piece];
+        }
+        let must_clear = has_waiting & can_clear;
+        let must_enter = can_enter & !can_clear;
+        for piece in 0..MAX_PIECES {
+            verdict.forbid(piece, Obstacle::StartMustBeCleared, must_clear & !own[piece].is(0));
+            verdict.forbid(piece, Obstacle::AnotherMustEnter, must_enter & !own[piece].is(YARD));
+        }
+    }
+}
+
+/// Two steps, each with whether the side has a pair there. Four pieces make at most two: one with piece 0, and one without.
+#[inline(always)]
+fn pairs_of<L: Lanes>([a, b, c, d]: Side<L>) -> [(L, L::Mask); 2] {
+    let b_is_paired = b.equals(c) | b.equals(d);
+    [(a, a.equals(b) | a.equals(c) | a.equals(d)), (c.replaced(b_is_paired, b), b_is_paired | c.equals(d))]
+}

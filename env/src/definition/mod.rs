@@ -1,0 +1,128 @@
+//! The definition of the rules: which moves are legal and why the others are not, and what comes of a move.
+//!
+//! It is written over [`Lanes`], and branches only on the rules, never on a game. So the same code plays one game, a vector
+//! of games, and the games of an exported graph. Where the rules are a constant, the compiler drops what they do not use.
+//!
+//! Loops stand where iterators and closures would read better, because those would not inherit a caller's instruction set.
+
+mod effects;
+mod lanes;
+mod legal;
+mod squares;
+
+pub use effects::Effects;
+pub use lanes::Lanes;
+pub(crate) use lanes::OneLane;
+pub use legal::Obstacle;
+
+use crate::Rules;
+use crate::board::{self, MAX_PIECES};
+
+/// As a byte, the yard is the highest step.
+const YARD: u8 = board::YARD as u8;
+const HOME: u8 = board::HOME as u8;
+/// Equal to no step, and further than a roll ahead of every step.
+const NOWHERE: u8 = 100;
+/// So many corners on sits a side's partner.
+const PARTNER: usize = 2;
+
+/// The steps of one side's pieces.
+pub type Side<L> = [L; MAX_PIECES];
+
+/// Some games under the same rules, each seen from the side to roll.
+#[derive(Clone, Copy)]
+pub struct Games<L, const CORNERS: usize> {
+    /// Their rules.
+    pub rules: Rules,
+    /// Corner by corner, from the mover's on. Pieces and sides that the game lacks are home.
+    pub sides: [Side<L>; CORNERS],
+    /// The mover's sixes in a row.
+    pub sixes: L,
+    /// The mover's tries so far.
+    pub tries: L,
+}
+
+impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+    #[inline(always)]
+    fn splat(&self, byte: u8) -> L {
+        self.sides[0][0].splat(byte)
+    }
+
+    #[inline(always)]
+    fn nowhere(&self) -> L::Mask {
+        self.sides[0][0].everywhere(false)
+    }
+
+    #[inline(always)]
+    fn has_teams(&self) -> bool {
+        CORNERS == 2 * PARTNER && self.rules.teams()
+    }
+
+    #[inline(always)]
+    fn is_enemy(&self, ahead: usize) -> bool {
+        !(self.has_teams() && ahead == PARTNER)
+    }
+
+    /// Where the side so many corners `ahead` has every piece in its goal.
+    #[inline(always)]
+    pub fn has_finished(&self, ahead: usize) -> L::Mask {
+        let [a, b, c, d] = self.sides[ahead % CORNERS];
+        // One more makes the yard the lowest step.
+        let hindmost = a.plus(1).least(b.plus(1)).least(c.plus(1).least(d.plus(1)));
+        hindmost.at_least(self.squares().goal as u8 + 1)
+    }
+
+    /// Where the first side has no piece out: each is in its yard, or can never move again.
+    #[inline(always)]
+    fn is_idle(&self) -> L::Mask {
+        let squares = self.squares();
+        let [a, b, c, d] = self.sides[0];
+        let hindmost = a.least(b).least(c.least(d));
+        if !squares.one_piece_a_square {
+            return hindmost.at_least(HOME);
+        }
+        // The pieces that are out must fill the last squares.
+        let last_step = self.splat(squares.last_step as u8);
+        let mut pieces_out = self.splat(0);
+        for step in self.sides[0] {
+            pieces_out = pieces_out.counting(step.at_most(last_step));
+        }
+        (last_step.plus(1) - pieces_out).at_most(hindmost)
+    }
+
+    /// Where a side that has finished moves its partner's pieces.
+    #[inline(always)]
+    fn moves_for_partner(&self) -> L::Mask {
+        if self.has_teams() { self.has_finished(0) } else { self.nowhere() }
+    }
+
+    /// Shows the board as the partner sees it, in the `chosen` games. Doing it twice turns it back.
+    #[inline(always)]
+    fn turn_to_partner(&mut self, chosen: L::Mask) {
+        if !self.has_teams() {
+            return;
+        }
+        let before = self.sides;
+        for ahead in 0..CORNERS {
+            for piece in 0..MAX_PIECES {
+                self.sides[ahead][piece] =
+                    before[ahead][piece].replaced(chosen, before[(ahead + PARTNER) % CORNERS][piece]);
+            }
+        }
+    }
+}
+
+/// Where a piece at `step` lands with `roll`, before any bounce or jump.
+#[inline(always)]
+fn landing<L: Lanes>(step: L, roll: L) -> L {
+    (step + roll).replaced(step.is(YARD), step.splat(0))
+}
+
+#[inline(always)]
+fn pieces_at<L: Lanes>(side: Side<L>, step: L) -> L {
+    let mut count = step.splat(0);
+    for piece in side {
+        count = count.counting(piece.equals(step));
+    }
+    count
+}

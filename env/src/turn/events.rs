@@ -1,0 +1,67 @@
+//! What happens in a move or a pass, for telling it.
+
+use super::{IllegalMove, Turn, defined};
+use crate::Roll;
+use crate::board::YARD;
+
+/// One thing that happens to the piece that moves, or to the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Event {
+    Enters,
+    /// It goes past home, and comes back to this step.
+    BouncesTo(i8),
+    /// From a star.
+    JumpsTo(i8),
+    Captures {
+        seat: usize,
+        piece: usize,
+    },
+    /// Off a protected enemy, to its own yard.
+    Rebounds,
+    ReachesGoal,
+    /// Enough pieces are home, so the side's others follow.
+    TakesRestHome,
+    /// The mover has finished, and in a team game its partner too.
+    Finishes,
+    RollsAgainForSix,
+    RollsAgainForCapture,
+    RollsAgainForHome,
+    /// The mover has no piece out, and a try left.
+    TriesAgain,
+}
+
+impl Turn<'_> {
+    /// What happens, in order, when `piece` plays `roll`, or without a piece, when the roll passes.
+    pub fn events(&self, piece: Option<usize>, roll: Roll) -> Result<Vec<Event>, IllegalMove> {
+        let played = piece.map(|piece| self.play(piece, roll)).transpose()?;
+        if played.is_none() {
+            self.pass(roll)?;
+        }
+        let effects = defined::play(&mut self.position.clone(), piece, roll);
+        let mut events = Vec::new();
+        let mut tell = |happens: bool, event: Event| events.extend(happens.then_some(event));
+        if let Some(played) = played {
+            let goal = self.position.layout().squares().goal;
+            let landing = effects.landing.0 as i8;
+            tell(played.from == YARD, Event::Enters);
+            tell(effects.bounces, Event::BouncesTo(landing));
+            tell(effects.jump.0 > 0, Event::JumpsTo(landing + effects.jump.0 as i8));
+            played.captures().for_each(|(seat, piece)| tell(true, Event::Captures { seat, piece }));
+            tell(effects.rebounds, Event::Rebounds);
+            tell(played.from < goal && played.to >= goal, Event::ReachesGoal);
+            let others_are_out = self.position.pieces(played.seat).iter().filter(|&&step| step < goal).count() > 1;
+            tell(effects.takes_rest_home && others_are_out, Event::TakesRestHome);
+        }
+        if effects.has_won {
+            tell(true, Event::Finishes);
+        } else {
+            tell(effects.again_for_six, Event::RollsAgainForSix);
+            tell(effects.again_for_capture, Event::RollsAgainForCapture);
+            tell(effects.again_for_home, Event::RollsAgainForHome);
+            tell(effects.again_to_enter, Event::TriesAgain);
+        }
+        Ok(events)
+    }
+}

@@ -1,0 +1,87 @@
+//! A SIMD vector as the [`Lanes`] of the rules' definition.
+
+use crate::definition::Lanes;
+use fearless_simd::prelude::*;
+use std::ops::{Add, Sub};
+
+pub(super) struct Vector<S: Simd> {
+    pub simd: S,
+    pub bytes: S::u8s,
+}
+
+impl<S: Simd> Clone for Vector<S> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Simd> Copy for Vector<S> {}
+
+impl<S: Simd> Add for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { bytes: self.bytes + other.bytes, ..self }
+    }
+}
+
+impl<S: Simd> Sub for Vector<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { bytes: self.bytes - other.bytes, ..self }
+    }
+}
+
+impl<S: Simd> Lanes for Vector<S> {
+    type Mask = S::mask8s;
+
+    #[inline(always)]
+    fn splat(self, byte: u8) -> Self {
+        Self { bytes: S::u8s::splat(self.simd, byte), ..self }
+    }
+
+    #[inline(always)]
+    fn everywhere(self, holds: bool) -> S::mask8s {
+        S::mask8s::splat(self.simd, holds)
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> S::mask8s {
+        self.bytes.simd_eq(other.bytes)
+    }
+
+    #[inline(always)]
+    fn at_most(self, other: Self) -> S::mask8s {
+        self.bytes.simd_le(other.bytes)
+    }
+
+    #[inline(always)]
+    fn least(self, other: Self) -> Self {
+        Self { bytes: self.bytes.min(other.bytes), ..self }
+    }
+
+    #[inline(always)]
+    fn replaced(self, mask: S::mask8s, other: Self) -> Self {
+        Self { bytes: mask.select(other.bytes, self.bytes), ..self }
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: [u8; 16]) -> Self {
+        Self { bytes: S::u8s::block_splat(table.simd_into(self.simd)).swizzle_dyn_within_blocks(self.bytes), ..self }
+    }
+
+    /// As a vector, a yes is 255, which is −1.
+    #[inline(always)]
+    fn counting(self, mask: S::mask8s) -> Self {
+        Self { bytes: self.bytes - mask.to_vector().cast_unsigned(), ..self }
+    }
+
+    #[inline(always)]
+    fn filled(self, mask: S::mask8s) -> Self {
+        Self { bytes: self.bytes | mask.to_vector().cast_unsigned(), ..self }
+    }
+}
