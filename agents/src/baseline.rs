@@ -16,55 +16,32 @@ const HABIT: Preferences = Preferences(
     Otherwise::Furthest,
 );
 
-/// A hand-written agent. `docs/agents.md` says how each one picks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the manual describes each")]
-pub enum Baseline {
-    Beginner,
-    Easy,
-    Medium,
-    Hard,
-    Expert,
-    Hint,
-    Random,
-    Cautious,
-    Homeward,
-    Fast,
-    Aggressive,
-    Defensive,
-    Mixed,
-    Weighted,
-    Minimax,
+ludo_env::named_enum! {
+    /// A hand-written agent. `docs/agents.md` says how each one picks.
+    #[non_exhaustive]
+    #[allow(missing_docs, reason = "the manual describes each")]
+    pub enum Baseline: "level" {
+        Beginner = "beginner",
+        Easy = "easy",
+        Medium = "medium",
+        Hard = "hard",
+        Expert = "expert",
+        Hint = "hint",
+        Random = "random",
+        Cautious = "cautious",
+        Homeward = "homeward",
+        Fast = "fast",
+        Aggressive = "aggressive",
+        Defensive = "defensive",
+        Mixed = "mixed",
+        Weighted = "weighted",
+        Minimax = "minimax",
+    }
 }
 
 impl Baseline {
     /// The reference game's five levels, weakest first.
     pub const LEVELS: [Self; 5] = [Self::Beginner, Self::Easy, Self::Medium, Self::Hard, Self::Expert];
-
-    /// Every baseline beside its name.
-    pub const NAMES: &[(&str, Self)] = &[
-        ("beginner", Self::Beginner),
-        ("easy", Self::Easy),
-        ("medium", Self::Medium),
-        ("hard", Self::Hard),
-        ("expert", Self::Expert),
-        ("hint", Self::Hint),
-        ("random", Self::Random),
-        ("cautious", Self::Cautious),
-        ("homeward", Self::Homeward),
-        ("fast", Self::Fast),
-        ("aggressive", Self::Aggressive),
-        ("defensive", Self::Defensive),
-        ("mixed", Self::Mixed),
-        ("weighted", Self::Weighted),
-        ("minimax", Self::Minimax),
-    ];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
 
     /// The agent.
     pub fn spec(self) -> AgentSpec {
@@ -129,7 +106,7 @@ impl Agent for Medium {
             let rank = (u32::from(step as u8) + 1) * 4 + (3 - piece as u32);
             best = best.max(rank * u32::from(can_move));
         }
-        if landings & options.enemies() == 0 {
+        if landings & options.eventful_steps() == 0 {
             Ok(3 - best as usize % 4)
         } else {
             { HABIT }.choose(position, roll, chance)

@@ -23,7 +23,10 @@ pub enum Breadth {
     /// It also knows the [endings](Rules::ending) of that game, with fewer pieces.
     WithEndings,
     /// It knows all rules on that board.
-    WholeBoard,
+    WholeBoard {
+        /// They may have only [so many options](Rules::with_first_options).
+        options: usize,
+    },
 }
 
 impl Scope {
@@ -35,7 +38,9 @@ impl Scope {
         match self.breadth {
             Breadth::Solved | Breadth::OneGame => own == wanted,
             Breadth::WithEndings => own.ending(rules.pieces()) == Some(wanted),
-            Breadth::WholeBoard => own.board() == wanted.board(),
+            Breadth::WholeBoard { options } => {
+                own == wanted || own.board() == wanted.board() && wanted == wanted.with_first_options(options)
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ const ROLLS_AFTER_OWN: u32 = 2;
 const WIN: i32 = 3 * 4 * 105 * POINT + 1;
 
 pub(crate) fn piece_worth(rules: Rules, step: i8) -> i32 {
-    let squares = rules.board().squares();
+    let squares = rules.squares();
     let is_safe = rules.is_safe_step(step) || squares.is_shelter(step);
     match step {
         YARD => -5 * POINT,

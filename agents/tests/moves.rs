@@ -2,11 +2,13 @@
 
 #[allow(dead_code, reason = "each test file uses a part")]
 mod common;
+#[allow(dead_code, reason = "only its stacks are needed")]
+mod literal_facts;
 
 use common::{any_game, random_game};
 use ludo_agents::moves::{self, FEATURE_NAMES};
-use ludo_agents::network::facts;
 use ludo_agents::{Baseline, Chance};
+use ludo_env::board::progress;
 use ludo_env::{Position, Roll, Rules};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -22,9 +24,10 @@ proptest! {
     fn the_faces_that_hit_are_the_networks_plain_facts((rules, players, seed) in any_game()) {
         for (position, _) in random_game(rules, players, seed) {
             for seat in 0..players.count() {
-                for stack in facts::stacks(&position, seat) {
-                    let found = moves::hitting_faces(&position, seat, stack.step);
-                    prop_assert_eq!(found as usize, stack.hitting_faces, "{:?} {:?}", position, stack);
+                for stack in literal_facts::stacks(&position, seat) {
+                    let shown_there = position.steps()[seat].into_iter().filter(|&step| progress(step) == stack.step);
+                    let mut found = shown_there.map(|step| moves::hitting_faces(&position, seat, step) as usize);
+                    prop_assert!(found.any(|faces| faces == stack.hitting_faces), "{:?} {:?}", position, stack);
                 }
             }
         }
@@ -41,7 +44,7 @@ proptest! {
                 };
                 let danger = moves::hitting_faces(&played.position, played.seat, played.to);
                 prop_assert_eq!(feature(features, "danger_after"), danger as f32 / 6.0);
-                prop_assert_eq!(feature(features, "to"), f32::from(played.to + 1) / f32::from(rules.board().squares().last_step + 1));
+                prop_assert_eq!(feature(features, "to"), f32::from(progress(played.to) + 1) / f32::from(rules.squares().last_step + 1));
                 prop_assert_eq!(feature(features, "captures") == 1.0, played.captures().count() > 0);
             }
         }

@@ -1,6 +1,7 @@
 //! The kernels against the plain forward pass, over random descriptions, weights and rules.
 
 mod common;
+mod literal_facts;
 
 use common::{any_game, positions_of, random_weights, values};
 use fearless_simd::dispatch;
@@ -49,13 +50,15 @@ static PROBES: [Group; 7] = [
         name: "total",
         size: |_| 229,
         reads: Reads::Position(|position, corner, on| {
-            on(position.steps()[corner].iter().map(|&step| (step + 1) as usize).sum());
+            on(position.steps()[corner].iter().map(|&step| (step.max(-1) + 1) as usize).sum());
         }),
     },
 ];
 
 fn built_in() -> Vec<&'static Group> {
-    Group::ALL.iter().filter(|&group| ![Group::V1, Group::OWN_SEAT].contains(group)).collect()
+    let written = Group::ALL.iter().filter(|&group| ![Group::V1, Group::OWN_SEAT].contains(group));
+    let from_tables = Group::needed_for(None).map(|name| Group::named(name).unwrap());
+    written.chain(from_tables.filter(|&group| !Group::ALL.contains(group))).collect()
 }
 
 #[derive(Clone, Debug)]
@@ -72,7 +75,8 @@ impl Design {
 }
 
 fn any_design() -> impl Strategy<Value = Design> {
-    let activation = || prop::sample::select(Vec::from_iter(Activation::NAMES.map(|(_, activation)| activation)));
+    let activation =
+        || prop::sample::select(Vec::from_iter(Activation::NAMES.iter().map(|&(_, activation)| activation)));
     let groups = [built_in(), vec![&PROBES[6]]].concat();
     let inputs = prop_oneof![
         6 => (prop::sample::subsequence(groups, 1..=8), Just(Views::Seats)),
@@ -106,9 +110,11 @@ proptest! {
         let encoder = Encoder::new(&description).unwrap();
         let mut lists = Lists::default();
         for position in positions_of(rules, players, seed) {
-            let mut expected = Vec::new();
-            description.each_row(&position, 1, &mut |row| expected.push(row));
-            expected.sort_unstable();
+            let expected = literal_facts::rows(&description, &position, 1);
+            let mut plainly = Vec::new();
+            description.each_row(&position, 1, &mut |row| plainly.push(row));
+            plainly.sort_unstable();
+            prop_assert_eq!(&plainly, &expected, "{:?}", position);
             for set in InstructionSet::available() {
                 dispatch!(set.level(), simd => encoder.list(simd, &[position], &mut lists));
                 let mut found = Vec::from_iter(lists.iter().flat_map(|listed| listed.entries).map(|&entry| encoder::row(entry, 1, players.corners())));
@@ -171,9 +177,9 @@ fn the_built_in_groups_keep_their_meaning() {
     let fingerprint = |name: &str| {
         let mut hasher = crc32fast::Hasher::new();
         for position in &positions {
-            Group::named(name)
-                .unwrap()
-                .each_input(position, 1, &mut |input| hasher.update(&(input as u32).to_le_bytes()));
+            literal_facts::each_input(Group::named(name).unwrap(), position, 1, &mut |input| {
+                hasher.update(&(input as u32).to_le_bytes())
+            });
         }
         let fingerprint = hasher.finalize();
         assert_ne!(fingerprint, 0, "these games never turn on {name}");

@@ -53,11 +53,18 @@ namespace LudoRL
     [StructLayout(LayoutKind.Sequential)]
     public struct Rules
     {
-        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 16)]
+        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 32)]
         byte[] options;
 
         /// <summary>The pieces a side.</summary>
         public int Pieces => options == null ? 0 : options[0];
+
+        /// <summary>The setting of an option, such as "teams": 0 or 1 for a switch, a count, or a named setting's number.</summary>
+        public int Get(string name)
+        {
+            Native.Check(Native.ludo_rules_get(ref this, Native.Utf8(name), out int setting));
+            return setting;
+        }
 
         /// <summary>Reads a preset's name, a JSON object of options, or the text of a TOML file.</summary>
         public static Rules Parse(string text)
@@ -71,11 +78,11 @@ namespace LudoRL
     [StructLayout(LayoutKind.Sequential)]
     public struct Position
     {
-        const int Try = 16;
-
         [MarshalAs(UnmanagedType.ByValArray, SizeConst = 16)]
         sbyte[] steps;
-        byte players, turn, sixesAndTries, over;
+        byte players, turn, counts, over;
+        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 4)]
+        byte[] state;
 
         /// <summary>Takes the steps of each seat's pieces. Game.Position checks that they can arise.</summary>
         public Position(int[][] pieces, int turn, int sixes = 0, int tries = 0)
@@ -86,19 +93,35 @@ namespace LudoRL
             steps = Array.ConvertAll(new int[16], _ => sbyte.MinValue);
             for (int seat = 0; seat < pieces.Length; seat++)
                 for (int piece = 0; piece < pieces[seat].Length; piece++)
-                    steps[4 * seat + piece] = (sbyte)Within(pieces[seat][piece], -1, 56, "a step");
+                    steps[4 * seat + piece] = (sbyte)Within(pieces[seat][piece], -5, 56, "a step");
             players = (byte)pieces.Length;
             this.turn = (byte)Within(turn, 0, 3, "the turn");
-            sixesAndTries = (byte)(Within(sixes, 0, 2, "sixes") + Try * Within(tries, 0, 2, "tries"));
-            over = 0;
+            counts = over = 0;
+            state = new byte[4];
+            this = With("sixes", 0, sixes).With("tries", 0, tries);
         }
 
         public int Players => players;
         /// <summary>The seat to roll; once the game is over, the seat that ended it.</summary>
         public int Turn => turn;
-        public int Sixes => sixesAndTries % Try;
-        public int Tries => sixesAndTries / Try;
+        public int Sixes => Get("sixes");
+        public int Tries => Get("tries");
         public bool IsOver => over != 0;
+
+        /// <summary>What it remembers under a name: a count of the mover's, or a mark of a seat, as 0 or 1.</summary>
+        public int Get(string name, int seat = 0)
+        {
+            Native.Check(Native.ludo_position_get(ref this, Native.Utf8(name), seat, out int value));
+            return value;
+        }
+
+        /// <summary>The same position with another such value.</summary>
+        public Position With(string name, int seat, int value)
+        {
+            Position changed = this;
+            Native.Check(Native.ludo_position_set(ref changed, Native.Utf8(name), seat, value));
+            return changed;
+        }
 
         public int Step(int seat, int piece) => steps[4 * Within(seat, 0, players - 1, "a seat") + Within(piece, 0, 3, "a piece")];
 
@@ -397,6 +420,12 @@ namespace LudoRL
         [DllImport(Library, CallingConvention = C)] static extern void ludo_game_free(IntPtr game);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status ludo_rules_parse(byte[] text, out Rules rules);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status ludo_rules_get(ref Rules rules, byte[] name, out int setting);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status ludo_position_get(ref Position position, byte[] name, int seat, out int value);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Status ludo_position_set(ref Position position, byte[] name, int seat, int value);
         [DllImport(Library, CallingConvention = C)]
         internal static extern Status ludo_roll(ulong seed, ulong number, out int roll);
         [DllImport(Library, CallingConvention = C)]

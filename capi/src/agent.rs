@@ -3,7 +3,7 @@
 use crate::status::{Failure, c_text, guarded, guarded_action, present};
 use crate::{LudoAgentInfo, LudoRules, LudoStatus};
 use ludo_agents::{Agent, Baseline, Chance, Evaluator, GameChoice, GameError, Lookahead, Network, Searcher, Skill};
-use ludo_env::{Position, Roll, Rules, Seed, names};
+use ludo_env::{Position, Roll, Rules, Seed};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn ludo_agent_named(
 ) -> LudoStatus {
     guarded(agent, || {
         // SAFETY: the caller vouches for the string.
-        let spec = names::lookup("level", unsafe { c_text(name, "the name") }?, Baseline::NAMES)?.spec();
+        let spec = unsafe { c_text(name, "the name") }?.parse::<Baseline>()?.spec();
         Ok(Box::new(LudoAgent {
             kind: Kind::Baseline(spec.instantiate()),
             version: spec.version().to_owned(),

@@ -122,8 +122,7 @@ pub extern "C" fn ludo_game_play(game: Option<&mut LudoGame>, roll: i32, piece: 
             return Err(Failure::bad_argument(format!("a piece is 0 to 3, or -1 for a pass, not {piece}")));
         }
         let ply = Ply { position: game.position, roll, piece: piece.try_into().ok() };
-        let options = ply.position.options();
-        let after = ply.piece.map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position));
+        let after = ply.position.options().after(ply.piece, roll);
         game.position = after.map_err(|cause| Failure(LudoStatus::IllegalMove, cause.to_string()))?;
         game.plies.push(ply);
         Ok(())

@@ -8,6 +8,8 @@
 mod advice;
 mod agent;
 #[cfg(feature = "game")]
+mod by_name;
+#[cfg(feature = "game")]
 mod game;
 mod rules;
 mod status;
@@ -18,6 +20,8 @@ mod without_game;
 #[cfg(feature = "game")]
 pub use advice::*;
 pub use agent::*;
+#[cfg(feature = "game")]
+pub use by_name::*;
 #[cfg(feature = "game")]
 pub use game::*;
 pub use rules::*;

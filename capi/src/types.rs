@@ -1,17 +1,14 @@
 //! The plain structs that cross the boundary. Every field is a byte, so any bits are safe to read and check.
 
-use crate::status::{Failure, LudoStatus, present};
-use ludo_env::{OptionValues, Players, Position, RuleOption, Rules};
+use crate::status::{Failure, present};
+use ludo_env::{OptionValues, Players, Position, RuleOption, Rules, StateField};
 
 /// What each try adds to a position's `sixes`.
 pub const LUDO_TRY: u8 = 16;
 
-/// The options that have a field of their own.
-const NAMED_OPTIONS: usize = 9;
-
 /// The rule options; a switch is 0 or 1. Fill it with ludo_rules_parse.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct LudoRules {
     /// 1 to 4 a side.
     pub pieces: u8,
@@ -31,9 +28,8 @@ pub struct LudoRules {
     pub home_bonus: u8,
     /// The others play on for places.
     pub play_on: u8,
-    /// The later options; all zero is classic. Byte 0 is the board (0 ludo, 1 danish, 2 german), 1 is pieces_out and
-    /// 2 is pieces_to_win. Byte 3 adds up bounce (1), three_tries (2), must_enter (4), adjacent (8) and teams (16).
-    pub reserved: [u8; 7],
+    /// The setting of each further option, a byte for each; all zero is classic. ludo_rules_get finds one by its name.
+    pub further: [u8; 23],
 }
 
 /// A position, before the side to move rolls.
@@ -41,7 +37,7 @@ pub struct LudoRules {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LudoPosition {
     /// The steps of each seat's pieces: -1 yard, 0 to 50 track, 51 to 55 column, 56 home. Spare entries are ignored.
-    /// On the German board the track is 0 to 39 and the goal 40 to 43.
+    /// On the German board the track is 0 to 39 and the goal 40 to 43. Steps below -1 lie behind the start.
     pub pieces: [[i8; 4]; 4],
     /// 2 to 4.
     pub players: u8,
@@ -51,6 +47,8 @@ pub struct LudoPosition {
     pub sixes: u8,
     /// 1 once the game has ended. Written by the library, never read.
     pub over: u8,
+    /// What else the rules have a position remember. Use ludo_position_get and ludo_position_set.
+    pub state: [u8; 4],
 }
 
 /// A legal move.
@@ -81,7 +79,7 @@ pub struct LudoMoves {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LudoAgentInfo {
-    /// An evaluator's rules. It plays under others too, less well.
+    /// An evaluator's rules.
     pub rules: LudoRules,
     /// The only player count that an evaluator plays; 0 for a baseline, which plays any.
     pub players: u8,
@@ -89,82 +87,74 @@ pub struct LudoAgentInfo {
     pub version: [std::ffi::c_char; 31],
 }
 
-/// For each of the later options, its byte of `reserved`, and its bit there if it is a switch.
-fn places() -> impl Iterator<Item = (&'static RuleOption, usize, Option<usize>)> {
-    let later = RuleOption::ALL[NAMED_OPTIONS..].iter();
-    let switches = later.clone().filter(|option| option.values == OptionValues::Switch);
-    let others = later.filter(|option| option.values != OptionValues::Switch);
-    others
-        .enumerate()
-        .map(|(byte, option)| (option, byte, None))
-        .chain(switches.enumerate().map(|(bit, option)| (option, 3, Some(bit))))
-}
-
 impl LudoRules {
     /// The rules behind a caller's pointer.
     pub fn read(rules: Option<&Self>) -> Result<Rules, Failure> {
-        let mut given = *present(rules, "the rules")?;
+        let settings = bytemuck::bytes_of(present(rules, "the rules")?);
         let mut rules = Rules::CLASSIC;
-        for (option, &mut number) in RuleOption::ALL.iter().zip(given.named()) {
-            rules =
-                option.set(rules, if option.values == OptionValues::Switch { number.min(1) } else { number }.into())?;
+        for (option, &number) in RuleOption::ALL.iter().zip(settings) {
+            let number = if option.values == OptionValues::Switch { number.min(1) } else { number };
+            rules = option.set(rules, number.into())?;
         }
-        if given.reserved == [0; 7] {
-            return Ok(rules);
-        }
-        for (option, byte, bit) in places() {
-            rules =
-                option.set(rules, bit.map_or(given.reserved[byte], |bit| given.reserved[byte] >> bit & 1).into())?;
-        }
-        if Self::from(rules).reserved != given.reserved {
-            return Err(Failure(LudoStatus::BadArgument, "the bits of reserved that hold no option are 0".to_owned()));
+        if settings[RuleOption::ALL.len()..].iter().any(|&spare| spare != 0) {
+            return Err(Failure::bad_argument("the bytes of further that hold no option are 0"));
         }
         rules.check_options()?;
         Ok(rules)
-    }
-
-    /// In the order of [`RuleOption::ALL`].
-    fn named(&mut self) -> [&mut u8; NAMED_OPTIONS] {
-        [
-            &mut self.pieces,
-            &mut self.safe_squares,
-            &mut self.blocks,
-            &mut self.enter_on_one,
-            &mut self.free_entry,
-            &mut self.third_six_lost,
-            &mut self.capture_bonus,
-            &mut self.home_bonus,
-            &mut self.play_on,
-        ]
     }
 }
 
 impl From<Rules> for LudoRules {
     fn from(rules: Rules) -> Self {
-        let mut written = Self::default();
-        RuleOption::ALL.iter().zip(written.named()).for_each(|(option, field)| *field = option.of(rules));
-        places().for_each(|(option, byte, bit)| written.reserved[byte] |= option.of(rules) << bit.unwrap_or(0));
-        written
+        let settings: [u8; size_of::<Self>()] =
+            std::array::from_fn(|index| RuleOption::ALL.get(index).map_or(0, |option| option.of(rules)));
+        bytemuck::cast(settings)
     }
 }
 
 impl LudoPosition {
     /// The position behind a caller's pointers, if it can arise.
     pub fn read(rules: Option<&LudoRules>, position: Option<&Self>) -> Result<Position, Failure> {
-        let (rules, given) = (LudoRules::read(rules)?, present(position, "the position")?);
+        let rules = LudoRules::read(rules)?;
+        let given = present(position, "the position")?;
         let steps = given.pieces.map(|side| side.map(i64::from));
         let sides = steps.each_ref().map(|side| &side[..rules.pieces()]);
         let seats = Players::try_from(i64::from(given.players))?.count();
-        let tries = if rules.three_tries() { given.sixes / LUDO_TRY } else { 0 };
-        let sixes = given.sixes - tries * LUDO_TRY;
-        Ok(Position::from_steps(rules, &sides[..seats], given.turn.into(), sixes.into())?.with_tries(tries.into())?)
+        // A caller whose rules need no `state` may have left it as it was.
+        let value =
+            |field: &StateField, seat| (field.shift < 8 || field.is_kept(rules)).then(|| given.get(field, seat).into());
+        Ok(Position::from_parts(rules, &sides[..seats], given.turn.into(), value)?)
+    }
+
+    /// `sixes` is the lowest byte of the [packed state](Position::packed_state), and `state` has the others.
+    fn packed_state(&self) -> u64 {
+        u64::from(u32::from_le_bytes(self.state)) << 8 | u64::from(self.sixes)
+    }
+
+    fn with_packed_state(self, packed: u64) -> Self {
+        Self { sixes: packed as u8, state: ((packed >> 8) as u32).to_le_bytes(), ..self }
+    }
+
+    pub(crate) fn get(&self, field: &StateField, seat: usize) -> u8 {
+        (self.packed_state() >> field.shift_for(seat)) as u8 & field.mask()
+    }
+
+    #[cfg(feature = "game")]
+    pub(crate) fn set(&mut self, field: &StateField, seat: usize, value: u8) {
+        let change = u64::from(self.get(field, seat) ^ value) << field.shift_for(seat);
+        *self = self.with_packed_state(self.packed_state() ^ change);
     }
 }
 
 impl From<Position> for LudoPosition {
     fn from(position: Position) -> Self {
-        let (players, turn) = (position.players().into(), position.turn() as u8);
-        let sixes = position.sixes() + LUDO_TRY * position.tries();
-        Self { pieces: *position.steps(), players, turn, sixes, over: position.is_over().into() }
+        let written = Self {
+            pieces: *position.steps(),
+            players: position.players().into(),
+            turn: position.turn() as u8,
+            over: position.is_over().into(),
+            ..Self::default()
+        };
+        written.with_packed_state(position.packed_state().into())
     }
 }

@@ -82,6 +82,13 @@ int main(void) {
     REFUSED(ludo_moves(&rules, &position, 7, &moves), LUDO_STATUS_BAD_ARGUMENT, "a roll is 1 to 6");
     assert(ludo_choose(agent, &rules, &position, 1, 0, 0, &number) == LUDO_STATUS_OK && number == -1);
 
+    assert(ludo_rules_get(&rules, "blocks", &number) == LUDO_STATUS_OK && number == 3);
+    REFUSED(ludo_rules_get(&rules, "block", &number), LUDO_STATUS_BAD_ARGUMENT, "did you mean");
+    REFUSED(ludo_position_get(&position, "tries", 4, &number), LUDO_STATUS_BAD_ARGUMENT, "a seat is 0 to 3");
+    REFUSED(ludo_position_set(&position, "tries", 0, 3), LUDO_STATUS_BAD_ARGUMENT, "tries is 0 to 2");
+    assert(ludo_position_set(&position, "tries", 0, 2) == LUDO_STATUS_OK && position.sixes == 2 * LUDO_TRY);
+    REFUSED(ludo_moves(&rules, &position, 6, &moves), LUDO_STATUS_BAD_ARGUMENT, "under three_tries");
+
     for (int byte = 5; byte < 256; byte++) {
         LudoRules odd;
         memset(&position, byte, sizeof position);

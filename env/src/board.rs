@@ -9,6 +9,8 @@ use std::{fmt, str::FromStr};
 pub const RING: i8 = 52;
 /// The place of a piece that has not entered.
 pub const YARD: i8 = -1;
+/// No rules have a lower step. Those below the yard's are [behind the start](is_behind_start).
+pub const LOWEST_STEP: i8 = -5;
 /// The last step on the ring; the home column follows.
 pub const LAST_TRACK_STEP: i8 = 50;
 /// The place of a piece that has finished.
@@ -20,10 +22,23 @@ pub const MAX_PIECES: usize = 4;
 /// A bit for each step on the ring.
 pub const TRACK_STEPS: u64 = (1 << (LAST_TRACK_STEP + 1)) - 1;
 
-/// Whether a piece at `step` stands on the ring.
+/// Whether `step` is on the standard track, from the start to the turn into the column.
 #[inline]
 pub const fn on_track(step: i8) -> bool {
     step as u8 <= LAST_TRACK_STEP as u8
+}
+
+/// Whether `step` is one of the squares between a side's turn into its column and its start. Rules that let a piece stand
+/// there count them back from the start: −2 is the square just before step 0.
+#[inline(always)]
+pub const fn is_behind_start(step: i8) -> bool {
+    step < YARD
+}
+
+/// How far a piece at `step` has come. One behind its start has the whole lap to go, as on step 0.
+#[inline(always)]
+pub const fn progress(step: i8) -> i8 {
+    if is_behind_start(step) { 0 } else { step }
 }
 
 /// The number of sides in a game: 2, 3 or 4.

@@ -1,6 +1,7 @@
 //! The die. Its rolls for a seed never change; `docs/die.md` gives the formula.
 
 use crate::Players;
+use crate::bits::set_bits;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use serde::{Deserialize, Serialize};
@@ -46,12 +47,7 @@ impl Roll {
     /// The faces in a set of [`bit`](Self::bit)s, lowest first.
     #[inline]
     pub fn each_in(faces: u8) -> impl Iterator<Item = Self> {
-        let mut left = faces & 0b11_1111;
-        std::iter::from_fn(move || {
-            let roll = (left != 0).then(|| Self(left.trailing_zeros() as u8 + 1))?;
-            left &= left - 1;
-            Some(roll)
-        })
+        set_bits((faces & 0b11_1111).into()).map(|index| Self(index as u8 + 1))
     }
 
     /// Without rejection, so that each roll is one draw and any roll can be jumped to.

@@ -13,10 +13,9 @@ pub(crate) struct FinishingOrder {
 impl FinishingOrder {
     /// `seats` as an order, if they are those that have finished in `position`.
     pub(crate) fn of(position: &Position, seats: &[usize]) -> Option<Self> {
-        let all_placed = position.is_over() && position.rules().play_on();
-        let placed = (0..position.players().count()).filter(|&seat| all_placed || position.has_won(seat));
+        let placed = Self::by_seat(position);
         let mut order = Self::default();
-        (placed.clone().count() == seats.len() && placed.clone().all(|seat| seats.contains(&seat))).then(|| {
+        (placed.seats().count() == seats.len() && placed.seats().all(|seat| seats.contains(&seat))).then(|| {
             seats.iter().for_each(|&seat| order.push(seat));
             order
         })
@@ -26,9 +25,7 @@ impl FinishingOrder {
     pub(crate) fn by_seat(position: &Position) -> Self {
         let mut order = Self::default();
         (0..position.players().count()).filter(|&seat| position.has_won(seat)).for_each(|seat| order.push(seat));
-        if position.is_over() && position.rules().play_on() {
-            (0..MAX_SEATS).filter(|&last| !position.has_finished(last)).for_each(|last| order.push(last));
-        }
+        order.add_last(position);
         order
     }
 
@@ -40,7 +37,8 @@ impl FinishingOrder {
         piece: Option<usize>,
         roll: Roll,
     ) -> Result<Option<Move>, IllegalMove> {
-        let (mover, options) = (position.turn(), position.options());
+        let mover = position.turn();
+        let options = position.options();
         let played = piece.map(|piece| options.play(piece, roll)).transpose()?;
         *position = match &played {
             Some(played) => played.position,
@@ -59,8 +57,13 @@ impl FinishingOrder {
             return;
         }
         self.push(seat);
-        if after.is_over() && after.rules().play_on() {
-            (0..MAX_SEATS).filter(|&last| !after.has_finished(last)).for_each(|last| self.push(last));
+        self.add_last(after);
+    }
+
+    /// In a game that has been played on to its end, the side that is left has a place too.
+    fn add_last(&mut self, position: &Position) {
+        if position.is_over() && position.rules().play_on() {
+            (0..MAX_SEATS).filter(|&last| !position.has_finished(last)).for_each(|last| self.push(last));
         }
     }
 

@@ -1,27 +1,18 @@
 //! The boards as data, and where the sides sit on them.
 
-use crate::Blocks;
-use crate::board::{HOME, LAST_TRACK_STEP, RING};
+use crate::board::{HOME, LAST_TRACK_STEP, RING, YARD, is_behind_start};
+use crate::{Blocks, Board};
 
-/// A board. [`squares`](Self::squares) describes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Board {
-    /// A ring of 52 and a column of five before home.
-    Ludo,
-    /// The same, with globes and stars.
-    Danish,
-    /// A ring of 40 and four goal squares.
-    German,
-}
-
-/// All that the rules need to know of a board. A set of steps has a bit for each, and is the same for every seat.
+/// All that the rules need to know of a board. A set of steps has the bit `step & 63` for each, and is the same for
+/// every seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Squares {
     /// The squares in the ring.
     pub ring: i8,
-    /// A side's last step on it.
+    /// The lowest step: the yard's, unless pieces can stand [behind their start](is_behind_start).
+    pub first_step: i8,
+    /// A side's last step on the ring before its column.
     pub last_track_step: i8,
     /// A side has finished when all its pieces are on this step or beyond.
     pub goal: i8,
@@ -56,6 +47,7 @@ const fn each_quarter(steps: u64) -> u64 {
 
 const LUDO: Squares = Squares {
     ring: RING,
+    first_step: YARD,
     last_track_step: LAST_TRACK_STEP,
     goal: HOME,
     last_step: HOME,
@@ -84,14 +76,6 @@ const GERMAN: Squares = Squares {
 };
 
 impl Board {
-    /// Each board beside its name in files.
-    pub const NAMES: &[(&str, Self)] = &[("ludo", Self::Ludo), ("danish", Self::Danish), ("german", Self::German)];
-
-    /// Its name in files.
-    pub const fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-
     /// Its description.
     #[inline(always)]
     pub const fn squares(self) -> &'static Squares {
@@ -107,13 +91,32 @@ impl Squares {
     /// Whether a piece at `step` stands on the ring.
     #[inline(always)]
     pub const fn on_track(&self, step: i8) -> bool {
-        step as u8 <= self.last_track_step as u8
+        step as u8 <= self.last_track_step as u8 || self.has_whole_ring() && is_behind_start(step)
+    }
+
+    /// Whether the squares behind a side's start are steps of its own.
+    #[inline(always)]
+    pub const fn has_whole_ring(&self) -> bool {
+        self.first_step < YARD
+    }
+
+    /// How many squares after its side's start a piece on the track `step` stands.
+    #[inline(always)]
+    pub const fn after_start(&self, step: i8) -> i8 {
+        if self.has_whole_ring() && is_behind_start(step) { step - YARD + self.ring } else { step }
+    }
+
+    /// The reverse. It is off the track for a square that the side never reaches.
+    #[inline(always)]
+    const fn step_after_start(&self, squares: i8) -> i8 {
+        if self.has_whole_ring() && squares > self.last_track_step { squares + YARD - self.ring } else { squares }
     }
 
     /// A bit for each step on the ring.
     #[inline(always)]
     pub const fn track_steps(&self) -> u64 {
-        (2 << self.last_track_step) - 1
+        let behind_start = (1 << (YARD & 63)) - (1 << (self.first_step & 63));
+        ((2 << self.last_track_step) - 1) | behind_start
     }
 
     /// The step of a piece on `square` of another program's ring, where its side enters on `start_square`.
@@ -126,7 +129,8 @@ impl Squares {
     /// ```
     pub const fn step_at(&self, square: i32, start_square: i32, are_reversed: bool) -> Result<i8, NotOnPath> {
         let ahead = square as i64 - start_square as i64;
-        let step = if are_reversed { -ahead } else { ahead }.rem_euclid(self.ring as i64) as i8;
+        let after_start = if are_reversed { -ahead } else { ahead }.rem_euclid(self.ring as i64);
+        let step = self.step_after_start(after_start as i8);
         if self.on_track(step) { Ok(step) } else { Err(NotOnPath { square, start_square }) }
     }
 
@@ -175,8 +179,8 @@ pub struct Layout {
 
 impl Layout {
     #[inline(always)]
-    pub(crate) const fn new(board: Board, corners: usize) -> Self {
-        Self { squares: board.squares(), corners: corners as u8 }
+    pub(crate) const fn new(squares: &'static Squares, corners: usize) -> Self {
+        Self { squares, corners: corners as u8 }
     }
 
     /// The board's description.
@@ -206,7 +210,8 @@ impl Layout {
     /// The ring square under a piece of `seat` at `step`, if it is on the ring.
     #[inline(always)]
     pub const fn square(self, seat: usize, step: i8) -> Option<i8> {
-        if self.squares.on_track(step) { Some(self.wrapped(self.start_square(seat) + step)) } else { None }
+        let square = self.wrapped(self.start_square(seat) + self.squares.after_start(step));
+        if self.squares.on_track(step) { Some(square) } else { None }
     }
 
     /// The squares from `viewer`'s start on to `seat`'s.
@@ -218,14 +223,23 @@ impl Layout {
     /// The step at which `viewer` meets `seat`'s track `step`. It is off the track if `viewer` turns in before that.
     #[inline(always)]
     pub const fn step_seen_by(self, viewer: usize, seat: usize, step: i8) -> i8 {
-        self.wrapped(step + self.offset(viewer, seat))
+        self.squares.step_after_start(self.wrapped(self.squares.after_start(step) + self.offset(viewer, seat)))
     }
 
     /// Turns a bit set of `seat`'s track steps into the steps at which `viewer` meets them.
     #[inline(always)]
     pub const fn steps_seen_by(self, viewer: usize, seat: usize, steps: u64) -> u64 {
+        let Squares { ring, last_track_step, .. } = *self.squares;
         let offset = self.offset(viewer, seat);
-        (steps << offset | steps >> (self.squares.ring - offset)) & self.squares.track_steps()
+        let before_column = (2 << last_track_step) - 1;
+        if !self.squares.has_whole_ring() {
+            return (steps << offset | steps >> (ring - offset)) & before_column;
+        }
+        // The bits of the steps behind the start move next to the others, and back.
+        let gap = (YARD & 63) - ring;
+        let joined = steps & before_column | (steps & !before_column) >> gap;
+        let turned = (joined << offset | joined >> (ring - offset)) & ((1 << ring) - 1);
+        turned & before_column | (turned & !before_column) << gap
     }
 
     /// The colour of `seat`.

@@ -36,3 +36,38 @@ pub fn lookup<T: Copy>(kind: &str, typed: &str, table: &[(&str, T)]) -> Result<T
         UnknownName::new(kind, typed, &known)
     })
 }
+
+/// Declares an enum whose values have names in files. `$kind` is what a message calls such a name.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! named_enum {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis enum $enum:ident: $kind:literal { $($(#[doc = $meaning:literal])? $value:ident = $name:literal,)* }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        $visibility enum $enum { $($(#[doc = $meaning])? $value,)* }
+
+        #[allow(dead_code, reason = "not every enum needs each")]
+        impl $enum {
+            /// Each value beside its name.
+            pub const NAMES: &[(&str, Self)] = &[$(($name, Self::$value)),*];
+            /// Each name beside its meaning.
+            pub const MEANINGS: &[(&str, &str)] = &[$(($name, concat!($($meaning)?).trim_ascii())),*];
+
+            /// Its name.
+            pub const fn name(self) -> &'static str {
+                Self::NAMES[self as usize].0
+            }
+        }
+
+        impl std::str::FromStr for $enum {
+            type Err = $crate::names::UnknownName;
+
+            fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+                $crate::names::lookup($kind, name, Self::NAMES)
+            }
+        }
+    };
+}

@@ -4,7 +4,7 @@ use crate::{Game, IllegalMove, Players, PlayersError, Position, Roll, Rules, Rul
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "ludo-rl record";
-/// Version 2 has `start`. A game from the opening is written as version 1, which every release reads.
+/// Version 2 has `start`. A game from the opening needs only version 1.
 const FORMAT_VERSION: u32 = 2;
 
 /// A game, finished or not, and who played it.

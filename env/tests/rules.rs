@@ -8,7 +8,7 @@ use ludo_env::board::{HOME, YARD};
 use ludo_env::render::Grid;
 use ludo_env::{
     Board, Die, Event, Game, IllegalMove, Obstacle, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
-    SafeSquares, Seed, Setup, SetupError, Survey, VectorEnv, render,
+    SafeSquares, Seed, Setup, SetupError, StateField, Survey, VectorEnv, render,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -54,7 +54,7 @@ fn every_rule_set_plays_as_written() {
             let (position, roll) = (*game.position(), game.roll());
             let moves = position.options().moves(roll).map(|played| (Some(played.piece), played.position));
             let outcomes = moves.chain(position.options().pass(roll).ok().map(|after| (None, after)));
-            let outcomes = Vec::from_iter(outcomes.map(|(action, after)| (action, Setup::from(&after))));
+            let outcomes = Vec::from_iter(outcomes.map(|(action, after)| (action, serde_json::json!(after))));
             assert_eq!(outcomes, literal::outcomes(&position, roll.get()), "{position:?} with a {roll}");
             // The definition gives the obstacles, and the accelerator the movable pieces.
             let is_free = position.options().obstacles(roll).map(|obstacle| obstacle.is_none());
@@ -108,7 +108,7 @@ proptest! {
                     victims.for_each(|(seat, piece)| hits[seat][piece] |= roll.bit());
                 }
                 for seat in survey.enemies(attacker) {
-                    let found = position.steps()[seat].map(|step| survey.hitting_faces_of(attacker, seat, step));
+                    let found = [0, 1, 2, 3].map(|piece| survey.hitting_faces_of(attacker, seat, piece));
                     prop_assert_eq!(found, hits[seat], "{:?}", attack);
                 }
             }
@@ -122,7 +122,7 @@ proptest! {
         (turn, sixes, tries) in (0..4i64, prop_oneof![3 => Just(0), 1 => 1..3i64], prop_oneof![3 => Just(0), 1 => 1..3i64]),
     ) {
         let sides = Vec::from_iter(steps.chunks(rules.pieces()).take(players.count()));
-        if let Ok(position) = Position::from_steps(rules, &sides, turn, sixes).and_then(|position| position.with_tries(tries)) {
+        if let Ok(position) = Position::from_steps(rules, &sides, turn, sixes).and_then(|position| position.with_state(&StateField::TRIES, 0, tries)) {
             for played in Roll::ALL.into_iter().flat_map(|roll| position.options().moves(roll)) {
                 prop_assert_eq!(Setup::from(&played.position).validate(rules), Ok(played.position));
             }
@@ -137,7 +137,7 @@ proptest! {
         sixes in 0..4i64,
     ) {
         let rules = Rules::STARS.with_pieces(2).unwrap().with_play_on(true);
-        if let Ok(position) = (Setup { pieces, turn, sixes, tries: None }).validate(rules) {
+        if let Ok(position) = Position::from_steps(rules, &pieces, turn, sixes) {
             for played in Roll::ALL.into_iter().flat_map(|roll| position.options().moves(roll)) {
                 prop_assert_eq!(Setup::from(&played.position).validate(rules), Ok(played.position));
             }
@@ -150,10 +150,10 @@ fn positions_that_cannot_arise_are_refused() {
     let one = Rules::CLASSIC.with_pieces(1).unwrap();
     let refusal = |rules, sides: &[&[i64]], turn, sixes| Position::from_steps(rules, sides, turn, sixes).unwrap_err();
     assert_eq!(refusal(one, &[&[30], &[4]], 0, 0), SetupError::SharedSquare { first: 0, second: 1, square: 30 });
-    assert_eq!(refusal(one, &[&[57], &[4]], 0, 0), SetupError::Step { seat: 0, step: 57, last: 56 });
+    assert_eq!(refusal(one, &[&[57], &[4]], 0, 0), SetupError::Step { seat: 0, step: 57, first: -1, last: 56 });
     assert_eq!(refusal(one, &[&[1], &[4, 5]], 0, 0), SetupError::PieceCount { seat: 1, found: 2, expected: 1 });
     assert_eq!(refusal(one, &[&[1], &[4]], 2, 0), SetupError::Turn { turn: 2, players: Players::TWO });
-    assert_eq!(refusal(one, &[&[1], &[4]], 0, 1), SetupError::Sixes(1));
+    assert!(refusal(one, &[&[1], &[4]], 0, 1).to_string().starts_with("sixes is 1; it is 0"));
     assert_eq!(refusal(one, &[&[56], &[56], &[3]], 0, 0), SetupError::TooManyFinished(2));
     assert_eq!(refusal(one, &[&[56], &[4]], 1, 0), SetupError::TurnAfterEnd(1));
     assert_eq!(refusal(one.with_play_on(true), &[&[56], &[4], &[5]], 0, 0), SetupError::TurnOnFinished(0));
@@ -164,14 +164,18 @@ fn positions_that_cannot_arise_are_refused() {
 fn positions_that_other_rules_rule_out_are_refused() {
     let refusal = |rules, sides: &[[i64; 4]], turn| Position::from_steps(rules, sides, turn, 0).unwrap_err();
     let (yard, home) = ([-1; 4], [56; 4]);
-    assert_eq!(refusal(Rules::GERMAN, &[[44, -1, -1, -1], yard], 0), SetupError::Step { seat: 0, step: 44, last: 43 });
+    assert_eq!(
+        refusal(Rules::GERMAN, &[[44, -1, -1, -1], yard], 0),
+        SetupError::Step { seat: 0, step: 44, first: -1, last: 43 }
+    );
     assert_eq!(refusal(Rules::GERMAN, &[[41, 41, -1, -1], yard], 0), SetupError::Stacked { seat: 0, step: 41 });
     assert_eq!(refusal(Rules::SPRINT, &[yard, [56, 3, -1, -1]], 0), SetupError::PartlyHome(1));
     let teams = Rules::CLASSIC.with_teams(true);
     assert_eq!(refusal(teams, &[home, yard, home, yard], 1), SetupError::TurnAfterEnd(1));
     assert!(matches!(refusal(teams, &[yard, yard], 0), SetupError::Rules(_)));
     for (rules, own) in [(Rules::CLASSIC, yard), (Rules::DANISH, [3, -1, -1, -1])] {
-        assert_eq!(Position::from_steps(rules, &[own, yard], 0, 0).unwrap().with_tries(1), Err(SetupError::Tries(1)));
+        let tried = Position::from_steps(rules, &[own, yard], 0, 0).unwrap().with_state(&StateField::TRIES, 0, 1);
+        assert!(tried.unwrap_err().to_string().starts_with("tries is 1; it is 0"));
     }
 }
 
@@ -227,11 +231,14 @@ fn a_record_that_was_tampered_with_is_refused() {
 
 #[test]
 fn each_path_is_one_unbroken_walk_from_its_own_corner() {
-    let grid = render::Grid::of(Board::Ludo);
+    let grid = render::Grid::of(Rules::CLASSIC);
     assert_eq!([0, 1, 2, 3].map(|corner| grid.cell(corner, 0, 0)), [(13, 6), (6, 1), (1, 8), (8, 13)]);
     assert_eq!((grid.cell(0, 0, 50), grid.cell(0, 0, HOME), grid.cell(0, 0, YARD)), ((14, 7), (8, 7), (11, 2)));
     for (&(_, board), corner) in Board::NAMES.iter().flat_map(|board| (0..4).map(move |corner| (board, corner))) {
-        let path = Vec::from_iter((0..=board.squares().last_step).map(|step| Grid::of(board).cell(corner, 0, step)));
+        let path = Vec::from_iter(
+            (0..=board.squares().last_step)
+                .map(|step| Grid::of(Rules::CLASSIC.with_board(board)).cell(corner, 0, step)),
+        );
         assert!(path.windows(2).all(|pair| pair[0].0.abs_diff(pair[1].0).max(pair[0].1.abs_diff(pair[1].1)) == 1));
         assert_eq!(HashSet::<_>::from_iter(&path).len(), path.len());
     }

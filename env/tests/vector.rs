@@ -41,7 +41,7 @@ fn compare(mut env: VectorEnv, rules: Rules, players: Players, seed: Seed, steps
             assert_eq!(env.terminals()[slot], game.is_over());
             assert_eq!(env.rewards().row(slot).to_vec(), game.rewards());
             assert_eq!(env.final_position(slot), game.is_over().then_some(*game.position()));
-            assert_eq!(Vec::from_iter(game.position().observation(game.roll())), observation(game));
+            assert_eq!(game.position().observation(game.roll()), observation(game));
             if game.is_over() {
                 assert_eq!(env.final_observations().row(slot).to_vec(), observation(game));
                 *game = Game::new(rules, players, game.seed().successor());
@@ -122,7 +122,7 @@ fn one_slot_can_be_reset_alone() {
     let mut env = VectorEnv::new(70, Rules::CLASSIC, Players::FOUR, 0.into()).unwrap();
     env.step(&[0; 70]).unwrap();
     let neighbour = env.observations().row(64).to_vec();
-    env.reset_game(65, 99.into());
+    env.set_slots([(65, Slot::new(Rules::CLASSIC, Players::FOUR, 99.into()))]);
     assert_eq!(env.observations().row(65).to_vec(), observation(&Game::new(Rules::CLASSIC, Players::FOUR, 99.into())));
     assert_eq!(env.observations().row(64).to_vec(), neighbour);
 }

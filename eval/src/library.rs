@@ -168,7 +168,12 @@ impl<'a> Library<'a> {
 
     fn net(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
         rules.check(players)?;
-        if self.random_rules { Ok(shipped::general(rules, players)) } else { shipped::net(rules, players) }
+        let network = if self.random_rules { shipped::general(rules, players) } else { shipped::net(rules, players)? };
+        if !network.as_stored().suits(rules) {
+            let fix = "train an evaluator for them, which may start from net";
+            self.monitor.warn(&format!("net has not learnt the rules \"{rules}\", and misjudges them; {fix}"));
+        }
+        Ok(network)
     }
 
     /// The evaluator called `name`, checked against the game that it is asked to play.
@@ -181,7 +186,7 @@ impl<'a> Library<'a> {
     ) -> Result<Arc<dyn Evaluator>> {
         let Some(scope) = evaluator.scope() else { return Ok(evaluator) };
         GameChoice::asked(Some(rules), Some(players)).with(name, Some(scope)).decide()?;
-        if self.random_rules && !(scope.breadth == Breadth::WholeBoard && scope.covers(rules)) {
+        if self.random_rules && !(matches!(scope.breadth, Breadth::WholeBoard { .. }) && scope.covers(rules)) {
             return Err(Refusal::NotForRandomRules(name.to_owned()).into());
         } else if !scope.covers(rules) {
             let trained = scope.rules;

@@ -13,11 +13,8 @@ static NET_V1: Files = Files::new(&ludo_checkpoints::EVALUATORS_V1);
 pub(crate) fn net(rules: Rules, players: Players) -> Result<Arc<Network>> {
     rules.check(players)?;
     let network = NET.named(shipped::for_game(rules, players));
-    if network.rules().pieces() == rules.pieces() {
-        Ok(bound_to(rules, network))
-    } else {
-        Ok(network.under(rules).map_or(network, Arc::new))
-    }
+    let is_its_game = !network.is_general() && network.rules().pieces() == rules.pieces();
+    Ok(if is_its_game { network } else { network.put_under(rules).into() })
 }
 
 /// The network that knows all rules on the board of `rules`.

@@ -46,7 +46,10 @@ fn the_classic_games_have_their_known_values() {
 fn other_rules_solve_to_a_fixed_point_of_the_search() {
     let rebounding = pieces(2).with_safe_squares(SafeSquares::Stars).with_blocks(Blocks::Rebound).with_free_entry(true);
     let drawn = (0..21).map(|seed| Rules::drawn(ludo_env::Board::Ludo, Players::TWO, seed.into()).standard_part());
-    for rules in drawn.map(|rules| rules.with_pieces(1).unwrap().with_pieces_out(0).unwrap()).chain([rebounding]) {
+    for rules in drawn
+        .map(|rules| ludo_env::RuleOption::PIECES_OUT.set(rules.with_pieces(1).unwrap(), 0).unwrap())
+        .chain([rebounding])
+    {
         assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
     }
 }

@@ -16,7 +16,7 @@ from ludo_rl._arguments import MAX_SEED, IllegalAction, Observation, Rules, one_
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, game_of, native_agent, pinned
 from ludo_rl.moves import PIECES
-from ludo_rl.position import Position, Positions
+from ludo_rl.position import STATE, Position, Positions
 
 Opponent: TypeAlias = Agent | Sequence[Agent] | Mapping[Any, float]
 """One agent, or a pool: a list of agents, or a dict from each to its weight."""
@@ -77,7 +77,7 @@ class Games:
         self.count: int = recipe["count"]
         self.players: int = recipe["kind"][1]
         self.rules: dict[str, Any] = json.loads(recipe["kind"][0])
-        self.has_tries = bool(self.rules.get("three_tries"))
+        self.state_names, self._lowest_step = _native.position_form(recipe["kind"][0])
         with Job() as job:
             self.native = _native.Games(
                 self.count, recipe["kind"], pool, options, recipe["observation"], recipe["threads"], job
@@ -116,8 +116,9 @@ class Games:
 
     def observation_space(self) -> spaces.Space[Any]:
         shape = tuple(self.native.observation_shape())
+        corners = 2 if self.players == 2 and not self.rules.get("adjacent") else 4
         space = {
-            "position": self.steps_space(shape[0] // PIECES * PIECES, [6]),
+            "position": self.steps_space(corners, PIECES, [6]),
             "network": spaces.Box(0, MOST_OF_ONE_INPUT, shape, np.int8),
             "moves": spaces.Box(0, 1, shape, np.float32),
         }[self._recipe["observation"]]
@@ -125,14 +126,15 @@ class Games:
             return spaces.Dict({"observation": space, "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)})
         return space
 
-    def steps_space(self, steps: int, highest: list[int]) -> spaces.Box:
-        """So many `steps`, then numbers up to each of `highest`, the sixes, and under `three_tries` the tries."""
-        counts = [*highest, 2, 2] if self.has_tries else [*highest, 2]
-        low = np.array([-1] * steps + [0] * len(counts), np.int8)
-        return spaces.Box(low, np.array([56] * steps + counts, np.int8), dtype=np.int8)
+    def steps_space(self, sides: int, pieces: int, highest: list[int]) -> spaces.Box:
+        """The steps of so many `sides`, then numbers up to each of `highest`, then the state."""
+        fields = [STATE[name] for name in self.state_names]
+        counts = highest + [field["most"] for field in fields for _ in range(sides if field["is_per_seat"] else 1)]
+        low = np.array([self._lowest_step] * sides * pieces + [0] * len(counts), np.int8)
+        return spaces.Box(low, np.array([56] * sides * pieces + counts, np.int8), dtype=np.int8)
 
     def positions(self) -> Positions:
-        return Positions(*self.native.positions()[0], self.rules)
+        return Positions._of(self.native.positions()[0], self.rules)
 
     def observed(self, observations: NDArray[Any], masks: NDArray[np.bool_]) -> Any:
         """What `observation_space` holds, for one game or a batch."""
@@ -171,7 +173,7 @@ class Games:
         self._build()
         self.native.restore(state["games"])
         # The spaces that were pickled beside these games lack the column of the tries.
-        self.has_stale_spaces = self.has_tries and state["format_version"] < 3
+        self.has_stale_spaces = "tries" in self.state_names and state["format_version"] < 3
 
 
 def _weighted(opponent: Any) -> list[tuple[Agent, float]]:

@@ -68,7 +68,7 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
             )
             for agent in self.possible_agents
         }
-        self.state_space = self._games.steps_space(players * self._games.rules["pieces"], [players - 1, 6])
+        self.state_space = self._games.steps_space(players, self._games.rules["pieces"], [players - 1, 6])
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -93,11 +93,11 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
     def state(self) -> NDArray[np.int8]:
         """The whole game, for a central critic: each seat's steps, the seat to move, the roll and the sixes.
 
-        Under `three_tries` the tries follow.
+        What else the rules have a position remember follows, such as the tries under `three_tries`.
         """
-        (pieces, turn, sixes, tries), rolls = self._games.native.positions()
-        counts = [sixes, tries] if self._games.has_tries else [sixes]
-        return np.concatenate([pieces.reshape(-1), turn, rolls, *counts]).astype(np.int8)
+        (pieces, turn, columns), rolls = self._games.native.positions()
+        state = [columns[name][0] for name in self._games.state_names]
+        return np.concatenate([pieces.reshape(-1), turn, rolls, *state]).astype(np.int8)
 
     def step(self, action: int | None) -> None:
         if not self.agents:

@@ -28,7 +28,7 @@ from ludo_rl.batches import AnyPositions, one_each, read_positions, with_any_tri
 
 # Pickles of the first release look for `Evaluator` and `_from_bytes` here.
 from ludo_rl.evaluator import MAX_DEPTH, Evaluator, _from_bytes, evaluate  # noqa: F401
-from ludo_rl.position import remember_rules
+from ludo_rl.position import Positions
 
 __all__ = ["MAX_DEPTH", "Agent", "Evaluator", "Policy", "Program", "ValueFunction", "choose", "load"]
 
@@ -98,6 +98,7 @@ class ValueFunction:
     `[positions, players]` by seat. More is better. Say `win_chances=True` if that is what they are, so that a won game
     counts as 1 and not as more than everything else together. `version` is as for a `Policy`.
     With `with_tries`, the function gets a fourth array: the mover's tries under `three_tries`.
+    With `whole`, it gets just the `Positions`, with all their state and their rules.
     With win chances it can play at a lower `skill`, 1 to 10.
     """
 
@@ -108,6 +109,7 @@ class ValueFunction:
     version: str | None = None
     with_tries: bool = False
     skill: int = 10
+    whole: bool = False
 
     def evaluate(
         self,
@@ -115,16 +117,18 @@ class ValueFunction:
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         *,
-        tries: ArrayLike | None = None,
         depth: int | None = None,
         rules: Rules | None = None,
+        **state: ArrayLike | None,
     ) -> NDArray[np.float32]:
         """Each seat's value after a search of `depth` rolls, or of its own depth. Shapes are as for an `Evaluator`."""
-        return evaluate(native_agent(self), pieces, turn, sixes, tries, depth, rules, threads=1)
+        return evaluate(native_agent(self), pieces, turn, sixes, state, depth, rules, threads=1)
 
-    def _checked(self, rules: str, pieces: NDArray[np.int32], *state: NDArray[np.int32]) -> Any:
-        remember_rules(pieces, json.loads(rules))
-        values = np.require(self.function(pieces, *(state if self.with_tries else state[:2])), np.float32, ["C", "A"])
+    def _checked(self, rules: str, arrays: Any) -> Any:
+        positions = Positions._of(arrays, json.loads(rules))
+        pieces = positions.pieces
+        arguments = [positions] if self.whole else [*positions, positions.tries] if self.with_tries else positions
+        values = np.require(self.function(*arguments), np.float32, ["C", "A"])
         if values.shape != pieces.shape[:2]:
             raise ValueError(f"{self.name} must return shape {pieces.shape[:2]}, a value a seat, not {values.shape}")
         if not (np.abs(values) < MAX_VALUE).all():
@@ -176,16 +180,16 @@ def choose(
     turn: ArrayLike | None = None,
     sixes: ArrayLike | None = None,
     *,
-    tries: ArrayLike | None = None,
     rules: Rules | None = None,
     seed: int = 0,
+    **state: ArrayLike | None,
 ) -> NDArray[np.int64]:
     """The piece that `agent` moves in each position, or -1 where none can move.
 
     A `Policy` or a `ValueFunction` is called on batches of the positions that have a choice.
     """
     native = native_agent(agent)
-    batch, kind = read_positions(pieces, turn, sixes, tries, rules, [native])
+    batch, kind = read_positions(pieces, turn, sixes, state, rules, [native])
     rolls = one_each(roll, "roll", len(batch[0])).tolist()
     # A move ends the mover's tries, so how many it has had changes no choice.
     with Job() as job:

@@ -1,6 +1,6 @@
 """The one way in which a call takes positions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
 from ludo_rl._arguments import Kind, Rules, integers, kind_of_game, to_json
-from ludo_rl.position import Numbers, Position, Positions, rules_of
+from ludo_rl.position import STATE, Numbers, Position, Positions, check_state_names, marks, rules_of
 
-Batch: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64] | None]
-"""`pieces`, `turn`, `sixes` and, if they are known, `tries`, as the native module takes them."""
-
+Batch: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int64], dict[str, NDArray[np.int64]]]
+"""`pieces`, `turn`, and what is known of the state as `[positions, values]`, as the native module takes them."""
 
 AnyPositions: TypeAlias = Positions | Position | Sequence[Position] | ArrayLike
 """Positions whole, or just their `pieces`."""
@@ -22,12 +21,13 @@ def read_positions(
     pieces: AnyPositions,
     turn: ArrayLike | None,
     sixes: ArrayLike | None,
-    tries: ArrayLike | None,
+    state: Mapping[str, ArrayLike | None],
     rules: Rules | None,
     agents: Sequence[_native.Agent] = (),
 ) -> tuple[Batch, Kind]:
     """A call's positions, and their game, in which `agents` are to play or judge."""
-    given = {"turn": turn, "sixes": sixes, "tries": tries}
+    check_state_names(state)
+    given = dict.fromkeys(STATE) | {"turn": turn, "sixes": sixes, **state}
     whole = _whole(pieces)
     if whole is None:
         own_rules = rules_of(pieces)
@@ -38,11 +38,16 @@ def read_positions(
     if steps.ndim != 3:
         raise ValueError(f"pieces must have shape (positions, players, pieces), not {steps.shape}")
     count, players, _ = steps.shape
-    known = {key: one_each(value, key, count) for key, value in given.items() if value is not None}
-    zeros = np.zeros(count, np.int64)
-    batch = steps, known.get("turn", zeros), known.get("sixes", zeros), known.get("tries")
+    known = {"turn": 0, "sixes": 0} | {key: value for key, value in given.items() if value is not None}
+    turns = one_each(known.pop("turn"), "turn", count)
+    columns = {
+        name: marks(value, name, (count, players))
+        if STATE[name]["is_per_seat"]
+        else one_each(value, name, count)[:, None]
+        for name, value in known.items()
+    }
     in_hand = None if own_rules is None else (_native.resolve_rules(to_json(own_rules)), players)
-    return batch, kind_of_game(rules, players, agents, in_hand)
+    return (steps, turns, columns), kind_of_game(rules, players, agents, in_hand)
 
 
 def _whole(given: AnyPositions) -> Positions | None:
@@ -53,10 +58,9 @@ def _whole(given: AnyPositions) -> Positions | None:
         return None
     if len({(to_json(one.rules), len(one.pieces)) for one in each}) > 1:
         raise ValueError("these positions have different rules or players; give one game's in each call")
-    pieces, turn, sixes, tries = (
-        np.array([getattr(one, key) for one in each], np.int32) for key in ("pieces", "turn", "sixes", "tries")
-    )
-    return Positions(pieces, turn, sixes, tries, each[0].rules)
+    written = [one._written for one in each]
+    arrays: dict[str, Any] = {key: np.array([one[key] for one in written], np.int32) for key in written[0]}
+    return Positions(**arrays, rules=each[0].rules)
 
 
 def _agreed(key: str, given: ArrayLike | None, own: Numbers | None) -> ArrayLike | None:
@@ -75,15 +79,14 @@ def network_inputs(
     turn: ArrayLike | None = None,
     sixes: ArrayLike | None = None,
     rules: Rules | None = None,
-    *,
-    tries: ArrayLike | None = None,
+    **state: ArrayLike | None,
 ) -> NDArray[np.int8]:
-    """The inputs of format 1 for each position, seen from the side to move."""
-    batch, kind = read_positions(pieces, turn, sixes, tries, rules)
+    """The inputs `v1` for each position, seen from the side to move."""
+    batch, kind = read_positions(pieces, turn, sixes, state, rules)
     return _native.network_inputs(with_any_tries(batch), kind)
 
 
 def with_any_tries(batch: Batch) -> Batch:
     """For a call whose answer does not depend on the tries, and so needs no guess of them."""
-    pieces, turn, sixes, tries = batch
-    return pieces, turn, sixes, np.zeros_like(turn) if tries is None else tries
+    pieces, turn, state = batch
+    return pieces, turn, {"tries": np.zeros_like(turn)[:, None]} | state

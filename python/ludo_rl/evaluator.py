@@ -65,10 +65,10 @@ class Evaluator:
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         *,
-        tries: ArrayLike | None = None,
         depth: int | None = None,
         rules: Rules | None = None,
         threads: int | None = None,
+        **state: ArrayLike | None,
     ) -> NDArray[np.float32]:
         """Each seat's chance to win, before the side to move rolls.
 
@@ -76,7 +76,7 @@ class Evaluator:
         The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
         The rules are those given, or else the positions', or else its own.
         """
-        return evaluate(self._native, pieces, turn, sixes, tries, depth, rules, threads)
+        return evaluate(self._native, pieces, turn, sixes, state, depth, rules, threads)
 
     def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
         """The mover's chance to win after each piece plays `roll`; None for a piece that cannot.
@@ -174,13 +174,13 @@ def evaluate(
     pieces: AnyPositions,
     turn: ArrayLike | None,
     sixes: ArrayLike | None,
-    tries: ArrayLike | None,
+    state: dict[str, ArrayLike | None],
     depth: int | None,
     rules: Rules | None,
     threads: int | None,
 ) -> NDArray[np.float32]:
     """The `evaluate` of an `Evaluator` or of a `ValueFunction`."""
-    batch, kind = read_positions(pieces, turn, sixes, tries, rules, [native])
+    batch, kind = read_positions(pieces, turn, sixes, state, rules, [native])
     values = native.evaluate(batch, kind, _depth(depth), Job(threads))
     return values.reshape(-1) if isinstance(pieces, Position) else values
 

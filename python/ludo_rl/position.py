@@ -2,6 +2,7 @@
 
 import json
 import weakref
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +19,15 @@ RULE_OPTIONS: list[dict[str, Any]] = _CHOICES["options"]
 PRESETS: dict[str, dict[str, Any]] = _CHOICES["presets"]
 """Each preset's options, so that `PRESETS["german"] | {"three_tries": False}` changes one."""
 
+STATE: dict[str, dict[str, Any]] = {field["name"]: field for field in _CHOICES["state"]}
+"""What a position can remember beside its pieces and its turn: counts of the mover's, and marks of each seat."""
+
 Numbers: TypeAlias = NDArray[np.int32]
+
+
+def check_state_names(names: Iterable[str]) -> None:
+    if unknown := [name for name in names if name not in STATE]:
+        raise TypeError(f"unexpected argument {unknown[0]!r}; a position's state is {', '.join(STATE)}")
 
 
 class _Unpacked(NamedTuple):
@@ -34,34 +43,52 @@ class _Unpacked(NamedTuple):
 class Positions(_Unpacked):
     """Many positions of one game, by seat, with all their state and their rules. Pass it whole.
 
-    It also unpacks into `pieces, turn, sixes`, as an exported ONNX graph takes them.
+    It also unpacks into `pieces, turn, sixes`. The rest of the state is there by name, such as `tries`: a count as
+    `[positions]`, and a mark as `[positions, players]`. It is 0 under rules without it, and None if it is not known.
     """
 
-    tries: Numbers | None = None
-    """Each mover's tries so far, which are 0 without `three_tries`. None if they are not known."""
     rules: Rules | None = None
+    state: dict[str, Numbers]
+    """What is known of the state beyond the sixes, by name."""
 
     def __new__(
-        cls, pieces: Numbers, turn: Numbers, sixes: Numbers, tries: Numbers | None = None, rules: Rules | None = None
+        cls,
+        pieces: Numbers,
+        turn: Numbers,
+        sixes: Numbers,
+        tries: Numbers | None = None,
+        rules: Rules | None = None,
+        **state: Numbers | None,
     ) -> "Positions":
+        check_state_names(state)
         positions = super().__new__(cls, pieces, turn, sixes)
-        positions.tries = tries
+        positions.state = {name: values for name, values in ({"tries": tries} | state).items() if values is not None}
         positions.rules = rules
         remember_rules(pieces, rules)
         return positions
 
+    @classmethod
+    def _of(cls, arrays: tuple[Numbers, Numbers, dict[str, Numbers]], rules: Rules) -> "Positions":
+        pieces, turn, columns = arrays
+        state = {name: columns[name] if field["is_per_seat"] else columns[name][:, 0] for name, field in STATE.items()}
+        return cls(pieces, turn, rules=rules, **state)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in STATE:
+            raise AttributeError(f"Positions have no {name}")
+        return self.state.get(name)
+
     def take(self, rows: ArrayLike | slice) -> "Positions":
         """Some of the positions: by their indices, by a mask, or a slice."""
         chosen: Any = rows if isinstance(rows, slice) or np.ndim(rows) else [rows]
-        tries = None if self.tries is None else self.tries[chosen]
-        return Positions(self.pieces[chosen], self.turn[chosen], self.sixes[chosen], tries, self.rules)
+        return self._replace(**{name: values[chosen] for name, values in (self._asdict() | self.state).items()})
 
     def _replace(self, **changes: Any) -> "Positions":
-        whole: dict[str, Any] = self._asdict() | {"tries": self.tries, "rules": self.rules}
+        whole: dict[str, Any] = self._asdict() | self.state | {"rules": self.rules}
         return Positions(**whole | changes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Positions, (*self, self.tries, self.rules)
+        return Positions, (*self, None, self.rules), {"state": self.state}
 
 
 _made_under: dict[int, Rules] = {}
@@ -80,17 +107,31 @@ def rules_of(pieces: object) -> Rules | None:
 
 
 class Position:
-    """A legal position, before the side to move rolls. It cannot be changed, and shows as a picture in Jupyter."""
+    """A legal position, before the side to move rolls. It cannot be changed, and shows as a picture in Jupyter.
+
+    Its state is given and read by name: `sixes`, `tries`, and for a mark that the rules keep, a boolean for each seat.
+    """
 
     def __init__(
-        self, pieces: ArrayLike, turn: int = 0, sixes: int = 0, rules: Rules = "classic", tries: int = 0
+        self,
+        pieces: ArrayLike,
+        turn: int = 0,
+        sixes: int = 0,
+        rules: Rules = "classic",
+        tries: int = 0,
+        **state: ArrayLike | None,
     ) -> None:
+        check_state_names(state)
         steps = integers(pieces, "pieces")
         if steps.ndim != 2:
             raise ValueError(f"pieces must have shape (players, pieces), not {steps.shape}")
-        turn, sixes = whole(turn, "turn", 0, 3), whole(sixes, "sixes", 0, 2)
-        options = _native.resolve_rules(to_json(rules))
-        self._board = _native.Board(steps.tolist(), turn, sixes, options, whole(tries, "tries", 0, 2))
+        written: dict[str, object] = {"pieces": steps.tolist(), "turn": whole(turn, "turn", 0, 3)}
+        for name, value in ({"sixes": sixes, "tries": tries} | state).items():
+            if not STATE[name]["is_per_seat"]:
+                written[name] = whole(value, name, 0, STATE[name]["most"])
+            elif value is not None:
+                written[name] = (marks(value, name, steps.shape[:1]) != 0).tolist()
+        self._board = _native.Board(to_json(written), _native.resolve_rules(to_json(rules)))
 
     @classmethod
     def _of(cls, board: _native.Board) -> "Position":
@@ -99,24 +140,32 @@ class Position:
         return position
 
     @property
+    def _written(self) -> dict[str, Any]:
+        """As files write it."""
+        return dict(json.loads(self._board.parts()[0]))
+
+    @property
     def pieces(self) -> list[list[int]]:
         """The steps of each seat's pieces."""
-        return self._board.parts()[0]
+        return list(self._written["pieces"])
 
     @property
     def turn(self) -> int:
         """The seat to roll; once the game is over, the seat that ended it."""
-        return self._board.parts()[1]
+        return int(self._written["turn"])
 
     @property
     def sixes(self) -> int:
         """The mover's sixes in a row."""
-        return self._board.parts()[2]
+        return int(self._written["sixes"])
 
-    @property
-    def tries(self) -> int:
-        """The mover's tries so far, under `three_tries`."""
-        return self._board.parts()[4]
+    def __getattr__(self, name: str) -> Any:
+        if name not in STATE:
+            raise AttributeError(f"a Position has no {name}")
+        return self._written.get(name, [False] * len(self.pieces) if STATE[name]["is_per_seat"] else 0)
+
+    def __dir__(self) -> Iterable[str]:
+        return {*super().__dir__(), *STATE}
 
     @property
     def moving_side(self) -> int:
@@ -126,7 +175,7 @@ class Position:
     @property
     def rules(self) -> dict[str, Any]:
         """The rule options, as files write them."""
-        return dict(json.loads(self._board.parts()[3]))
+        return dict(json.loads(self._board.parts()[1]))
 
     @property
     def is_over(self) -> bool:
@@ -161,19 +210,32 @@ class Position:
         return self._board.text()
 
     def __repr__(self) -> str:
-        tries = f", tries={self.tries}" if self.tries else ""
+        further = {name: value for name, value in self._written.items() if name not in _Unpacked._fields}
+        state = "".join(f", {name}={value}" for name, value in further.items() if value)
         preset = next((name for name, options in PRESETS.items() if options == self.rules), None)
         rules = "" if preset == "classic" else f", rules={preset or self.rules!r}"
-        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes}{rules}{tries})"
+        return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes}{rules}{state})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Position) and self._board.parts() == other._board.parts()
 
     def __hash__(self) -> int:
-        return hash(str(self._board.parts()))
+        return hash(self._board.parts())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Position, (self.pieces, self.turn, self.sixes, self.rules, self.tries)
+        return _read_position, self._board.parts()
+
+
+def _read_position(written: str, rules: str) -> Position:
+    return Position._of(_native.Board(written, rules))
+
+
+def marks(values: object, name: str, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    """Booleans, or zeros and ones, with a column for each seat. One row stands for all positions."""
+    array = np.asarray(values)
+    if array.shape not in (shape, shape[-1:]) or not np.isin(array, (0, 1)).all():
+        raise ValueError(f"{name} is a boolean for each seat, in the shape {shape}")
+    return np.broadcast_to(array, shape).astype(np.int64)
 
 
 def step_at(square: int, start_square: int, *, reversed: bool = False, rules: Rules = "classic") -> int:

@@ -30,6 +30,8 @@ class Samples:
     source: str = ""
     """A note on how they were made."""
     tries: NDArray[np.int32] | int | None = field(default=None, repr=False)
+    state: dict[str, NDArray[np.int32]] = field(default_factory=dict, repr=False)
+    """The rest of the positions' state, as in `Positions.state`."""
 
     def __post_init__(self) -> None:
         if self.rules is None:
@@ -40,14 +42,14 @@ class Samples:
     def positions(self) -> Positions:
         """The positions whole. Their `take` gives a batch."""
         tries = None if self.tries is None else np.broadcast_to(self.tries, len(self))
-        return Positions(self.pieces, self.turn, self.sixes, tries, self.rules)
+        return Positions(self.pieces, self.turn, self.sixes, tries, self.rules, **self.state)
 
     def __len__(self) -> int:
         return len(self.targets)
 
     def save(self, path: Path) -> None:
         """Writes the file that `train(data=path)` and `ludo train --data` learn from."""
-        batch, kind = read_positions(self.pieces, self.turn, self.sixes, self.tries, self.rules)
+        batch, kind = read_positions(self.pieces, self.turn, self.sixes, {"tries": self.tries, **self.state}, self.rules)
         shape = batch[0].shape[:2]
         targets = np.require(self.targets, np.float32, ["C", "A"])
         if targets.shape != shape:
@@ -62,8 +64,9 @@ class Samples:
 
 
 def _samples(arrays: Any, targets: NDArray[np.float32], rules: str, games: int, source: str) -> Samples:
-    pieces, turn, sixes, tries = arrays
-    return Samples(pieces, turn, sixes, targets, games, json.loads(rules), source, tries)
+    positions = Positions._of(arrays, json.loads(rules))
+    state = dict(positions.state)
+    return Samples(*positions, targets, games, positions.rules, source, state.pop("tries"), state)
 
 
 def self_play(

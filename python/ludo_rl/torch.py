@@ -90,12 +90,14 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
         turn: ArrayLike | None = None,
         sixes: ArrayLike | None = None,
         tries: ArrayLike | None = None,
+        **state: ArrayLike | None,
     ) -> Tensor:
         """The logits of games in progress, given as `Positions` or as their arrays: `[positions, players]`, by seat.
 
         Partners have the same logit, so in a team game a seat's win chance is twice its softmax.
         """
-        batch, kind = read_positions(_on_host(pieces), _on_host(turn), _on_host(sixes), _on_host(tries), self.rules)
+        on_host = {name: _on_host(values) for name, values in ({"tries": tries} | state).items()}
+        batch, kind = read_positions(_on_host(pieces), _on_host(turn), _on_host(sixes), on_host, self.rules)
         first, *hidden, output = self.children()
         designs = self.description["layers"]
 

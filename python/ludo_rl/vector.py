@@ -133,7 +133,7 @@ class VectorEnv(SeedsLikeGymnasium, gymnasium.vector.VectorEnv[Any, ArrayLike, N
 
     def tries(self) -> NDArray[np.int32]:
         """Each mover's tries so far, under `three_tries`."""
-        return self._games.native.positions()[0][3]
+        return self.positions().state["tries"]
 
     def rolls(self) -> NDArray[np.int32]:
         """The roll on each board; 0 where the game is over."""

@@ -30,5 +30,5 @@ pub fn review(agent: Agent, line: &str, depth: Option<usize>, job: Job) -> PyRes
 /// The step of a piece on `square` of another program's ring.
 #[pyfunction]
 pub fn step_at(square: i32, start_square: i32, are_reversed: bool, rules: &str) -> PyResult<i8> {
-    from_json::<Rules>(rules)?.board().squares().step_at(square, start_square, are_reversed).map_err(invalid)
+    from_json::<Rules>(rules)?.squares().step_at(square, start_square, are_reversed).map_err(invalid)
 }

@@ -193,7 +193,11 @@ impl Agent {
 
     #[staticmethod]
     fn policy(label: Label, function: Py<PyAny>, observation: &str) -> PyResult<Self> {
-        Ok(Self(Form::Policy { label, function: function.into(), observation: Observation::named(observation)? }))
+        Ok(Self(Form::Policy {
+            label,
+            function: function.into(),
+            observation: observation.parse::<Observation>().map_err(invalid)?,
+        }))
     }
 
     #[staticmethod]

@@ -67,7 +67,7 @@ impl Agent for Policy {
     }
 }
 
-/// `function(rules, pieces, turn, sixes, tries)` gives each seat's value.
+/// `function(rules, arrays)` gives each seat's value.
 #[derive(Clone)]
 pub struct ValueFunction {
     pub callback: Callback,
@@ -80,10 +80,8 @@ impl Evaluator for ValueFunction {
         let (positions, function) = (positions.to_vec(), self.callback.function.clone());
         let are_teams_chances = self.win_chances && positions.first().is_some_and(|position| position.rules().teams());
         let ask = move |py: Python| {
-            let (pieces, turn, sixes, tries) = convert::arrays(py, &positions);
-            let rules = json!(positions[0].rules()).to_string();
-            let answer: PyReadonlyArray2<f32> =
-                function.bind(py).call1((rules, pieces, turn, sixes, tries))?.extract()?;
+            let arguments = (json!(positions[0].rules()).to_string(), convert::arrays(py, &positions));
+            let answer: PyReadonlyArray2<f32> = function.bind(py).call1(arguments)?.extract()?;
             let is_teams_chance =
                 |row: ArrayView1<f32>| (row[0] + row[1] - 1.0).abs() < 0.01 && (row[0] - row[2]).abs() < 0.01;
             if are_teams_chances && !answer.as_array().outer_iter().all(is_teams_chance) {

@@ -4,14 +4,15 @@ use crate::errors::{invalid, raise};
 use crate::observations::Observation;
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
-use ludo_env::{Players, Position, Roll, RuleOption, Rules, Seed};
+use ludo_env::{Players, Position, Roll, RuleOption, Rules, Seed, StateField};
 use ludo_eval::episodes::View;
 use ludo_eval::{Refusal, files};
-use numpy::ndarray::{Array1, Array2, Array3};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray3};
+use numpy::ndarray::{Array1, Array2, Array3, Axis};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
     // Through a value, so that the message names no column of a text that the user never saw.
@@ -28,12 +29,19 @@ pub fn resolve_rules(rules: &str) -> PyResult<String> {
     Ok(json!(rules).to_string())
 }
 
-/// The list of rule options, and each preset's.
+/// The list of rule options, each preset's, and the fields of a position's state.
 #[pyfunction]
 pub fn rule_choices() -> String {
     let presets =
         serde_json::Map::from_iter(Rules::PRESETS.iter().map(|(name, rules)| (name.to_string(), json!(rules))));
-    json!({"options": RuleOption::ALL, "presets": presets}).to_string()
+    json!({"options": RuleOption::ALL, "presets": presets, "state": StateField::ALL}).to_string()
+}
+
+/// The names of the fields that a position under `rules` is written with, and the lowest step.
+#[pyfunction]
+pub fn position_form(rules: &str) -> PyResult<(Vec<&'static str>, i8)> {
+    let rules = from_json(rules)?;
+    Ok((StateField::listed(rules).map(|field| field.name).collect(), rules.squares().first_step))
 }
 
 /// The rules as JSON, and the player count.
@@ -62,42 +70,47 @@ pub fn roll_in(position: &Position, pips: i64) -> PyResult<Roll> {
     if pips == 0 && position.is_over() { Ok(Roll::SIX) } else { roll(pips) }
 }
 
-/// `pieces`, `turn`, `sixes` and, unless they were left out, `tries`. The Python side has checked that they are equally long.
+/// `pieces`, `turn`, and each field of the state that was given, as `[positions, values]`. The Python side has checked the
+/// shapes.
 #[derive(FromPyObject)]
 pub struct Batch<'py>(
     PyReadonlyArray3<'py, i64>,
     PyReadonlyArray1<'py, i64>,
-    PyReadonlyArray1<'py, i64>,
-    Option<PyReadonlyArray1<'py, i64>>,
+    HashMap<String, PyReadonlyArray2<'py, i64>>,
 );
-
-const TRIES_UNKNOWN: &str = "the mover has no piece out, and its steps do not say how many of its three tries it has had; \
-                             pass the batch whole, as in f(envs.positions()) without a star, or give tries";
 
 impl Batch<'_> {
     pub fn read(&self, rules: Rules) -> PyResult<Vec<Position>> {
-        let (pieces, turns, sixes) = (self.0.as_array(), self.1.as_array(), self.2.as_array());
-        let (pieces, mut positions) = (pieces.as_standard_layout(), Vec::with_capacity(turns.len()));
-        let all_tries = self.3.as_ref().map(PyReadonlyArray1::as_array);
-        for (index, ((sides, &turn), &sixes)) in pieces.outer_iter().zip(turns).zip(sixes).enumerate() {
+        let Self(pieces, turns, state) = self;
+        let pieces = pieces.as_array();
+        let pieces = pieces.as_standard_layout();
+        let mut columns = [None; StateField::CELLS];
+        for field in StateField::ALL {
+            columns[field.cell] = state.get(field.name).map(PyReadonlyArray2::as_array);
+        }
+        let left_out = Vec::from_iter(StateField::listed(rules).filter(|field| columns[field.cell].is_none()));
+        let mut positions = Vec::with_capacity(pieces.len_of(Axis(0)));
+        for (index, (sides, &turn)) in pieces.outer_iter().zip(turns.as_array()).enumerate() {
             let refuse = |cause: &dyn std::fmt::Display| invalid(format!("position {index}: {cause}"));
             let sides: Vec<&[i64]> = sides.into_outer_iter().map(|side| side.to_slice().unwrap_or(&[])).collect();
-            let position = Position::from_steps(rules, &sides, turn, sixes).map_err(|cause| refuse(&cause))?;
-            positions.push(match &all_tries {
-                Some(all_tries) => position.with_tries(all_tries[index]).map_err(|cause| refuse(&cause))?,
-                None if position.with_tries(1).is_ok() => return Err(refuse(&TRIES_UNKNOWN)),
-                None => position,
-            });
+            let value = |field: &StateField, seat| Some(columns[field.cell]?[[index, seat]]);
+            let position = Position::from_parts(rules, &sides, turn, value).map_err(|cause| refuse(&cause))?;
+            let is_a_guess = |field: &&&StateField| !field.is_per_seat && position.with_state(field, 0, 1).is_ok();
+            if let Some(StateField { name, .. }) = left_out.iter().find(is_a_guess) {
+                let fix = "pass the batch whole, as in f(envs.positions()) without a star";
+                return Err(refuse(&format!("its steps do not show the mover's {name}; {fix}, or give {name}")));
+            }
+            positions.push(position);
         }
         Ok(positions)
     }
 }
 
-type Numbers<'py> = Bound<'py, PyArray1<i32>>;
-/// `pieces`, `turn`, `sixes` and `tries`.
-pub type Arrays<'py> = (Bound<'py, PyArray3<i32>>, Numbers<'py>, Numbers<'py>, Numbers<'py>);
+/// `pieces`, `turn`, and each field of the state as `[positions, values]`.
+pub type Arrays<'py> =
+    (Bound<'py, PyArray3<i32>>, Bound<'py, PyArray1<i32>>, HashMap<&'static str, Bound<'py, PyArray2<i32>>>);
 
-/// One or more positions of one kind of game, as the ONNX graph takes them.
+/// One or more positions of one kind of game.
 pub fn arrays<'py>(py: Python<'py>, positions: &[Position]) -> Arrays<'py> {
     arrays_of(py, positions, (positions[0].rules(), positions[0].players()))
 }
@@ -106,13 +119,15 @@ pub fn arrays<'py>(py: Python<'py>, positions: &[Position]) -> Arrays<'py> {
 pub fn arrays_of<'py>(py: Python<'py>, positions: &[Position], (rules, players): (Rules, Players)) -> Arrays<'py> {
     let shape = (positions.len(), players.count(), rules.pieces());
     let pieces = Array3::from_shape_fn(shape, |(index, seat, piece)| positions[index].steps()[seat][piece].into());
-    let each = |number: fn(&Position) -> i32| Array1::from_iter(positions.iter().map(number)).into_pyarray(py);
-    (
-        pieces.into_pyarray(py),
-        each(|position| position.turn() as i32),
-        each(|position| position.sixes().into()),
-        each(|position| position.tries().into()),
-    )
+    let turns = Array1::from_iter(positions.iter().map(|position| position.turn() as i32));
+    let column = |field: &StateField| {
+        let shape = (positions.len(), field.width(players.count()));
+        (
+            field.name,
+            Array2::from_shape_fn(shape, |(index, seat)| field.of(&positions[index], seat).into()).into_pyarray(py),
+        )
+    };
+    (pieces.into_pyarray(py), turns.into_pyarray(py), StateField::ALL.iter().map(column).collect())
 }
 
 /// A row of zeros for each game. It may well be the array that no longer fits, which must not abort Python.

@@ -102,7 +102,7 @@ impl Games {
         job: Job,
     ) -> PyResult<Self> {
         let kind = kind.read()?;
-        let observation = Observation::named(observation)?;
+        let observation = observation.parse::<Observation>().map_err(invalid)?;
         let interrupts = Arc::new(Interrupts::default());
         // A callback must run on Python's own thread.
         let has_callback = opponents.iter().flatten().any(|(agent, _)| agent.is_callback());

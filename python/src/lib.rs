@@ -32,7 +32,7 @@ mod _native {
         advice::{explain, review, step_at},
         agents::{Agent, choose, decide_game},
         commands::{command, grade, read_metrics, reproduce, resolve_settings, train},
-        convert::{move_features, network_inputs, resolve_rules, rule_choices, successors},
+        convert::{move_features, network_inputs, position_form, resolve_rules, rule_choices, successors},
         designs::{Design, describe, weights_of},
         files::{FolderLock, read_text, read_toml, write_atomically, write_summary},
         games::Games,

@@ -1,7 +1,7 @@
 //! What a learner is given of its games, as NumPy arrays.
 
 use crate::convert::zeros;
-use crate::errors::{invalid, raise};
+use crate::errors::raise;
 use ludo_agents::moves::{self, FEATURE_NAMES};
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
@@ -12,24 +12,15 @@ use numpy::IntoPyArray;
 use numpy::ndarray::{Array2, Array3};
 use pyo3::prelude::*;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Observation {
-    Position,
-    Network,
-    Moves,
+ludo_env::named_enum! {
+    pub enum Observation: "observation" {
+        Position = "position",
+        Network = "network",
+        Moves = "moves",
+    }
 }
 
 impl Observation {
-    const NAMES: [(&str, Self); 3] = [("position", Self::Position), ("network", Self::Network), ("moves", Self::Moves)];
-
-    pub fn named(name: &str) -> PyResult<Self> {
-        ludo_env::names::lookup("observation", name, &Self::NAMES).map_err(invalid)
-    }
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-
     /// That of one game's.
     pub fn shape(self, (rules, players): (Rules, Players)) -> Vec<usize> {
         match self {

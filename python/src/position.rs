@@ -2,7 +2,7 @@
 
 use crate::convert::{self, from_json};
 use crate::errors::invalid;
-use ludo_env::{Position, Rules, Setup, render};
+use ludo_env::{Position, Setup, render};
 use numpy::{IntoPyArray, PyArray3};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -14,15 +14,13 @@ pub struct Board(pub Position);
 #[pymethods]
 impl Board {
     #[new]
-    fn new(pieces: Vec<Vec<i64>>, turn: i64, sixes: i64, rules: &str, tries: i64) -> PyResult<Self> {
-        let position = Position::from_steps(from_json::<Rules>(rules)?, &pieces, turn, sixes);
-        position.and_then(|position| position.with_tries(tries)).map(Self).map_err(invalid)
+    fn new(position: &str, rules: &str) -> PyResult<Self> {
+        from_json::<Setup>(position)?.validate(from_json(rules)?).map(Self).map_err(invalid)
     }
 
-    /// The arguments that make it again.
-    fn parts(&self) -> (Vec<Vec<i64>>, i64, i64, String, u8) {
-        let Setup { pieces, turn, sixes, .. } = (&self.0).into();
-        (pieces, turn, sixes, json!(self.0.rules()).to_string(), self.0.tries())
+    /// The position and its rules as JSON, which make it again.
+    fn parts(&self) -> (String, String) {
+        (json!(self.0).to_string(), json!(self.0.rules()).to_string())
     }
 
     fn moving_side(&self) -> usize {

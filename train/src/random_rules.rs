@@ -6,11 +6,11 @@ use ludo_env::{Players, RuleOption, Rules, Seed};
 pub(crate) const USUAL_DRAWN_SHARE: f64 = 0.3;
 
 /// Rules on the board of `own`. In `drawn_share` of the games every option is drawn. Of seven other games, four are a
-/// preset's and three a preset's with a quarter of its options drawn afresh.
-pub(crate) fn draw(own: Rules, players: Players, drawn_share: f64, seed: Seed) -> Rules {
+/// preset's and three a preset's with a quarter of its options drawn afresh. Only the first `options` are drawn.
+pub(crate) fn draw(own: Rules, players: Players, drawn_share: f64, options: usize, seed: Seed) -> Rules {
     let number = |label: u64, below: usize| seed.derive(label).get() as usize % below;
-    let presets = Rules::PRESETS.iter().map(|&(_, preset)| preset).filter(|preset| preset.board() == own.board());
-    let mut presets = Vec::from_iter(presets);
+    let is_in_play = |preset: &Rules| preset.board() == own.board() && *preset == preset.with_first_options(options);
+    let mut presets = Vec::from_iter(Rules::PRESETS.iter().map(|&(_, preset)| preset).filter(is_in_play));
     // House rules are given because they matter most, so they count as much as all the presets.
     let own_share = if presets.contains(&own) { 1 } else { presets.len() };
     presets.extend(std::iter::repeat_n(own, own_share));
@@ -18,7 +18,7 @@ pub(crate) fn draw(own: Rules, players: Players, drawn_share: f64, seed: Seed) -
     // Between 0 and 1. The tenth is drawn on its own, which the shipped networks' runs depend on.
     let lot = (number(1, 10) as f64 + (number(u64::MAX, 1000) as f64 + 0.5) / 1000.0) / 10.0;
     let near_share = 1.0 - drawn_share;
-    if lot < near_share * 4.0 / 7.0 {
+    let drawn = if lot < near_share * 4.0 / 7.0 {
         preset
     } else if lot < near_share {
         let options = (3..).zip(RuleOption::ALL).filter(|(_, option)| **option != RuleOption::BOARD);
@@ -26,7 +26,8 @@ pub(crate) fn draw(own: Rules, players: Players, drawn_share: f64, seed: Seed) -
         afresh.fold(preset, |rules, (label, option)| rules.with_drawn(option, players, seed.derive(label).derive(0)))
     } else {
         Rules::drawn(own.board(), players, seed.derive(2))
-    }
+    };
+    drawn.with_first_options(options)
 }
 
 #[cfg(test)]
@@ -36,7 +37,7 @@ mod tests {
     #[test]
     fn the_drawn_share_comes_out_of_the_presets() {
         for (drawn_share, expected) in [(0.0, 580), (USUAL_DRAWN_SHARE, 405), (0.85, 87), (1.0, 0)] {
-            let games = (0..1000u32).map(|seed| draw(Rules::MOBILE, Players::FOUR, drawn_share, seed.into()));
+            let games = (0..1000u32).map(|seed| draw(Rules::MOBILE, Players::FOUR, drawn_share, 17, seed.into()));
             let presets = games.filter(|rules| rules.preset_name().is_some()).count();
             assert!(presets.abs_diff(expected) < 70, "{presets} at {drawn_share}");
         }

@@ -5,7 +5,7 @@ use ludo_agents::network::FileError;
 use ludo_agents::tensor_file::TensorFile;
 use ludo_agents::{Chance, Values};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS};
-use ludo_env::{Players, Position, RuleOption, Rules, Seed, SetupError};
+use ludo_env::{Players, Position, RuleOption, Rules, Seed, SetupError, StateField};
 
 /// A position, and the win chances by seat that the network should give it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,8 +68,10 @@ impl Games {
         if self.random_rules { MAX_PIECES } else { self.rules.pieces() }
     }
 
-    fn has_tries(self) -> bool {
-        self.random_rules || self.rules.three_tries()
+    /// Each field of the state that they need, with the shape of its values for one position.
+    fn state(self) -> impl Iterator<Item = (&'static StateField, Vec<usize>)> {
+        let fields = StateField::ALL.iter().filter(move |field| self.random_rules || field.is_listed(self.rules));
+        fields.map(move |field| (field, Vec::from_iter(field.is_per_seat.then_some(self.players.count()))))
     }
 
     fn options(self) -> &'static [RuleOption] {
@@ -78,14 +80,13 @@ impl Games {
 
     /// The bytes that a file takes for each sample.
     pub(crate) fn stored_size(self) -> usize {
-        self.players.count() * (self.pieces() + size_of::<f32>())
-            + 2
-            + usize::from(self.has_tries())
-            + self.options().len()
+        let seats = self.players.count();
+        let state: usize = self.state().map(|(field, _)| field.width(seats)).sum();
+        seats * (self.pieces() + size_of::<f32>()) + 1 + state + self.options().len()
     }
 }
 
-/// Puts `positions` into `file` as `pieces`, `turn` and `sixes`, and where `games` need them `tries` and `options`.
+/// Puts `positions` into `file` as `pieces`, `turn` and the fields of the state, and where the rules vary `options`.
 /// Each name follows `prefix`.
 pub(crate) fn store_positions<'a>(
     positions: impl ExactSizeIterator<Item = &'a Position> + Clone,
@@ -103,9 +104,11 @@ pub(crate) fn store_positions<'a>(
         position.steps()[..games.players.count()].iter().for_each(|side| bytes.extend(&side[..games.pieces()]));
     });
     put("turn", &[], &|position, bytes| bytes.push(position.turn() as i8));
-    put("sixes", &[], &|position, bytes| bytes.push(position.sixes() as i8));
-    if games.has_tries() {
-        put("tries", &[], &|position, bytes| bytes.push(position.tries() as i8));
+    for (field, shape) in games.state() {
+        let seats = 0..field.width(games.players.count());
+        put(field.name, &shape, &|position, bytes| {
+            bytes.extend(seats.clone().map(|seat| field.of(position, seat) as i8))
+        });
     }
     if games.random_rules {
         put("options", &[games.options().len()], &|position, bytes| {
@@ -134,11 +137,16 @@ pub(crate) fn load_positions(
     let count = shape_of("turn").first().copied().unwrap_or(0);
     // Options that were added after the file was written keep the settings of its rules.
     let option_count = shape_of("options").get(1).map_or(0, |&stored| stored.min(games.options().len()));
+    // Likewise the fields that only those options keep.
+    let is_stored = |field: &StateField| !games.random_rules || !shape_of(field.name).is_empty();
+    let fields = Vec::from_iter(games.state().filter(|(field, _)| is_stored(field)));
     let mut take = |name: &str, each: &[usize]| file.take_bytes(&format!("{prefix}{name}"), &[&[count], each].concat());
     let turns = take("turn", &[])?;
-    let sixes = take("sixes", &[])?;
     let pieces = take("pieces", &[games.players.count(), games.pieces()])?;
-    let tries = if games.has_tries() { take("tries", &[])? } else { Vec::new() };
+    let mut state = Vec::new();
+    for (field, shape) in fields {
+        state.push((field.cell, take(field.name, &shape)?));
+    }
     let options = if games.random_rules { take("options", &[option_count])? } else { Vec::new() };
     let read = move |index: usize| {
         let mut rules = games.rules;
@@ -151,8 +159,11 @@ pub(crate) fn load_positions(
             side.iter_mut().zip(stored).for_each(|(step, &stored)| *step = stored.into());
         }
         let sides = steps.each_ref().map(|side| &side[..rules.pieces()]);
-        Position::from_steps(rules, &sides[..games.players.count()], turns[index].into(), sixes[index].into())?
-            .with_tries(tries.get(index).map_or(0, |&tries| tries.into()))
+        let value = |field: &StateField, seat: usize| {
+            let (_, values) = state.iter().find(|(cell, _)| *cell == field.cell)?;
+            Some(values[index * field.width(games.players.count()) + seat].into())
+        };
+        Position::from_parts(rules, &sides[..games.players.count()], turns[index].into(), value)
     };
     Ok((0..count).map(move |index| match read(index) {
         Ok(position) if position.is_over() => Err(wrong(index, "its game is over, so there is nothing to judge")),

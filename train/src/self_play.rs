@@ -3,7 +3,7 @@
 use crate::samples::Sample;
 use crate::trainer::stream;
 use crate::{Settings, opponents, random_rules};
-use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
+use ludo_agents::{Agent, AgentError, AgentSpec, Breadth, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
 use ludo_env::{Die, IllegalMove, Players, Position, Roll, Rules, Seed};
 use ludo_eval::{Error, Monitor, Result};
 use rayon::prelude::*;
@@ -61,6 +61,8 @@ pub(crate) struct SelfPlay {
     rules: Rules,
     random_rules: bool,
     drawn_share: f64,
+    /// The rule options that the network being trained can tell apart.
+    known_options: usize,
     players: Players,
     seed: Seed,
     lambda: f32,
@@ -116,6 +118,7 @@ impl SelfPlay {
             rules: settings.rules,
             random_rules: settings.random_rules,
             drawn_share: settings.drawn_share.unwrap_or(random_rules::USUAL_DRAWN_SHARE),
+            known_options: settings.description().map_or(0, |description| description.known_options()),
             players: settings.players,
             seed: settings.seed.derive(stream::DICE),
             lambda: settings.lambda as f32,
@@ -140,7 +143,7 @@ impl SelfPlay {
         games: Range<u64>,
         monitor: &dyn Monitor,
     ) -> Result<Round> {
-        self.play(evaluator, games.map(|number| self.start(number)).collect(), u64::MAX, monitor)
+        self.play(evaluator, games.map(|number| self.start(evaluator, number)).collect(), u64::MAX, monitor)
     }
 
     /// Plays a stretch of each `unfinished` game, and of new ones that follow them and the `ended` others.
@@ -155,22 +158,24 @@ impl SelfPlay {
         monitor: &dyn Monitor,
     ) -> Result<Round> {
         let wanted = self.round_games.min(FIRST_GAMES + ended / GAMES_ENDED_FOR_ONE_MORE);
-        let new_games = (ended + unfinished.len() as u64..ended + wanted).map(|number| self.start(number));
+        let new_games = (ended + unfinished.len() as u64..ended + wanted).map(|number| self.start(evaluator, number));
         self.play(evaluator, unfinished.iter().copied().chain(new_games).collect(), self.round_rolls, monitor)
     }
 
-    fn start(&self, number: u64) -> GameInProgress {
+    fn start(&self, evaluator: &dyn Evaluator, number: u64) -> GameInProgress {
         let seed = self.seed.derive(number);
         let rules = if self.random_rules {
-            random_rules::draw(self.rules, self.players, self.drawn_share, seed.derive(stream::RULES))
+            let opponents = self.opponents.iter().flat_map(Pool::members).map(AgentSpec::scope);
+            // A game has only options that each of its evaluators knows.
+            let options = opponents.chain([evaluator.scope()]).flatten().fold(self.known_options, |known, scope| {
+                if let Breadth::WholeBoard { options } = scope.breadth { known.min(options) } else { known }
+            });
+            random_rules::draw(self.rules, self.players, self.drawn_share, options, seed.derive(stream::RULES))
         } else {
             self.rules
         };
-        GameInProgress {
-            number,
-            rolls: 0,
-            position: Position::start(rules, self.players, Die::starter(seed, self.players)),
-        }
+        let position = Position::start(rules, self.players, Die::starter(seed, self.players));
+        GameInProgress { number, rolls: 0, position }
     }
 
     /// The order of the result is fixed, whatever the threads.

@@ -1,5 +1,5 @@
 import { unseededLine } from "./records.js";
-import { type Runtime, refuseOtherKeys, whole } from "./runtime.js";
+import { RULES_BYTES, type Runtime, refuseOtherKeys, whole } from "./runtime.js";
 import {
   type Explanation,
   type GameRecord,
@@ -33,10 +33,10 @@ export class Agent {
     this.#runtime = runtime;
     this.#handle = runtime.integer();
     runtime.check(runtime.exports.ludo_agent_info(this.#handle, runtime.out));
-    this.players = runtime.bytes[runtime.out + 16] || null;
-    this.version = runtime.text(runtime.out + 17);
+    this.players = runtime.bytes[runtime.out + RULES_BYTES] || null;
+    this.version = runtime.text(runtime.out + RULES_BYTES + 1);
     // Reading and writing one place in a single call would alias in Rust.
-    runtime.bytes.copyWithin(runtime.out + 64, runtime.out, runtime.out + 16);
+    runtime.bytes.copyWithin(runtime.out + 64, runtime.out, runtime.out + RULES_BYTES);
     this.rules = runtime.json(runtime.exports.ludo_rules_json(runtime.out + 64, runtime.out));
     this.#rulesText = JSON.stringify(this.rules);
   }

@@ -5,16 +5,23 @@ import { type Choosing, type ErrorCode, LudoError, type Moves, type Position, ty
 
 type Export = (...numbers: (number | bigint)[]) => number;
 
-const RULES_BYTES = 16;
-const POSITION_BYTES = 20;
+export const RULES_BYTES = 32;
+const POSITION_BYTES = 24;
 const MOVE_BYTES = POSITION_BYTES + 5;
 const SEARCH_BYTES = 24;
 /** By the C library's status. */
 const CODES: Record<number, ErrorCode> = { 1: "bad_argument", 2: "bad_file", 5: "other_rules" };
-const POSITION_KEYS = ["pieces", "turn", "sixes", "tries"];
-/** What each try adds to the byte of the sixes. */
-const TRY = 16;
+/** The places in a position of its packed state's bytes, lowest first. */
+const STATE_BYTES = [18, 20, 21, 22, 23];
 const MAX_INPUT_BYTES = 64 << 20;
+
+/** Something that a position remembers: a count of the mover's in four bits, or a mark with a bit for each seat. */
+interface StateField {
+  name: string;
+  most: number;
+  is_per_seat: boolean;
+  shift: number;
+}
 
 /** The rules, as JSON text, that each position from this package was made under. */
 const madeUnder = new WeakMap<Position, string>();
@@ -47,6 +54,23 @@ export function toJson(value: unknown): string {
   }
 }
 
+function has(position: Position | undefined, { name }: StateField): boolean {
+  return Reflect.get(Object(position), name) !== undefined;
+}
+
+/** A position's count, or its mark for each seat. Where the rules do not list the field, it can only be 0. */
+function valuesOf(position: Position, field: StateField, isListed: boolean): number[] {
+  const { name, most, is_per_seat } = field;
+  const given: unknown = Reflect.get(position, name);
+  if (!is_per_seat) return [whole(given ?? 0, name, 0, isListed ? most : 0)];
+  if (given === undefined && !isListed) return [];
+  const isWhole = Array.isArray(given) && given.length === position.pieces.length;
+  if (!isWhole || !given.every((mark) => mark === false || (mark === true && isListed))) {
+    throw new LudoError(isListed ? `these rules need ${name}: a boolean for each seat` : `these rules have no ${name}`);
+  }
+  return given.map(Number);
+}
+
 export class Runtime {
   readonly exports: Record<string, Export>;
   /** Where a call writes its result. */
@@ -56,6 +80,9 @@ export class Runtime {
   private readonly positionAt: number;
   private readonly searchAt: number;
   private rulesText = "";
+  /** Those of the rules last sent, and those that any rules have. */
+  private fields: StateField[] = [];
+  readonly allFields: StateField[];
   private bytesView = new Int8Array();
 
   constructor(exports: Record<string, unknown>) {
@@ -66,6 +93,7 @@ export class Runtime {
     this.positionAt = this.exports.ludo_scratch(POSITION_BYTES);
     this.searchAt = this.exports.ludo_scratch(SEARCH_BYTES);
     this.exports.ludo_use_clock();
+    this.allFields = this.json(this.exports.ludo_state_fields(this.out));
   }
 
   /** Growing the memory empties old views of it. */
@@ -118,8 +146,11 @@ export class Runtime {
       throw new LudoError("rules are a preset's name or an object of options");
     }
     const text = typeof rules === "string" ? rules : toJson(rules);
-    if (text !== this.rulesText || text === "")
+    if (text !== this.rulesText || text === "") {
       this.check(this.exports.ludo_rules_parse(this.send(text), this.rulesAt));
+      const listed = this.exports.ludo_listed_fields(this.rulesAt);
+      this.fields = this.allFields.filter((_, index) => (listed >> index) & 1);
+    }
     this.rulesText = text;
     return this.rulesAt;
   }
@@ -129,8 +160,9 @@ export class Runtime {
     const own = madeUnder.get(position);
     if (own === undefined || given === undefined) {
       const at = this.rules(given === undefined ? (own ?? usual) : given);
-      if (given !== undefined || position?.tries === undefined || this.hasTries) return at;
-      throw new LudoError("a position with tries is of other rules than these; give its rules");
+      const foreign = this.allFields.find((field) => !this.fields.includes(field) && has(position, field));
+      if (given !== undefined || !foreign) return at;
+      throw new LudoError(`a position with ${foreign.name} is of other rules than these; give its rules`);
     }
     const optionsOf = (rules: Rules | string): string => {
       const at = this.rules(rules);
@@ -143,19 +175,25 @@ export class Runtime {
   /** Copies a position in, under the rules last sent. */
   position(position: Position): number {
     if (!Array.isArray(position?.pieces)) throw new LudoError("a position is { pieces: [[...], [...]], turn, sixes }");
-    refuseOtherKeys(position, POSITION_KEYS, "a position");
+    refuseOtherKeys(position, ["pieces", "turn", ...this.allFields.map(({ name }) => name)], "a position");
     const { bytes, positionAt: at } = this;
     const count = bytes[this.rulesAt];
     bytes[at + 16] = whole(position.pieces.length, "the number of seats", 2, 4);
     bytes[at + 17] = whole(position.turn, "turn", 0, 3);
-    bytes[at + 18] = whole(position.sixes ?? 0, "sixes", 0, 2);
-    bytes[at + 18] += TRY * whole(position.tries ?? 0, "tries", 0, this.hasTries ? 2 : 0);
+    for (const place of STATE_BYTES) bytes[at + place] = 0;
+    for (const field of this.allFields) {
+      const isListed = this.fields.includes(field);
+      for (const [seat, value] of valuesOf(position, field, isListed).entries()) {
+        const bit = field.shift + seat;
+        bytes[at + STATE_BYTES[bit >> 3]] |= value << (bit & 7);
+      }
+    }
     for (let seat = 0; seat < position.pieces.length; seat++) {
       const side = position.pieces[seat];
       if (!Array.isArray(side) || side.length !== count) {
         throw new LudoError(`seat ${seat} needs a list of ${count} steps under these rules`);
       }
-      for (let piece = 0; piece < count; piece++) bytes[at + 4 * seat + piece] = whole(side[piece], "a step", -1, 56);
+      for (let piece = 0; piece < count; piece++) bytes[at + 4 * seat + piece] = whole(side[piece], "a step", -5, 56);
     }
     return at;
   }
@@ -174,15 +212,13 @@ export class Runtime {
     const side = (seat: number): number[] =>
       Array.from(bytes.subarray(at + 4 * seat, at + 4 * seat + bytes[this.rulesAt]));
     const pieces = [0, 1, 2, 3].slice(0, bytes[at + 16]).map(side);
-    const position: Position = { pieces, turn: bytes[at + 17], sixes: bytes[at + 18] % TRY };
-    if (this.hasTries) position.tries = Math.floor(bytes[at + 18] / TRY);
+    const position: Position & Record<string, unknown> = { pieces, turn: bytes[at + 17] };
+    const bitsFrom = (bit: number): number => bytes[at + STATE_BYTES[bit >> 3]] >> (bit & 7);
+    for (const { name, is_per_seat, shift } of this.fields) {
+      position[name] = is_per_seat ? pieces.map((_, seat) => (bitsFrom(shift + seat) & 1) === 1) : bitsFrom(shift) & 15;
+    }
     madeUnder.set(position, this.rulesText);
     return position;
-  }
-
-  /** Whether the rules last sent have `three_tries`. */
-  private get hasTries(): boolean {
-    return (this.bytes[this.rulesAt + 12] & 2) !== 0;
   }
 
   readMoves(): Moves {

@@ -1,25 +1,19 @@
+// The build declares the other options, presets and parts of a position, from the engine's own tables.
+
 /** The rule options. The optional ones are left out where they are as in classic. */
 export interface RuleOptions {
   pieces: number;
-  safe_squares: "none" | "starts" | "stars";
-  blocks: "wall" | "passable" | "rebound" | "none" | "shared";
-  enter_on_one: boolean;
-  free_entry: boolean;
-  third_six_lost: boolean;
-  capture_bonus: boolean;
-  home_bonus: boolean;
   play_on: boolean;
-  board?: "ludo" | "danish" | "german";
-  pieces_out?: number;
-  pieces_to_win?: number;
-  bounce?: boolean;
-  three_tries?: boolean;
-  must_enter?: boolean;
   adjacent?: boolean;
   teams?: boolean;
 }
 
-export type Preset = "classic" | "stars" | "casual" | "mobile" | "sprint" | "danish" | "german";
+/** Its keys are the presets' names. */
+export interface Presets {
+  classic: true;
+}
+
+export type Preset = keyof Presets;
 
 /** What a menu of rules needs. An option that `RuleOptions` leave out has the first of its `values`. */
 export interface RuleChoices {
@@ -37,14 +31,12 @@ export type Rules = Preset | (Partial<RuleOptions> & { preset?: Preset });
 
 /**
  * The steps of each seat's pieces, and who rolls next. Steps are -1 yard, 0 to 50 track, 51 to 55 column and 56 home;
- * on the German board, 0 to 39 track and 40 to 43 goal.
+ * on the German board, 0 to 39 track and 40 to 43 goal. Steps below -1 lie behind the start.
  */
 export interface Position {
   pieces: number[][];
   turn: number;
   sixes?: number;
-  /** Only under `three_tries`. */
-  tries?: number;
 }
 
 export interface Move {
@@ -178,6 +170,8 @@ export interface Layout {
 
 /** A `Layout` with all that it takes to draw any board. */
 export interface BoardLayout extends Layout {
+  /** By corner, the cells of the steps -2, -3 and so on, under rules that let a piece stand behind its start. */
+  behindStarts: Cell[][];
   globeSteps: number[];
   /** The steps from which a move jumps on. */
   starSteps: number[];

@@ -3,8 +3,8 @@
 mod surroundings;
 
 use fearless_simd::dispatch;
-use ludo_env::board::{MAX_PIECES, YARD};
-use ludo_env::{Blocks, InstructionSet, Move, Position, Roll, Rules};
+use ludo_env::board::{self, MAX_PIECES, YARD};
+use ludo_env::{Blocks, InstructionSet, Move, Position, Roll, Survey};
 use surroundings::Surroundings;
 
 /// The name of each of a move's [`features`], in order. `docs/python.md` explains them.
@@ -64,47 +64,25 @@ fn write_each(position: &Position, roll: Roll, all: &mut [Features; MAX_PIECES])
     let side = position.moving_side();
     let steps = position.steps()[side];
     let moves = options.choices(roll).iter().filter_map(|piece| options.play(piece, roll).ok());
-    let rules = position.rules();
-    let around = Surroundings::new(position, side);
-    let before = Outlook::of(rules, position, side, &around);
+    let before = Surroundings::new(position, side);
     for played in moves {
-        let around_after = Surroundings::new(&played.position, side);
-        let after = Outlook::of(rules, &played.position, side, &around_after);
-        all[played.piece] = of_move(rules, position, &played, [(&around, &before), (&around_after, &after)]);
+        all[played.piece] = of_move(position, &played, &before);
     }
     for piece in options.movable(roll).iter().filter(|&piece| !options.distinct().contains(piece)) {
         all[piece] = all[steps.iter().position(|&step| step == steps[piece]).unwrap_or(piece)];
     }
 }
 
-/// What a side has to fear in one position.
-#[derive(Clone, Copy)]
-struct Outlook {
-    /// For each of its pieces.
-    hitting_faces: [u32; MAX_PIECES],
-    enemy_progress: f32,
-}
-
-impl Outlook {
-    #[inline(always)]
-    fn of(rules: Rules, position: &Position, side: usize, around: &Surroundings) -> Self {
-        let mut hitting_faces = [0; MAX_PIECES];
-        for (faces, step) in hitting_faces.iter_mut().zip(position.steps()[side]) {
-            *faces = around.hitting_faces(step);
-        }
-        Self { hitting_faces, enemy_progress: best_enemy_progress(rules, position, side) }
-    }
-}
-
 #[inline(always)]
-fn of_move(rules: Rules, position: &Position, played: &Move, views: [(&Surroundings, &Outlook); 2]) -> Features {
-    let [(around_before, before), (around_after, after)] = views;
-    let squares = rules.board().squares();
+fn of_move(position: &Position, played: &Move, before: &Surroundings) -> Features {
+    let after = Surroundings::new(&played.position, played.seat);
+    let rules = position.rules();
+    let squares = rules.squares();
     let Move { piece, from, to, seat, .. } = *played;
-    let progress = |step: i8| f32::from(step - YARD) / f32::from(squares.last_step - YARD);
+    let progress = |step: i8| f32::from(board::progress(step) - YARD) / f32::from(squares.last_step - YARD);
     let captured_progress = || played.captures().map(|(seat, piece)| progress(position.steps()[seat][piece])).sum();
-    let steps = played.position.steps()[seat];
-    let steps_at_risk: u32 = (0..MAX_PIECES).map(|own| (steps[own] - YARD) as u32 * after.hitting_faces[own]).sum();
+    let steps = played.position.steps()[seat].map(board::progress);
+    let steps_at_risk: u32 = (0..MAX_PIECES).map(|own| (steps[own] - YARD) as u32 * after.hitting_faces(own)).sum();
     [
         1.0,
         progress(from),
@@ -115,17 +93,17 @@ fn of_move(rules: Rules, position: &Position, played: &Move, views: [(&Surroundi
         f32::from(rules.is_safe_step(to) | squares.is_shelter(to)),
         f32::from(captures(played)),
         if captures(played) { f32::min(captured_progress(), 1.0) } else { 0.0 },
-        sixths(before.hitting_faces[piece]),
-        sixths(after.hitting_faces[piece]),
-        sixths(around_before.chasers(from)),
-        sixths(around_after.chasers(to)),
-        sixths(around_before.targets(from)),
-        sixths(around_after.targets(to)),
-        f32::from(allies_that_could_pair(rules, position, seat, to) == 1),
-        f32::from(allies_that_could_pair(rules, position, seat, from) == 2),
+        sixths(before.hitting_faces(piece)),
+        sixths(after.hitting_faces(piece)),
+        sixths(before.chasers(from)),
+        sixths(after.chasers(to)),
+        sixths(before.targets(from)),
+        sixths(after.targets(to)),
+        f32::from(makes_block(position, played)),
+        f32::from(breaks_block(position, played)),
         (sixths(steps_at_risk) / f32::from(squares.last_step - YARD)).min(1.0),
-        progress_under(rules, &played.position, seat),
-        after.enemy_progress,
+        side_progress(&played.position, seat),
+        best_enemy_progress(&played.position, seat),
     ]
 }
 
@@ -136,7 +114,8 @@ fn captures(played: &Move) -> bool {
 
 /// With how many of the six faces some enemy could capture `seat`'s piece at `step`, were it that enemy's turn.
 pub fn hitting_faces(position: &Position, seat: usize, step: i8) -> u32 {
-    Surroundings::new(position, seat).hitting_faces(step)
+    let piece = position.steps()[seat].iter().position(|&own| own == step);
+    piece.map_or(0, |piece| Survey::of(position).hitting_faces(seat, piece).count_ones())
 }
 
 /// Whether fewer faces hit the piece after the move than before, and not because it is back in its yard.
@@ -152,17 +131,18 @@ pub fn walks_into_danger(before: &Position, played: &Move) -> bool {
 
 /// Whether the move joins a lone piece, where two make a block.
 pub fn makes_block(before: &Position, played: &Move) -> bool {
-    allies_that_could_pair(before.rules(), before, played.seat, played.to) == 1
+    allies_that_could_pair(before, played.seat, played.to) == 1
 }
 
 /// Whether the move leaves a lone piece of what was a block.
 pub fn breaks_block(before: &Position, played: &Move) -> bool {
-    allies_that_could_pair(before.rules(), before, played.seat, played.from) == 2
+    allies_that_could_pair(before, played.seat, played.from) == 2
 }
 
 /// The pieces of `seat` and its partner on its `step`, or 0 if a pair would be no block there.
 #[inline(always)]
-fn allies_that_could_pair(rules: Rules, position: &Position, seat: usize, step: i8) -> usize {
+fn allies_that_could_pair(position: &Position, seat: usize, step: i8) -> usize {
+    let rules = position.rules();
     let layout = rules.layout(position.players());
     let pieces_at = |seat: usize, step: i8| {
         let count = position.steps()[seat].iter().filter(|&&other| other == step).count();
@@ -181,24 +161,22 @@ fn sixths(count: u32) -> f32 {
 }
 
 /// The mean progress of the side's pieces: 0 in the yard, and 1 on the last step.
+#[inline]
 pub fn side_progress(position: &Position, seat: usize) -> f32 {
-    progress_under(position.rules(), position, seat)
-}
-
-#[inline(always)]
-fn progress_under(rules: Rules, position: &Position, seat: usize) -> f32 {
-    let last_step = rules.board().squares().last_step;
+    let rules = position.rules();
+    let last_step = rules.squares().last_step;
     // The pieces that the game lacks count as home, and so have no steps left.
-    let steps_left: i32 = position.steps()[seat].iter().map(|&step| i32::from((last_step - step).max(0))).sum();
+    let steps_left: i32 =
+        position.steps()[seat].map(board::progress).iter().map(|&step| i32::from((last_step - step).max(0))).sum();
     1.0 - steps_left as f32 / (rules.pieces() as i32 * i32::from(last_step - YARD)) as f32
 }
 
 /// Among the enemies that are still playing.
 #[inline(always)]
-fn best_enemy_progress(rules: Rules, position: &Position, seat: usize) -> f32 {
+fn best_enemy_progress(position: &Position, seat: usize) -> f32 {
     let mut best = 0.0;
-    for enemy in (0..position.players().count()).filter(|&enemy| !rules.are_allies(enemy, seat)) {
-        let progress = if position.has_finished(enemy) { 0.0 } else { progress_under(rules, position, enemy) };
+    for enemy in (0..position.players().count()).filter(|&enemy| !position.rules().are_allies(enemy, seat)) {
+        let progress = if position.has_finished(enemy) { 0.0 } else { side_progress(position, enemy) };
         best = if progress > best { progress } else { best };
     }
     best

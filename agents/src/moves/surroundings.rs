@@ -2,7 +2,7 @@
 
 use ludo_env::{Position, Survey};
 
-/// Each method counts for a piece of the side at `step`.
+/// What one side's pieces have behind them and ahead.
 pub(super) struct Surroundings<'a> {
     position: &'a Position,
     survey: Survey<'a>,
@@ -14,12 +14,12 @@ impl<'a> Surroundings<'a> {
         Self { position, survey: Survey::of(position), seat }
     }
 
-    /// The faces with which some enemy could capture it.
-    pub(super) fn hitting_faces(&self, step: i8) -> u32 {
-        self.survey.hitting_faces(self.seat, step).count_ones()
+    /// The faces with which some enemy could capture a `piece`.
+    pub(super) fn hitting_faces(&self, piece: usize) -> u32 {
+        self.survey.hitting_faces(self.seat, piece).count_ones()
     }
 
-    /// The distances from 7 to 12 at which an enemy follows it.
+    /// The distances from 7 to 12 at which an enemy follows a piece on `step`.
     pub(super) fn chasers(&self, step: i8) -> u32 {
         let layout = self.position.layout();
         let on_track = |step| layout.squares().on_track(step);
@@ -38,6 +38,6 @@ impl<'a> Surroundings<'a> {
         let layout = self.position.layout();
         let seen = |enemy| layout.steps_seen_by(self.seat, enemy, self.survey.exposed(enemy));
         let targets = self.survey.enemies(self.seat).map(seen).fold(0, |all, steps| all | steps);
-        if layout.squares().on_track(step) { (targets >> (step + 1) & 0b11_1111).count_ones() } else { 0 }
+        if layout.squares().on_track(step) { (targets >> (step + 1).max(0) & 0b11_1111).count_ones() } else { 0 }
     }
 }

@@ -1,12 +1,12 @@
 //! Every fact as a small number, so that a table can stand for a group's function.
 //!
-//! A code has a low byte under [`LOWS`] and a high byte under [`HIGHS`]. Code 0 is no fact. The SIMD encoder and the
-//! ONNX graph both work out these codes; the functions here read them back.
+//! A code has a low byte under [`LOWS`] and a high byte under [`HIGHS`]. Code 0 is no fact. The encoders and the
+//! ONNX graph work out these codes; the functions here read them back.
 
 use super::facts::{Pair, REACH, Side, Stack, Threat};
 use super::{Group, Reads};
 use ludo_env::board::{HOME, YARD, on_track};
-use ludo_env::{Players, Squares};
+use ludo_env::{Players, Position, Squares};
 
 /// The values of the low byte.
 pub const LOWS: usize = 128;
@@ -23,6 +23,52 @@ pub const IS_SECOND_ADJACENT: u8 = 64;
 pub const IS_CUT_OFF: u8 = 16;
 /// In the high byte of a threat.
 pub const ATTACKER_IS_BLOCK: u8 = 32;
+
+/// The two bytes of 64 codes: four blocks of 16 slots, where slot `4 × corner + piece` of a block is that piece's.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(super) struct Slots {
+    pub low: [u8; 64],
+    pub high: [u8; 64],
+}
+
+impl Slots {
+    #[inline(always)]
+    pub(super) fn code(&self, slot: usize) -> usize {
+        usize::from(self.high[slot]) * LOWS + usize::from(self.low[slot])
+    }
+}
+
+/// A slot for each fact that a position may have.
+///
+/// The first 64 are the stacks, the sides and two blocks of pairs. The 64 at index `n` are the threats to the side `n`
+/// corners on from each slot's piece, with a block for each of the victim's pieces.
+pub(super) type Codes = [Slots; 4];
+
+pub(super) const NO_FACTS: Codes = [Slots { low: [0; 64], high: [0; 64] }; 4];
+
+/// For each word of [`Codes`] and each four of its slots, the place of their kind in [`Kind::ALL`].
+pub(super) type Sections = [[u8; 16]; 4];
+
+/// `quarters` is from attacker to victim, for each word and for an attacker of even or odd corner.
+const fn sections(quarters: [[u8; 2]; 3]) -> Sections {
+    let mut sections = [[0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2]; 4];
+    let mut index = 16;
+    while index < 64 {
+        sections[index / 16][index % 16] = 2 + quarters[index / 16 - 1][index % 2];
+        index += 1;
+    }
+    sections
+}
+
+#[inline(always)]
+pub(super) fn sections_of(position: &Position) -> &'static Sections {
+    match (position.players(), position.rules().adjacent()) {
+        (Players::TWO, false) => &const { sections([[2, 2]; 3]) },
+        (Players::TWO, true) => &const { sections([[1, 3]; 3]) },
+        _ => &const { sections([[1, 1], [2, 2], [3, 3]]) },
+    }
+}
 
 /// What a code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,37 +1,20 @@
 //! What a network is made of. Training, inference and every export read this one description.
 
-use super::{Activation, Group, WeightsError};
+use super::groups::{FROM_TABLES, TOLD_OPTIONS};
+use super::{Activation, Group, Reads, WeightsError};
 use ludo_env::names::{self, UnknownName};
-use ludo_env::{Players, Position};
+use ludo_env::{Players, named_enum};
 use std::ops::Range;
-use std::str::FromStr;
 use std::sync::{PoisonError, RwLock};
 
-/// From which seats the first layer looks at the board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Views {
-    /// From each seat, with the same weights. The second layer gets the results joined, from the mover's on.
-    Seats,
-    /// From the mover's alone.
-    Mover,
-}
-
-impl Views {
-    /// Each choice beside its name in files.
-    pub const NAMES: [(&str, Self); 2] = [("seats", Self::Seats), ("mover", Self::Mover)];
-
-    /// Its name in files.
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-}
-
-impl FromStr for Views {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        names::lookup("views setting", name, &Self::NAMES)
+named_enum! {
+    /// From which seats the first layer looks at the board.
+    #[non_exhaustive]
+    pub enum Views: "views setting" {
+        /// From each seat, with the same weights. The second layer gets the results joined, from the mover's on.
+        Seats = "seats",
+        /// From the mover's alone.
+        Mover = "mover",
     }
 }
 
@@ -103,7 +86,7 @@ impl Group {
     #[inline]
     pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
         let registered = REGISTERED.read().unwrap_or_else(PoisonError::into_inner);
-        let known = Self::ALL.iter().chain(registered.iter().copied());
+        let known = Self::ALL.iter().chain(&*FROM_TABLES).chain(registered.iter().copied());
         names::lookup("group of inputs", name, &Vec::from_iter(known.map(|group| (group.name, group))))
     }
 
@@ -114,7 +97,8 @@ impl Group {
             format!("a group's name is a word of lower-case letters, digits and underscores, not {:?}", self.name)
         })?;
         let mut registered = REGISTERED.write().unwrap_or_else(PoisonError::into_inner);
-        let known = Self::ALL.iter().chain(registered.iter().copied()).find(|&group| group == self);
+        let known =
+            Self::ALL.iter().chain(&*FROM_TABLES).chain(registered.iter().copied()).find(|&group| group == self);
         if known.is_none() {
             registered.push(self);
         }
@@ -182,7 +166,13 @@ impl Description {
 
     /// Whether any of its inputs stand for rule options.
     pub(super) fn reads_rules(&self) -> bool {
-        self.groups.iter().flatten().any(|group| matches!(group.reads, super::Reads::Rules(_)))
+        self.groups.iter().flatten().any(|group| matches!(group.reads, Reads::Rules(_)))
+    }
+
+    /// How many of [`RuleOption::ALL`](ludo_env::RuleOption::ALL) it can tell apart, if it reads the rules at all.
+    pub fn known_options(&self) -> usize {
+        let options = FROM_TABLES.iter().filter(|group| matches!(group.reads, Reads::Option(_)));
+        TOLD_OPTIONS + options.take_while(|&group| self.groups.contains(&Some(group))).count()
     }
 
     /// Whether this is `smaller`, perhaps with further groups of inputs after its own.
@@ -248,19 +238,6 @@ impl Description {
                 None => Matrix { name: "output", rows, columns: own.players.count() },
             }
         })
-    }
-
-    /// Calls `on` with each row of the first matrix that `seat`'s view adds up. A row may come twice.
-    ///
-    /// An input has a row for each corner, counted from the viewer's: `input × corners + corners ahead`.
-    pub fn each_row(&self, position: &Position, seat: usize, on: &mut dyn FnMut(usize)) {
-        let corners = self.corners();
-        for (group, inputs) in self.groups() {
-            for ahead in 0..corners {
-                let corner = (seat + ahead) % corners;
-                group.each_input(position, corner, &mut |input| on((inputs.start + input) * corners + ahead));
-            }
-        }
     }
 }
 

@@ -32,8 +32,6 @@ pub enum FileError {
     Version { what: &'static str, found: u32, newest: u32 },
     #[error("{0}")]
     Malformed(String),
-    #[error("it was trained for {trained} players, not {wanted}; play with {trained}, or train one for {wanted}")]
-    Players { trained: Players, wanted: Players },
 }
 
 impl From<WeightsError> for FileError {

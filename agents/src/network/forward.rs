@@ -1,8 +1,51 @@
 //! The forward pass as its formula reads. The kernels are tested against it, and hand it what they cannot hold.
 
-use super::{LayerWeights, Weights, outputs};
+use super::codes::{Kind, NO_FACTS, sections_of};
+use super::{Description, Group, LayerWeights, On, Reads, Weights, outputs, surveyed};
 use crate::Values;
 use ludo_env::Position;
+
+impl Group {
+    /// Calls `on` with each of this group's inputs that is on for the side at `corner`. One may come twice.
+    pub fn each_input(&self, position: &Position, corner: usize, on: On) {
+        match self.reads {
+            Reads::Rules(inputs) => inputs(position.rules(), on),
+            Reads::Option(option) => on(option.of(position.rules()).into()),
+            Reads::State(field) if field.is_kept(position.rules()) => on(field.of(position, corner).into()),
+            Reads::State(_) => {}
+            Reads::Position(inputs) => inputs(position, corner, on),
+            _ => self.each_input_of_facts(position, corner, on),
+        }
+    }
+
+    fn each_input_of_facts(&self, position: &Position, corner: usize, on: On) {
+        let corners = position.players().corners();
+        let mut codes = NO_FACTS;
+        surveyed::encode(position, &mut codes);
+        for word in 0..corners {
+            for slot in (0..64).filter(|slot| (slot / 4 + word) % corners == corner) {
+                let kind = Kind::ALL[usize::from(sections_of(position)[word][slot / 4])];
+                let input = kind.input(self, position.players(), position.rules().squares(), codes[word].code(slot));
+                input.into_iter().for_each(&mut *on);
+            }
+        }
+    }
+}
+
+impl Description {
+    /// Calls `on` with each row of the first matrix that `seat`'s view adds up. A row may come twice.
+    ///
+    /// An input has a row for each corner, counted from the viewer's: `input × corners + corners ahead`.
+    pub fn each_row(&self, position: &Position, seat: usize, on: &mut dyn FnMut(usize)) {
+        let corners = self.corners();
+        for (group, inputs) in self.groups() {
+            for ahead in 0..corners {
+                let corner = (seat + ahead) % corners;
+                group.each_input(position, corner, &mut |input| on((inputs.start + input) * corners + ahead));
+            }
+        }
+    }
+}
 
 impl Weights {
     /// Each seat's win chance in a game in progress, worked out plainly in 64-bit floats.

@@ -3,10 +3,11 @@
 //!
 //! Files cite a group by its name, so a group never changes: a new meaning takes a new name.
 
-use super::facts::{self, Pair, REACH, Side, Stack, Threat};
+use super::facts::{Pair, REACH, Side, Stack, Threat};
 use super::inputs;
 use ludo_env::board::{HOME, YARD};
-use ludo_env::{Blocks, Players, Position, Rules, SafeSquares};
+use ludo_env::{Blocks, Players, Position, RuleOption, Rules, SafeSquares, StateField};
+use std::sync::LazyLock;
 
 /// Some of the inputs that a network has for each side.
 #[derive(Debug)]
@@ -22,7 +23,7 @@ pub struct Group {
 /// A function that is called with each input that is on.
 pub type On<'a> = &'a mut dyn FnMut(usize);
 
-/// A group's function. One that reads [`facts`] gives the input that each fact turns on, if any. It is run once over
+/// A group's function. One that reads [facts](super::facts) gives the input that each fact turns on, if any. It is run once over
 /// every possible fact, and the table serves the kernels and the ONNX export.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -37,12 +38,28 @@ pub enum Reads {
     Side(fn(Side) -> Option<usize>),
     /// The rules.
     Rules(fn(Rules, On)),
+    /// One rule option: the input for its setting is on.
+    Option(&'static RuleOption),
+    /// One field of the state, under rules that keep it: the input for the side's value is on.
+    State(&'static StateField),
     /// Anything, given the side's corner. It is run on every position, and cannot be exported to ONNX.
     Position(fn(&Position, usize, On)),
 }
 
+/// The rule options that the groups `rules` and `later_rules` tell.
+pub(super) const TOLD_OPTIONS: usize = 17;
+/// The fields of the state that the groups `turn` and `turn_order` tell.
+const TOLD_FIELDS: usize = 2;
+
+/// Each further option and field is a group of the same name, so that a new rule needs no new code here.
+pub(super) static FROM_TABLES: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    let options = RuleOption::ALL[TOLD_OPTIONS..].iter().map(|option| (option.name, Reads::Option(option)));
+    let fields = StateField::ALL[TOLD_FIELDS..].iter().map(|field| (field.name, Reads::State(field)));
+    options.chain(fields).map(|(name, reads)| Group { name, size: |_| 8, reads }).collect()
+});
+
 impl Group {
-    /// Every group.
+    /// The groups that are written out here.
     pub const ALL: &[Self] = &[
         Self { name: "places", size: |_| PLACES, reads: Reads::Stack(place) },
         Self { name: "stacks", size: |_| 56 + 2 * 14, reads: Reads::Stack(stack) },
@@ -70,16 +87,16 @@ impl Group {
         reads: Reads::Position(|position, _, on| inputs::seen_by(position, position.turn(), on)),
     };
 
-    /// Calls `on` with each of this group's inputs that is on for the side at `corner`. One may come twice.
-    pub fn each_input(&self, position: &Position, corner: usize, on: On) {
-        match self.reads {
-            Reads::Stack(input) => facts::stacks(position, corner).filter_map(input).for_each(on),
-            Reads::Pair(input) => facts::pairs(position, corner).filter_map(input).for_each(on),
-            Reads::Threat(input) => facts::threats(position, corner).filter_map(input).for_each(on),
-            Reads::Side(input) => input(facts::side(position, corner)).into_iter().for_each(on),
-            Reads::Rules(inputs) => inputs(position.rules(), on),
-            Reads::Position(inputs) => inputs(position, corner, on),
-        }
+    /// The groups without which a network cannot tell the positions of `rules` apart. With `None`, those of all rules.
+    pub fn needed_for(rules: Option<Rules>) -> impl Iterator<Item = &'static str> {
+        let has_turn_order = rules.is_none_or(|rules| rules.three_tries() || rules.adjacent());
+        let own = [("turn_order", has_turn_order), ("rules", rules.is_none()), ("later_rules", rules.is_none())];
+        let is_needed = move |group: &&Self| match group.reads {
+            Reads::State(field) => rules.is_none_or(|rules| field.is_kept(rules)),
+            _ => rules.is_none(),
+        };
+        let own = own.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name));
+        own.chain(FROM_TABLES.iter().filter(is_needed).map(|group| group.name))
     }
 }
 

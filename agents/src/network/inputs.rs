@@ -3,7 +3,7 @@
 //! Every input is a count, nearly always 0 or 1, so a position is the list of those that are on.
 
 use ludo_env::bits::set_bits;
-use ludo_env::board::{HOME, MAX_SEATS, YARD, on_track};
+use ludo_env::board::{HOME, MAX_SEATS, YARD, on_track, progress};
 use ludo_env::{Blocks, Players, Position, Rules};
 
 /// For each corner: the nth piece in the yard, the nth at home, the first on each step, and a further one there.
@@ -63,14 +63,14 @@ pub fn seen_by(position: &Position, viewer: usize, mut on: impl FnMut(usize)) {
     // Bit 0 is the yard, and bit n + 1 is step n.
     let mut held = [0u64; MAX_SEATS];
     for ahead in 0..corners {
-        let steps = position.steps()[seat(ahead)];
+        let steps = position.steps()[seat(ahead)].map(progress);
         for (piece, step) in steps.into_iter().enumerate() {
             on(ahead * PLACES + place_input(step, count_at(&steps[..piece], step)));
             held[ahead] |= 1 << (step + 1);
         }
     }
     for victim in 0..corners {
-        let steps = position.steps()[seat(victim)];
+        let steps = position.steps()[seat(victim)].map(progress);
         for (piece, step) in steps.into_iter().enumerate() {
             let in_block = rules.blocks() != Blocks::None && count_at(&steps, step) > 1;
             // A block speaks through its first piece.

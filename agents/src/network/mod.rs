@@ -21,6 +21,7 @@ pub mod kernel;
 mod onnx;
 #[doc(hidden)]
 pub mod outputs;
+mod surveyed;
 mod weights;
 
 pub use activation::Activation;
@@ -178,20 +179,11 @@ impl Network {
     pub fn weights(&self) -> &Weights {
         &self.weights
     }
-
-    /// Refuses another player count than its own.
-    pub fn check_players(&self, players: Players) -> Result<(), FileError> {
-        if self.players() == players {
-            Ok(())
-        } else {
-            Err(FileError::Players { trained: self.players(), wanted: players })
-        }
-    }
 }
 
 impl Evaluator for Network {
     /// # Panics
-    /// On a position with another player count: see [`Network::check_players`].
+    /// On a position with another player count.
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         let players = self.players();
         assert!(positions.iter().all(|position| position.players() == players), "this network plays {players} players");
@@ -209,7 +201,7 @@ impl Evaluator for Network {
     #[inline]
     fn scope(&self) -> Option<Scope> {
         let breadth = match (self.description().reads_rules(), self.is_general) {
-            (true, true) => Breadth::WholeBoard,
+            (true, true) => Breadth::WholeBoard { options: self.description().known_options() },
             // An input for the number of pieces has never been on in a network that learnt only one number.
             (true, false) => Breadth::OneGame,
             (false, _) => Breadth::WithEndings,

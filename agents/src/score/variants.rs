@@ -57,8 +57,8 @@ fn side_worth(position: &Position, survey: &Survey, seat: usize) -> i32 {
     let rules = position.rules();
     // Counted from the yard, so that a share of a piece's worth is less than all of it.
     let mut pieces = [0; MAX_PIECES];
-    for (worth, &step) in pieces.iter_mut().zip(position.pieces(seat)) {
-        *worth = piece_worth(position, survey, seat, step);
+    for piece in 0..rules.pieces() {
+        pieces[piece] = piece_worth(position, survey, seat, piece);
     }
     if rules.pieces_to_win() > 0 {
         pieces.sort_unstable_by_key(|&worth| -worth);
@@ -96,7 +96,8 @@ fn ambush(position: &Position, seat: usize) -> Option<i32> {
     Some(STEP * at_stake * AMBUSH_PERCENT / 100)
 }
 
-fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i32 {
+fn piece_worth(position: &Position, survey: &Survey, seat: usize, piece: usize) -> i32 {
+    let step = position.steps()[seat][piece];
     let rules = position.rules();
     let squares = position.layout().squares();
     let has_spares = (1..rules.pieces()).contains(&rules.pieces_to_win());
@@ -111,22 +112,22 @@ fn piece_worth(position: &Position, survey: &Survey, seat: usize, step: i8) -> i
     } else if !squares.on_track(step) {
         let waits_for_one_roll = (rules.bounce() || has_spares) && step != HOME;
         STEP * (steps_worth(if waits_for_one_roll { COLUMN_STEP } else { step }) + bonuses.off_track)
-    } else if survey.protected(seat) >> step & 1 != 0 {
+    } else if survey.protected(seat) >> (step & 63) & 1 != 0 {
         STEP * steps_worth(step) + IN_BLOCK * (position.players().count() as i32 - 2)
     } else {
-        (STEP - chance_of_hit(position, survey, seat, step)) * steps_worth(step)
+        (STEP - chance_of_hit(position, survey, seat, piece)) * steps_worth(step)
     }
 }
 
 /// In parts of [`STEP`]. Enemies count as independent.
-fn chance_of_hit(position: &Position, survey: &Survey, seat: usize, step: i8) -> i32 {
-    if survey.exposed(seat) >> step & 1 == 0 {
+fn chance_of_hit(position: &Position, survey: &Survey, seat: usize, piece: usize) -> i32 {
+    if survey.exposed(seat) >> (position.steps()[seat][piece] & 63) & 1 == 0 {
         return 0;
     }
     let wait = |side: usize| side.wrapping_sub(position.turn()) % MAX_SEATS;
     let others = position.players().count() as i32 - 1;
     survey.enemies(seat).fold(0, |hit, enemy| {
-        let ways = ways_to_hit(position, survey, enemy, (seat, step));
+        let ways = ways_to_hit(position, survey, enemy, (seat, piece));
         // With several enemies no square is out of danger for long, and so each threat counts for three quarters.
         let chance = match (wait(enemy) < wait(seat), others) {
             (true, 1) => 4 * ways,
@@ -138,10 +139,10 @@ fn chance_of_hit(position: &Position, survey: &Survey, seat: usize, step: i8) ->
 }
 
 /// The ways in 36: six for each face that hits, and unless the six does, one for each face that hits after it.
-fn ways_to_hit(position: &Position, survey: &Survey, enemy: usize, (seat, step): (usize, i8)) -> i32 {
-    let at_once = survey.hitting_faces_of(enemy, seat, step);
+fn ways_to_hit(position: &Position, survey: &Survey, enemy: usize, (seat, piece): (usize, usize)) -> i32 {
+    let at_once = survey.hitting_faces_of(enemy, seat, piece);
     let layout = position.layout();
-    let met_at = layout.step_seen_by(enemy, seat, step);
+    let met_at = layout.step_seen_by(enemy, seat, position.steps()[seat][piece]);
     let mut after_six = 0;
     if at_once & Roll::SIX.bit() == 0 && layout.squares().on_track(met_at) {
         after_six = at_once;

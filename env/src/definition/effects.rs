@@ -1,6 +1,6 @@
 //! What comes of a move, or of a pass.
 
-use super::{Games, HOME, Lanes, PARTNER, landing, pieces_at};
+use super::{Games, HOME, Lanes, PARTNER, SIXES, TRIES, pieces_at};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -48,12 +48,12 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
 
         effects.again_for_six = roll.is(6);
         if rules.third_six_lost() {
-            effects.again_for_six = effects.again_for_six & !self.sixes.is(2);
-            self.sixes = self.splat(0).replaced(effects.again_for_six, self.sixes.plus(1));
+            effects.again_for_six = effects.again_for_six & !self.state[SIXES].is(2);
+            self.state[SIXES] = self.splat(0).replaced(effects.again_for_six, self.state[SIXES].plus(1));
         }
         if rules.three_tries() {
-            effects.again_to_enter = passes & !roll.is(6) & !self.tries.is(2) & self.is_idle();
-            self.tries = self.splat(0).replaced(effects.again_to_enter, self.tries.plus(1));
+            effects.again_to_enter = passes & !roll.is(6) & !self.state[TRIES].is(2) & self.is_idle();
+            self.state[TRIES] = self.splat(0).replaced(effects.again_to_enter, self.state[TRIES].plus(1));
         }
         effects.has_won = self.has_finished(0);
         if self.has_teams() {
@@ -61,6 +61,30 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         }
         self.turn_to_partner(moves_for_partner);
         effects
+    }
+
+    /// For each side's pieces, where the first side could capture it with `roll`, given which of its own `can_move`.
+    #[inline(always)]
+    pub fn capturable(&self, roll: L, can_move: [L::Mask; MAX_PIECES]) -> [[L::Mask; MAX_PIECES]; CORNERS] {
+        let mut capturable = [[self.nowhere(); MAX_PIECES]; CORNERS];
+        for piece in 0..MAX_PIECES {
+            let landing = self.landing(self.sides[0][piece], roll);
+            self.mark_victims(landing, can_move[piece], &mut capturable);
+            if self.squares().stars != 0 {
+                self.mark_victims(landing + self.jump_from(landing), can_move[piece], &mut capturable);
+            }
+        }
+        capturable
+    }
+
+    #[inline(always)]
+    fn mark_victims(&self, step: L, lands: L::Mask, marked: &mut [[L::Mask; MAX_PIECES]; CORNERS]) {
+        let meeting = self.meet(step, lands);
+        for ahead in 1..CORNERS {
+            for piece in 0..MAX_PIECES {
+                marked[ahead][piece] = marked[ahead][piece] | self.sides[ahead][piece].equals(meeting.victims[ahead]);
+            }
+        }
     }
 
     /// Moves the first side's `piece`, in the games where it `moves`.
@@ -73,8 +97,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         for piece in 1..MAX_PIECES {
             from = from.replaced(chosen[piece], self.sides[0][piece]);
         }
-        let straight_on = landing(from, roll);
-        let landing = if rules.bounce() { straight_on.least(self.splat(2 * HOME) - straight_on) } else { straight_on };
+        let landing = self.landing(from, roll);
 
         let mut captures = nowhere;
         let mut meets_protected = self.land(landing, moves, &mut captures);
@@ -91,7 +114,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
 
         Effects {
             landing,
-            bounces: !landing.equals(straight_on),
+            bounces: !landing.equals(self.straight_on(from, roll)),
             jump,
             rebounds,
             takes_rest_home: if rules.pieces_to_win() > 0 { self.take_rest_home() } else { nowhere },

@@ -2,6 +2,9 @@
 
 use std::ops::{Add, BitAnd, BitOr, Not, Sub};
 
+/// Adding it makes signed bytes sort as unsigned ones.
+const SIGN: u8 = 128;
+
 /// A byte for each of some games, on which every operation acts lane by lane. Sums and differences wrap round.
 ///
 /// [`OneLane`] is one game. A SIMD vector is many, and so is a tensor in an exported graph.
@@ -40,6 +43,18 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     #[inline(always)]
     fn at_least(self, byte: u8) -> Self::Mask {
         self.splat(byte).at_most(self)
+    }
+
+    /// Where it is more than `byte`, both read as signed numbers.
+    #[inline(always)]
+    fn exceeds(self, byte: i8) -> Self::Mask {
+        !self.plus(SIGN).at_most(self.splat(byte as u8 ^ SIGN))
+    }
+
+    /// The smaller of the two as signed numbers.
+    #[inline(always)]
+    fn lowest(self, other: Self) -> Self {
+        self.plus(SIGN).least(other.plus(SIGN)).plus(SIGN)
     }
 
     /// With `byte` added.

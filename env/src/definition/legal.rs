@@ -1,6 +1,6 @@
 //! Which pieces can play a roll, and what stops the others.
 
-use super::{Games, HOME, Lanes, PARTNER, Side, YARD, landing, pieces_at};
+use super::{Games, HOME, Lanes, PARTNER, SIXES, Side, YARD, pieces_at};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -56,10 +56,10 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         let enters = self.enters(roll);
         let mut landings = own;
         for piece in 0..MAX_PIECES {
-            landings[piece] = landing(own[piece], roll);
+            landings[piece] = self.straight_on(own[piece], roll);
             let is_past_end = match rules.bounce() {
                 true => own[piece].is(HOME),
-                false => !landings[piece].at_most(self.splat(self.squares().last_step as u8)),
+                false => landings[piece].exceeds(self.squares().last_step),
             };
             verdict.forbid(piece, Obstacle::NoEntry, own[piece].is(YARD) & !enters);
             verdict.forbid(piece, Obstacle::PastEnd, is_past_end);
@@ -86,7 +86,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
             self.enter_first(&mut verdict);
         }
         if rules.third_six_lost() {
-            let is_third_six = roll.is(6) & self.sixes.is(2);
+            let is_third_six = roll.is(6) & self.state[SIXES].is(2);
             for piece in 0..MAX_PIECES {
                 verdict.forbid(piece, Obstacle::ThirdSix, is_third_six);
             }
@@ -132,10 +132,10 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         let mut first_steps = landings;
         if self.rules.pairs() == Blocks::Wall {
             for piece in 0..MAX_PIECES {
-                first_steps[piece] = self.sides[0][piece].plus(1);
+                first_steps[piece] = self.straight_on(self.sides[0][piece], self.splat(1));
             }
         }
-        // From each piece's first step to the nearest block. One behind it wraps round, and so is far.
+        // From each piece's first step to the nearest block.
         let mut gaps = [self.splat(u8::MAX); MAX_PIECES];
         for ahead in 1..CORNERS {
             if !self.is_enemy(ahead) {
@@ -155,7 +155,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         }
         let mut blocked = [self.nowhere(); MAX_PIECES];
         for piece in 0..MAX_PIECES {
-            blocked[piece] = gaps[piece].at_most(landings[piece] - first_steps[piece]);
+            blocked[piece] = gaps[piece].at_most(self.distance(first_steps[piece], landings[piece]));
         }
         blocked
     }
@@ -163,7 +163,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     #[inline(always)]
     fn close_in(&self, gaps: &mut Side<L>, first_steps: Side<L>, block: L) {
         for piece in 0..MAX_PIECES {
-            gaps[piece] = gaps[piece].least(block - first_steps[piece]);
+            gaps[piece] = gaps[piece].least(self.distance(first_steps[piece], block));
         }
     }
 

@@ -8,19 +8,24 @@
 mod effects;
 mod lanes;
 mod legal;
+mod path;
 mod squares;
+mod vector;
 
 pub use effects::Effects;
 pub use lanes::Lanes;
 pub(crate) use lanes::OneLane;
 pub use legal::Obstacle;
+pub(crate) use vector::Vector;
 
-use crate::Rules;
 use crate::board::{self, MAX_PIECES};
+use crate::{Rules, StateField};
 
 /// As a byte, the yard is the highest step.
 const YARD: u8 = board::YARD as u8;
 const HOME: u8 = board::HOME as u8;
+const SIXES: usize = StateField::SIXES.cell;
+const TRIES: usize = StateField::TRIES.cell;
 /// Equal to no step, and further than a roll ahead of every step.
 const NOWHERE: u8 = 100;
 /// So many corners on sits a side's partner.
@@ -36,10 +41,8 @@ pub struct Games<L, const CORNERS: usize> {
     pub rules: Rules,
     /// Corner by corner, from the mover's on. Pieces and sides that the game lacks are home.
     pub sides: [Side<L>; CORNERS],
-    /// The mover's sixes in a row.
-    pub sixes: L,
-    /// The mover's tries so far.
-    pub tries: L,
+    /// Each [`StateField`] at its cell. A mark has one for each corner, from the mover's on.
+    pub state: [L; StateField::CELLS],
 }
 
 impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
@@ -67,9 +70,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     #[inline(always)]
     pub fn has_finished(&self, ahead: usize) -> L::Mask {
         let [a, b, c, d] = self.sides[ahead % CORNERS];
-        // One more makes the yard the lowest step.
-        let hindmost = a.plus(1).least(b.plus(1)).least(c.plus(1).least(d.plus(1)));
-        hindmost.at_least(self.squares().goal as u8 + 1)
+        a.lowest(b).lowest(c.lowest(d)).exceeds(self.squares().goal - 1)
     }
 
     /// Where the first side has no piece out: each is in its yard, or can never move again.
@@ -78,7 +79,10 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         let squares = self.squares();
         let [a, b, c, d] = self.sides[0];
         let hindmost = a.least(b).least(c.least(d));
-        if !squares.one_piece_a_square {
+        if squares.has_whole_ring() {
+            return !(self.on_track(a) | self.on_track(b) | self.on_track(c) | self.on_track(d))
+                & hindmost.at_least(HOME);
+        } else if !squares.one_piece_a_square {
             return hindmost.at_least(HOME);
         }
         // The pieces that are out must fill the last squares.
@@ -99,23 +103,28 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     /// Shows the board as the partner sees it, in the `chosen` games. Doing it twice turns it back.
     #[inline(always)]
     fn turn_to_partner(&mut self, chosen: L::Mask) {
-        if !self.has_teams() {
-            return;
+        if self.has_teams() {
+            self.turn_by(PARTNER, chosen);
         }
-        let before = self.sides;
+    }
+
+    /// Puts the side so many `corners` on first, in the `chosen` games.
+    #[inline(always)]
+    pub fn turn_by(&mut self, corners: usize, chosen: L::Mask) {
+        let before = *self;
         for ahead in 0..CORNERS {
+            let other = (ahead + corners) % CORNERS;
             for piece in 0..MAX_PIECES {
-                self.sides[ahead][piece] =
-                    before[ahead][piece].replaced(chosen, before[(ahead + PARTNER) % CORNERS][piece]);
+                self.sides[ahead][piece] = before.sides[ahead][piece].replaced(chosen, before.sides[other][piece]);
+            }
+            for field in StateField::ALL {
+                if field.is_per_seat && field.is_kept(self.rules) {
+                    let marks = &before.state[field.cell..];
+                    self.state[field.cell + ahead] = marks[ahead].replaced(chosen, marks[other]);
+                }
             }
         }
     }
-}
-
-/// Where a piece at `step` lands with `roll`, before any bounce or jump.
-#[inline(always)]
-fn landing<L: Lanes>(step: L, roll: L) -> L {
-    (step + roll).replaced(step.is(YARD), step.splat(0))
 }
 
 #[inline(always)]

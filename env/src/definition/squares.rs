@@ -1,7 +1,7 @@
 //! What a square is, and who stands on it.
 
 use super::{Games, Lanes, NOWHERE, PARTNER, pieces_at};
-use crate::board::RING;
+use crate::board::{RING, YARD};
 use crate::{Blocks, Board, SafeSquares, Squares};
 
 const QUARTER: u8 = RING as u8 / 4;
@@ -48,12 +48,19 @@ fn within_quarter<L: Lanes>(step: L) -> L {
 impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     #[inline(always)]
     pub(super) fn squares(&self) -> &'static Squares {
-        self.rules.board().squares()
+        self.rules.squares()
     }
 
     #[inline(always)]
-    fn on_track(&self, step: L) -> L::Mask {
-        step.at_most(self.splat(self.squares().last_track_step as u8))
+    pub(super) fn on_track(&self, step: L) -> L::Mask {
+        let before_column = step.at_most(self.splat(self.squares().last_track_step as u8));
+        if self.squares().has_whole_ring() { before_column | !step.exceeds(YARD - 1) } else { before_column }
+    }
+
+    /// The squares from the side's start to `step`, which are negative behind the start.
+    #[inline(always)]
+    pub(super) fn past_start(&self, step: L) -> L {
+        if self.squares().has_whole_ring() { step.counting(!step.exceeds(YARD - 1)) } else { step }
     }
 
     #[inline(always)]
@@ -84,8 +91,11 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     #[inline(always)]
     pub(super) fn seen_from(&self, corners_back: usize, step: L, is_there: L::Mask) -> L {
         let ring = self.squares().ring as u8;
-        let moved = step.plus(corners_back as u8 * (ring / CORNERS as u8));
-        let wrapped = moved.least(moved - self.splat(ring));
+        let moved = self.past_start(step).plus(corners_back as u8 * (ring / CORNERS as u8));
+        let mut wrapped = moved.least(moved - self.splat(ring));
+        if self.squares().has_whole_ring() {
+            wrapped = wrapped.replaced(!self.on_track(wrapped), wrapped - self.splat(ring + 1));
+        }
         self.splat(NOWHERE).replaced(is_there & self.on_track(step) & self.on_track(wrapped), wrapped)
     }
 

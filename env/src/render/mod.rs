@@ -9,14 +9,14 @@ pub use text::text;
 pub use words::{describe_move, describe_obstacle, describe_pass};
 
 use crate::board::YARD;
-use crate::{Board, Rules};
+use crate::{Board, Rules, Squares};
 
 /// A board on a square grid: a cross with arms three cells wide, and a yard in each corner.
 ///
 /// Cells are a row and a column from the top left. Red's corner, number 0, is the bottom left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
-    board: Board,
+    squares: &'static Squares,
     /// Cells along a side.
     pub size: usize,
     /// Red's ring, as the cells of its first quarter.
@@ -24,14 +24,15 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// That of `board`.
+    /// That of the board of `rules`.
     #[rustfmt::skip]
-    pub const fn of(board: Board) -> Self {
-        match board {
-            Board::German => Self { board, size: 11, quarter: &[
+    pub const fn of(rules: Rules) -> Self {
+        let squares = rules.squares();
+        match rules.board() {
+            Board::German => Self { squares, size: 11, quarter: &[
                 (10, 4), (9, 4), (8, 4), (7, 4), (6, 4), (6, 3), (6, 2), (6, 1), (6, 0), (5, 0),
             ] },
-            _ => Self { board, size: 15, quarter: &[
+            _ => Self { squares, size: 15, quarter: &[
                 (13, 6), (12, 6), (11, 6), (10, 6), (9, 6), (8, 5), (8, 4), (8, 3), (8, 2), (8, 1), (8, 0), (7, 0), (6, 0),
             ] },
         }
@@ -44,9 +45,9 @@ impl Grid {
 
     /// The cell of a piece of `corner` at `step`. Its index picks its place in the yard.
     pub fn cell(self, corner: usize, piece: usize, step: i8) -> (usize, usize) {
-        let squares = self.board.squares();
+        let squares = self.squares;
         if squares.on_track(step) {
-            return self.ring_cell((corner * self.quarter.len()) as i8 + step);
+            return self.ring_cell((corner * self.quarter.len()) as i8 + squares.after_start(step));
         }
         let margin = self.yard_size() / 2 - 1;
         let red_cell = match step {
@@ -82,7 +83,7 @@ pub enum Mark {
 impl Mark {
     /// The mark on a `square` of the ring, which is also that on any side's step of that number.
     pub fn on(rules: Rules, square: i8) -> Option<Self> {
-        let squares = rules.board().squares();
+        let squares = rules.squares();
         // A start square shelters only its owner, and has that side's colour.
         let is_globe = squares.is_shelter(square) && square != 0;
         let marks =

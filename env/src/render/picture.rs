@@ -39,7 +39,7 @@ impl Picture {
     fn of(position: &Position) -> Self {
         let mut picture = Self::default();
         picture.board(position);
-        let grid = Grid::of(position.rules().board());
+        let grid = Grid::of(position.rules());
         let pieces = |seat| {
             let corner = position.layout().quarter(seat);
             position
@@ -68,7 +68,7 @@ impl Picture {
     /// The squares, without the pieces.
     fn board(&mut self, position: &Position) {
         let squares = position.layout().squares();
-        let grid = Grid::of(position.rules().board());
+        let grid = Grid::of(position.rules());
         let middle = grid.size as f32 / 2.0;
         let half_yard = grid.yard_size() as f32 / 2.0 - 0.03;
         self.rectangle((middle, middle), (middle, middle), LINE);
@@ -145,7 +145,7 @@ impl Picture {
 pub fn svg(position: &Position) -> String {
     let (picture, hex) =
         (Picture::of(position), |[red, green, blue]: Colour| format!("#{red:02x}{green:02x}{blue:02x}"));
-    let size = Grid::of(position.rules().board()).size;
+    let size = Grid::of(position.rules()).size;
     let mut svg = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size} {size}" width="420" height="420" role="img">"#
     );
@@ -182,7 +182,7 @@ pub fn svg(position: &Position) -> String {
 /// The position as `[480, 480, 3]` RGB pixels.
 pub fn pixels(position: &Position) -> Array3<u8> {
     let side = 480;
-    let cell = side as f32 / Grid::of(position.rules().board()).size as f32;
+    let cell = side as f32 / Grid::of(position.rules()).size as f32;
     let mut image = Array3::zeros((side, side, 3));
     for Shape { centre, half, is_disc, colour } in Picture::of(position).shapes {
         let span = |middle: f32, half: f32| {

@@ -2,8 +2,8 @@
 
 use super::words::place;
 use super::{Grid, Mark};
-use crate::Position;
 use crate::board::YARD;
+use crate::{Position, StateField};
 
 const LETTERS: [char; 4] = ['R', 'G', 'W', 'B'];
 const ANSI_COLOURS: [&str; 4] = ["31", "32", "1", "34"];
@@ -14,7 +14,7 @@ pub fn text(position: &Position, in_colour: bool) -> String {
     let players = position.players();
     let layout = position.layout();
     let squares = layout.squares();
-    let board = Grid::of(position.rules().board());
+    let board = Grid::of(position.rules());
     let paint = |corner: usize, text: String| {
         if in_colour { format!("\x1b[{}m{text}\x1b[0m", ANSI_COLOURS[corner]) } else { text }
     };
@@ -32,25 +32,12 @@ pub fn text(position: &Position, in_colour: bool) -> String {
     let mut standing: Vec<((usize, usize), usize, usize)> = Vec::new();
     for seat in 0..players.count() {
         let corner = layout.quarter(seat);
-        put(
-            board.cell(corner, 0, 0),
-            paint(
-                corner,
-                format!(
-                    " {}{} ",
-                    ['^', '>', 'v', '<'][corner],
-                    if position.rules().is_safe_step(0) { '*' } else { ' ' }
-                ),
-            ),
-        );
+        let arrow = ['^', '>', 'v', '<'][corner];
+        let safety = if position.rules().is_safe_step(0) { '*' } else { ' ' };
+        put(board.cell(corner, 0, 0), paint(corner, format!(" {arrow}{safety} ")));
         for step in squares.last_track_step + 1..=squares.last_step {
-            put(
-                board.cell(corner, 0, step),
-                paint(
-                    corner,
-                    format!(" {}  ", if step >= squares.goal { '#' } else { LETTERS[corner].to_ascii_lowercase() }),
-                ),
-            );
+            let sign = if step >= squares.goal { '#' } else { LETTERS[corner].to_ascii_lowercase() };
+            put(board.cell(corner, 0, step), paint(corner, format!(" {sign}  ")));
         }
         for (piece, &step) in position.pieces(seat).iter().enumerate() {
             put(board.cell(corner, piece, YARD), paint(corner, "( ) ".to_owned()));
@@ -64,30 +51,21 @@ pub fn text(position: &Position, in_colour: bool) -> String {
         sides.dedup();
         let pieces: String =
             if here.len() == 4 { "x4".to_owned() } else { here.iter().map(|(.., piece)| piece.to_string()).collect() };
-        put(
-            place,
-            if sides.len() > 1 {
-                format!("{:<4}", String::from_iter(sides))
-            } else {
-                paint(corner, format!("{}{pieces:<3}", sides[0]))
-            },
-        );
+        match sides[..] {
+            [letter] => put(place, paint(corner, format!("{letter}{pieces:<3}"))),
+            _ => put(place, format!("{:<4}", String::from_iter(sides))),
+        }
     }
     let mut lines: Vec<String> = grid.iter().map(|row| row.concat().trim_end().to_owned()).collect();
     lines.push(String::new());
     for seat in 0..players.count() {
-        let places: Vec<String> = position
-            .pieces(seat)
-            .iter()
-            .enumerate()
-            .map(|(piece, &step)| format!("{piece}: {:<7}", place(step)))
-            .collect();
+        let steps = position.pieces(seat).iter().enumerate();
+        let places = steps.map(|(piece, &step)| format!("{piece}: {:<7}", place(step)));
+        let marks = StateField::ALL.iter().filter(|field| field.is_per_seat && field.of(position, seat) != 0);
+        let about = Vec::from_iter(places.chain(marks.map(|mark| mark.name.replace('_', " ")))).join("  ");
         let marker = if seat == position.turn() && !position.is_over() { '>' } else { ' ' };
-        lines.push(format!(
-            "{marker} {} {}",
-            paint(layout.quarter(seat), format!("{:<6}", layout.colour(seat))),
-            places.join("  ").trim_end()
-        ));
+        let colour = paint(layout.quarter(seat), format!("{:<6}", layout.colour(seat)));
+        lines.push(format!("{marker} {colour} {}", about.trim_end()));
     }
     lines.join("\n") + "\n"
 }

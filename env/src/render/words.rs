@@ -37,7 +37,7 @@ pub fn describe_obstacle(obstacle: Obstacle, step: i8, rules: Rules) -> &'static
         Obstacle::ThirdSix => "the third six in a row is lost",
         Obstacle::NoEntry if rules.enter_on_one() => "entering takes a one or a six",
         Obstacle::NoEntry => "entering takes a six",
-        Obstacle::PastEnd if rules.board().squares().last_step == HOME => "home takes the exact roll",
+        Obstacle::PastEnd if rules.squares().last_step == HOME => "home takes the exact roll",
         Obstacle::PastEnd => "a move cannot end beyond the goal",
         Obstacle::Taken if step == YARD => "the start square is taken",
         Obstacle::Taken => "the square is taken",

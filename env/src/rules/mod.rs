@@ -7,62 +7,8 @@ mod stored;
 pub use options::{OptionValues, RuleOption};
 
 use crate::names::{self, UnknownName};
-use crate::{Board, Layout, Players};
+use crate::{Blocks, Board, Layout, Players, SafeSquares, Squares};
 use std::{fmt, str::FromStr};
-
-/// Squares on which sides stand together and nobody is captured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SafeSquares {
-    /// No square is safe.
-    None,
-    /// The four start squares.
-    Starts,
-    /// The start squares, and the square eight after each.
-    Stars,
-}
-
-/// What two or more pieces of one side on an unsafe square do to the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Blocks {
-    /// They can be neither passed nor landed on.
-    Wall,
-    /// They can be passed, not landed on.
-    Passable,
-    /// They can be passed; a piece that lands on them goes back to its own yard.
-    Rebound,
-    /// Landing captures them all.
-    None,
-    /// They cannot be captured and stop nobody, so sides share their square.
-    Shared,
-}
-
-impl SafeSquares {
-    /// Each setting beside its name in files.
-    pub const NAMES: [(&str, Self); 3] = [("none", Self::None), ("starts", Self::Starts), ("stars", Self::Stars)];
-
-    /// How far after each start square its star is.
-    pub(crate) const STAR_STEP: u8 = 8;
-
-    /// A bit for each safe step. The pattern repeats every quarter, so it is the same for every seat.
-    #[inline]
-    pub const fn steps(self) -> u64 {
-        const STARTS: u64 = 1 | 1 << 13 | 1 << 26 | 1 << 39;
-        [0, STARTS, STARTS | STARTS << Self::STAR_STEP][self as usize]
-    }
-}
-
-impl Blocks {
-    /// Every setting beside its name in files.
-    pub const NAMES: &[(&str, Self)] = &[
-        ("wall", Self::Wall),
-        ("passable", Self::Passable),
-        ("rebound", Self::Rebound),
-        ("none", Self::None),
-        ("shared", Self::Shared),
-    ];
-}
 
 /// Rules that do not exist.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -172,20 +118,10 @@ impl Rules {
         RuleOption::PIECES_OUT.of(self) as usize
     }
 
-    /// These rules with 0 to 4 pieces starting on step 0.
-    pub fn with_pieces_out(self, pieces: i64) -> Result<Self, RulesError> {
-        RuleOption::PIECES_OUT.set(self, pieces)
-    }
-
     /// How many pieces home finish a side; 0 means all.
     #[inline(always)]
     pub const fn pieces_to_win(self) -> usize {
         RuleOption::PIECES_TO_WIN.of(self) as usize
-    }
-
-    /// These rules with 1 to 4 pieces home finishing a side, or 0 for all.
-    pub fn with_pieces_to_win(self, pieces: i64) -> Result<Self, RulesError> {
-        RuleOption::PIECES_TO_WIN.set(self, pieces)
     }
 
     /// Which squares are safe.
@@ -231,7 +167,7 @@ impl Rules {
     /// What pairs do on this board, and with them pieces on its [shelters](crate::Squares::shelters).
     #[inline(always)]
     pub const fn pairs(self) -> Blocks {
-        match self.board().squares().pairs {
+        match self.squares().pairs {
             Some(own) => own,
             None => self.blocks(),
         }
@@ -253,16 +189,16 @@ impl Rules {
         RuleOption::BOARD.put(self, board as u8)
     }
 
+    /// The description of its board.
+    #[inline(always)]
+    pub const fn squares(self) -> &'static Squares {
+        self.board().squares()
+    }
+
     /// Where `players` sit under these rules.
     #[inline(always)]
     pub const fn layout(self, players: Players) -> Layout {
-        Layout::new(self.board(), if self.adjacent() { 4 } else { players.corners() })
-    }
-
-    /// The numbers in an [observation](crate::Position::observation). Only rules with tries have a column for them.
-    #[inline(always)]
-    pub const fn observation_len(self, players: Players) -> usize {
-        self.layout(players).corners() * crate::board::MAX_PIECES + 2 + self.three_tries() as usize
+        Layout::new(self.squares(), if self.adjacent() { 4 } else { players.corners() })
     }
 
     /// Whether two seats win together: they are one, or partners.
@@ -286,7 +222,7 @@ impl Rules {
     /// The game that is left of these rules once all but so many `pieces` of each side are home, if there is one.
     pub fn ending(self, pieces: usize) -> Option<Self> {
         // On the German board a piece in the goal is still in the others' way.
-        let leave_the_game = self.board().squares().goal == crate::board::HOME && self.pieces_to_win() == 0;
+        let leave_the_game = self.squares().goal == crate::board::HOME && self.pieces_to_win() == 0;
         let fewer = self.with_pieces(pieces as i64).ok().filter(|fewer| fewer.pieces_out() <= pieces);
         fewer.filter(|_| pieces == self.pieces() || pieces < self.pieces() && leave_the_game)
     }
@@ -307,14 +243,16 @@ impl Rules {
         Self(self.0 & options::STANDARD_BITS)
     }
 
+    /// These rules with only the first `count` of [`RuleOption::ALL`], and the others as in classic. An accelerator or a
+    /// network says by such a count which options it knows, so that it takes no new option for one of those.
+    #[inline(always)]
+    pub const fn with_first_options(self, count: usize) -> Self {
+        Self(self.0 & options::bits_of_first(count))
+    }
+
     /// The name of the preset that these rules equal.
     pub fn preset_name(self) -> Option<&'static str> {
         Self::PRESETS.iter().find(|(_, rules)| *rules == self).map(|(name, _)| *name)
-    }
-
-    /// The name of every option, as files spell it.
-    pub fn option_names() -> impl Iterator<Item = &'static str> {
-        RuleOption::ALL.iter().map(|option| option.name)
     }
 }
 

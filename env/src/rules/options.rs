@@ -1,12 +1,26 @@
 //! The list of rule options, from which files, front ends and random draws all work.
 
 use super::{Rules, RulesError};
+use crate::names::{self, UnknownName};
+use crate::{Blocks, Board, SafeSquares};
 use OptionValues::{Count, Named, Switch};
 
 /// So many of [`RuleOption::ALL`] are in every text of rules, whatever their setting.
 pub(super) const ALWAYS_WRITTEN: usize = 9;
 /// The settings that [standard](Rules::is_standard) rules may have: the options before `board`, but for shared blocks.
 pub(super) const STANDARD_BITS: u32 = ((1 << RuleOption::BOARD.shift) - 1) & !(4 << RuleOption::BLOCKS.shift);
+
+/// The bits of [`Rules`] that the first `count` options have.
+#[inline(always)]
+pub(super) const fn bits_of_first(count: usize) -> u32 {
+    let mut bits = 0;
+    let mut index = 0;
+    while index < count {
+        bits |= RuleOption::ALL[index].mask() << RuleOption::ALL[index].shift;
+        index += 1;
+    }
+    bits
+}
 
 /// What an option can be set to. Each setting also has a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +31,8 @@ pub enum OptionValues {
     /// A number.
     #[allow(missing_docs, reason = "the names say it")]
     Count { least: u8, most: u8 },
-    /// One of these names, numbered from 0.
-    Named(&'static [&'static str]),
+    /// One of these names, numbered from 0. Beside each is a line for a menu.
+    Named(&'static [(&'static str, &'static str)]),
 }
 
 /// One rule option.
@@ -49,7 +63,7 @@ macro_rules! options {
             pub const $constant: Self = Self { name: $name, meaning: $meaning, values: $values, shift: $shift };
         )*
 
-        /// Every option, in the order of files.
+        /// Every option, in the order of files. A new one goes last.
         pub const ALL: &[Self] = &[$(Self::$constant),*];
     };
 }
@@ -57,17 +71,16 @@ macro_rules! options {
 impl RuleOption {
     options! {
         PIECES "pieces" Count { least: 1, most: 4 }, 0 "Pieces a side."
-        SAFE_SQUARES "safe_squares" Named(&["none", "starts", "stars"]), 3
+        SAFE_SQUARES "safe_squares" Named(SafeSquares::MEANINGS), 3
             "Where sides stand together and nobody is captured."
-        BLOCKS "blocks" Named(&["wall", "passable", "rebound", "none", "shared"]), 5
-            "What two pieces on one square do to the other sides."
+        BLOCKS "blocks" Named(Blocks::MEANINGS), 5 "What two pieces on one square do to the other sides."
         ENTER_ON_ONE "enter_on_one" Switch, 8 "A one also enters a piece."
         FREE_ENTRY "free_entry" Switch, 9 "A side with no piece out enters on any roll."
         THIRD_SIX_LOST "third_six_lost" Switch, 10 "The third six in a row is not played."
         CAPTURE_BONUS "capture_bonus" Switch, 11 "A capture gives another roll."
         HOME_BONUS "home_bonus" Switch, 12 "Reaching home gives another roll."
         PLAY_ON "play_on" Switch, 13 "The others play on for places."
-        BOARD "board" Named(&["ludo", "danish", "german"]), 17 "The board."
+        BOARD "board" Named(Board::MEANINGS), 17 "The board."
         PIECES_OUT "pieces_out" Count { least: 0, most: 4 }, 14 "Pieces that start on the start square."
         PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4 }, 19 "Pieces home that finish a side; 0 means all."
         BOUNCE "bounce" Switch, 22 "A move past home comes back by the excess."
@@ -77,28 +90,9 @@ impl RuleOption {
         TEAMS "teams" Switch, 26 "Opposite seats play as partners."
     }
 
-    /// A line for each of its settings, if they are [named](OptionValues::Named).
-    pub fn value_meanings(&self) -> &'static [&'static str] {
-        match *self {
-            Self::SAFE_SQUARES => &[
-                "No square is safe.",
-                "Nobody is captured on the four start squares.",
-                "Nobody is captured on the start squares or the stars.",
-            ],
-            Self::BLOCKS => &[
-                "Two pieces on a square can be neither passed nor landed on.",
-                "Two pieces on a square can be passed, but not landed on.",
-                "Two pieces on a square can be passed; landing on them sends you back to your yard.",
-                "Landing on two pieces captures both.",
-                "Two pieces on a square cannot be captured, and stop nobody.",
-            ],
-            Self::BOARD => &[
-                "A ring of 52 squares.",
-                "Stars jump a piece ahead. Landing on a piece on a globe, or on a pair, sends you back to your yard.",
-                "A ring of 40, one piece a square, and four goal squares.",
-            ],
-            _ => &[],
-        }
+    /// The option whose key is `name`.
+    pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
+        names::lookup("rule option", name, &Vec::from_iter(Self::ALL.iter().map(|option| (option.name, option))))
     }
 
     /// The lowest and the highest number that it takes.
@@ -148,7 +142,7 @@ impl RuleOption {
             Switch if self.of(rules) == 0 => format!("{}=false", self.name),
             Switch => self.name.to_owned(),
             Count { .. } => format!("{}={}", self.name, self.of(rules)),
-            Named(names) => format!("{}={}", self.name, names[usize::from(self.of(rules))]),
+            Named(names) => format!("{}={}", self.name, names[usize::from(self.of(rules))].0),
         }
     }
 }
@@ -156,7 +150,6 @@ impl RuleOption {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Blocks, Board, SafeSquares};
 
     #[test]
     fn options_keep_to_their_own_bits() {
@@ -165,20 +158,12 @@ mod tests {
     }
 
     #[test]
-    fn each_named_setting_is_explained() {
-        for option in RuleOption::ALL {
-            assert_eq!(option.value_meanings().len(), if let Named(names) = option.values { names.len() } else { 0 });
-        }
-    }
-
-    #[test]
     fn each_named_setting_is_the_value_of_that_name() {
         fn agree<T: PartialEq>(option: RuleOption, table: &[(&str, T)], read: fn(Rules) -> T) -> bool {
-            option.values == Named(Vec::from_iter(table.iter().map(|(name, _)| &*name.to_string().leak())).leak())
-                && (0..).zip(table).all(|(number, (_, value))| read(option.put(Rules::CLASSIC, number)) == *value)
+            (0..).zip(table).all(|(number, (_, value))| read(option.put(Rules::CLASSIC, number)) == *value)
         }
         assert!(agree(RuleOption::BLOCKS, Blocks::NAMES, Rules::blocks));
-        assert!(agree(RuleOption::SAFE_SQUARES, &SafeSquares::NAMES, Rules::safe_squares));
+        assert!(agree(RuleOption::SAFE_SQUARES, SafeSquares::NAMES, Rules::safe_squares));
         assert!(agree(RuleOption::BOARD, Board::NAMES, Rules::board));
     }
 }

@@ -4,7 +4,7 @@
 //! and any other only where it differs from classic.
 
 use super::options::ALWAYS_WRITTEN;
-use crate::names::{self, UnknownName};
+use crate::names;
 use crate::{OptionValues, RuleOption, Rules};
 use serde::de::{self, MapAccess};
 use serde::ser::SerializeMap;
@@ -15,8 +15,8 @@ const FORMAT_VERSION: i64 = 1;
 
 impl Serialize for Rules {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (released, later) = RuleOption::ALL.split_at(ALWAYS_WRITTEN);
-        let written = released.iter().chain(later.iter().filter(|option| option.is_changed(*self)));
+        let (always, if_changed) = RuleOption::ALL.split_at(ALWAYS_WRITTEN);
+        let written = always.iter().chain(if_changed.iter().filter(|option| option.is_changed(*self)));
         let mut map = serializer.serialize_map(Some(written.clone().count()))?;
         for option in written {
             map.serialize_entry(option.name, &Setting(option, option.of(*self)))?;
@@ -33,7 +33,8 @@ impl Serialize for RuleOption {
         map.serialize_entry("name", self.name)?;
         map.serialize_entry("meaning", self.meaning)?;
         map.serialize_entry("values", &Vec::from_iter((least..=most).map(|number| Setting(self, number))))?;
-        map.serialize_entry("value_meanings", self.value_meanings())?;
+        let named = if let OptionValues::Named(named) = self.values { named } else { &[] };
+        map.serialize_entry("value_meanings", &Vec::from_iter(named.iter().map(|(_, meaning)| meaning)))?;
         map.end()
     }
 }
@@ -47,7 +48,7 @@ impl Serialize for Setting<'_> {
         match option.values {
             OptionValues::Switch => serializer.serialize_bool(number != 0),
             OptionValues::Count { .. } => serializer.serialize_u8(number),
-            OptionValues::Named(names) => serializer.serialize_str(names[usize::from(number)]),
+            OptionValues::Named(names) => serializer.serialize_str(names[usize::from(number)].0),
         }
     }
 }
@@ -148,9 +149,7 @@ fn read_setting<'de, A: MapAccess<'de>>(
             ))),
         };
     }
-    let Some(option) = RuleOption::ALL.iter().find(|option| option.name == key) else {
-        return Err(Error::custom(UnknownName::new("rule option", key, &Vec::from_iter(Rules::option_names()))));
-    };
+    let option = RuleOption::named(key).map_err(Error::custom)?;
     let Typed(text) = map.next_value()?;
     let wrong_type = |wanted: &str| Error::custom(format!("{key} is {wanted}, not {text}"));
     let number = match option.values {
@@ -159,7 +158,7 @@ fn read_setting<'de, A: MapAccess<'de>>(
         }
         OptionValues::Count { .. } => text.trim().parse().map_err(|_| wrong_type("a whole number"))?,
         OptionValues::Named(names) => {
-            let numbered = Vec::from_iter(names.iter().copied().zip(0..));
+            let numbered = Vec::from_iter(names.iter().map(|(name, _)| *name).zip(0..));
             names::lookup(&format!("{key} setting"), &text, &numbered).map_err(Error::custom)?
         }
     };
@@ -170,7 +169,7 @@ fn read_setting<'de, A: MapAccess<'de>>(
 mod tests {
     use super::*;
 
-    const RELEASED_STARS: &str = concat!(
+    const STARS_AS_TEXT: &str = concat!(
         r#"{"pieces":4,"safe_squares":"stars","blocks":"passable","enter_on_one":false,"free_entry":false,"#,
         r#""third_six_lost":true,"capture_bonus":true,"home_bonus":false,"play_on":false}"#
     );
@@ -195,9 +194,9 @@ mod tests {
     }
 
     #[test]
-    fn a_new_option_is_written_only_where_it_is_on() {
+    fn an_option_after_the_ninth_is_written_only_where_it_is_on() {
         let written = |rules: Rules| serde_json::to_string(&rules).unwrap();
-        assert_eq!(written(Rules::STARS), RELEASED_STARS);
-        assert_eq!(written(Rules::STARS.with_bounce(true)), RELEASED_STARS.replace('}', r#","bounce":true}"#));
+        assert_eq!(written(Rules::STARS), STARS_AS_TEXT);
+        assert_eq!(written(Rules::STARS.with_bounce(true)), STARS_AS_TEXT.replace('}', r#","bounce":true}"#));
     }
 }

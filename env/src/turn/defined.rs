@@ -2,12 +2,19 @@
 
 use crate::board::MAX_PIECES;
 use crate::definition::{Effects, Games, Obstacle, OneLane};
-use crate::{Position, Roll, Rules};
+use crate::{Position, Roll, Rules, StateField};
 
 #[inline(always)]
 fn games_of<const CORNERS: usize>(position: &Position, rules: Rules) -> Games<OneLane, CORNERS> {
-    let side = |ahead: usize| position.steps[(position.turn() + ahead) % CORNERS].map(|step| OneLane(step as u8));
-    Games { rules, sides: std::array::from_fn(side), sixes: OneLane(position.sixes), tries: OneLane(position.tries) }
+    let seat_at = |ahead: usize| (position.turn() + ahead) % CORNERS;
+    let sides = std::array::from_fn(|ahead| position.steps[seat_at(ahead)].map(|step| OneLane(step as u8)));
+    let mut state = [OneLane(0); StateField::CELLS];
+    for field in StateField::ALL.iter().filter(|field| field.is_kept(rules)) {
+        for ahead in 0..field.width(CORNERS) {
+            state[field.cell + ahead] = OneLane(field.of(position, seat_at(ahead)));
+        }
+    }
+    Games { rules, sides, state }
 }
 
 /// What stops each piece from playing `roll`, in a game that is not over.
@@ -26,29 +33,38 @@ pub(super) fn obstacles(position: &Position, roll: Roll) -> [Option<Obstacle>; M
 /// Plays `roll` in `position` with a `piece` that can, or passes a roll that none can.
 #[inline(never)]
 pub(super) fn play(position: &mut Position, piece: Option<usize>, roll: Roll) -> Effects<OneLane> {
-    match position.layout().corners() {
-        2 => play_on_corners::<2>(position, piece, roll),
-        _ => play_on_corners::<4>(position, piece, roll),
+    let rules = position.rules;
+    // Searches under standard rules come here for each capture, so they get code of their own.
+    match (position.layout().corners(), rules.is_standard() && !cfg!(target_family = "wasm")) {
+        (2, true) => play_under::<2>(rules.standard_part(), position, piece, roll),
+        (2, false) => play_under::<2>(rules, position, piece, roll),
+        (_, true) => play_under::<4>(rules.standard_part(), position, piece, roll),
+        (_, false) => play_under::<4>(rules, position, piece, roll),
     }
 }
 
 #[inline(always)]
-fn play_on_corners<const CORNERS: usize>(
+fn play_under<const CORNERS: usize>(
+    rules: Rules,
     position: &mut Position,
     piece: Option<usize>,
     roll: Roll,
 ) -> Effects<OneLane> {
-    let mut games = games_of::<CORNERS>(position, position.rules);
+    let mover = position.turn();
+    let mut games = games_of::<CORNERS>(position, rules);
     let effects = games.play(OneLane(roll.get()), OneLane(piece.unwrap_or(0) as u8), piece.is_none());
     for (ahead, side) in games.sides.into_iter().enumerate() {
-        position.steps[(position.turn() + ahead) % CORNERS] = side.map(|step| step.0 as i8);
+        position.steps[(mover + ahead) % CORNERS] = side.map(|step| step.0 as i8);
     }
-    position.sixes = games.sixes.0;
-    position.tries = games.tries.0;
+    for field in StateField::ALL.iter().filter(|field| field.is_kept(rules)) {
+        for ahead in 0..field.width(CORNERS) {
+            field.put(position, (mover + ahead) % CORNERS, games.state[field.cell + ahead].0);
+        }
+    }
     if effects.has_won {
         position.settle_finish();
     } else if !effects.keeps_turn() {
-        position.turn = position.next_seat_under(position.rules);
+        position.turn = position.next_seat_under(rules);
     }
     effects
 }

@@ -1,22 +1,24 @@
 //! What the side to move can do in one position.
 //!
-//! The rules' [definition](crate::definition) decides. Two shortcuts serve a search's inner loop: [`reach`] finds the legal
-//! moves, and a move or a pass in which nothing else happens is made here. Their functions take the position's rules as an
+//! The rules' [definition](crate::definition) decides. Under the rules that it serves, [`reach`] finds the legal moves sooner,
+//! and a move or a pass in which nothing else happens is made here. Its functions take the position's rules as an
 //! argument, and get the [standard part](Rules::standard_part) where that is all of them, so that the common games pay
 //! nothing for the other options.
 
 mod defined;
 mod events;
 mod piece_set;
-pub(crate) mod reach;
+mod prospects;
+mod reach;
 
 pub use events::Event;
 pub use piece_set::PieceSet;
+pub(crate) use {prospects::Prospects, reach::Standing};
 
 use crate::bits::gather_low_bits;
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
 use crate::{Obstacle, Position, Roll, Rules};
-use reach::{Reach, Standing};
+use reach::Reach;
 
 /// A legal move and what comes of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,32 +69,29 @@ pub struct Turn<'a> {
     next_seat: u8,
 }
 
-impl<'a> Turn<'a> {
+impl Position {
+    /// What the side to move can do with each roll.
     #[inline(always)]
-    pub(crate) fn new(position: &'a Position) -> Self {
-        if position.rules.is_standard() {
-            Self::under(position.rules.standard_part(), position)
-        } else {
-            Self::under_any(position)
-        }
+    pub fn options(&self) -> Turn<'_> {
+        if self.rules.is_standard() { Turn::under(self.rules.standard_part(), self) } else { Turn::under_any(self) }
     }
+}
 
+impl<'a> Turn<'a> {
     #[inline(never)]
     fn under_any(position: &'a Position) -> Self {
-        Self::under(position.rules, position)
+        if reach::serves(position.rules) {
+            return Self::under(position.rules, position);
+        }
+        let side = position.moving_side();
+        let reach = Reach { eventful: u64::MAX, faces: Prospects::of(position, side).faces(side) };
+        Self { position, reach, side: side as u8, next_seat: position.turn }
     }
 
     #[inline(always)]
     fn under(rules: Rules, position: &'a Position) -> Self {
         let side = position.moving_side_under(rules);
-        let reach = Reach::of(
-            position,
-            rules,
-            side,
-            position.sixes,
-            #[inline(always)]
-            |seat| Standing::of(position, rules, seat),
-        );
+        let reach = Reach::of(position, rules, side);
         Self { position, reach, side: side as u8, next_seat: position.next_seat_under(rules) }
     }
 
@@ -107,10 +106,10 @@ impl<'a> Turn<'a> {
         self.position
     }
 
-    /// The mover's steps on which an enemy stands on an unsafe square, a bit for each.
+    /// The mover's steps on which more may happen to a piece than that it lands there, a bit for each.
     #[inline]
-    pub fn enemies(&self) -> u64 {
-        self.reach.enemies
+    pub fn eventful_steps(&self) -> u64 {
+        self.reach.eventful
     }
 
     /// The rolls that `piece` can play, as a set of [`Roll::bit`].
@@ -168,7 +167,7 @@ impl<'a> Turn<'a> {
     #[inline(never)]
     fn finishing_faces_under_any(&self) -> u8 {
         let rules = self.position.rules;
-        let squares = rules.board().squares();
+        let squares = rules.squares();
         let own = self.position.pieces(self.side());
         let pieces_home = own.iter().filter(|&&step| step >= squares.goal).count();
         if pieces_home + 1 < if rules.pieces_to_win() == 0 { own.len() } else { rules.pieces_to_win() } {
@@ -222,10 +221,10 @@ impl<'a> Turn<'a> {
             return Err(IllegalMove::GameOver);
         }
         let mut after = *self.position;
-        if after.rules.three_tries() && after.is_idle(self.side()) {
+        if !reach::serves(after.rules) || after.rules.three_tries() && after.is_idle(self.side()) {
             defined::play(&mut after, None, roll);
         } else {
-            self.hand_on(roll == Roll::SIX && after.sixes < 2, &mut after);
+            self.hand_on(roll == Roll::SIX && after.sixes() < 2, &mut after);
         }
         Ok(after)
     }
@@ -256,8 +255,9 @@ impl<'a> Turn<'a> {
     fn hand_on(&self, rolls_again_for_six: bool, after: &mut Position) {
         let before = self.position;
         after.turn = if rolls_again_for_six { before.turn } else { self.next_seat };
-        after.sixes = if rolls_again_for_six { before.sixes + u8::from(before.rules.third_six_lost()) } else { 0 };
-        after.tries = 0;
+        // The sixes are the lowest bits, and here all that is left of the state.
+        let sixes = before.sixes() + u8::from(before.rules.third_six_lost());
+        after.state = if rolls_again_for_six { sixes.into() } else { 0 };
     }
 
     /// Returns whether more may have happened than that the piece moved.
@@ -266,7 +266,7 @@ impl<'a> Turn<'a> {
         let piece = piece % MAX_PIECES;
         let from = self.position.steps[self.side()][piece];
         let to = if from == YARD { 0 } else { from + roll.get() as i8 };
-        let is_eventful = self.reach.eventful >> to & 1 != 0;
+        let is_eventful = self.reach.eventful >> (to & 63) & 1 != 0;
         *after = *self.position;
         if is_eventful {
             defined::play(after, Some(piece), roll);

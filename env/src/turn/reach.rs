@@ -5,6 +5,14 @@ use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
 use crate::{Blocks, Position, Roll, Rules};
 
 const ALL_FACES: u8 = 0b11_1111;
+/// It knows the rule options up to `teams`.
+const KNOWN_OPTIONS: usize = 17;
+
+/// Whether it knows all that `rules` have.
+#[inline(always)]
+pub(super) fn serves(rules: Rules) -> bool {
+    rules == rules.with_first_options(KNOWN_OPTIONS)
+}
 
 /// How one side stands on the ring, in its own steps. Safe squares are left out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +33,7 @@ impl Standing {
             paired = 0;
         }
         let held = held & !rules.safe_squares().steps();
-        Self { held, protected: held & (paired | rules.board().squares().shelters) }
+        Self { held, protected: held & (paired | rules.squares().shelters) }
     }
 }
 
@@ -37,9 +45,7 @@ fn partners_steps(position: &Position, rules: Rules, seat: usize) -> u64 {
 
 /// What one side's pieces can do with the next roll, in its own steps.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reach {
-    /// Where an enemy stands on an unsafe square.
-    pub enemies: u64,
+pub(super) struct Reach {
     /// Where more happens to a piece than that it stands there.
     pub eventful: u64,
     /// The faces that each piece can play.
@@ -47,22 +53,17 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    /// That of `side`, after `sixes` sixes in a row.
+    /// That of `side`, which is to move.
     #[inline(always)]
-    pub(crate) fn of(
-        position: &Position,
-        rules: Rules,
-        side: usize,
-        sixes: u8,
-        standing: impl Fn(usize) -> Standing,
-    ) -> Self {
+    pub(super) fn of(position: &Position, rules: Rules, side: usize) -> Self {
         let layout = rules.layout(position.players());
         let squares = layout.squares();
-        let (mut enemies, mut protected) = (0, 0);
+        let mut enemies = 0;
+        let mut protected = 0;
         for ahead in 1..layout.corners() {
             let seat = (side + ahead) & (layout.corners() - 1);
             if !(rules.teams() && ahead == 2) {
-                let theirs = standing(seat % MAX_SEATS);
+                let theirs = Standing::of(position, rules, seat % MAX_SEATS);
                 enemies |= layout.steps_seen_by(side, seat, theirs.held);
                 protected |= layout.steps_seen_by(side, seat, theirs.protected);
             }
@@ -72,7 +73,7 @@ impl Reach {
         let taken = if squares.one_piece_a_square { steps_of_allies(position, rules, side) } else { 0 };
         let start_is_closed = taken & 1 != 0 || protected & 1 != 0 && rules.pairs() != Blocks::Shared;
         let entering = if start_is_closed { 0 } else { entering_faces(position, rules, side) };
-        let playable = if sixes == 2 { ALL_FACES & !Roll::SIX.bit() } else { ALL_FACES };
+        let playable = if position.sixes() == 2 { ALL_FACES & !Roll::SIX.bit() } else { ALL_FACES };
         let mut faces = [0; MAX_PIECES];
         for (faces, step) in faces.iter_mut().zip(own) {
             let blocks_ahead = (protected >> (step + 1)) as u8;
@@ -91,7 +92,7 @@ impl Reach {
         if squares.goal < squares.last_step && position.has_finished_under(rules, side) {
             faces = [0; MAX_PIECES];
         }
-        Self { enemies, eventful: enemies | squares.stars | !0 << squares.goal, faces }
+        Self { eventful: enemies | squares.stars | !0 << squares.goal, faces }
     }
 }
 
@@ -114,7 +115,7 @@ fn entering_faces(position: &Position, rules: Rules, side: usize) -> u8 {
 /// The faces that do not take a piece at `step` past the end of its path.
 #[inline(always)]
 fn within_board(rules: Rules, step: i8) -> u8 {
-    let last_step = rules.board().squares().last_step;
+    let last_step = rules.squares().last_step;
     if rules.bounce() && step != HOME { ALL_FACES } else { (((2u64 << last_step) - 1) >> (step + 1)) as u8 }
 }
 

@@ -4,7 +4,7 @@ use super::block::{Block, Bytes, LANES, Ledger, Side};
 use super::kernel::{self, Kernel};
 use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
-use crate::{InstructionSet, Players, Rules};
+use crate::{InstructionSet, Players, Roll, Rules, StateField};
 use fearless_simd::{dispatch, prelude::*};
 
 /// Fewer blocks than this are stepped sooner than another thread wakes.
@@ -70,37 +70,26 @@ impl Storage {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let Self { blocks, sides, legal, ended, ledgers, masks, terminals, rewards, observations, final_observations } =
-            self;
-        let games = size_of_val(&blocks[..])
-            + size_of_val(&sides[..])
-            + size_of_val(&legal[..])
-            + size_of_val(&ended[..])
-            + size_of_val(&ledgers[..]);
-        games
-            + size_of_val(&masks[..])
-            + terminals.len()
-            + size_of_val(&rewards[..])
-            + observations.len()
-            + final_observations.len()
+        let games = size_of_val(&self.blocks[..]) + size_of_val(&self.sides[..]) + size_of_val(&self.ledgers[..]);
+        let moves = size_of_val(&self.legal[..]) + size_of_val(&self.masks[..]);
+        let ends = size_of_val(&self.ended[..]) + self.terminals.len() + size_of_val(&self.rewards[..]);
+        games + moves + ends + self.observations.len() + self.final_observations.len()
     }
 
     pub(super) fn batch(&mut self, rules: Rules, players: Players) -> Batch<'_> {
-        let Self { blocks, sides, legal, ended, ledgers, masks, terminals, rewards, observations, final_observations } =
-            self;
         Batch {
             rules,
             players,
-            blocks,
-            sides,
-            legal,
-            ended,
-            ledgers,
-            masks,
-            terminals,
-            rewards,
-            observations,
-            final_observations,
+            blocks: &mut self.blocks,
+            sides: &mut self.sides,
+            legal: &mut self.legal,
+            ended: &mut self.ended,
+            ledgers: &mut self.ledgers,
+            masks: &mut self.masks,
+            terminals: &mut self.terminals,
+            rewards: &mut self.rewards,
+            observations: &mut self.observations,
+            final_observations: &mut self.final_observations,
         }
     }
 }
@@ -172,6 +161,8 @@ impl Batch<'_> {
             dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, Rules::CLASSIC, actions));
         } else if rules.is_standard() {
             dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, rules.standard_part(), actions));
+        } else if rules == Rules::GERMAN {
+            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, Rules::GERMAN, actions));
         } else {
             dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, rules, actions));
         }
@@ -247,9 +238,13 @@ impl Batch<'_> {
         if !self.observations.is_empty() {
             let len = rules.observation_len(self.players) * LANES;
             let rows = bytemuck::cast_slice_mut(&mut self.observations[index * len..][..len]);
-            match rules.three_tries() {
-                true => observe(sides, [&block.roll, &block.sixes, &block.tries], rows),
-                false => observe(sides, [&block.roll, &block.sixes], rows),
+            let cells = StateField::listed(rules).flat_map(|field| &block.state[field.cell..][..field.width(CORNERS)]);
+            let columns = std::iter::once(&block.roll).chain(cells);
+            // With a length that it knows, the compiler copies a row in a few moves.
+            match len / LANES - CORNERS * MAX_PIECES {
+                2 => observe::<CORNERS, 2>(sides, columns, rows),
+                3 => observe::<CORNERS, 3>(sides, columns, rows),
+                _ => observe::<CORNERS, 0>(sides, columns, rows),
             }
         }
     }
@@ -271,18 +266,24 @@ impl Batch<'_> {
         self.terminals[game] = true;
         ledger.order.write_rewards(rules, &mut self.rewards[game * players.count()..][..players.count()]);
         if let Some(row) = self.final_observations.chunks_exact_mut(rules.observation_len(players)).nth(game) {
-            for (cell, piece) in row.iter_mut().zip(sides.as_flattened()) {
-                *cell = piece.0[lane] as i8;
-            }
+            position.write_observation(finisher, Roll::SIX, row);
         }
-        *ledger = Ledger { seed: ledger.seed.successor(), last_ender: finisher as u8, ..Ledger::default() };
+        let seed = ledger.seed.successor();
+        *ledger = Ledger { seed, last_ender: finisher as u8, last_state: position.state, ..Ledger::default() };
         block.start(sides, lane, rules, players, ledger.seed);
     }
 }
 
-/// Writes a block's observations, one row a game: its steps, and then its `state`.
+/// Writes a block's observations, one row a game: its steps, and then the `columns`. `COLUMNS` is their number, or 0.
 #[inline(always)]
-fn observe<const CORNERS: usize, const STATE: usize>(sides: &[Side; CORNERS], state: [&Bytes; STATE], rows: &mut [u8]) {
+fn observe<'a, const CORNERS: usize, const COLUMNS: usize>(
+    sides: &[Side; CORNERS],
+    columns: impl Iterator<Item = &'a Bytes>,
+    rows: &mut [u8],
+) {
+    let mut listed = [&Bytes::ZERO; 1 + StateField::CELLS];
+    let found = listed.iter_mut().zip(columns).map(|(slot, column)| *slot = column).count();
+    let count = if COLUMNS == 0 { found } else { COLUMNS };
     // Interleaving first lets the compiler move four bytes at a time in the strided part.
     let mut by_game = [[[0; MAX_PIECES]; LANES]; CORNERS];
     for (by_game, [a, b, c, d]) in by_game.iter_mut().zip(sides) {
@@ -290,11 +291,13 @@ fn observe<const CORNERS: usize, const STATE: usize>(sides: &[Side; CORNERS], st
             *steps = [a.0[lane], b.0[lane], c.0[lane], d.0[lane]];
         }
     }
-    for (lane, row) in (0..LANES).zip(rows.chunks_exact_mut(CORNERS * MAX_PIECES + STATE)) {
-        let (steps, rest) = row.as_chunks_mut::<MAX_PIECES>();
-        for (steps, side) in steps.iter_mut().zip(&by_game) {
+    for (lane, row) in (0..LANES).zip(rows.chunks_exact_mut(CORNERS * MAX_PIECES + count)) {
+        let (steps, rest) = row.split_at_mut(CORNERS * MAX_PIECES);
+        for (steps, side) in steps.as_chunks_mut().0.iter_mut().zip(&by_game) {
             *steps = side[lane];
         }
-        rest.copy_from_slice(&state.map(|column| column.0[lane]));
+        for (cell, column) in rest.iter_mut().zip(listed) {
+            *cell = column.0[lane];
+        }
     }
 }

@@ -4,7 +4,7 @@ use crate::board::{HOME, MAX_PIECES, MAX_SEATS};
 use crate::die::lane;
 use crate::finishing_order::FinishingOrder;
 use crate::position::Seats;
-use crate::{Die, Players, Position, Rules, Seed};
+use crate::{Die, Players, Position, Rules, Seed, StateField};
 
 pub(super) const LANES: usize = 64;
 
@@ -21,9 +21,9 @@ pub(super) type Side = [Bytes; MAX_PIECES];
 pub(super) struct Block {
     pub dice: [u64; LANES],
     pub turn: Bytes,
-    pub sixes: Bytes,
     pub roll: Bytes,
-    pub tries: Bytes,
+    /// As in [`Games::state`](crate::definition::Games::state).
+    pub state: [Bytes; StateField::CELLS],
 }
 
 /// What only the end of a game touches.
@@ -31,8 +31,9 @@ pub(super) struct Block {
 pub(super) struct Ledger {
     pub seed: Seed,
     pub order: FinishingOrder,
-    /// The seat that ended the slot's game before this one.
+    /// The seat that ended the slot's game before this one, and that game's last state.
     pub last_ender: u8,
+    pub last_state: u16,
 }
 
 impl Bytes {
@@ -41,7 +42,7 @@ impl Bytes {
 
 impl Block {
     pub(super) const EMPTY: Self =
-        Self { dice: [0; LANES], turn: Bytes::ZERO, sixes: Bytes::ZERO, roll: Bytes::ZERO, tries: Bytes::ZERO };
+        Self { dice: [0; LANES], turn: Bytes::ZERO, roll: Bytes::ZERO, state: [Bytes::ZERO; StateField::CELLS] };
 
     /// `sides` has one entry a corner, the mover's first.
     #[inline(always)]
@@ -51,7 +52,17 @@ impl Block {
         for (ahead, side) in sides.iter().enumerate() {
             steps[(usize::from(turn) + ahead) % sides.len()] = std::array::from_fn(|piece| side[piece].0[game] as i8);
         }
-        Position { steps, rules, seats: Seats::of(players), turn, sixes: self.sixes.0[game], tries: self.tries.0[game] }
+        let mut position = Position { steps, rules, seats: Seats::of(players), turn, state: 0 };
+        for field in StateField::ALL.iter().filter(|field| field.is_kept(rules)) {
+            for ahead in 0..field.width(sides.len()) {
+                field.put(
+                    &mut position,
+                    (usize::from(turn) + ahead) % sides.len(),
+                    self.state[field.cell + ahead].0[game],
+                );
+            }
+        }
+        position
     }
 
     #[inline(always)]
@@ -63,8 +74,11 @@ impl Block {
             }
         }
         self.turn.0[game] = position.turn;
-        self.sixes.0[game] = position.sixes;
-        self.tries.0[game] = position.tries;
+        for field in StateField::ALL.iter().filter(|field| field.is_kept(position.rules)) {
+            for ahead in 0..field.width(corners) {
+                self.state[field.cell + ahead].0[game] = field.of(position, (position.turn() + ahead) % corners);
+            }
+        }
     }
 
     #[inline(always)]

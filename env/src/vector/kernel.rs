@@ -3,11 +3,10 @@
 //! Sides are stored from the mover's on, so every game in a vector runs the same instructions.
 
 use super::block::{Block, Bytes, LANES, Side};
-use super::lanes::Vector;
 use crate::bits::spread_low_bits;
 use crate::board::MAX_PIECES;
-use crate::definition::{Games, Lanes};
-use crate::{Players, Rules};
+use crate::definition::{Games, Lanes, Vector};
+use crate::{Players, Rules, StateField};
 use fearless_simd::prelude::*;
 
 /// The games `first..first + WIDTH` of a block.
@@ -24,7 +23,7 @@ impl<S: Simd> Kernel<S> {
 
     #[inline(always)]
     pub(super) fn load(self, bytes: &[u8; LANES]) -> Vector<S> {
-        Vector { simd: self.simd, bytes: S::u8s::from_slice(self.simd, &bytes[self.first..][..Self::WIDTH]) }
+        Vector::load(self.simd, &bytes[self.first..])
     }
 
     #[inline(always)]
@@ -34,9 +33,12 @@ impl<S: Simd> Kernel<S> {
 
     #[inline(always)]
     fn games<const CORNERS: usize>(self, block: &Block, sides: &[Side; CORNERS]) -> Games<Vector<S>, CORNERS> {
-        let sixes = self.load(&block.sixes.0);
+        let zero = self.load(&block.roll.0).splat(0);
         let mut games =
-            Games { rules: self.rules, sides: [[sixes; MAX_PIECES]; CORNERS], sixes, tries: self.load(&block.tries.0) };
+            Games { rules: self.rules, sides: [[zero; MAX_PIECES]; CORNERS], state: [zero; StateField::CELLS] };
+        for cell in 0..StateField::CELLS {
+            games.state[cell] = self.load(&block.state[cell].0);
+        }
         for ahead in 0..CORNERS {
             for piece in 0..MAX_PIECES {
                 games.sides[ahead][piece] = self.load(&sides[ahead][piece].0);
@@ -68,50 +70,34 @@ impl<S: Simd> Kernel<S> {
     ) -> u64 {
         let mut games = self.games(block, sides);
         let effects = games.play(self.load(&block.roll.0), self.load(actions), self.load(&legal.0).is(0));
-        if self.rules.third_six_lost() {
-            self.store(games.sixes.bytes, &mut block.sixes);
+        self.hand_on(&mut games, effects.keeps_turn(), block);
+        for ahead in 0..CORNERS {
+            for piece in 0..MAX_PIECES {
+                self.store(games.sides[ahead][piece].bytes, &mut sides[ahead][piece]);
+            }
+            for field in StateField::ALL {
+                if ahead < field.width(CORNERS) && field.is_kept(self.rules) {
+                    self.store(games.state[field.cell + ahead].bytes, &mut block.state[field.cell + ahead]);
+                }
+            }
         }
-        if self.rules.three_tries() {
-            self.store(games.tries.bytes, &mut block.tries);
-        }
-        self.hand_on(&games, effects.keeps_turn(), block, sides);
         effects.has_won.to_bitmask() << self.first
     }
 
-    /// Stores the sides turned so that the next one that still rolls comes first, except where the turn `stays`.
+    /// Turns the sides so that the next one that still rolls comes first, except where the turn `stays`.
     #[inline(always)]
-    fn hand_on<const CORNERS: usize>(
-        self,
-        games: &Games<Vector<S>, CORNERS>,
-        stays: S::mask8s,
-        block: &mut Block,
-        sides: &mut [Side; CORNERS],
-    ) {
-        // A turn by three corners is one by one and one by two.
+    fn hand_on<const CORNERS: usize>(self, games: &mut Games<Vector<S>, CORNERS>, stays: S::mask8s, block: &mut Block) {
         let mut turn = self.load(&block.turn.0);
         let mut by_one = !stays;
-        let mut by_two = None;
-        let skips_corners = CORNERS == 4 && (self.rules.play_on() || self.players != Players::FOUR);
-        if skips_corners {
+        // A turn by three corners is one by two and one by one.
+        if CORNERS == 4 && (self.rules.play_on() || self.players != Players::FOUR) {
             let skips_next = games.has_finished(1) & !stays;
             by_one &= !skips_next | games.has_finished(2);
-            by_two = Some(skips_next);
+            games.turn_by(2, skips_next);
             turn = turn.replaced(skips_next, turn.plus(2));
         }
+        games.turn_by(1, by_one);
         self.store(turn.counting(by_one).bytes & (CORNERS as u8 - 1), &mut block.turn);
-        for piece in 0..MAX_PIECES {
-            let mut turned = [turn; CORNERS];
-            for ahead in 0..CORNERS {
-                turned[ahead] = games.sides[ahead][piece].replaced(by_one, games.sides[(ahead + 1) % CORNERS][piece]);
-            }
-            for ahead in 0..CORNERS {
-                let step = match by_two {
-                    Some(by_two) => turned[ahead].replaced(by_two, turned[(ahead + 2) % CORNERS]),
-                    None => turned[ahead],
-                };
-                self.store(step.bytes, &mut sides[ahead][piece]);
-            }
-        }
     }
 }
 

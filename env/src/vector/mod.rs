@@ -3,7 +3,6 @@
 mod batch;
 mod block;
 mod kernel;
-mod lanes;
 mod relay;
 
 use crate::board::MAX_PIECES;
@@ -100,17 +99,13 @@ impl VectorEnv {
         self.refresh(0..self.storage.blocks.len());
     }
 
-    /// Starts the game `seed` in one slot.
+    /// A copy of the game in one slot.
     ///
     /// # Panics
     /// If there is no such slot; so do the other methods that take one.
-    pub fn reset_game(&mut self, game: usize, seed: Seed) {
-        self.set_slots([(game, Slot::new(self.rules, self.players, seed))]);
-    }
-
-    /// A copy of the game in one slot.
     pub fn slot(&self, game: usize) -> Slot {
-        let ((index, lane), Ledger { seed, order, .. }) = (self.locate(game), self.storage.ledgers[game]);
+        let (index, lane) = self.locate(game);
+        let Ledger { seed, order, .. } = self.storage.ledgers[game];
         let die = self.storage.blocks[index].dice[lane];
         Slot { seed, position: self.position(game), roll: self.roll(game), die, order }
     }
@@ -160,9 +155,9 @@ impl VectorEnv {
         self.storage.bytes()
     }
 
-    /// `[games, 4 × corners + 2]`, seen from the side to move: the steps of four pieces for each
-    /// [corner](crate::Layout::corners) from the mover's on, then the roll, then the sixes in a row.
-    /// Under `three_tries` one more column has the tries.
+    /// A row for each game, seen from the side to move: the steps of four pieces for each
+    /// [corner](crate::Layout::corners) from the mover's on, then the roll, then each
+    /// [listed](crate::StateField::listed) field of the state: the sixes in a row, and what else the rules keep.
     /// Pieces and corners that the game lacks show as home.
     pub fn observations(&self) -> ArrayView2<'_, i8> {
         self.rows(&self.storage.observations)
@@ -191,22 +186,19 @@ impl VectorEnv {
 
     /// The position in one slot.
     pub fn position(&self, game: usize) -> Position {
-        let ((index, lane), corners) = (self.locate(game), self.corners());
-        self.storage.blocks[index].read(
-            &self.storage.sides[index * corners..][..corners],
-            lane,
-            self.rules,
-            self.players,
-        )
+        let (index, lane) = self.locate(game);
+        let sides = &self.storage.sides[index * self.corners()..][..self.corners()];
+        self.storage.blocks[index].read(sides, lane, self.rules, self.players)
     }
 
     /// The last position of the game that the last step ended in one slot. Needs observations.
     pub fn final_position(&self, game: usize) -> Option<Position> {
         let row = self.final_observations().index_axis_move(Axis(0), game).to_slice()?;
-        let (sides, _) = row.as_chunks::<MAX_PIECES>();
-        let mut position = Position::start(self.rules, self.players, self.storage.ledgers[game].last_ender.into());
-        for (ahead, side) in sides.iter().enumerate() {
-            position.steps[(position.turn() + ahead) % sides.len()] = *side;
+        let ledger = self.storage.ledgers[game];
+        let mut position = Position::start(self.rules, self.players, ledger.last_ender.into());
+        position.state = ledger.last_state;
+        for (ahead, side) in row.as_chunks().0.iter().take(self.corners()).enumerate() {
+            position.steps[(position.turn() + ahead) % self.corners()] = *side;
         }
         (self.storage.terminals[game] && !row.is_empty()).then_some(position)
     }
@@ -260,7 +252,7 @@ impl VectorEnv {
         let block = &mut storage.blocks[index];
         block.write(&mut storage.sides[index * corners..][..corners], lane, &position);
         (block.roll.0[lane], block.dice[lane]) = (roll.get(), die);
-        storage.ledgers[game] = Ledger { seed, order, last_ender: 0 };
+        storage.ledgers[game] = Ledger { seed, order, ..Ledger::default() };
         storage.terminals[game] = false;
         storage.rewards[game * seats..][..seats].fill(0.0);
     }

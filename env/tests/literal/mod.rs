@@ -1,13 +1,25 @@
 //! The rules read literally, one square at a time, with none of the library's tables.
 
-use ludo_env::{Blocks, Board, Position, Rules, SafeSquares, Setup};
+use ludo_env::{Blocks, Board, Position, Rules, SafeSquares};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 const STARS: [i64; 8] = [4, 11, 17, 24, 30, 37, 43, 50];
+
+/// A position as files write it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Written {
+    pieces: Vec<Vec<i64>>,
+    turn: i64,
+    sixes: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tries: Option<i64>,
+}
 
 #[derive(Clone)]
 struct Table {
     rules: Rules,
-    now: Setup,
+    now: Written,
 }
 
 impl Table {
@@ -125,7 +137,7 @@ impl Table {
         rules.capture_bonus() && !victims.is_empty() || rules.home_bonus() && to == 56
     }
 
-    fn after(mut self, piece: Option<usize>, roll: i64) -> Setup {
+    fn after(mut self, piece: Option<usize>, roll: i64) -> Value {
         let (rules, turn, side) = (self.rules, self.now.turn as usize, self.side());
         let mut again = roll == 6 && self.now.sixes < 2;
         self.now.sixes = if again && rules.third_six_lost() { self.now.sixes + 1 } else { 0 };
@@ -141,13 +153,13 @@ impl Table {
             again = !rules.play_on() || playing.len() == 1;
         }
         self.now.turn = if again { turn } else { playing[0] } as i64;
-        self.now
+        json!(self.now)
     }
 }
 
 /// Each legal action, a piece or a pass, with the position after it.
-pub fn outcomes(position: &Position, roll: u8) -> Vec<(Option<usize>, Setup)> {
-    let table = Table { rules: position.rules(), now: position.into() };
+pub fn outcomes(position: &Position, roll: u8) -> Vec<(Option<usize>, Value)> {
+    let table = Table { rules: position.rules(), now: serde_json::from_value(json!(position)).unwrap() };
     let mut actions = Vec::from_iter(table.movable(roll.into()).into_iter().map(Some));
     if actions.is_empty() {
         actions.push(None);

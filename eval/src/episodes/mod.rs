@@ -143,7 +143,7 @@ impl Episodes {
         self.all[game].end.unwrap_or_else(|| self.games.view(game))
     }
 
-    /// Each game's [`View::observation`], one after another.
+    /// Each game's [observation](View::write_observation), one after another.
     ///
     /// # Panics
     /// Unless `rows` has just the room for them.

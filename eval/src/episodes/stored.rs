@@ -15,7 +15,7 @@ pub struct Stored {
     lineup: Option<Seed>,
     steps: u64,
     end: Option<(Setup, Roll)>,
-    /// The seat that sees the end. The first release stored none.
+    /// The seat that sees the end. A pickle of version 1 has none.
     end_seat: Option<usize>,
     /// The learner's seat against opponents. Without it, the seed draws one.
     seat: Option<u8>,

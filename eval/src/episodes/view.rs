@@ -33,22 +33,10 @@ impl View {
         std::array::from_fn(|piece| self.is_to_move() && movable.contains(piece))
     }
 
-    /// [`Position::observation_of`] this seat.
-    pub fn observation(&self) -> impl Iterator<Item = i8> {
-        self.position.observation_of(self.seat, self.roll)
-    }
-
-    /// The same, into a `row` of its length.
+    /// Writes [this seat's observation](Position::write_observation) into a `row` of its length.
     #[inline]
     pub fn write_observation(&self, row: &mut [i8]) {
-        let (sides, rest) = row.as_chunks_mut::<MAX_PIECES>();
-        // There are two or four corners, so a mask wraps round them.
-        let last_corner = sides.len() - 1;
-        for (ahead, side) in sides.iter_mut().enumerate() {
-            *side = self.position.steps()[(self.seat + ahead) & last_corner];
-        }
-        let turn = self.position.observed_turn(self.seat, self.roll);
-        rest.iter_mut().zip(turn).for_each(|(cell, number)| *cell = number);
+        self.position.write_observation(self.seat, self.roll, row);
     }
 
     /// [`moves::features`] of each piece, or zeros unless this seat is to move.

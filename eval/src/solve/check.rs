@@ -1,6 +1,7 @@
 //! Checks of a table that share no code with the sweeps.
 
-use super::{Solution, phases, placements};
+use super::placements::{self, Placement};
+use super::{Solution, phases};
 use crate::{Monitor, Result};
 use ludo_agents::{Chance, Search};
 use ludo_env::{Players, Position, Seed};
@@ -45,9 +46,9 @@ impl Solution {
         let rules = self.states.rules;
         let placements = &self.states.placements;
         loop {
-            let sides = [(); 2].map(|()| placements.steps(chance.below(placements.len() as u32) as usize));
+            let sides = [(); 2].map(|()| placements.get(chance.below(placements.len() as u32) as usize));
             let [turn, phase] = [2, phases::count(rules)].map(|count| chance.below(count as u32) as usize);
-            let drawn = placements::position(rules, sides).and_then(|base| phases::position(&base, turn, phase));
+            let drawn = placements::position(rules, sides, 0).and_then(|base| phases::position(&base, turn, phase));
             if let Some(position) = drawn.filter(|position| !position.is_over()) {
                 return position;
             }
@@ -56,7 +57,7 @@ impl Solution {
 
     fn with_a_piece_home(&self, smaller: &Position) -> Position {
         // Pieces that a game lacks count as home.
-        let base = placements::position(self.states.rules, [0, 1].map(|seat| &smaller.steps()[seat][..3]));
+        let base = placements::position(self.states.rules, [0, 1].map(|seat| Placement::of(smaller, seat)), 0);
         base.and_then(|base| phases::position(&base, smaller.turn(), phases::of(smaller)))
             .expect("it could arise before")
     }

@@ -1,7 +1,7 @@
 //! What the [fast sweep](super::rows) knows of the rules: each placement's moves on an empty board, and where the
 //! other side's pieces change them.
 
-use super::placements::{self, MOST_PIECES};
+use super::placements::{self, MOST_PIECES, Placement};
 use super::states::States;
 use ludo_env::board::{LAST_TRACK_STEP, TRACK_STEPS, YARD};
 use ludo_env::{Blocks, Players, Roll, Rules};
@@ -36,10 +36,10 @@ pub(super) struct Mover {
 
 impl Mover {
     pub(super) fn new(States { rules, placements }: &States, placement: usize) -> Self {
-        let own = placements.steps(placement);
-        let alone = placements::position(*rules, [own, placements.steps(0)]).expect("the other side is in its yard");
+        let own = placements.get(placement);
+        let alone = placements::position(*rules, [own, placements.get(0)], 0).expect("the other side is in its yard");
         let options = alone.options();
-        let on_board = own.iter().filter(|&&step| step != YARD);
+        let on_board = own.steps.iter().filter(|&&step| step != YARD);
         let holds = on_board.fold(0, |all, &step| all | as_others_steps(*rules, step..step + 1));
         let mut mover = Self { holds, ..Self::default() };
         for roll in Roll::ALL {
@@ -86,15 +86,15 @@ impl Obstacles {
     pub(super) fn new(States { rules, placements }: &States, level: Range<usize>) -> Self {
         let mut found = Self { victims: [const { Vec::new() }; STEPS], blocks: [0; STEPS], block_steps: 0 };
         for (column, placement) in (0..).zip(level) {
-            let steps = placements.steps(placement);
+            let Placement { steps, marks } = placements.get(placement);
             for stack in steps.chunk_by(PartialEq::eq).filter(|stack| (0..=LAST_TRACK_STEP).contains(&stack[0])) {
                 let held = stack[0];
                 if stack.len() > 1 && rules.blocks() != Blocks::None {
                     found.blocks[held as usize] = column;
                     found.block_steps |= 1 << held;
                 } else {
-                    let left = Vec::from_iter(steps.iter().map(|&step| if step == held { YARD } else { step }));
-                    found.victims[held as usize].push((column, placements.index_of(&left) as u16));
+                    let left = Placement { steps: steps.map(|step| if step == held { YARD } else { step }), marks };
+                    found.victims[held as usize].push((column, placements.index_of(left) as u16));
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Exact values for the end of a game that is too large to solve whole.
 
-use super::{Solution, cache, phases, placements};
+use super::placements::{self, Placement};
+use super::{Solution, cache, phases};
 use crate::{Monitor, files};
 use ludo_agents::{Search, Values};
 use ludo_env::board::{HOME, MAX_PIECES};
@@ -58,13 +59,13 @@ impl Endings {
         if position.players() != Players::TWO || rules != Some(solved) {
             return None;
         }
-        let mut sides = [position.steps()[0], position.steps()[1]];
-        sides.iter_mut().for_each(|side| side.sort_unstable());
-        if sides.iter().any(|side| side[self.pieces()] != HOME) {
-            return None;
-        }
-        let sides = sides.each_ref().map(|side| &side[..self.pieces()]);
-        let base = placements::position_with_turn(solved, sides, position.turn())?;
+        let side = |seat: usize| {
+            let mut sorted = position.steps()[seat];
+            sorted.sort_unstable();
+            let [steps @ .., _] = sorted;
+            (sorted[self.pieces()] == HOME).then_some(Placement { steps, ..Placement::of(position, seat) })
+        };
+        let base = placements::position(solved, [side(0)?, side(1)?], position.turn())?;
         phases::position(&base, position.turn(), phases::of(position))
     }
 }

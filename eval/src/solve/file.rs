@@ -1,5 +1,6 @@
 //! A table as a safetensors file, written without a copy and read without loading it.
 
+use super::placements::Placement;
 use super::states::States;
 use crate::files;
 use crate::{Error, Result};
@@ -140,8 +141,8 @@ fn map(file: &File) -> io::Result<Cells> {
 fn from_version_1(bytes: &[u8], states: &States) -> std::result::Result<Vec<f32>, FileError> {
     let chances = TensorFile::from_bytes(bytes, FORMAT, 1)?.take("mover_wins", &[states.len()])?;
     let seconds = |first: i8| if states.rules.pieces() == 1 { HOME..=HOME } else { first..=HOME };
-    let in_order = (YARD..=HOME).flat_map(|first| seconds(first).map(move |second| [first, second]));
-    let indices = Vec::from_iter(in_order.map(|steps| states.placements.index_of(&steps)));
+    let in_order = (YARD..=HOME).flat_map(|first| seconds(first).map(move |second| [first, second, HOME]));
+    let indices = Vec::from_iter(in_order.map(|steps| states.placements.index_of(Placement { steps, marks: 0 })));
     let width = indices.len();
     let mut cells = vec![0.0; states.len()];
     for (stored, chance) in chances.into_iter().enumerate() {

@@ -84,9 +84,9 @@ impl Graded<'_> {
         let mut decisions = Vec::new();
         let mut indices = Vec::new();
         for (index, policy) in row.iter_mut().enumerate() {
-            let mut sides = [self.own.steps(own), self.solution.states.placements.steps(index / counts / 2)];
+            let mut sides = [self.own.get(own), self.solution.states.placements.get(index / counts / 2)];
             sides.rotate_left(self.seat);
-            let base = placements::position(self.rules(), sides);
+            let base = placements::position(self.rules(), sides, 0);
             let position = base.and_then(|base| phases::position(&base, index / counts % 2, index % counts));
             let Some(position) = position.filter(|position| !position.is_over()) else { continue };
             edges[index] = for_seat(position.turn(), self.solution.edge(&position)) as f32;

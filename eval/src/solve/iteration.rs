@@ -91,7 +91,7 @@ struct Line {
 /// Lists the new edge of every state with this pair of placements. `None` if they cannot arise.
 fn relax<T: Table>(table: &T, cells: &[f32], pair: [usize; 2], updates: &mut Vec<(usize, f32)>) -> Option<()> {
     let rules = table.rules();
-    let base = placements::position(rules, [0, 1].map(|seat| table.placements()[seat].steps(pair[seat])))?;
+    let base = placements::position(rules, [0, 1].map(|seat| table.placements()[seat].get(pair[seat])), 0)?;
     let mut states = [[None; phases::MOST]; 2];
     for (turn, states) in states.iter_mut().enumerate() {
         // A pass that keeps the turn leads to a later phase, whose line is then known.

@@ -1,34 +1,50 @@
-//! Numbering what a turn remembers: no six and no try, then one and two sixes, then one and two tries.
+//! Numbering what a turn remembers: no count, and then each value of each count. A turn has at most one at a time.
 
-use ludo_env::{Position, Rules};
+use ludo_env::{Position, Rules, StateField};
 
-pub(super) const MOST: usize = 5;
+/// No rules have more.
+pub(super) const MOST: usize = {
+    let mut most = 1;
+    let mut index = 0;
+    while index < StateField::ALL.len() {
+        most += if StateField::ALL[index].is_per_seat { 0 } else { StateField::ALL[index].most as usize };
+        index += 1;
+    }
+    most
+};
 
-#[inline]
-fn with_sixes(rules: Rules) -> usize {
-    if rules.third_six_lost() { 3 } else { 1 }
+#[inline(always)]
+fn counts(rules: Rules) -> impl Iterator<Item = &'static StateField> {
+    StateField::ALL.iter().filter(move |field| !field.is_per_seat && field.is_kept(rules))
 }
 
 /// The phases that `rules` have.
 #[inline]
 pub(super) fn count(rules: Rules) -> usize {
-    with_sixes(rules) + if rules.three_tries() { 2 } else { 0 }
+    1 + counts(rules).map(|count| usize::from(count.most)).sum::<usize>()
 }
 
 #[inline]
 pub(super) fn of(position: &Position) -> usize {
-    match position.tries() {
-        0 => position.sixes().into(),
-        tries => with_sixes(position.rules()) - 1 + usize::from(tries),
+    let mut earlier = 0;
+    for count in counts(position.rules()) {
+        match count.of(position, 0) {
+            0 => earlier += count.most,
+            value => return usize::from(earlier + value),
+        }
     }
+    0
 }
 
 /// The pieces of `base` with `turn` to roll in `phase`, if that can arise.
 #[inline]
-pub(super) fn position(base: &Position, turn: usize, phase: usize) -> Option<Position> {
-    let (sixes, tries) = match phase.checked_sub(with_sixes(base.rules())) {
-        None => (phase, 0),
-        Some(beyond) => (0, beyond + 1),
-    };
-    base.with_turn(turn, sixes as u8).and_then(|position| position.with_tries(tries as i64)).ok()
+pub(super) fn position(base: &Position, turn: usize, mut phase: usize) -> Option<Position> {
+    let position = base.with_turn(turn, 0).ok()?;
+    for count in counts(base.rules()) {
+        if (1..=count.most.into()).contains(&phase) {
+            return position.with_state(count, turn, phase as i64).ok();
+        }
+        phase = phase.saturating_sub(count.most.into());
+    }
+    Some(position)
 }

@@ -1,20 +1,45 @@
 //! Numbering the ways that one side's pieces can stand.
 
-use ludo_env::board::{HOME, YARD};
-use ludo_env::{Position, Rules};
+use ludo_env::board::{HOME, LOWEST_STEP};
+use ludo_env::{Position, Rules, StateField};
 use std::ops::Range;
 
 /// The most pieces that a placement has.
 pub(super) const MOST_PIECES: usize = 3;
-const PLACES: usize = (HOME - YARD + 1) as usize;
+const PLACES: usize = (HOME - LOWEST_STEP + 1) as usize;
+
+/// All that belongs to one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Placement {
+    /// The pieces that the game lacks are home.
+    pub steps: [i8; MOST_PIECES],
+    /// A bit for each of the rules' [`marks`].
+    pub marks: u8,
+}
+
+impl Placement {
+    /// That of `seat`, with its first pieces.
+    #[inline]
+    pub(super) fn of(position: &Position, seat: usize) -> Self {
+        let [steps @ .., _] = position.steps()[seat];
+        let bits = marks(position.rules()).enumerate().map(|(bit, mark)| mark.of(position, seat) << bit);
+        Self { steps, marks: bits.sum() }
+    }
+}
+
+/// The marks that a seat can have under `rules`.
+#[inline]
+pub(super) fn marks(rules: Rules) -> impl Iterator<Item = &'static StateField> {
+    StateField::listed(rules).filter(|field| field.is_per_seat)
+}
 
 /// Placements are numbered by *level*, the steps that their pieces have come in all, and then by their steps.
 /// A move takes a side to a higher level, so the placements of one level never lead to each other.
 pub(super) struct Placements {
     pieces: usize,
-    steps: Vec<[i8; MOST_PIECES]>,
-    /// By [`key`](Self::key).
-    indices: Vec<u16>,
+    all: Vec<Placement>,
+    /// By the number whose digits are the marks and the steps.
+    indices: Vec<u32>,
     levels: Vec<Range<usize>>,
 }
 
@@ -31,55 +56,51 @@ impl Placements {
 
     fn new(rules: Rules, is_sorted: bool) -> Self {
         let pieces = rules.pieces();
-        let last_step = rules.board().squares().last_step;
-        let keys = 0..PLACES.pow(pieces as u32);
-        let steps_of = |key: usize| -> [i8; MOST_PIECES] {
-            std::array::from_fn(|piece| {
-                if piece < pieces { (key / PLACES.pow(piece as u32) % PLACES) as i8 + YARD } else { HOME }
-            })
+        let squares = rules.squares();
+        let keys = 0..PLACES.pow(pieces as u32) << marks(rules).count();
+        let placement_of = |key: usize| {
+            let digit = |place: usize| key / PLACES.pow(place as u32);
+            let step_of = |piece| if piece < pieces { (digit(piece) % PLACES) as i8 + LOWEST_STEP } else { HOME };
+            Placement { steps: std::array::from_fn(step_of), marks: digit(pieces) as u8 }
         };
-        let is_listed = |steps: &[i8; MOST_PIECES]| {
-            steps[..pieces].iter().all(|&step| step <= last_step) && (!is_sorted || steps.is_sorted())
+        let is_listed = |Placement { steps, .. }: &Placement| {
+            let is_on_board = |step| (squares.first_step..=squares.last_step).contains(step);
+            steps[..pieces].iter().all(is_on_board) && (!is_sorted || steps.is_sorted())
         };
         let level_of =
-            |steps: &[i8; MOST_PIECES]| steps[..pieces].iter().map(|step| (step - YARD) as usize).sum::<usize>();
-        let mut steps = Vec::from_iter(keys.clone().map(steps_of).filter(is_listed));
-        steps.sort_by_key(|steps| (level_of(steps), *steps));
+            |one: &Placement| one.steps[..pieces].iter().map(|step| isize::from(step - squares.first_step)).sum();
+        let rank = |one: &Placement| -> (isize, Placement) { (level_of(one), *one) };
+        let mut all = Vec::from_iter(keys.clone().map(placement_of).filter(is_listed));
+        all.sort_by_key(rank);
 
-        let index_of = |key: usize| {
-            let mut wanted = steps_of(key);
+        let index_of = |mut wanted: Placement| {
             if is_sorted {
-                wanted.sort_unstable();
+                wanted.steps.sort_unstable();
             }
-            steps.binary_search_by_key(&(level_of(&wanted), wanted), |steps| (level_of(steps), *steps)).unwrap_or(0)
-                as u16
+            all.binary_search_by_key(&rank(&wanted), rank).unwrap_or(0) as u32
         };
-        let start_of = |level: usize| steps.partition_point(|steps| level_of(steps) < level);
-        let levels = (0..=pieces * (last_step - YARD) as usize).map(|level| start_of(level)..start_of(level + 1));
-        Self { pieces, indices: keys.map(index_of).collect(), levels: levels.collect(), steps }
+        let start_of = |level: isize| all.partition_point(|one| level_of(one) < level);
+        let levels = (0..=level_of(&all[all.len() - 1])).map(|level| start_of(level)..start_of(level + 1));
+        Self { pieces, indices: keys.map(placement_of).map(index_of).collect(), levels: levels.collect(), all }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.steps.len()
+        self.all.len()
     }
 
     #[inline]
     pub(super) fn index(&self, position: &Position, seat: usize) -> usize {
-        self.index_of(&position.steps()[seat])
+        self.index_of(Placement::of(position, seat))
     }
 
     #[inline]
-    pub(super) fn index_of(&self, steps: &[i8]) -> usize {
-        self.indices[self.key(steps)].into()
+    pub(super) fn index_of(&self, Placement { steps, marks }: Placement) -> usize {
+        let digits = steps[..self.pieces].iter().rev().map(|step| (step - LOWEST_STEP) as usize);
+        self.indices[digits.fold(marks.into(), |key: usize, digit| key * PLACES + digit)] as usize
     }
 
-    #[inline]
-    fn key(&self, steps: &[i8]) -> usize {
-        steps[..self.pieces].iter().rev().fold(0, |key, step| key * PLACES + (step - YARD) as usize)
-    }
-
-    pub(super) fn steps(&self, index: usize) -> &[i8] {
-        &self.steps[index][..self.pieces]
+    pub(super) fn get(&self, index: usize) -> Placement {
+        self.all[index]
     }
 
     /// Which of the [`levels`](Self::levels) a placement is in.
@@ -93,15 +114,13 @@ impl Placements {
     }
 }
 
-/// The position of two sides with seat 0 to roll, if it can arise.
+/// The position of two sides with `turn` to roll, if it can arise.
 #[inline]
-pub(super) fn position(rules: Rules, sides: [&[i8]; 2]) -> Option<Position> {
-    position_with_turn(rules, sides, 0)
-}
-
-#[inline]
-pub(super) fn position_with_turn(rules: Rules, sides: [&[i8]; 2], turn: usize) -> Option<Position> {
-    let wide = sides
-        .map(|side| std::array::from_fn::<_, MOST_PIECES, _>(|piece| side.get(piece).map_or(0, |&step| step.into())));
-    Position::from_steps(rules, &[&wide[0][..rules.pieces()], &wide[1][..rules.pieces()]], turn as i64, 0).ok()
+pub(super) fn position(rules: Rules, sides: [Placement; 2], turn: usize) -> Option<Position> {
+    let steps = sides.map(|side| side.steps.map(i64::from));
+    let state = |field: &StateField, seat: usize| {
+        let bit = marks(rules).position(|mark| mark.cell == field.cell)?;
+        Some((sides[seat].marks >> bit & 1).into())
+    };
+    Position::from_parts(rules, &steps.each_ref().map(|side| &side[..rules.pieces()]), turn as i64, state).ok()
 }

@@ -1,6 +1,6 @@
 //! Refusing a game that is too large, before any work is done.
 
-use super::{Solution, states};
+use super::{Solution, placements, states};
 use crate::{Refusal, Result};
 use ludo_env::{Players, Rules};
 use memmap2::MmapMut;
@@ -11,8 +11,9 @@ const WORKING_SHARE: f64 = 0.2;
 
 /// The states of a game, and the bytes of its table.
 fn size(rules: Rules, players: Players) -> (f64, f64) {
-    let places = f64::from(rules.board().squares().last_step) + 2.0;
+    let places = f64::from(rules.squares().last_step - rules.squares().first_step) + 1.0;
     let placements: f64 = (0..rules.pieces()).map(|piece| (places + piece as f64) / (piece + 1) as f64).product();
+    let placements = placements * f64::from(1 << placements::marks(rules).count());
     let states = placements.powi(players.count() as i32) * states::layers(rules) as f64;
     (states, 4.0 * states * (players.count() - 1) as f64)
 }

@@ -10,7 +10,7 @@ pub use overrides::Overrides;
 
 use ludo_agents::AgentName;
 use ludo_env::names::UnknownName;
-use ludo_env::{Players, Rules, Seed};
+use ludo_env::{Players, RuleOption, Rules, Seed};
 use ludo_eval::{Error, Refusal, Result, files};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -291,7 +291,7 @@ fn check_keys(changes: &Table) -> Result<()> {
     for key in changes.keys() {
         if known.contains(&key.as_str()) {
             continue;
-        } else if Rules::option_names().any(|option| option == key) {
+        } else if RuleOption::named(key).is_ok() {
             return Err(Refusal::RuleAsSetting(key.clone()).into());
         }
         return Err(wrong(UnknownName::new("setting", key, &known)));

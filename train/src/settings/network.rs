@@ -2,6 +2,7 @@
 
 use super::{Overrides, Settings, wrong};
 use ludo_agents::network::{Activation, Description, Group, Layer};
+use ludo_env::StateField;
 use ludo_eval::{Error, Result};
 
 impl Settings {
@@ -32,13 +33,8 @@ impl Settings {
     /// The groups of inputs that this run cannot do without.
     pub(super) fn needed_inputs(&self) -> Vec<&'static str> {
         let has_opponent = self.opponent_names().next().is_some();
-        let needs = [
-            ("turn_order", self.random_rules || self.rules.three_tries() || self.rules.adjacent()),
-            ("rules", self.random_rules),
-            ("later_rules", self.random_rules),
-            (Group::OWN_SEAT.name, has_opponent),
-        ];
-        needs.into_iter().filter_map(|(group, is_needed)| is_needed.then_some(group)).collect()
+        let for_rules = Group::needed_for((!self.random_rules).then_some(self.rules));
+        for_rules.chain(has_opponent.then_some(Group::OWN_SEAT.name)).collect()
     }
 
     /// Adds those of `groups` that the inputs lack.
@@ -60,6 +56,8 @@ impl Settings {
             self.add_inputs(self.needed_inputs());
         } else if self.random_rules {
             return Err(refuse("each game's rules"));
+        } else if let Some(mark) = StateField::listed(self.rules).find(|field| field.is_per_seat) {
+            return Err(refuse(mark.name));
         } else if self.opponent_names().next().is_some() {
             return Err(refuse("its own seat from its opponent's"));
         }

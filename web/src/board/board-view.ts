@@ -2,7 +2,7 @@
 
 import type { BoardLayout, Cell, Position } from "../index.js";
 import { svg } from "./dom.js";
-import { COLOURS } from "./game.js";
+import { COLOURS, YARD } from "./game.js";
 
 type Point = [x: number, y: number];
 
@@ -139,14 +139,13 @@ export class BoardView {
       .flatMap((side, seat) => side.map((from, piece) => ({ seat, piece, from, to: after.pieces[seat][piece] })))
       .filter(({ from, to }) => from !== to);
     const walks: Animation[] = [];
-    for (const { seat, piece, from, to } of changed.sort((a, b) => b.to - a.to)) {
-      // No roll and jump go this far: the piece is sent home because its side has finished.
-      const isSent = to - from > LONGEST_MOVE;
-      const steps = to < from || isSent ? [to] : Array.from({ length: to - from }, (_, index) => from + 1 + index);
+    const order = (to: number): number => (to === YARD ? Number.MIN_SAFE_INTEGER : to);
+    for (const { seat, piece, from, to } of changed.sort((a, b) => order(b.to) - order(a.to))) {
+      const steps = this.way(from, to);
       const points = [this.spots[seat][piece], ...steps.map((step) => centre(this.cell(seat, piece, step)))];
       const element = this.pieces[seat][piece];
       element.parentNode?.append(element);
-      const duration = stepTime * (from < 0 || to < 0 ? 3 : steps.length);
+      const duration = stepTime * (from === YARD || to === YARD ? 3 : steps.length);
       walks.push(
         element.animate(
           points.map((point) => ({ transform: placed(point), easing: "ease-in-out" })),
@@ -159,9 +158,22 @@ export class BoardView {
     for (const walk of walks) walk.cancel();
   }
 
+  /** The steps that a piece walks. It goes straight to its yard, back from a bounce, and home once its side has finished. */
+  private way(from: number, to: number): number[] {
+    const { lastTrackStep, behindStarts } = this.layout;
+    const behind = behindStarts[0].map((_, back) => YARD - 1 - back).reverse();
+    const lap = [...Array(lastTrackStep + 1).keys(), ...behind];
+    const goesRound = behind.length > 0 && lap.includes(from) && lap.includes(to);
+    const length = goesRound ? (lap.indexOf(to) - lap.indexOf(from) + lap.length) % lap.length : to - from;
+    if (to === YARD || length < 0 || length > LONGEST_MOVE) return [to];
+    const onward = (count: number): number => (goesRound ? lap[(lap.indexOf(from) + count) % lap.length] : from + count);
+    return Array.from({ length }, (_, index) => onward(index + 1));
+  }
+
   private cell(seat: number, piece: number, step: number): Cell {
     const place = this.placeOf(this.corners[seat]);
-    return step < 0 ? this.layout.yards[place][piece] : this.layout.paths[place][step];
+    if (step < YARD) return this.layout.behindStarts[place][YARD - 1 - step];
+    return step === YARD ? this.layout.yards[place][piece] : this.layout.paths[place][step];
   }
 
   /** Where a corner is drawn, clockwise from the bottom left. */

@@ -5,6 +5,7 @@ import type { BoardLayout, Ludo, Move, Game as Played, Position, RuleOptions } f
 export const PERSON = "human";
 export const NETWORK = "net";
 export const COLOURS = ["red", "green", "white", "blue"];
+export const YARD = -1;
 const HOME = 56;
 
 /** The corner of each seat. */
@@ -18,7 +19,7 @@ export function capitalised(text: string): string {
 
 export function placeName(step: number): string {
   if (step === HOME) return "home";
-  return step < 0 ? "yard" : `step ${step}`;
+  return step === YARD ? "yard" : `step ${step}`;
 }
 
 export class Game {
@@ -102,7 +103,7 @@ export class Game {
     const side = this.movingSide(number);
     const [from, to] = [this.positions[number].pieces[side][move.piece], move.position.pieces[side][move.piece]];
     const victims = [...new Set(move.captured.map(({ seat }) => this.colour(seat)))].join(" and ");
-    const path = from < 0 ? "enters" : `${placeName(from)} → ${to < 0 ? "rebounds to the yard" : placeName(to)}`;
+    const path = from === YARD ? "enters" : `${placeName(from)} → ${to === YARD ? "rebounds to the yard" : placeName(to)}`;
     return victims ? `${path}, captures ${victims}` : path;
   }
 

@@ -13,6 +13,12 @@ export function sideIcon(game: Game, seat: number): SVGElement {
 }
 
 /** Shows the moment after `rolls` rolls. `chances` may still be short of it. */
+/** What the rules have `seat` remember, such as that it has captured. */
+function marksOf(position: object, seat: number): string[] {
+  const marks = Object.entries(position).filter(([, values]) => Array.isArray(values) && values[seat] === true);
+  return marks.map(([name]) => name.replaceAll("_", " "));
+}
+
 export function showSides(game: Game, rolls: number, chances: number[][]): void {
   const [now, places] = [chances[Math.min(rolls, chances.length - 1)], game.places(rolls)];
   const side = (agent: string, seat: number): HTMLElement => {
@@ -30,6 +36,7 @@ export function showSides(game: Game, rolls: number, chances: number[][]): void 
         { class: "who" },
         `${capitalised(game.colour(seat))}: `,
         html("span", { class: "name" }, seatName(agent)),
+        ...marksOf(game.positions[rolls], seat).map((mark) => `, ${mark}`),
       ),
       bar,
       html("span", { class: "chance" }, figure),

@@ -84,6 +84,9 @@ export class View {
     if (this.judging !== "idle" || chances.length >= game.positions.length) return;
     this.judging = "busy";
     try {
+      if (chances.length === 0 && !(await think("knows", game.rules, game.seats.length))) {
+        notify("The network has not learnt these rules, so its chances, hints and play are rough.");
+      }
       chances.push(...(await think("chances", game.rules, game.positions.slice(chances.length))));
     } catch (error) {
       if (this.judging !== "busy") return;

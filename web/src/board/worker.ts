@@ -38,7 +38,8 @@ async function agent(name: string, rules: RuleOptions, players: number): Promise
   const found = agents.get(key) ?? make();
   agents.set(key, found);
   found.catch(() => agents.delete(key));
-  return found;
+  // The page says so if an evaluator was trained under other rules.
+  return (await found).allowRules(rules);
 }
 
 const jobs = {
@@ -54,8 +55,10 @@ const jobs = {
   ): Promise<number | null> {
     const [name, skill] = seat.split(":skill=");
     const options = skill === undefined ? { rules, seed } : { rules, seed, skill: Number(skill) };
-    // The form that seated it has said if it was trained under other rules.
-    return (await agent(name, rules, position.pieces.length)).allowRules(rules).choose(position, roll, options);
+    return (await agent(name, rules, position.pieces.length)).choose(position, roll, options);
+  },
+  async knows(rules: RuleOptions, players: number): Promise<boolean> {
+    return (await agent(NETWORK, rules, players)).suits(rules);
   },
   /** At the depth of a review, so that the two agree. */
   async explain(rules: RuleOptions, position: Position, roll: number): Promise<Explanation[]> {

@@ -7,7 +7,7 @@ use ludo_agents::{GameChoice, shipped};
 use ludo_c::{Failure, LudoPosition, LudoRules, LudoStatus, guarded};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS, YARD};
 use ludo_env::render::{self, Grid, Mark};
-use ludo_env::{Players, Record, Roll, RuleOption, Rules};
+use ludo_env::{Players, Record, Roll, RuleOption, Rules, StateField};
 use serde_json::{json, to_string};
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
@@ -49,6 +49,19 @@ pub extern "C" fn ludo_rules_json(rules: Option<&LudoRules>, out: Answer) -> Lud
     answer(out, |_| Ok(to_string(&LudoRules::read(rules)?)?))
 }
 
+/// Every field of a position's state.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludo_state_fields(out: Answer) -> LudoStatus {
+    answer(out, |_| Ok(to_string(StateField::ALL)?))
+}
+
+/// A bit for each of them that a position under `rules` is written with.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludo_listed_fields(rules: Option<&LudoRules>) -> u32 {
+    let rules = LudoRules::read(rules).unwrap_or_default();
+    StateField::ALL.iter().zip(0..).map(|(field, bit)| u32::from(field.is_listed(rules)) << bit).sum()
+}
+
 /// The name of the shipped network that plays a game.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_nearest_network(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
@@ -88,14 +101,16 @@ pub extern "C" fn ludo_why_pass(
 pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoStatus {
     answer(out, |_| {
         let rules = LudoRules::read(rules)?;
-        let squares = rules.board().squares();
-        let grid = Grid::of(rules.board());
+        let squares = rules.squares();
+        let grid = Grid::of(rules);
         let yard = |corner| Vec::from_iter((0..MAX_PIECES).map(|piece| grid.cell(corner, piece, YARD)));
         let path = |corner| Vec::from_iter((0..=squares.last_step).map(|step| grid.cell(corner, 0, step)));
+        let behind = |corner| Vec::from_iter((squares.first_step..YARD).rev().map(|step| grid.cell(corner, 0, step)));
         let marked = |mark| Vec::from_iter((0..squares.ring).filter(|&step| Mark::on(rules, step) == Some(mark)));
         Ok(to_string(&json!({
             "yards": Vec::from_iter((0..MAX_SEATS).map(yard)),
             "paths": Vec::from_iter((0..MAX_SEATS).map(path)),
+            "behindStarts": Vec::from_iter((0..MAX_SEATS).map(behind)),
             "safeSteps": marked(Mark::Safe),
             "globeSteps": marked(Mark::Globe),
             "starSteps": marked(Mark::Star),
@@ -116,9 +131,7 @@ pub extern "C" fn ludo_step_at(
     are_reversed: i32,
     step: Option<&mut MaybeUninit<i32>>,
 ) -> LudoStatus {
-    guarded(step, || {
-        Ok(LudoRules::read(rules)?.board().squares().step_at(square, start_square, are_reversed != 0)?.into())
-    })
+    guarded(step, || Ok(LudoRules::read(rules)?.squares().step_at(square, start_square, are_reversed != 0)?.into()))
 }
 
 fn record_of(line: &str) -> Result<Record, Failure> {

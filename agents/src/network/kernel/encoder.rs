@@ -1,12 +1,11 @@
 //! From a position to the inputs that are on, or to those that differ from another position's.
 
-use super::facts::{self, Codes, NO_FACTS};
-use super::variant_facts;
-use crate::network::codes::{CODES, Kind, LOWS};
-use crate::network::{Description, Group, Reads, WeightsError};
+use super::standard;
+use crate::network::codes::{CODES, Codes, Kind, NO_FACTS, Sections, sections_of};
+use crate::network::{Description, Group, Reads, WeightsError, surveyed};
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x8, u64x2};
 use ludo_env::board::RING;
-use ludo_env::{Board, Players, Position};
+use ludo_env::{Board, Position};
 use std::sync::OnceLock;
 
 /// An input of one side, `input × corners + corner`, with [`TAKEN_AWAY`] set if it is to be subtracted.
@@ -28,29 +27,6 @@ pub fn row(entry: Entry, seat: usize, corners: usize) -> usize {
 /// For each kind and code, `input × corners` for up to [`GROUPS`] groups. More groups make more tables.
 type Tables = Vec<Vec<[Entry; GROUPS]>>;
 
-/// For each word of [`Codes`] and each four of its slots, the place of their kind in [`Kind::ALL`].
-type Sections = [[u8; 16]; 4];
-
-/// `quarters` is from attacker to victim, for each word and for an attacker of even or odd corner.
-const fn sections(quarters: [[u8; 2]; 3]) -> Sections {
-    let mut sections = [[0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2]; 4];
-    let mut index = 16;
-    while index < 64 {
-        sections[index / 16][index % 16] = 2 + quarters[index / 16 - 1][index % 2];
-        index += 1;
-    }
-    sections
-}
-
-#[inline(always)]
-fn sections_of(position: &Position) -> &'static Sections {
-    match (position.players(), position.rules().adjacent()) {
-        (Players::TWO, false) => &const { sections([[2, 2]; 3]) },
-        (Players::TWO, true) => &const { sections([[1, 3]; 3]) },
-        _ => &const { sections([[1, 1], [2, 2], [3, 3]]) },
-    }
-}
-
 /// A description's groups, tabulated.
 #[derive(Debug)]
 pub struct Encoder {
@@ -59,7 +35,7 @@ pub struct Encoder {
     tables: Tables,
     /// What a threat's code means depends on the ring's length. These are made when first needed.
     german_tables: OnceLock<Tables>,
-    /// The groups that read the rules or the whole position, each with its first input.
+    /// The groups that read no facts, each with its first input.
     others: Vec<(&'static Group, usize)>,
     /// Whether any of those can change with a move. The rules and the own seat cannot.
     reads_positions: bool,
@@ -152,11 +128,10 @@ impl Encoder {
     #[inline]
     pub fn new(description: &Description) -> Result<Self, WeightsError> {
         let tables = tabulate(description, Board::Ludo)?;
-        let others =
-            description.groups().filter(|(group, _)| matches!(group.reads, Reads::Rules(_) | Reads::Position(_)));
-        let others: Vec<_> = others.map(|(group, inputs)| (group, inputs.start)).collect();
-        let reads_positions =
-            others.iter().any(|&(group, _)| matches!(group.reads, Reads::Position(_)) && *group != Group::OWN_SEAT);
+        let others = description.groups().filter(|(group, _)| !Kind::ALL.iter().any(|kind| kind.is_read_by(group)));
+        let others = Vec::from_iter(others.map(|(group, inputs)| (group, inputs.start)));
+        let can_change = |group: &Group| matches!(group.reads, Reads::Position(_) | Reads::State(_));
+        let reads_positions = others.iter().any(|&(group, _)| can_change(group) && *group != Group::OWN_SEAT);
         let corners = description.corners();
         Ok(Self { description: *description, corners, tables, german_tables: OnceLock::new(), others, reads_positions })
     }
@@ -207,14 +182,9 @@ impl Encoder {
         for (index, position) in positions.iter().enumerate() {
             let span = lists.spans[index];
             let old = if span.is_difference { &lists.codes[index] } else { &NO_FACTS };
+            let new = &lists.codes[index + 1];
             for table in self.tables_for(position) {
-                self.look_up(
-                    simd,
-                    (table, sections_of(position)),
-                    span.slots,
-                    [&lists.codes[index + 1], old],
-                    &mut lists.packets,
-                );
+                self.look_up(simd, (table, sections_of(position)), span.slots, [new, old], &mut lists.packets);
             }
             if self.reads_positions || !span.is_difference && !self.others.is_empty() {
                 self.list_others(position, span.is_difference, lists);
@@ -230,8 +200,8 @@ impl Encoder {
     fn find_slots<S: Simd, const CORNERS: usize>(simd: S, positions: &[Position], compares: bool, lists: &mut Lists) {
         for (position, codes) in positions.iter().zip(&mut lists.codes[1..]) {
             match position.rules().is_standard() {
-                true => facts::encode::<S, CORNERS>(simd, position, codes),
-                false => variant_facts::encode(position, codes),
+                true => standard::encode::<S, CORNERS>(simd, position, codes),
+                false => surveyed::encode(position, codes),
             }
         }
         let steps = |position: &Position| u8x16::load_array(simd, bytemuck::cast(*position.steps()));
@@ -273,10 +243,7 @@ impl Encoder {
                 let slot = slots.trailing_zeros() as usize % 64;
                 slots &= slots - 1;
                 let section = usize::from(sections[word][slot / 4]) * CODES;
-                let inputs = |codes: &Codes| -> u64 {
-                    let code = usize::from(codes[word].high[slot]) * LOWS + usize::from(codes[word].low[slot]);
-                    bytemuck::cast(table[section + code])
-                };
+                let inputs = |codes: &Codes| -> u64 { bytemuck::cast(table[section + codes[word].code(slot)]) };
                 let both: u16x8<S> = u64x2::load_array(simd, [inputs(new), inputs(old)]).bitcast();
                 let differs = !(both.simd_eq(both.rotate_elements_left::<GROUPS>()) | both.simd_eq(NO_INPUT));
                 let corner = (slot / 4 + word) & (self.corners - 1);

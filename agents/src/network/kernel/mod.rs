@@ -3,9 +3,8 @@
 mod accumulator;
 pub mod dense;
 pub mod encoder;
-mod facts;
 mod output;
-mod variant_facts;
+mod standard;
 
 use super::{Description, Weights, floats};
 use crate::Values;

@@ -2,12 +2,14 @@
 
 use super::proto::{self, Attribute, Graph, Node, Tensor};
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
 pub(super) struct Builder {
     graph: RefCell<Graph>,
     names: RefCell<Vec<String>>,
+    /// The number of each single integer, which the rules ask for again and again.
+    ints: RefCell<HashMap<i32, usize>>,
 }
 
 /// A tensor in the graph. Its first axis is the batch, unless it is a constant.
@@ -39,12 +41,8 @@ impl Builder {
     fn op_with(&self, kind: &str, inputs: &[Value], attribute: Vec<Attribute>) -> Value<'_> {
         let name = self.new_name(kind);
         let input = inputs.iter().map(|input| self.names.borrow()[input.number].clone()).collect();
-        self.graph.borrow_mut().node.push(Node {
-            input,
-            output: vec![name.clone()],
-            op_type: kind.to_owned(),
-            attribute,
-        });
+        let node = Node { input, output: vec![name.clone()], op_type: kind.to_owned(), attribute };
+        self.graph.borrow_mut().node.push(node);
         self.input(&name)
     }
 
@@ -53,7 +51,8 @@ impl Builder {
     }
 
     pub(super) fn int(&self, number: i32) -> Value<'_> {
-        self.ints([], |_| number)
+        let number = *self.ints.borrow_mut().entry(number).or_insert_with(|| self.ints([], |_| number).number);
+        Value { graph: self, number }
     }
 
     /// A constant whose number at each index is `entry(index)`.
@@ -109,6 +108,11 @@ impl<'a> Value<'a> {
         self.graph
     }
 
+    /// The result of the operator `kind` on this and `other`.
+    pub(super) fn with(self, kind: &str, other: Self) -> Self {
+        self.graph.op(kind, &[self, other])
+    }
+
     /// Makes this the graph's output.
     pub(super) fn name_output(self, name: &str) {
         self.graph.op("Identity", &[self]);
@@ -123,6 +127,12 @@ impl<'a> Value<'a> {
     pub(super) fn reshape(self, sizes: &[usize]) -> Self {
         let shape = std::iter::once(0).chain(sizes.iter().map(|&size| size as i64));
         self.graph.op("Reshape", &[self, self.graph.longs(shape)])
+    }
+
+    /// With so many entries of `filling` before each axis, and then so many after each.
+    pub(super) fn padded(self, counts: &[usize], filling: i32) -> Self {
+        self.graph
+            .op("Pad", &[self, self.graph.longs(counts.iter().map(|&count| count as i64)), self.graph.int(filling)])
     }
 
     pub(super) fn transpose(self, axes: &[i64]) -> Self {
@@ -176,19 +186,21 @@ impl<'a> Value<'a> {
     }
 }
 
+/// Gives `$type` each operator as `$apply`, a function of the ONNX operator's name and the two operands.
 macro_rules! operators {
-    ($($operator:ident $method:ident),*) => {$(
-        impl std::ops::$operator for Value<'_> {
+    ($type:ident, $apply:expr, $($operator:ident $method:ident $name:literal),*) => {$(
+        impl std::ops::$operator for $type<'_> {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {
-                self.graph.op(stringify!($operator), &[self, other])
+                $apply(self, $name, other)
             }
         }
     )*};
 }
+pub(super) use operators;
 
-operators!(Add add, Sub sub, Mul mul);
+operators!(Value, Value::with, Add add "Add", Sub sub "Sub", Mul mul "Mul");
 
 impl std::ops::Add<i32> for Value<'_> {
     type Output = Self;

@@ -3,22 +3,23 @@
 //! Values are int32, and a condition is 0 or 1. Most have the shape `[batch, corner, piece]`.
 
 use super::builder::{Builder, Value};
+use super::rules::Prospects;
 use crate::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, IS_SECOND_ADJACENT, Kind, LOWS};
 use crate::network::facts::REACH;
-use ludo_env::board::{HOME, MAX_PIECES, YARD};
+use ludo_env::board::{HOME, LOWEST_STEP, MAX_PIECES, YARD, progress};
 use ludo_env::{Blocks, Layout, Players, Rules};
 use std::collections::BTreeSet;
 
 /// A distance that is beyond every reach.
-pub(super) const FAR: i32 = 100;
-pub(super) const FACES: usize = 6;
+const FAR: i32 = 100;
+const PLACES: usize = (HOME - LOWEST_STEP + 1) as usize;
 
 /// The pieces, corner by corner from the mover's on. Each value is `[batch, corner, piece]`.
 pub(super) struct Pieces<'a> {
-    pub graph: &'a Builder,
-    pub rules: Rules,
+    graph: &'a Builder,
+    rules: Rules,
     players: Players,
-    pub layout: Layout,
+    layout: Layout,
     pub steps: Value<'a>,
     /// The lower pieces of its side in the same place.
     pub earlier_here: Value<'a>,
@@ -41,11 +42,12 @@ pub(super) struct Meetings<'a> {
 }
 
 impl<'a> Pieces<'a> {
-    pub(super) fn new(graph: &'a Builder, rules: Rules, players: Players) -> Self {
+    /// `steps` are by seat, as the graph is given them.
+    pub(super) fn new(steps: Value<'a>, rules: Rules, players: Players) -> Self {
+        let graph = steps.graph();
         let corners = players.corners();
         let missing = [0, 0, 0, 0, corners - players.count(), MAX_PIECES - rules.pieces()];
-        let padding = graph.longs(missing.map(|count| count as i64));
-        let by_seat = graph.op("Pad", &[graph.input("pieces"), padding, graph.int(HOME.into())]);
+        let by_seat = steps.padded(&missing, HOME.into());
         let slots = corners * MAX_PIECES;
         let rotations = graph.ints([corners, slots], |[turn, slot]| (turn * MAX_PIECES + slot) % slots);
         let steps = by_seat.reshape(&[slots]).pick_in_rows(rotations.at(graph.input("turn")));
@@ -59,18 +61,9 @@ impl<'a> Pieces<'a> {
         let layout = rules.layout(players);
         let squares = layout.squares();
         let is_unsafe = by_step(steps, |step| squares.on_track(step) && !rules.is_safe_step(step));
-        let pieces = Self {
-            graph,
-            rules,
-            players,
-            layout,
-            steps,
-            earlier_here,
-            count_here,
-            is_lowest,
-            is_unsafe,
-            is_block: is_unsafe,
-        };
+        let is_block = is_unsafe;
+        let pieces =
+            Self { graph, rules, players, layout, steps, earlier_here, count_here, is_lowest, is_unsafe, is_block };
 
         let mut allies_here = count_here;
         if rules.teams() {
@@ -111,36 +104,44 @@ impl<'a> Pieces<'a> {
         table.at(self.graph.input("turn"))
     }
 
-    /// The step of a side's path on which lies the track `step` of a side that starts `offset` squares after it.
-    fn met_at(&self, step: Value<'a>, offset: Value<'a>) -> Value<'a> {
-        self.graph.op("Mod", &[step + offset, self.graph.int(self.layout.squares().ring.into())])
+    /// The step at which a side meets the piece on `step` of one that sits so many `corners` after it. It is [`FAR`] for a
+    /// piece off the ring, and for one on a square that the side does not reach.
+    fn met_at(&self, step: Value<'a>, corners: Value<'a>) -> Value<'a> {
+        let table = self.graph.ints([self.layout.corners() * PLACES], |[index]| {
+            let step = (index % PLACES) as i8 + LOWEST_STEP;
+            let met_at = self.layout.step_seen_by(0, index / PLACES, step);
+            if [step, met_at].iter().all(|&step| self.layout.squares().on_track(step)) { met_at.into() } else { FAR }
+        });
+        table.at(corners * PLACES as i32 + step - i32::from(LOWEST_STEP))
     }
 
-    fn on_track(&self, steps: Value<'a>) -> Value<'a> {
-        by_step(steps, |step| self.layout.squares().on_track(step))
+    fn corners_between(&self, seat: usize, later: usize) -> usize {
+        (self.layout.corners() + later - seat) % self.layout.corners()
     }
 
     /// Along the axis of the enemy pieces: the step at which each piece meets its partner's, or [`FAR`].
     fn partners_steps(&self) -> Value<'a> {
-        let theirs = self.enemys(self.steps);
-        let met_at = self.met_at(theirs, self.by_seats(|own, other| self.layout.offset(own, other)));
-        let is_partner = self.by_seats(|own, other| self.rules.are_allies(own, other));
-        is_partner * self.on_track(theirs) * self.on_track(met_at) * (met_at - FAR) + FAR
+        let met_at = self.met_at(self.enemys(self.steps), self.by_seats(|own, other| self.corners_between(own, other)));
+        self.by_seats(|own, other| self.rules.are_allies(own, other)) * (met_at - FAR) + FAR
     }
 
     pub(super) fn meetings(&self) -> Meetings<'a> {
         let is_enemy = self.by_seats(|own, other| !self.rules.are_allies(own, other));
-        let distance = |victim: Value<'a>, is_victim: Value<'a>, offset: Value<'a>, attacker: Value<'a>| {
-            let met_at = self.met_at(victim, offset);
-            let is_met = is_enemy * is_victim * self.on_track(met_at) * met_at.exceeds(attacker);
+        let distance = |victim: Value<'a>, is_victim: Value<'a>, corners: Value<'a>, attacker: Value<'a>| {
+            let met_at = self.met_at(victim, corners);
+            let is_attacker = by_step(attacker, |step| step >= YARD);
+            let is_met =
+                is_enemy * is_victim * is_attacker * met_at.exceeds(attacker) * self.graph.int(FAR).exceeds(met_at);
             is_met * (met_at - attacker - FAR) + FAR
         };
-        let enemy_starts = self.by_seats(|own, enemy| self.layout.offset(own, enemy));
-        let own_starts = self.by_seats(|own, enemy| self.layout.offset(enemy, own));
-        let (own, enemys) = (self.own(self.steps), self.enemys(self.steps));
+        let to_enemy = self.by_seats(|own, enemy| self.corners_between(own, enemy));
+        let from_enemy = self.by_seats(|own, enemy| self.corners_between(enemy, own));
+        let is_threatened = self.is_unsafe * by_step(self.steps, |step| step >= 0);
+        let own = self.own(self.steps);
+        let enemys = self.enemys(self.steps);
         Meetings {
-            to_enemy: distance(enemys, self.enemys(self.is_unsafe), enemy_starts, own),
-            from_enemy: distance(own, self.own(self.is_unsafe), own_starts, enemys),
+            to_enemy: distance(enemys, self.enemys(self.is_unsafe), to_enemy, own),
+            from_enemy: distance(own, self.own(is_threatened), from_enemy, enemys),
         }
     }
 
@@ -148,11 +149,12 @@ impl<'a> Pieces<'a> {
     pub(super) fn codes(&self) -> Vec<(Kind, Value<'a>)> {
         let meetings = self.meetings();
         let to_block = self.enemys(self.is_block) * (meetings.to_enemy - FAR) + FAR;
-        let faces = self.faces();
+        let prospects = Prospects::new(self.graph, self.rules, self.players);
+        let faces = prospects.can_move * self.own(self.is_lowest);
         let in_front = self.own(self.steps + 1 + self.is_block * i32::from(IS_BLOCK));
 
-        let hitting_faces = self.hitting_faces(&meetings, faces);
-        let stacks = code(self.steps + 2, self.count_here - 1 + hitting_faces * 4) * self.is_lowest;
+        let hitting_faces = prospects.can_be_hit.sum();
+        let stacks = code(by_step(self.steps, progress) + 2, self.count_here - 1 + hitting_faces * 4) * self.is_lowest;
         let mut codes =
             vec![(Kind::Stack, stacks), (Kind::Side, self.sides(faces)), (Kind::Pair, self.pairs(in_front))];
 
@@ -176,32 +178,9 @@ impl<'a> Pieces<'a> {
         codes
     }
 
-    fn hitting_faces(&self, meetings: &Meetings<'a>, faces: Value<'a>) -> Value<'a> {
-        let graph = self.graph;
-        let enemy_in_yard = self.enemys(self.steps).equals(graph.int(YARD.into()));
-        let squares = self.layout.squares();
-        // Stars repeat each quarter, and in the second every one has another before it.
-        let jump = |step: i8| {
-            let later = step % (squares.ring / 4) + squares.ring / 4;
-            squares.star_before(later).filter(|_| squares.is_star(step)).map_or(0, |star| later - star)
-        };
-        let from_enemy_to_star = meetings.from_enemy - self.own(by_step(self.steps, jump));
-        let mut count = graph.int(0);
-        for face in 0..FACES {
-            let can_play = self.enemys(faces.along(3, graph.ints([1], |_| face)));
-            // From the yard, every face that enters goes one step.
-            let stride = enemy_in_yard.not() * face as i32 + 1;
-            let mut lands = meetings.from_enemy.equals(stride);
-            if squares.stars != 0 {
-                lands = lands + from_enemy_to_star.equals(stride);
-            }
-            count = count + (lands * can_play).any();
-        }
-        count * self.is_block.not()
-    }
-
     fn sides(&self, faces: Value<'a>) -> Value<'a> {
-        let (graph, corners) = (self.graph, self.corners());
+        let graph = self.graph;
+        let corners = self.corners();
         let stacks_by_face = |faces: Value<'a>| faces.transpose(&[0, 1, 3, 2]).sum();
         let playable = stacks_by_face(faces).exceeds(graph.int(0)).sum();
         let forced = stacks_by_face(faces).equals(graph.int(1)).sum();
@@ -219,7 +198,7 @@ impl<'a> Pieces<'a> {
 
     fn pairs(&self, in_front: Value<'a>) -> Value<'a> {
         let corners = self.corners();
-        let on_board = by_step(self.steps, |step| step != YARD && step != HOME) * self.is_lowest;
+        let on_board = by_step(self.steps, |step| (0..HOME).contains(&step)) * self.is_lowest;
         let others = |value: Value<'a>| value.reshape(&[corners, 1, MAX_PIECES]);
         let distance = self.own(self.steps) - others(self.steps);
         let is_pair = is_near(distance) * self.own(on_board) * others(on_board);
@@ -239,6 +218,6 @@ pub(super) fn is_near(distance: Value) -> Value {
 
 /// `entry` of each of `steps`.
 pub(super) fn by_step<T: TryInto<i32>>(steps: Value, entry: impl Fn(i8) -> T) -> Value {
-    let table = steps.graph().ints([(HOME - YARD + 1) as usize], |[place]| entry(place as i8 + YARD));
-    table.at(steps - i32::from(YARD))
+    let table = steps.graph().ints([PLACES], |[place]| entry(place as i8 + LOWEST_STEP));
+    table.at(steps - i32::from(LOWEST_STEP))
 }

@@ -4,36 +4,54 @@ use super::builder::{Builder, Value};
 use super::facts::{self, Pieces};
 use crate::network::codes::CODES;
 use crate::network::{Description, Reads, inputs};
-use ludo_env::board::{MAX_PIECES, YARD};
-use ludo_env::{Blocks, Rules};
+use ludo_env::board::{MAX_PIECES, YARD, progress};
+use ludo_env::{Blocks, Players, Position, Rules, StateField};
 
 /// `[batch, corner, input]`, with the corners from the mover's on. The inputs `v1` have one corner.
 pub(super) fn counts<'a>(graph: &'a Builder, description: &Description, rules: Rules) -> Value<'a> {
     let players = description.players();
     if description.has_v1_inputs() {
         // They know only standard rules.
-        let pieces = Pieces::new(graph, rules.standard_part(), players);
+        let pieces = Pieces::new(facts::by_step(graph.input("pieces"), progress), rules.standard_part(), players);
         return tally(v1_inputs(&pieces, rules, description.inputs()), 1, description.inputs());
     }
-    let pieces = Pieces::new(graph, rules, players);
+    let pieces = Pieces::new(graph.input("pieces"), rules, players);
     let none = description.inputs();
     // Without a fact to read, the tally would have no batch.
     let mut lists = vec![facts::by_step(pieces.steps, |_| none)];
     for (kind, codes) in pieces.codes() {
         for (group, inputs) in description.groups().filter(|(group, _)| kind.is_read_by(group)) {
             let table = graph.ints([CODES], |[code]| {
-                kind.input(group, players, rules.board().squares(), code).map_or(none, |input| inputs.start + input)
+                kind.input(group, players, rules.squares(), code).map_or(none, |input| inputs.start + input)
             });
             lists.push(table.at(codes));
         }
     }
     let mut for_rules = vec![0.0; description.inputs()];
     for (group, inputs) in description.groups() {
-        if let Reads::Rules(turn_on) = group.reads {
-            turn_on(rules, &mut |input| for_rules[inputs.start + input] += 1.0);
+        match group.reads {
+            Reads::Rules(_) | Reads::Option(_) => {
+                group.each_input(&Position::start(rules, players, 0), 0, &mut |input| {
+                    for_rules[inputs.start + input] += 1.0
+                });
+            }
+            Reads::State(field) if field.is_kept(rules) => {
+                lists.push(by_corner(graph, field, players) + inputs.start as i32)
+            }
+            _ => {}
         }
     }
     tally(graph.concat(2, &lists), players.corners(), none) + graph.floats(None, &[none], &for_rules)
+}
+
+/// `[batch, corner, 1]`: each side's value of `field`.
+fn by_corner<'a>(graph: &'a Builder, field: &StateField, players: Players) -> Value<'a> {
+    let corners = players.corners();
+    let width = field.width(players.count());
+    let by_seat = graph.input(field.name).reshape(&[width]).padded(&[0, 0, 0, corners - width], 0);
+    let seats =
+        graph.ints([corners, corners], |[turn, corner]| if field.is_per_seat { (turn + corner) % corners } else { 0 });
+    by_seat.pick_in_rows(seats.at(graph.input("turn"))).reshape(&[corners, 1])
 }
 
 /// How often each number under `inputs` is in each of `lists`, which is `[batch, corner, slot]`.
@@ -63,7 +81,7 @@ fn v1_inputs<'a>(pieces: &Pieces<'a>, rules: Rules, none: usize) -> Value<'a> {
 
     let mut places = graph.ints([corners, 1], |[corner, _]| corner * inputs::PLACES);
     for earlier in 0..MAX_PIECES {
-        let place = facts::by_step(pieces.steps, |step| inputs::place_input(step, earlier));
+        let place = facts::by_step(pieces.steps, |step| inputs::place_input(progress(step), earlier));
         places = places + place * pieces.earlier_here.equals(graph.int(earlier as i32));
     }
 

@@ -1,15 +1,15 @@
 //! An evaluator as one ONNX graph of standard operators, from positions to win chances.
 
 mod builder;
-mod faces;
 mod facts;
 mod inputs;
 mod proto;
+mod rules;
 
 use crate::Network;
 use crate::network::{Activation, LayerWeights, Reads, Weights};
 use builder::{Builder, Value};
-use ludo_env::{Players, Rules};
+use ludo_env::{Players, Rules, StateField};
 use prost::Message;
 use proto::{Entry, FLOAT, INT32, ValueInfo};
 use serde_json::json;
@@ -37,8 +37,8 @@ pub enum OnnxError {
 impl Network {
     /// Its ONNX file, for [its rules](Self::rules). Needs the feature `onnx`.
     ///
-    /// Inputs, all int32: `pieces [batch, players, pieces]`, `turn [batch]` and `sixes [batch]`, as in the engine
-    /// protocol, and under `three_tries` also `tries [batch]`. Output: `win [batch, players]`, by seat.
+    /// Inputs, all int32: `pieces [batch, players, pieces]`, `turn [batch]`, and each [listed](StateField::listed) field of
+    /// the state, as `[batch]` for a count and `[batch, players]` for a mark. Output: `win [batch, players]`, by seat.
     pub fn to_onnx(&self) -> Result<Vec<u8>, OnnxError> {
         let description = self.description();
         match description.groups().find(|(group, _)| matches!(group.reads, Reads::Position(_))) {
@@ -51,16 +51,18 @@ impl Network {
 
 fn model(network: &Network) -> proto::Model {
     let description = network.description();
-    let (rules, players) = (network.rules(), network.players());
+    let rules = network.rules();
+    let players = network.players();
     let graph = Builder::default();
     let logits = logits(network.weights(), inputs::counts(&graph, description, rules));
     win_chances(rules, players, logits).name_output("win");
     let mut input = vec![
         ValueInfo::batched("pieces", INT32, &[players.count(), rules.pieces()]),
         ValueInfo::batched("turn", INT32, &[]),
-        ValueInfo::batched("sixes", INT32, &[]),
     ];
-    input.extend(rules.three_tries().then(|| ValueInfo::batched("tries", INT32, &[])));
+    for field in StateField::listed(rules) {
+        input.push(ValueInfo::batched(field.name, INT32, field.is_per_seat.then_some(players.count()).as_slice()));
+    }
     let output = vec![ValueInfo::batched("win", FLOAT, &[players.count()])];
     let metadata = [
         ("format", "ludo-rl onnx".to_owned()),
@@ -135,7 +137,7 @@ fn win_chances(rules: Rules, players: Players, logits: Value) -> Value {
     let from_mover = graph.ints([seats, seats], |[turn, seat]| (seat + seats - turn) % seats);
     let by_seat = logits.pick_in_rows(from_mover.at(graph.input("turn")));
     let turn = graph.input("turn");
-    let finished = facts::by_step(graph.input("pieces"), |step| step < rules.board().squares().goal).any().not();
+    let finished = facts::by_step(graph.input("pieces"), |step| step < rules.squares().goal).any().not();
     let is_ally = graph.ints([seats, seats], |[turn, seat]| rules.are_allies(turn, seat)).at(turn);
     // In a team game the mover speaks for its team, and the next seat for the other.
     let is_unused = if rules.teams() { from_mover.at(turn).exceeds(graph.int(1)) } else { finished };

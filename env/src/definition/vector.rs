@@ -1,22 +1,24 @@
 //! A SIMD vector as the [`Lanes`] of the rules' definition.
 
-use crate::definition::Lanes;
+use super::Lanes;
 use fearless_simd::prelude::*;
 use std::ops::{Add, Sub};
 
-pub(super) struct Vector<S: Simd> {
+#[derive(Clone, Copy)]
+pub(crate) struct Vector<S: Simd> {
     pub simd: S,
     pub bytes: S::u8s,
 }
 
-impl<S: Simd> Clone for Vector<S> {
+impl<S: Simd> Vector<S> {
+    pub(crate) const WIDTH: usize = S::u8s::LEN;
+
+    /// The first of `bytes`.
     #[inline(always)]
-    fn clone(&self) -> Self {
-        *self
+    pub(crate) fn load(simd: S, bytes: &[u8]) -> Self {
+        Self { simd, bytes: S::u8s::from_slice(simd, &bytes[..Self::WIDTH]) }
     }
 }
-
-impl<S: Simd> Copy for Vector<S> {}
 
 impl<S: Simd> Add for Vector<S> {
     type Output = Self;
@@ -72,6 +74,16 @@ impl<S: Simd> Lanes for Vector<S> {
     #[inline(always)]
     fn look_up(self, table: [u8; 16]) -> Self {
         Self { bytes: S::u8s::block_splat(table.simd_into(self.simd)).swizzle_dyn_within_blocks(self.bytes), ..self }
+    }
+
+    #[inline(always)]
+    fn exceeds(self, byte: i8) -> S::mask8s {
+        self.bytes.cast_signed().simd_gt(byte)
+    }
+
+    #[inline(always)]
+    fn lowest(self, other: Self) -> Self {
+        Self { bytes: self.bytes.cast_signed().min(other.bytes.cast_signed()).cast_unsigned(), ..self }
     }
 
     /// As a vector, a yes is 255, which is −1.

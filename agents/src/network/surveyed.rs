@@ -1,11 +1,9 @@
-//! The codes of a position's facts under any rules, from a [`Survey`]. Tested against [`crate::network::facts`].
-//!
-//! The slots are those of [`Codes`], though within a side's own a fact may take another one than in the SIMD encoder.
+//! The codes of a position's facts under any rules, from a [`Survey`].
 
-use super::facts::{Codes, NO_FACTS, Slots};
-use crate::network::codes::{self, ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, IS_SECOND_ADJACENT};
-use crate::network::facts::REACH;
-use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use super::codes::{self, ATTACKER_IS_BLOCK, Codes, IS_BLOCK, IS_CUT_OFF, IS_SECOND_ADJACENT, NO_FACTS, Slots};
+use super::facts::REACH;
+use ludo_env::bits::set_bits;
+use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, progress};
 use ludo_env::{Blocks, Position, Survey};
 
 /// The slots of a block, one for each piece of each corner.
@@ -26,9 +24,10 @@ impl Side {
     fn new(steps: [i8; MAX_PIECES], protected: u64) -> Self {
         let mut side = Self { steps, protected, ..Self::default() };
         for (size, step) in side.sizes.iter_mut().zip(steps) {
-            let is_lowest = side.places >> (step + 1) & 1 == 0;
+            let place = 1 << ((step + 1) & 63);
+            let is_lowest = side.places & place == 0;
             *size = u8::from(is_lowest) * steps.iter().map(|&other| u8::from(other == step)).sum::<u8>();
-            side.places |= 1 << (step + 1);
+            side.places |= place;
         }
         side
     }
@@ -48,12 +47,9 @@ impl Side {
 
     /// The steps of its stacks within reach behind `step`, the yard included.
     fn behind(&self, step: i8) -> impl Iterator<Item = i8> + use<> {
-        let mut near = self.places << (63 - step) & u64::MAX << (64 - REACH);
-        std::iter::from_fn(move || {
-            let gap = (near != 0).then(|| 63 - near.trailing_zeros() as i8)?;
-            near &= near - 1;
-            Some(step - gap - 1)
-        })
+        // Bit 63 is the step just behind.
+        let near = self.places << (63 - step) & u64::MAX << (64 - REACH);
+        set_bits(near).map(move |bit| step + bit as i8 - 64)
     }
 }
 
@@ -76,8 +72,8 @@ pub(super) fn encode(position: &Position, codes: &mut Codes) {
     for (corner, side) in sides[..corners].iter().enumerate() {
         let first = MAX_PIECES * corner;
         for (piece, step) in side.stacks() {
-            let hitting_faces = survey.hitting_faces(corner, step).count_ones() as u8;
-            codes[0].put(first + piece, (step + 2) as u8, side.sizes[piece] - 1 + 4 * hitting_faces);
+            let hitting_faces = survey.hitting_faces(corner, piece).count_ones() as u8;
+            codes[0].put(first + piece, (progress(step) + 2) as u8, side.sizes[piece] - 1 + 4 * hitting_faces);
         }
         let (low, high) = side_code(position, corner, side, survey.faces(corner));
         codes[0].put(BLOCK + first, low, high);
@@ -114,8 +110,7 @@ fn put_pairs(side: &Side, first: usize, slots: &mut Slots) {
         let front = side.steps[one].max(side.steps[other]);
         let back = side.steps[one].min(side.steps[other]);
         let gap = (front - back - 1) as u8;
-        if (usize::from(gap) < REACH) & (back != YARD) & (front != HOME) & (side.sizes[one].min(side.sizes[other]) > 0)
-        {
+        if (usize::from(gap) < REACH) & (back >= 0) & (front != HOME) & (side.sizes[one].min(side.sizes[other]) > 0) {
             slots.put(first + slot, side.in_front(front), gap);
         }
     }
@@ -126,15 +121,16 @@ fn put_threats_by(attacker: usize, position: &Position, survey: &Survey, sides: 
     let own = &sides[attacker];
     let mut walls = 0;
     if position.rules().pairs() == Blocks::Wall {
-        survey
-            .enemies(attacker)
-            .for_each(|enemy| walls |= layout.steps_seen_by(attacker, enemy, survey.protected(enemy)));
+        for enemy in survey.enemies(attacker) {
+            walls |= layout.steps_seen_by(attacker, enemy, survey.protected(enemy));
+        }
     }
     for victim in survey.enemies(attacker) {
         let slots = &mut codes[victim.wrapping_sub(attacker) & (position.players().corners() - 1)];
         for (victim_piece, step) in sides[victim].stacks() {
             let met_at = layout.step_seen_by(attacker, victim, step);
-            if survey.unsafe_steps(victim) >> (step & 63) & 1 == 0 || !layout.squares().on_track(met_at) {
+            let is_unsafe = step >= 0 && survey.unsafe_steps(victim) >> step & 1 != 0;
+            if !is_unsafe || !(0..=layout.squares().last_track_step).contains(&met_at) {
                 continue;
             }
             for from in own.behind(met_at) {
@@ -142,11 +138,8 @@ fn put_threats_by(attacker: usize, position: &Position, survey: &Survey, sides: 
                 let is_cut_off = walls >> (from + 1) & ((1 << gap) - 1) != 0;
                 let flags = u8::from(is_cut_off) * IS_CUT_OFF + u8::from(own.is_block(from)) * ATTACKER_IS_BLOCK;
                 let piece = own.steps.iter().position(|&step| step == from).unwrap_or(0);
-                slots.put(
-                    BLOCK * victim_piece + MAX_PIECES * attacker + piece,
-                    sides[victim].in_front(step),
-                    gap as u8 | flags,
-                );
+                let slot = BLOCK * victim_piece + MAX_PIECES * attacker + piece;
+                slots.put(slot, sides[victim].in_front(step), gap as u8 | flags);
             }
         }
     }

@@ -1,24 +1,8 @@
-//! A position as outside data, and its validation.
+//! Making a position from outside data, and refusing one that cannot arise.
 
+use super::{Position, StateField};
 use crate::board::{HOME, YARD};
-use crate::{Blocks, Players, PlayersError, Position, Rules, RulesError};
-use serde::{Deserialize, Serialize, Serializer};
-
-/// An unchecked position, as files and the engine protocol write it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Setup {
-    /// The steps of each piece, one list a seat.
-    pub pieces: Vec<Vec<i64>>,
-    /// The seat to roll.
-    pub turn: i64,
-    /// The mover's sixes in a row.
-    #[serde(default)]
-    pub sixes: i64,
-    /// The mover's tries so far. It is written only under `three_tries`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tries: Option<i64>,
-}
+use crate::{Blocks, Players, PlayersError, Rules, RulesError};
 
 /// Why a position cannot arise.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,12 +13,16 @@ pub enum SetupError {
     Players(#[from] PlayersError),
     #[error("seat {seat} has {found} pieces, and these rules give a side {expected}")]
     PieceCount { seat: usize, found: usize, expected: usize },
-    #[error("seat {seat} has a piece at step {step}; steps run from -1 (yard) to {last}")]
-    Step { seat: usize, step: i64, last: i8 },
+    #[error("seat {seat} has a piece at step {step}; steps run from {first} to {last}, and -1 is the yard")]
+    Step { seat: usize, step: i64, first: i8, last: i8 },
     #[error("turn is {turn}; with {players} players the seats run from 0 to {}", players.count() - 1)]
     Turn { turn: i64, players: Players },
-    #[error("sixes is {0}; it is 0, or up to 2 under third_six_lost while the game goes on")]
-    Sixes(i64),
+    #[error("{name} is {value}; {limits}")]
+    State { name: &'static str, value: String, limits: &'static str },
+    #[error(
+        "the steps do not show {0}, which these rules need; give it for each of the seats, or pass the position whole"
+    )]
+    MarksUnknown(&'static str),
     #[error("seats {first} and {second} both stand on square {square}, which is not safe")]
     SharedSquare { first: usize, second: usize, square: i8 },
     #[error("{0} sides have finished, and the game would have ended before that")]
@@ -45,23 +33,14 @@ pub enum SetupError {
     TurnOnFinished(usize),
     #[error(transparent)]
     Rules(#[from] RulesError),
-    #[error("tries is {0}; it is 0, or up to 2 under three_tries for a side with no piece out and no six counted")]
-    Tries(i64),
     #[error("seat {seat} has two pieces at step {step}, and this board has one piece a square")]
     Stacked { seat: usize, step: i8 },
     #[error("seat {0} has pieces_to_win pieces home, which sends its other pieces home too")]
     PartlyHome(usize),
 }
 
-impl Setup {
-    /// The position, if it can arise under `rules`.
-    pub fn validate(&self, rules: Rules) -> Result<Position, SetupError> {
-        Position::from_steps(rules, &self.pieces, self.turn, self.sixes)?.with_tries(self.tries.unwrap_or(0))
-    }
-}
-
 impl Position {
-    /// The position with these steps (one list a seat), if it can arise under `rules`.
+    /// The position with these steps (one list a seat), if it can arise under `rules` and they keep no marks.
     ///
     /// ```
     /// use ludo_env::{Position, Rules};
@@ -71,64 +50,90 @@ impl Position {
     /// # Ok::<(), ludo_env::SetupError>(())
     /// ```
     pub fn from_steps(rules: Rules, sides: &[impl AsRef<[i64]>], turn: i64, sixes: i64) -> Result<Self, SetupError> {
+        Self::from_parts(rules, sides, turn, |field, _| (field.cell == StateField::SIXES.cell).then_some(sixes))
+    }
+
+    /// The same under any rules, where `state` gives each field's value for a seat. A count that it leaves out is 0.
+    /// Marks may be left out only while the pieces stand as a game begins.
+    #[inline]
+    pub fn from_parts(
+        rules: Rules,
+        sides: &[impl AsRef<[i64]>],
+        turn: i64,
+        state: impl Fn(&StateField, usize) -> Option<i64>,
+    ) -> Result<Self, SetupError> {
         let players = Players::try_from(sides.len() as i64)?;
         if !(0..players.count() as i64).contains(&turn) {
             return Err(SetupError::Turn { turn, players });
         }
         rules.check(players)?;
-        let last = rules.board().squares().last_step;
-        let mut position = Self::start_of_checked(rules, players, turn as usize);
-        for (seat, side) in sides.iter().map(AsRef::as_ref).enumerate() {
-            if side.len() != rules.pieces() {
-                return Err(SetupError::PieceCount { seat, found: side.len(), expected: rules.pieces() });
-            }
-            for (piece, &step) in side.iter().enumerate() {
-                if !(YARD.into()..=last.into()).contains(&step) {
-                    return Err(SetupError::Step { seat, step, last });
-                }
-                position.steps[seat][piece] = step as i8;
-            }
-        }
-        if !rules.is_standard() {
-            (0..players.count()).try_for_each(|seat| check_side(&position, seat))?;
+        let opening = Self::start_of_checked(rules, players, turn as usize);
+        let mut position = opening;
+        for (seat, side) in sides.iter().enumerate() {
+            position.put_side(seat, side.as_ref())?;
         }
         check_squares(&position)?;
         check_finished(&position)?;
-        position.with_sixes(sixes)
+        let needs_marks =
+            |field: &StateField| field.is_per_seat && field.is_kept(rules) && position.steps != opening.steps;
+        let mut whole = position;
+        for field in StateField::ALL {
+            for seat in 0..field.width(players.count()) {
+                let value = state(field, seat).or((!needs_marks(field)).then_some(0));
+                whole = whole.with_state(field, seat, value.ok_or(SetupError::MarksUnknown(field.name))?)?;
+            }
+        }
+        Ok(whole)
     }
 
-    /// The same pieces with another side to roll and another count of sixes, and no tries, if that can arise.
+    /// The same pieces and marks with another side to roll, which has had so many `sixes` and nothing else, if that can arise.
     #[inline]
     pub fn with_turn(&self, turn: usize, sixes: u8) -> Result<Self, SetupError> {
         if turn >= self.players().count() {
             return Err(SetupError::Turn { turn: turn as i64, players: self.players() });
         }
-        let position = Self { turn: turn as u8, tries: 0, ..*self };
+        let mut position = Self { turn: turn as u8, ..*self };
+        position.clear_counts();
         check_finished(&position)?;
-        position.with_sixes(sixes.into())
+        position.with_state(&StateField::SIXES, turn, sixes.into())
     }
 
-    /// The same position after `tries` failed tries, if that can arise.
-    #[inline]
-    pub fn with_tries(self, tries: i64) -> Result<Self, SetupError> {
-        let can_try =
-            || self.rules.three_tries() && self.sixes == 0 && !self.is_over() && self.is_idle(self.moving_side());
-        if tries == 0 || (1..=2).contains(&tries) && can_try() {
-            Ok(Self { tries: tries as u8, ..self })
-        } else {
-            Err(SetupError::Tries(tries))
+    /// The same position with another `value` of a field, for `seat` if it is a mark, if that can arise.
+    #[inline(always)]
+    pub fn with_state(mut self, field: &StateField, seat: usize, value: i64) -> Result<Self, SetupError> {
+        if (0..=field.most.into()).contains(&value) && seat < self.players().count() {
+            field.put(&mut self, seat, value as u8);
+            let mut counts = StateField::ALL.iter().filter(|other| !other.is_per_seat && other.cell != field.cell);
+            if field.can_arise(&self, seat) && counts.all(|count| count.can_arise(&self, seat)) {
+                return Ok(self);
+            }
         }
+        Err(wrong_state(field, seat, value))
     }
 
     #[inline]
-    fn with_sixes(self, sixes: i64) -> Result<Self, SetupError> {
-        let most = if self.rules.third_six_lost() && !self.is_over() { 2 } else { 0 };
-        if (0..=most).contains(&sixes) {
-            Ok(Self { sixes: sixes as u8, ..self })
-        } else {
-            Err(SetupError::Sixes(sixes))
+    fn put_side(&mut self, seat: usize, side: &[i64]) -> Result<(), SetupError> {
+        let squares = self.rules.squares();
+        if side.len() != self.rules.pieces() {
+            return Err(SetupError::PieceCount { seat, found: side.len(), expected: self.rules.pieces() });
         }
+        for (piece, &step) in side.iter().enumerate() {
+            if !(squares.first_step.into()..=squares.last_step.into()).contains(&step) {
+                return Err(SetupError::Step { seat, step, first: squares.first_step, last: squares.last_step });
+            }
+            self.steps[seat][piece] = step as i8;
+        }
+        if self.rules.is_standard() { Ok(()) } else { check_side(self, seat) }
     }
+}
+
+#[cold]
+fn wrong_state(field: &StateField, seat: usize, value: i64) -> SetupError {
+    let value = match value {
+        0 | 1 if field.is_per_seat => format!("{} for seat {seat}", value == 1),
+        _ => value.to_string(),
+    };
+    SetupError::State { name: field.name, value, limits: field.limits }
 }
 
 fn check_side(position: &Position, seat: usize) -> Result<(), SetupError> {
@@ -139,7 +144,7 @@ fn check_side(position: &Position, seat: usize) -> Result<(), SetupError> {
         return Err(SetupError::PartlyHome(seat));
     }
     match steps.iter().find(|&&step| step != YARD && pieces_at(step) > 1) {
-        Some(&step) if rules.board().squares().one_piece_a_square => Err(SetupError::Stacked { seat, step }),
+        Some(&step) if rules.squares().one_piece_a_square => Err(SetupError::Stacked { seat, step }),
         _ => Ok(()),
     }
 }
@@ -156,7 +161,9 @@ fn check_squares(position: &Position) -> Result<(), SetupError> {
     for (first, second) in pairs_of_seats.filter(|&(first, second)| !can_share(first, second)) {
         let theirs = layout.steps_seen_by(first, second, position.occupancy(second).0);
         let shared = position.occupancy(first).0 & theirs & !rules.safe_squares().steps();
-        if let Some(square) = layout.square(first, shared.trailing_zeros() as i8) {
+        if shared != 0 {
+            let steps = position.steps[first].into_iter().filter(|step| shared >> (step & 63) & 1 != 0);
+            let square = steps.filter_map(|step| layout.square(first, step)).min().unwrap_or_default();
             return Err(SetupError::SharedSquare { first, second, square });
         }
     }
@@ -179,24 +186,5 @@ fn check_finished(position: &Position) -> Result<(), SetupError> {
         (std::cmp::Ordering::Equal, false) => Err(SetupError::TurnAfterEnd(position.turn())),
         (std::cmp::Ordering::Less, true) => Err(SetupError::TurnOnFinished(position.turn())),
         _ => Ok(()),
-    }
-}
-
-impl From<&Position> for Setup {
-    fn from(position: &Position) -> Self {
-        let side = |seat| position.pieces(seat).iter().map(|&step| step.into()).collect();
-        Self {
-            pieces: (0..position.players().count()).map(side).collect(),
-            turn: position.turn.into(),
-            sixes: position.sixes.into(),
-            tries: position.rules.three_tries().then_some(position.tries.into()),
-        }
-    }
-}
-
-/// Writes the position's [`Setup`].
-impl Serialize for Position {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Setup::from(self).serialize(serializer)
     }
 }

@@ -1,7 +1,15 @@
 //! A position: where the pieces stand and who rolls next.
 
+mod setup;
+mod state;
+mod validation;
+
+pub use setup::Setup;
+pub use state::StateField;
+pub use validation::SetupError;
+
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
-use crate::{Layout, Players, Roll, Rules, Turn};
+use crate::{Layout, Players, Roll, Rules};
 
 /// A legal position under its own rules, before the side to move rolls.
 ///
@@ -14,8 +22,7 @@ pub struct Position {
     pub(crate) rules: Rules,
     pub(crate) seats: Seats,
     pub(crate) turn: u8,
-    pub(crate) sixes: u8,
-    pub(crate) tries: u8,
+    pub(crate) state: u16,
 }
 
 /// The player count in the low half, and in the high half one more than the own seat, or 0. They share a byte because a
@@ -52,7 +59,7 @@ impl Position {
             _ => HOME,
         });
         let steps = std::array::from_fn(|seat| if seat < players.count() { side } else { [HOME; MAX_PIECES] });
-        Self { steps, rules, seats: Seats::of(players), turn: turn as u8, sixes: 0, tries: 0 }
+        Self { steps, rules, seats: Seats::of(players), turn: turn as u8, state: 0 }
     }
 
     /// The rules in force.
@@ -100,13 +107,19 @@ impl Position {
     /// The mover's sixes in a row. Always 0 without `third_six_lost`.
     #[inline]
     pub const fn sixes(&self) -> u8 {
-        self.sixes
+        StateField::SIXES.of(self, 0)
     }
 
     /// The rolls that the mover has already failed to enter with. Always 0 without `three_tries`.
     #[inline]
     pub const fn tries(&self) -> u8 {
-        self.tries
+        StateField::TRIES.of(self, 0)
+    }
+
+    /// The value of every [`StateField`], each at its own bits.
+    #[inline]
+    pub const fn packed_state(&self) -> u16 {
+        self.state
     }
 
     /// The seat whose pieces the roll moves: that of the [turn](Self::turn), or its partner's once it has finished.
@@ -142,7 +155,7 @@ impl Position {
     #[inline(always)]
     pub(crate) fn has_finished_under(&self, rules: Rules, seat: usize) -> bool {
         let steps = self.steps[seat];
-        match rules.board().squares().goal {
+        match rules.squares().goal {
             HOME => steps == [HOME; MAX_PIECES],
             goal => steps.iter().all(|&step| step >= goal),
         }
@@ -168,7 +181,7 @@ impl Position {
 
     #[inline(always)]
     pub(crate) fn is_idle_under(&self, rules: Rules, seat: usize) -> bool {
-        let squares = rules.board().squares();
+        let squares = rules.squares();
         let steps = self.steps[seat];
         let is_settled = |step: i8| match squares.one_piece_a_square {
             true => step >= squares.goal && (step..=squares.last_step).all(|ahead| steps.contains(&ahead)),
@@ -177,29 +190,33 @@ impl Position {
         steps.iter().all(|&step| step == YARD || is_settled(step))
     }
 
-    /// What the side to move can do with each roll.
-    #[inline(always)]
-    pub fn options(&self) -> Turn<'_> {
-        Turn::new(self)
-    }
-
     /// The row that [`VectorEnv::observations`](crate::VectorEnv::observations) gives, with `roll` on the board.
-    pub fn observation(&self, roll: Roll) -> impl Iterator<Item = i8> {
-        self.observation_of(self.turn(), roll)
+    pub fn observation(&self, roll: Roll) -> Vec<i8> {
+        let mut row = vec![0; self.rules.observation_len(self.players())];
+        self.write_observation(self.turn(), roll, &mut row);
+        row
     }
 
-    /// The same row as `seat` sees it, with its own pieces first.
-    pub fn observation_of(&self, seat: usize, roll: Roll) -> impl Iterator<Item = i8> {
-        let corners = self.layout().corners();
-        let sides = (0..corners).flat_map(move |ahead| self.steps[(seat + ahead) % corners]);
-        sides.chain(self.observed_turn(seat, roll)).take(self.rules.observation_len(self.players()))
-    }
-
-    /// What follows the steps in an observation: the roll, the sixes and the tries. All are 0 unless `seat` is to move.
+    /// The same row as `seat` sees it, with its own pieces and marks first. The roll and the counts of the turn are 0
+    /// unless `seat` is to move.
     #[inline]
-    pub fn observed_turn(&self, seat: usize, roll: Roll) -> [i8; 3] {
+    pub fn write_observation(&self, seat: usize, roll: Roll, row: &mut [i8]) {
+        let corners = self.layout().corners();
+        // There are two or four corners, so a mask wraps round them.
+        let seat_at = |ahead: usize| (seat + ahead) & (corners - 1);
+        let (sides, rest) = row.split_at_mut(corners * MAX_PIECES);
+        for (ahead, side) in sides.as_chunks_mut().0.iter_mut().enumerate() {
+            *side = self.steps[seat_at(ahead)];
+        }
         let is_to_move = seat == self.turn() && !self.is_over();
-        if is_to_move { [roll.get() as i8, self.sixes as i8, self.tries as i8] } else { [0; 3] }
+        rest[0] = if is_to_move { roll.get() as i8 } else { 0 };
+        let mut column = 1;
+        for field in StateField::listed(self.rules) {
+            for ahead in 0..field.width(corners) {
+                rest[column] = if is_to_move || field.is_per_seat { field.of(self, seat_at(ahead)) as i8 } else { 0 };
+                column += 1;
+            }
+        }
     }
 
     /// Bit sets of the track steps that `seat` holds: with any piece, and with two or more.
@@ -216,7 +233,7 @@ impl Position {
             stacked |= held & bit;
             held |= bit;
         }
-        let track = rules.board().squares().track_steps();
+        let track = rules.squares().track_steps();
         (held & track, stacked & track)
     }
 
@@ -231,11 +248,26 @@ impl Position {
         (0..MAX_SEATS).filter(|&seat| !self.has_finished(seat)).count()
     }
 
+    /// Forgets the counts of the mover's turn.
+    #[inline(always)]
+    pub(crate) fn clear_counts(&mut self) {
+        StateField::ALL.iter().filter(|field| !field.is_per_seat).for_each(|field| field.put(self, 0, 0));
+    }
+
     /// Hands on the turn of a side that has just finished, unless that ends the game.
     pub(crate) fn settle_finish(&mut self) {
-        self.sixes = 0;
+        self.clear_counts();
         if self.rules.play_on() && self.sides_playing() > 1 {
             self.turn = self.next_seat_under(self.rules);
         }
+    }
+}
+
+impl Rules {
+    /// The numbers in an [observation](Position::observation): the steps, the roll, and each [listed](StateField::listed) field.
+    #[inline(always)]
+    pub fn observation_len(self, players: Players) -> usize {
+        let corners = self.layout(players).corners();
+        corners * MAX_PIECES + 1 + StateField::listed(self).map(|field| field.width(corners)).sum::<usize>()
     }
 }

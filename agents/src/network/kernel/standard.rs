@@ -1,26 +1,10 @@
-//! The codes of all a position's facts at once, a piece to a lane, under standard rules.
+//! An accelerator for standard rules: the codes of all a position's facts at once, a piece to a lane.
 
-use crate::network::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF};
+use crate::network::codes::{ATTACKER_IS_BLOCK, Codes, IS_BLOCK, IS_CUT_OFF};
 use crate::network::facts::REACH;
 use fearless_simd::{mask8x16, prelude::*, u8x16, u8x64};
 use ludo_env::board::{HOME, LAST_TRACK_STEP, RING, YARD};
 use ludo_env::{Blocks, Position, Roll, SafeSquares};
-
-/// The two bytes of 64 codes: four blocks of 16 lanes, where lane `4 × corner + piece` is that piece's.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-pub(super) struct Slots {
-    pub low: [u8; 64],
-    pub high: [u8; 64],
-}
-
-/// A slot for each fact that a position may have.
-///
-/// The first 64 are the stacks, the sides and two blocks of pairs. The 64 at index `n` are the threats to the side `n`
-/// corners on from each lane's piece, with a block for each of the victim's pieces.
-pub(super) type Codes = [Slots; 4];
-
-pub(super) const NO_FACTS: Codes = [Slots { low: [0; 64], high: [0; 64] }; 4];
 
 /// Stands for the step of an absent attacker, and twice this for an absent victim's: no gap is then within reach.
 const FAR: u8 = 100;
@@ -205,7 +189,7 @@ fn sides<S: Simd>(simd: S, position: &Position, stacks: &Stacks<S>, faces: u8x16
     (low & is_first, high & is_first)
 }
 
-/// Writes the codes of `position`. Tested against [`crate::network::facts`].
+/// Writes the codes of `position`.
 #[inline(always)]
 pub(super) fn encode<S: Simd, const CORNERS: usize>(simd: S, position: &Position, codes: &mut Codes) {
     let from_victims = &const { shuffles::<CORNERS>(false) };
