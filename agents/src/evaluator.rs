@@ -1,11 +1,9 @@
 //! The one trait that the search knows.
 
-use crate::Scope;
-use ludo_env::board::MAX_SEATS;
 use ludo_env::{Position, Rules};
+use ludo_network::{Network, Scope, Values};
 
-/// How good a position is for each seat; more is better. Seats that the game lacks are ignored.
-pub type Values = [f32; MAX_SEATS];
+pub(crate) const UNVERSIONED: &str = "unversioned";
 
 /// A judge of positions, asked about many at a time. `agents/examples/custom_evaluator.rs` shows one.
 pub trait Evaluator: Send + Sync {
@@ -45,7 +43,31 @@ pub trait Evaluator: Send + Sync {
 
     /// What results cite to identify it, such as a checksum. It must change whenever the values do.
     fn version(&self) -> String {
-        crate::AgentSpec::UNVERSIONED.to_owned()
+        UNVERSIONED.to_owned()
+    }
+}
+
+impl Evaluator for Network {
+    fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
+        self.win_chances(positions, values);
+    }
+
+    fn gives_win_chances(&self) -> bool {
+        true
+    }
+
+    fn knows_its_seat(&self) -> bool {
+        self.description().knows_its_seat()
+    }
+
+    #[inline]
+    fn scope(&self) -> Option<Scope> {
+        Some(self.games())
+    }
+
+    #[inline]
+    fn version(&self) -> String {
+        self.checksum()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Ludo agents: the baselines, one expectimax search for every evaluator, and network inference.
+//! Ludo agents: the baselines, and one expectimax search for every evaluator.
 //!
 //! ```
 //! use ludo_agents::{Baseline, Chance};
@@ -14,51 +14,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advice;
 mod agent;
-mod baseline;
+mod baselines;
 mod chance;
-mod clock;
 mod evaluator;
-mod explain;
 mod game_choice;
-mod impartial;
-mod lookahead;
-mod minimax;
 pub mod moves;
 mod naming;
-pub mod network;
 #[doc(hidden)]
 pub mod plain;
 mod pool;
-mod preference;
-mod prefetch;
 pub mod protocol;
-pub mod review;
 mod score;
 mod search;
-mod searcher;
 pub mod shipped;
-mod skill;
-#[doc(hidden)]
-pub mod tensor_file;
+mod spec;
 
-pub use agent::{Agent, AgentError, AgentSpec, Policy};
-pub use baseline::Baseline;
+pub use advice::explain::{Explanation, Tag, chance_of_hit};
+pub use advice::review;
+pub use agent::{Agent, AgentError, Policy};
+pub use baselines::Baseline;
 pub use chance::Chance;
-pub use clock::set_clock;
-pub use evaluator::{Evaluator, Values};
-pub use explain::{Explanation, Tag, chance_of_hit};
-pub use game_choice::{Breadth, GameChoice, GameError, Scope};
-pub use impartial::impartial;
-pub use lookahead::Lookahead;
+pub use evaluator::Evaluator;
+pub use game_choice::{GameChoice, GameError};
+pub use ludo_network::{self as network, Breadth, Network, Scope, Values};
 pub use naming::{AgentName, Resolver, Source};
-pub use network::Network;
 pub use pool::Pool;
-pub use prefetch::Prefetched;
 pub use score::Score;
-pub use search::{Reply, Search};
-pub use searcher::Searcher;
-pub use skill::Skill;
+pub use search::{Lookahead, Prefetched, Reply, Search, Searcher, Skill, impartial, set_clock};
+pub use spec::AgentSpec;
 
 /// The toolkit's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

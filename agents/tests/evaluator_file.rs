@@ -1,7 +1,7 @@
 //! The evaluator file: its stored sample, and what is refused.
 
+use ludo_agents::network::tensor_file::TensorFile;
 use ludo_agents::network::{FileError, MAX_FILE_BYTES};
-use ludo_agents::tensor_file::TensorFile;
 use ludo_agents::{Network, Search};
 use ludo_env::{Players, Position, Rules};
 

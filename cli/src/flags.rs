@@ -33,10 +33,13 @@ pub struct GameFlags {
     /// 2, 3 or 4 [default: a trained evaluator's own; else 2, or 4 for teams]
     #[arg(long, value_name = "N", display_order = 800)]
     pub players: Option<Players>,
-    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options [default: a trained
-    /// evaluator's own, or else classic]
-    #[arg(long, value_name = "PRESET|FILE", display_order = 801)]
+    #[arg(long, value_name = "PRESET|FILE", display_order = 801, help = rules_help())]
     pub rules: Option<String>,
+}
+
+fn rules_help() -> String {
+    let presets = Vec::from_iter(Rules::PRESETS.iter().map(|(name, _)| *name)).join(", ");
+    format!("A preset ({presets}) or a TOML file of options [default: a trained evaluator's own, or else classic]")
 }
 
 impl GameFlags {
@@ -132,7 +135,7 @@ pub fn warn_unless_program(flag: &str, agents: &[impl AsRef<str>], console: &Con
 }
 
 pub fn seconds(text: &str) -> std::result::Result<Duration, String> {
-    let seconds = Some(ludo_eval::parse_seconds(text)?).filter(|seconds| *seconds > 0.0 && *seconds <= 1e6);
+    let seconds = Some(ludo_jobs::parse_seconds(text)?).filter(|seconds| *seconds > 0.0 && *seconds <= 1e6);
     let fix = "give a number of seconds above 0 and at most a million, such as 2.5";
     seconds.map(Duration::from_secs_f64).ok_or_else(|| fix.to_owned())
 }

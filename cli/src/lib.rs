@@ -7,6 +7,7 @@ mod output;
 mod progress;
 mod signals;
 mod terminal;
+mod text;
 
 use anyhow::Context;
 use clap::Parser;
@@ -29,7 +30,7 @@ struct Cli {
     #[command(subcommand)]
     command: commands::Command,
     /// Threads to use [default: one a core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=ludo_eval::MAX_THREADS as i64), display_order = 900)]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=ludo_jobs::MAX_THREADS as i64), display_order = 900)]
     threads: Option<u16>,
     /// Print one JSON object and nothing else on standard output
     #[arg(long, global = true, display_order = 901)]
@@ -58,7 +59,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn run(cli: Cli, progress: &progress::Progress) -> anyhow::Result<()> {
     let threads = cli.threads.map_or(0, usize::from);
-    ludo_eval::check_threads(threads)?;
+    ludo_jobs::check_threads(threads)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build_global().context("the system allows too few threads; lower --threads")?;
     let is_a_dialogue = cli.command.is_a_dialogue();

@@ -1,6 +1,7 @@
 //! Printing results as text or JSON.
 
 use crate::progress::Progress;
+pub use crate::text::printable;
 use ludo_agents::shipped;
 use ludo_env::{Players, Rules};
 use ludo_eval::{Error, Library, MatchReport, Monitor};
@@ -107,11 +108,6 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
         row.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
-}
-
-/// Keeps text from a file from steering the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }
 
 pub fn percent(fraction: f64) -> String {

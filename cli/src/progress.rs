@@ -1,11 +1,11 @@
 //! Progress on standard error: a bar on a terminal, plain lines elsewhere.
 
-use crate::output::printable;
 use crate::signals;
+use crate::text::{printable, write_line};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use ludo_eval::Monitor;
 use std::collections::HashSet;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -48,12 +48,6 @@ impl Progress {
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-pub fn write_line(text: &str) {
-    let lines = Vec::from_iter(text.lines().map(printable));
-    // A closed standard error is no reason to lose the job.
-    let _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
 }
 
 impl Monitor for Progress {

@@ -1,6 +1,6 @@
 //! Ctrl-C, and on Unix also SIGTERM and SIGHUP.
 
-use crate::progress;
+use crate::text::write_line;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -25,11 +25,11 @@ pub fn note_that_work_has_begun() {
 pub fn catch(wind_up: bool) -> anyhow::Result<()> {
     let interrupt = move || {
         let is_second = INTERRUPTED_AT.get_or_init(Instant::now).elapsed() > SAME_INTERRUPTION;
-        ludo_eval::stop_programs();
+        ludo_jobs::program::stop_programs();
         if is_second || !wind_up || !HAS_BEGUN.load(Relaxed) {
-            progress::write_line("error: interrupted");
+            write_line("error: interrupted");
             std::process::exit(1);
         }
     };
-    Ok(ludo_eval::on_stop_signal(interrupt)?)
+    Ok(ludo_jobs::on_stop_signal(interrupt)?)
 }

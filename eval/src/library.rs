@@ -2,7 +2,7 @@
 
 use crate::files::{self, Kind};
 use crate::guests::{self, Guest, Guests};
-use crate::{Error, Monitor, Refusal, Result, Solution, Unfinished, program, run_files, shipped, unfinished};
+use crate::{Error, Monitor, Refusal, Result, Solution, Unfinished, run_files, shipped, unfinished};
 use ludo_agents::network::MAX_FILE_BYTES;
 use ludo_agents::{
     AgentError, AgentName, AgentSpec, Breadth, Evaluator, GameChoice, Lookahead, Network, Resolver, Scope, Searcher,
@@ -24,9 +24,6 @@ pub struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    /// The name of the evaluator in a run's folder.
-    pub const EVALUATOR_FILE: &'static str = run_files::EVALUATOR;
-
     /// How long a `cmd:` agent has for each answer unless told otherwise.
     pub const USUAL_MOVE_TIME: Duration = Duration::from_secs(10);
 
@@ -290,7 +287,7 @@ impl<'a> Library<'a> {
         }
         match unfinished::latest_weights(path)? {
             Some((network, unfinished)) => Ok((network, Some(unfinished))),
-            None => Ok((Self::read(&path.join(Self::EVALUATOR_FILE))?, None)),
+            None => Ok((Self::read(&path.join(run_files::EVALUATOR))?, None)),
         }
     }
 
@@ -334,7 +331,7 @@ impl Resolver for Library<'_> {
     }
 
     fn command(&self, command: &str) -> std::result::Result<AgentSpec, AgentError> {
-        Ok(program::spec(command, self.move_time, self.program_version, self.monitor.stop_signal())?)
+        Ok(ludo_jobs::program::spec(command, self.move_time, self.program_version, self.monitor.stop_signal())?)
     }
 
     fn warn(&self, text: &str) {

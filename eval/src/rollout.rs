@@ -52,13 +52,9 @@ impl Evaluator for Watched<'_> {
         for (&position, values) in positions.iter().zip(values) {
             let play = |search: &mut Search, trial| rollout.trial(search, position, trial, *monitor);
             let trials: Vec<Values> = (0..rollout.trials).into_par_iter().map_init(Search::new, play).collect();
-            let mean = |seat: usize| {
-                (trials.iter().map(|trial| f64::from(trial[seat])).sum::<f64>() / f64::from(rollout.trials)) as f32
-            };
-            *values =
-                std::array::from_fn(
-                    |seat| if self.gives_win_chances() { mean(seat).clamp(0.0, 1.0) } else { mean(seat) },
-                );
+            let total = |seat: usize| trials.iter().map(|trial| f64::from(trial[seat])).sum::<f64>();
+            let means: Values = std::array::from_fn(|seat| (total(seat) / f64::from(rollout.trials)) as f32);
+            *values = if self.gives_win_chances() { means.map(|mean| mean.clamp(0.0, 1.0)) } else { means };
         }
     }
 

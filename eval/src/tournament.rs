@@ -1,12 +1,12 @@
 //! A round robin that can be interrupted and resumed.
 
-use crate::monitor::Part;
+use crate::Part;
 use crate::ratings::{Meeting, ratings};
 use crate::statistics::Sample;
 use crate::tables::number;
-use crate::{Counts, Error, Library, Match, MatchReport, Monitor, Partial, Plan, Result, Silent, Tally, files, tables};
+use crate::{Counts, Error, Library, Match, MatchReport, Monitor, Partial, Plan, Result, Tally, files, tables};
 use ludo_agents::AgentSpec;
-use ludo_env::{Players, Rules, Seed};
+use ludo_env::Players;
 use serde::Serialize;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -64,19 +64,12 @@ impl Tournament {
     /// The most agents in a tournament.
     pub const MAX_AGENTS: usize = 200;
 
-    /// A round robin of `games` games a match. Each match has dice of its own, so their errors are independent.
-    pub fn new(agents: Vec<AgentSpec>, (rules, players): (Rules, Players), games: u64, seed: Seed) -> Result<Self> {
-        Self::planned(agents, &Plan { games: Some(games), seed, ..Plan::new(rules, players) }, &Library::new(&Silent))
-    }
-
-    /// The same, as `plan` says. If that is luck-adjusted, so are the ratings and the cross table.
-    pub fn planned(agents: Vec<AgentSpec>, plan: &Plan, library: &Library) -> Result<Self> {
+    /// Each match has dice of its own, so their errors are independent. If `plan` is luck-adjusted, so are the ratings and
+    /// the cross table.
+    pub fn new(agents: Vec<AgentSpec>, plan: &Plan, library: &Library) -> Result<Self> {
         if !(2..=Self::MAX_AGENTS).contains(&agents.len()) {
-            return Err(Error::WrongCall(format!(
-                "a tournament has 2 to {} agents, not {}",
-                Self::MAX_AGENTS,
-                agents.len()
-            )));
+            let most = Self::MAX_AGENTS;
+            return Err(Error::WrongCall(format!("a tournament has 2 to {most} agents, not {}", agents.len())));
         }
         let mut matches = Vec::new();
         for (one, other) in (0..agents.len()).flat_map(|one| (0..agents.len()).map(move |other| (one, other))) {
@@ -85,11 +78,9 @@ impl Tournament {
             }
             let [first, second] = [&agents[one], &agents[other]];
             // Baselines share a version, so only a checksum tells.
-            if one < other
-                && first.identity() == second.identity()
-                && first.version().starts_with("crc32:")
-                && first.identity().is_some()
-            {
+            let are_one = first.version().starts_with("crc32:")
+                && first.identity().is_some_and(|own| second.identity() == Some(own));
+            if one < other && are_one {
                 library.monitor().warn(&format!("{} and {} are the same agent", first.name(), second.name()));
             }
             if one < other || one > other && plan.contenders() != Players::TWO {
@@ -98,12 +89,6 @@ impl Tournament {
             }
         }
         Ok(Self { agents, plan: plan.clone(), matches })
-    }
-
-    /// Its matches after the indices of their agent and opponent, for playing them elsewhere.
-    /// [`report`](Self::report) takes their tallies in this order.
-    pub fn matches(&self) -> impl ExactSizeIterator<Item = (usize, usize, &Match)> {
-        self.matches.iter().map(|(agent, opponent, plan)| (*agent, *opponent, plan))
     }
 
     /// Nothing yet of its matches, for playing them elsewhere and saving them.
@@ -123,12 +108,7 @@ impl Tournament {
         files::cache_folder().join(format!("tournament-{:08x}.json", crc32fast::hash(named.to_string().as_bytes())))
     }
 
-    /// Plays what is not in the file `state` yet, saving there every few seconds.
-    pub fn play(&self, state: Option<&Path>, monitor: &dyn Monitor) -> Result<TournamentReport> {
-        self.attempt(state.map_or(Saving::Nowhere, Saving::In), monitor)?.whole()
-    }
-
-    /// As [`play`](Self::play), but after a failure it also reports the games played before it.
+    /// Plays what is not saved yet, and saves every few seconds. After a failure it reports the games played before it.
     pub fn attempt(&self, saving: Saving, monitor: &dyn Monitor) -> Result<Partial<TournamentReport>> {
         let mut counts = self.counts();
         match saving {
@@ -168,7 +148,7 @@ impl Tournament {
         Ok(())
     }
 
-    /// The standings, given a tally for each of its [`matches`](Self::matches).
+    /// The standings, given the [tallies](Counts::tallies) of its matches.
     pub fn report(&self, tallies: Vec<Tally>) -> TournamentReport {
         let count = self.agents.len();
         let matches: Vec<MatchReport> =
@@ -199,12 +179,8 @@ impl Tournament {
             Standing { agent: self.agents[agent].name().to_owned(), rating, interval, games: games[agent], win_rates }
         };
         let interrupted = matches.iter().any(|report| report.interrupted);
-        TournamentReport {
-            standings: order.iter().map(standing).collect(),
-            matches,
-            resumed_from_games: 0,
-            interrupted,
-        }
+        let standings = order.iter().map(standing).collect();
+        TournamentReport { standings, matches, resumed_from_games: 0, interrupted }
     }
 }
 

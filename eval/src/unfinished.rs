@@ -3,8 +3,8 @@
 use crate::run_files::{self, CHECKPOINT, CHECKPOINT_FORMAT, EVALUATOR, MAX_CHECKPOINT_BYTES, SETTINGS};
 use crate::{Error, Refusal, Result, files};
 use ludo_agents::Network;
+use ludo_agents::network::tensor_file::TensorFile;
 use ludo_agents::network::{Description, FileError, Weights};
-use ludo_agents::tensor_file::TensorFile;
 use ludo_env::{Players, Rules};
 use serde::{Deserialize, Serialize};
 use std::fmt;

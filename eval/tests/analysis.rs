@@ -27,9 +27,9 @@ fn an_interrupted_analysis_is_the_start_of_the_whole_one() {
     let record = Record::new(vec!["a".to_owned(), "b".to_owned()], game);
 
     let patient = StopsAfterQuestions { limit: u32::MAX, asked: 0.into() };
-    let whole = analyse(&record, &judge, Some(&rollout), &patient);
+    let whole = analyse(&record, &judge, Some(&rollout), None, &patient);
     let hasty = StopsAfterQuestions { limit: patient.asked.into_inner() / 2, asked: 0.into() };
-    let start = analyse(&record, &judge, Some(&rollout), &hasty);
+    let start = analyse(&record, &judge, Some(&rollout), None, &hasty);
     assert!(start.interrupted && !whole.interrupted && start.choices.len() < whole.choices.len());
     assert!(start.choices.iter().any(|choice| choice.rolled_out));
     // A rollout that was cut short would give its choice other values.

@@ -3,7 +3,8 @@
 use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance, Lookahead, shipped};
 use ludo_env::{Players, Position, Record, Roll, Rules};
 use ludo_eval::{
-    Library, Match, MatchReport, Monitor, Rollout, Silent, Sprt, Tally, Tournament, analyse, read_record, read_records,
+    Library, Match, MatchReport, Monitor, Rollout, Saving, Silent, Sprt, Tally, Tournament, TournamentReport, analyse,
+    read_record, read_records,
 };
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -23,7 +24,7 @@ fn recorded(plan: &Match) -> (MatchReport, Vec<Record>) {
         lines.push(Record::from_line(line).unwrap());
         Ok(())
     };
-    (plan.play_recorded(&Silent, Some(&mut keep)).unwrap(), lines)
+    (plan.attempt(&Silent, Some(&mut keep)).whole().unwrap(), lines)
 }
 
 /// Stops a job once it has come so far.
@@ -107,9 +108,9 @@ fn an_agent_that_takes_batches_plays_the_same_games() {
     assert_eq!(play(batched), play(Baseline::Medium.spec()));
 }
 
-fn tournament(games: u64) -> Tournament {
+fn tournament(games: u64) -> RoundRobin {
     let agents = [Baseline::Beginner, Baseline::Medium, Baseline::Easy].map(Baseline::spec);
-    Tournament::new(agents.into(), (Rules::CLASSIC, Players::TWO), games, 0.into()).unwrap()
+    round_robin(agents.into(), games)
 }
 
 #[test]
@@ -147,7 +148,7 @@ fn counts_are_kept_only_for_an_agent_with_an_identity() {
         let folder = tempfile::tempdir().unwrap();
         let play = |agent| {
             let agents = vec![agent, Baseline::Easy.spec(), Baseline::Medium.spec()];
-            let tournament = Tournament::new(agents, (Rules::CLASSIC, Players::TWO), 20, 0.into()).unwrap();
+            let tournament = round_robin(agents, 20);
             tournament.play(Some(&folder.path().join("state.json")), &Silent)
         };
         play(first).unwrap();
@@ -182,10 +183,7 @@ fn every_game_with_a_shipped_network_has_its_file() {
 #[test]
 fn a_name_stays_text_in_csv() {
     let odd = AgentSpec::new("=1+1,\"x\"", "1", || Batched(Baseline::Medium.spec().instantiate()));
-    let report = Tournament::new(vec![odd, Baseline::Beginner.spec()], (Rules::CLASSIC, Players::TWO), 200, 0.into())
-        .unwrap()
-        .play(None, &Silent)
-        .unwrap();
+    let report = round_robin(vec![odd, Baseline::Beginner.spec()], 200).play(None, &Silent).unwrap();
     assert!(report.to_csv().lines().nth(1).unwrap().starts_with(r#""'=1+1,""x""","#), "{}", report.to_csv());
 }
 
@@ -245,7 +243,7 @@ fn analysis_faults_the_weaker_side_and_accounts_for_the_result() {
     let (_, records) = recorded(&Match::new(net, random, Rules::CLASSIC, Players::TWO).games(40).unwrap());
     let mut unexplained = 0.0;
     for record in records.iter().step_by(2) {
-        let analysis = analyse(record, &judge, None, &Silent);
+        let analysis = analyse(record, &judge, None, None, &Silent);
         let [own, other] = &analysis.sides[..] else { panic!("two sides") };
         assert!(own.mistakes == 0 && other.mistakes > 0 && other.worst[0].lost >= other.error_rate as f32);
         let won = f64::from(record.game.finishing_order()[0] == 0);
@@ -254,10 +252,25 @@ fn analysis_faults_the_weaker_side_and_accounts_for_the_result() {
     assert!(unexplained < 0.15, "{unexplained}");
 
     let (record, games) = read_record(Path::new("tests/fixtures/records-v1.jsonl"), 2, &Silent).unwrap();
-    let rolled = analyse(&record, &judge, Some(&Rollout::new(judge.evaluator().clone(), 8, 6, 0.into())), &Silent);
+    let rolled =
+        analyse(&record, &judge, Some(&Rollout::new(judge.evaluator().clone(), 8, 6, 0.into())), None, &Silent);
     assert!(
         games == 2
             && rolled.choices.iter().any(|choice| choice.rolled_out)
             && rolled.choices.iter().any(|choice| !choice.rolled_out)
     );
+}
+
+struct RoundRobin(Tournament);
+
+fn round_robin(agents: Vec<AgentSpec>, games: u64) -> RoundRobin {
+    let mut plan = ludo_eval::Plan::new(Rules::CLASSIC, Players::TWO);
+    plan.games = Some(games);
+    RoundRobin(Tournament::new(agents, &plan, &Library::new(&Silent)).unwrap())
+}
+
+impl RoundRobin {
+    fn play(&self, state: Option<&std::path::Path>, monitor: &dyn Monitor) -> ludo_eval::Result<TournamentReport> {
+        self.0.attempt(state.map_or(Saving::Nowhere, Saving::In), monitor)?.whole()
+    }
 }

@@ -55,7 +55,7 @@ fn other_rules_solve_to_a_fixed_point_of_the_search() {
 }
 
 #[test]
-fn later_rules_solve_to_a_fixed_point_too() {
+fn variants_solve_to_a_fixed_point_too() {
     let drawn =
         (0..120).map(|number: u32| Rules::drawn(Board::NAMES[number as usize % 3].1, Players::TWO, number.into()));
     let small = Vec::from_iter(drawn.filter(|rules| rules.pieces() == 1));
@@ -93,15 +93,16 @@ fn a_grade_is_what_a_long_match_against_perfect_play_gives() {
 #[test]
 fn a_grade_by_play_agrees_with_the_exact_one() {
     let exact = *EASYS_GRADE;
-    let by_play =
-        |agent: Baseline, seed: u32| TWO_PIECES.grade_by_play(&agent.spec(), 400, seed.into(), &Silent).unwrap();
+    let by_play = |agent: Baseline, seed: u32| {
+        ludo_eval::grade_by_play(&TWO_PIECES, &agent.spec(), 400, seed.into(), &Silent).unwrap()
+    };
     let covers = |agent, seed| {
         let [low, high] = by_play(agent, seed).interval;
         (low..high).contains(&exact[0].midpoint(exact[1]))
     };
     assert!((88..=99).contains(&(0..100).filter(|&seed| covers(Baseline::Easy, seed)).count()));
     assert!(!covers(Baseline::Medium, 0));
-    let long = TWO_PIECES.grade_by_play(&Baseline::Easy.spec(), 20_000, 0.into(), &Silent).unwrap();
+    let long = ludo_eval::grade_by_play(&TWO_PIECES, &Baseline::Easy.spec(), 20_000, 0.into(), &Silent).unwrap();
     assert!((long.starting - exact[0]).abs() < 0.003 && (long.second - exact[1]).abs() < 0.003, "{long:?} {exact:?}");
 }
 

@@ -1,9 +1,9 @@
-//! The order of strength holds under the later rules.
+//! The order of strength holds under the rules that are not standard.
 
 use ludo_env::{Players, Rules};
 use ludo_eval::{Library, Plan, Silent};
 
-fn later_games() -> Vec<(Rules, Players)> {
+fn variants() -> Vec<(Rules, Players)> {
     let presets = Rules::PRESETS.iter().map(|&(_, rules)| rules).filter(|rules| !rules.is_standard());
     let mut games = Vec::from_iter(presets.flat_map(|rules| [(rules, Players::TWO), (rules, Players::FOUR)]));
     games.push((Rules::CLASSIC.with_teams(true), Players::FOUR));
@@ -28,10 +28,10 @@ fn assert_beats(agent: &str, opponent: &str, games: u64, kinds: impl IntoIterato
 
 #[test]
 fn medium_beats_beginner() {
-    assert_beats("medium", "beginner", 8000, later_games());
+    assert_beats("medium", "beginner", 8000, variants());
 }
 
 #[test]
 fn expert_beats_medium() {
-    assert_beats("expert", "medium", 1200, later_games());
+    assert_beats("expert", "medium", 1200, variants());
 }

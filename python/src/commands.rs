@@ -95,7 +95,7 @@ pub fn grade(agent: Agent, kind: Kind, games: Option<u64>, seed: u64, job: Job) 
             );
         };
         let solution = std::sync::Arc::new(Solution::at_hand(rules, players, caller)?);
-        Ok(json!(solution.grade_by_play(&agent, games, seed, caller)?).to_string())
+        Ok(json!(ludo_eval::grade_by_play(&solution, &agent, games, seed, caller)?).to_string())
     })
 }
 

@@ -1,12 +1,9 @@
 //! Arguments and arrays on their way between the two languages.
 
 use crate::errors::{invalid, raise};
-use crate::observations::Observation;
-use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
 use ludo_env::{Players, Position, Roll, RuleOption, Rules, Seed, StateField};
-use ludo_eval::episodes::View;
-use ludo_eval::{Refusal, files};
+use ludo_eval::files;
 use numpy::ndarray::{Array1, Array2, Array3, Axis};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
@@ -130,24 +127,6 @@ pub fn arrays_of<'py>(py: Python<'py>, positions: &[Position], (rules, players):
     (pieces.into_pyarray(py), turns.into_pyarray(py), StateField::ALL.iter().map(column).collect())
 }
 
-/// A row of zeros for each game. It may well be the array that no longer fits, which must not abort Python.
-pub fn zeros(games: usize, columns: usize) -> PyResult<Array2<i8>> {
-    let cells = bytemuck::try_zeroed_vec(games * columns).map_err(|()| raise(Refusal::Memory(games)))?;
-    Ok(Array2::from_shape_vec((games, columns), cells).expect("the shape fits the cells"))
-}
-
-/// How often each of the network's inputs is on.
-#[pyfunction]
-pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResult<Bound<'py, PyArray2<i8>>> {
-    let (rules, players) = kind.read()?;
-    let positions = batch.read(rules)?;
-    let mut counts = zeros(positions.len(), inputs::count(players))?;
-    for (position, mut row) in positions.iter().zip(counts.outer_iter_mut()) {
-        inputs::seen_by(position, position.turn(), |input| row[input] += 1);
-    }
-    Ok(counts.into_pyarray(py))
-}
-
 /// The position after each piece plays each roll, and whether it can. Where it cannot, the position is as it was.
 #[pyfunction]
 pub fn successors<'py>(
@@ -169,13 +148,4 @@ pub fn successors<'py>(
         }
     }
     Ok((arrays_of(py, &after, kind), legal.into_pyarray(py)))
-}
-
-/// The observation `"moves"` of each position with its roll.
-#[pyfunction]
-pub fn move_features<'py>(py: Python<'py>, batch: Batch, rolls: Vec<i64>, kind: Kind) -> PyResult<Bound<'py, PyAny>> {
-    let (rules, players) = kind.read()?;
-    let view = |(position, pips)| Ok(View::of_mover(position, roll_in(&position, pips)?));
-    let views = batch.read(rules)?.into_iter().zip(rolls).map(view).collect::<PyResult<Vec<_>>>()?;
-    Observation::Moves.of(py, views.into_iter(), (rules, players))
 }

@@ -3,8 +3,8 @@
 use crate::agents::Agent;
 use crate::convert::{self, Arrays, Kind, from_json};
 use crate::errors::{invalid, raise};
-use crate::interrupts::Interrupts;
-use crate::job::{self, Job, TICK};
+use crate::interrupts::{Interrupts, TICK};
+use crate::job::{self, Job};
 use crate::observations::{self, Observation};
 use crate::position::Board;
 use ludo_agents::Pool;
@@ -165,7 +165,7 @@ impl Games {
     fn view<'py>(&self, py: Python<'py>) -> PyResult<Seen<'py>> {
         let episodes = &self.episodes;
         let observations = if self.observation == Observation::Position {
-            let mut rows = convert::zeros(episodes.games(), self.observation_shape()[0])?;
+            let mut rows = observations::zeros(episodes.games(), self.observation_shape()[0])?;
             episodes.write_observations(rows.as_slice_mut().expect("the rows are contiguous"));
             rows.into_pyarray(py).into_any()
         } else {

@@ -1,12 +1,14 @@
 //! Hearing Ctrl-C during a call that is usually too short to be worth a [`Job`](crate::job::Job).
 
-use crate::job::TICK;
 use ludo_eval::Monitor;
 use pyo3::prelude::*;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How often Python looks for Ctrl-C.
+pub const TICK: Duration = Duration::from_millis(50);
 
 thread_local! {
     static LAST_LOOK: Cell<Instant> = Cell::new(Instant::now());

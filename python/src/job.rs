@@ -1,17 +1,14 @@
 //! Running a long call on other threads, while the caller's shows progress, runs callbacks and hears Ctrl-C.
 
 use crate::errors::{invalid, raise};
-use crate::interrupts::Interrupts;
-use ludo_eval::{MAX_THREADS, Monitor, StopSignal};
+use crate::interrupts::{Interrupts, TICK};
+use ludo_jobs::{MAX_THREADS, Monitor, StopSignal};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
-
-/// How often Python looks for Ctrl-C.
-pub const TICK: Duration = Duration::from_millis(50);
+use std::time::Instant;
 
 type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
@@ -94,7 +91,7 @@ pub fn pool(threads: usize) -> PyResult<ThreadPool> {
     if threads > MAX_THREADS {
         return Err(invalid(format!("threads is at most {MAX_THREADS}, not {threads}")));
     }
-    ludo_eval::check_threads(threads).map_err(raise)?;
+    ludo_jobs::check_threads(threads).map_err(raise)?;
     ThreadPoolBuilder::new().num_threads(threads).build().map_err(invalid)
 }
 

@@ -101,7 +101,7 @@ pub fn play_tournament(
     let saving = state.as_deref().map_or(Saving::Nowhere, Saving::In);
     let play = |caller: &Caller| {
         judged(&plan, &judge, caller, |plan, library| {
-            Tournament::planned(specs(&agents, plan, caller)?, plan, library)?.attempt(saving, caller)
+            Tournament::new(specs(&agents, plan, caller)?, plan, library)?.attempt(saving, caller)
         })
     };
     whole(py, &job, play, |report| &report.matches)
@@ -141,7 +141,7 @@ impl Counts {
             return Err(invalid("a match has an agent and an opponent"));
         }
         job.run(|caller| {
-            let round_robin = || Tournament::planned(specs(&agents, &plan, caller)?, &plan, &Library::new(caller));
+            let round_robin = || Tournament::new(specs(&agents, &plan, caller)?, &plan, &Library::new(caller));
             let tournament = is_tournament.then(round_robin).transpose()?;
             let spec = |index: usize| spec(&agents[index], &plan, caller);
             let mut counts = match &tournament {

@@ -1,6 +1,6 @@
 //! What a learner is given of its games, as NumPy arrays.
 
-use crate::convert::zeros;
+use crate::convert::{Batch, Kind, roll_in};
 use crate::errors::raise;
 use ludo_agents::moves::{self, FEATURE_NAMES};
 use ludo_agents::network::inputs;
@@ -8,8 +8,8 @@ use ludo_env::board::MAX_PIECES;
 use ludo_env::{Players, Roll, Rules};
 use ludo_eval::Refusal;
 use ludo_eval::episodes::View;
-use numpy::IntoPyArray;
 use numpy::ndarray::{Array2, Array3};
+use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 
 ludo_env::named_enum! {
@@ -58,4 +58,31 @@ impl Observation {
 
 pub fn masks(views: &[View]) -> Array2<bool> {
     Array2::from(Vec::from_iter(views.iter().map(View::mask)))
+}
+
+/// A row of zeros for each game. It may well be the array that no longer fits, which must not abort Python.
+pub fn zeros(games: usize, columns: usize) -> PyResult<Array2<i8>> {
+    let cells = bytemuck::try_zeroed_vec(games * columns).map_err(|()| raise(Refusal::Memory(games)))?;
+    Ok(Array2::from_shape_vec((games, columns), cells).expect("the shape fits the cells"))
+}
+
+/// How often each of the network's inputs is on.
+#[pyfunction]
+pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResult<Bound<'py, PyArray2<i8>>> {
+    let (rules, players) = kind.read()?;
+    let positions = batch.read(rules)?;
+    let mut counts = zeros(positions.len(), inputs::count(players))?;
+    for (position, mut row) in positions.iter().zip(counts.outer_iter_mut()) {
+        inputs::seen_by(position, position.turn(), |input| row[input] += 1);
+    }
+    Ok(counts.into_pyarray(py))
+}
+
+/// The observation `"moves"` of each position with its roll.
+#[pyfunction]
+pub fn move_features<'py>(py: Python<'py>, batch: Batch, rolls: Vec<i64>, kind: Kind) -> PyResult<Bound<'py, PyAny>> {
+    let (rules, players) = kind.read()?;
+    let view = |(position, pips)| Ok(View::of_mover(position, roll_in(&position, pips)?));
+    let views = batch.read(rules)?.into_iter().zip(rolls).map(view).collect::<PyResult<Vec<_>>>()?;
+    Observation::Moves.of(py, views.into_iter(), (rules, players))
 }

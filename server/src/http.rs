@@ -1,6 +1,7 @@
 //! Accepting connections, and keeping those that speak plain HTTP within time-outs and limits.
 
-use crate::limits::{Limits, household};
+use crate::limits::Limits;
+use crate::usage::household;
 use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::serve::Listener;

@@ -1,11 +1,12 @@
 //! All open tables.
 
-use crate::limits::{Limits, Usage};
+use crate::limits::Limits;
 use crate::refusal::Refusal;
 use crate::results::Scorer;
 use crate::secrets;
 use crate::store::{self, Change, Database, Store, StoredTable, Writer};
 use crate::table::{Command, Listing, NewTable, NextTable, Services, Table, TableTask};
+use crate::usage::Usage;
 use ludo_env::Game;
 use std::collections::HashMap;
 use std::net::IpAddr;

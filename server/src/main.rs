@@ -23,6 +23,7 @@ mod secrets;
 mod socket;
 mod store;
 mod table;
+mod usage;
 
 use address::Addresses;
 use anyhow::{Context, ensure};
@@ -153,7 +154,7 @@ fn serve(data: &Path, serving: Serving) -> anyhow::Result<()> {
         warn!("the system allows {files} open files, which is below --max-connections");
     }
     let (stop, stopped) = std::sync::mpsc::channel();
-    ludo_eval::on_stop_signal(move || _ = stop.send(()))?;
+    ludo_jobs::on_stop_signal(move || _ = stop.send(()))?;
 
     let runtime = tokio::runtime::Runtime::new()?;
     let listener = runtime

@@ -1,10 +1,11 @@
 //! One WebSocket connection, from its first message to its end.
 
-use crate::limits::{Allowance, MAX_BACKLOG, MAX_MESSAGE_BYTES, MAX_MESSAGES, MESSAGE_PERIOD};
+use crate::limits::{MAX_BACKLOG, MAX_MESSAGE_BYTES, MAX_MESSAGES, MESSAGE_PERIOD};
 use crate::lobby::{Door, Lobby};
 use crate::refusal::Refusal;
 use crate::secrets;
 use crate::table::{self, Action, Arrival, Command, Joining, Outbox, Role};
+use crate::usage::Allowance;
 use axum::extract::ws::{Message, Utf8Bytes, WebSocket};
 use futures_util::SinkExt;
 use std::net::IpAddr;

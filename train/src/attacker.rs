@@ -2,7 +2,7 @@
 
 use crate::Overrides;
 use ludo_env::{Players, Rules};
-use ludo_eval::Result;
+use ludo_jobs::Result;
 
 /// The settings of a run that starts from `net`, is told which seat is its own, and learns to beat `opponent`.
 ///

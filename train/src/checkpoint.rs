@@ -3,19 +3,22 @@
 use crate::learner::LearnerState;
 use crate::samples::{self, Sample};
 use crate::self_play::GameInProgress;
-use crate::sources::Places;
 use crate::{Overrides, Settings};
+use ludo_agents::network::tensor_file::TensorFile;
 use ludo_agents::network::{Description, FileError, Weights};
-use ludo_agents::tensor_file::TensorFile;
-use ludo_eval::run_files::{CHECKPOINT_FORMAT, MAX_CHECKPOINT_BYTES, SETTINGS};
-use ludo_eval::{Error, Monitor, Result, files};
+use ludo_jobs::run_files::{CHECKPOINT_FORMAT, MAX_CHECKPOINT_BYTES, SETTINGS};
+use ludo_jobs::{Error, Monitor, Result, files};
 use serde_json::json;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 const FORMAT: &str = CHECKPOINT_FORMAT.0;
 const FORMAT_VERSION: u32 = CHECKPOINT_FORMAT.1;
 /// Only a network that knows its seat has this tensor.
 const REPLAY_OWN_SEATS: &str = "replay.own_seat";
+
+/// Where each file was when the run last used it, by its name in the settings.
+pub(crate) type Places = BTreeMap<String, PathBuf>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Checkpoint {

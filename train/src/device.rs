@@ -2,7 +2,7 @@
 
 use burn::tensor::Device;
 use ludo_env::names::{self, UnknownName};
-use ludo_eval::{Error, Refusal, Result};
+use ludo_jobs::{Error, Refusal, Result};
 
 const NAMES: [&str; 4] = ["cpu", "flex", "wgpu", "cuda"];
 

@@ -1,7 +1,7 @@
 //! A run's folder, held by one process at a time.
 
-use ludo_eval::files::{self, Lock};
-use ludo_eval::{Error, Result, run_files};
+use ludo_jobs::files::{self, Lock};
+use ludo_jobs::{Error, Result, run_files};
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -32,6 +32,7 @@ mod settings;
 mod source;
 mod sources;
 pub mod speed;
+mod stream;
 mod trainer;
 mod training;
 
@@ -40,8 +41,8 @@ pub use data_set::DataSet;
 pub use first_weights::draw as first_weights;
 pub use input_rows::{InputRows, Rows};
 pub use learner::{Learner, Pass};
-pub use model::{Model, burn_win_chances};
+pub use model::Model;
 pub use samples::Sample;
-pub use settings::{Overrides, Settings};
+pub use settings::{Key, Overrides, Settings};
 pub use source::SampleSource;
 pub use training::{Outcome, Training, train};

@@ -3,8 +3,9 @@
 use crate::checkpoint::Checkpoint;
 use crate::folder::RunFolder;
 use crate::{Settings, events};
-use ludo_eval::run_files::{EVENTS_PREFIX, METRICS};
-use ludo_eval::{Curves, Error, Monitor, Result, files};
+use ludo_eval::Curves;
+use ludo_jobs::run_files::{EVENTS_PREFIX, METRICS};
+use ludo_jobs::{Error, Monitor, Result, files};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs::{self, File};

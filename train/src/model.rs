@@ -1,7 +1,7 @@
 //! The network as a burn module: the reference for any description, on any device.
 
 use crate::input_rows::{InputRows, Rows};
-use crate::learner::LOG_CHANCE_FLOOR;
+use crate::samples::LOG_CHANCE_FLOOR;
 use burn::module::{Module, Param};
 use burn::nn::Linear;
 use burn::tensor::activation::{log_softmax, relu, silu, softmax};
@@ -190,9 +190,4 @@ fn without_unused(logits: Tensor<2>, positions: &[Position]) -> Tensor<2> {
         seats_from_mover(position).map(|seat| if outputs::is_in_use(position, seat) { 0.0 } else { UNUSED_LOGIT })
     });
     tensor(shifts.collect(), logits.dims(), &logits.device()) + logits
-}
-
-/// Each seat's win chance by burn's forward pass: the reference for [`ludo_agents::Network`].
-pub fn burn_win_chances(weights: &Weights, positions: &[Position]) -> Vec<Values> {
-    Model::new(weights, &Device::flex()).win_chances(positions)
 }

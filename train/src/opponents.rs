@@ -1,20 +1,15 @@
 //! A run's opponents, among which may be its own earlier evaluators.
 
 use crate::Settings;
+use crate::settings::paths::{KEPT, is_kept};
 use ludo_agents::{AgentName, AgentSpec, Baseline, Lookahead, Network, Pool};
-use ludo_eval::{Error, Library, Result};
+use ludo_eval::Library;
+use ludo_jobs::{Error, Result};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// The name that stands for the run's own kept evaluators.
-const KEPT: &str = "kept";
-/// How many of them, the latest, are in the pool.
+/// How many of its kept evaluators, the latest, are in the pool.
 pub(crate) const LATEST_KEPT: usize = 16;
-
-/// Whether `name` stands for the run's own kept evaluators.
-pub(crate) fn is_kept(name: &AgentName) -> bool {
-    name.base().eq_ignore_ascii_case(KEPT)
-}
 
 pub(crate) struct Opponents {
     named: Vec<AgentSpec>,

@@ -5,8 +5,9 @@ use crate::folder::RunFolder;
 use crate::{Overrides, Settings, trainer};
 use ludo_agents::Network;
 use ludo_agents::network::{LayerWeights, Weights};
-use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS};
-use ludo_eval::{Error, Library, Monitor, Refusal, Result, files, run_files};
+use ludo_eval::Library;
+use ludo_jobs::run_files::{CHECKPOINT, EVALUATOR, SETTINGS};
+use ludo_jobs::{Error, Monitor, Refusal, Result, files, run_files};
 
 pub(crate) struct StoredRun {
     pub settings: Settings,

@@ -1,16 +1,16 @@
 //! The loop of a run: its logs, its checkpoints and its evaluators.
 
-use crate::Settings;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Places};
 use crate::folder::RunFolder;
 use crate::metrics::{self, Metrics, Row};
 use crate::self_play::Lengths;
-use crate::sources::Places;
-use crate::trainer::{RoundReport, Trainer, stream};
+use crate::trainer::{RoundReport, Trainer};
+use crate::{Settings, stream};
 use cpu_time::ProcessTime;
 use ludo_agents::{AgentSpec, Lookahead};
-use ludo_eval::run_files::{self, CHECKPOINT, EVALUATOR};
-use ludo_eval::{Error, Match, Monitor, Part, Result, files, statistics};
+use ludo_eval::{Match, statistics};
+use ludo_jobs::run_files::{self, CHECKPOINT, EVALUATOR};
+use ludo_jobs::{Error, Monitor, Part, Result, files};
 use std::time::Instant;
 
 /// The rows logged in a run.

@@ -2,10 +2,16 @@
 
 use crate::Settings;
 use ludo_agents::network::FileError;
-use ludo_agents::tensor_file::TensorFile;
+use ludo_agents::network::tensor_file::TensorFile;
 use ludo_agents::{Chance, Values};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS};
 use ludo_env::{Players, Position, RuleOption, Rules, Seed, SetupError, StateField};
+
+/// The logarithm of the chance, one in 10,000, below which a negative target stops pushing it down.
+///
+/// Taking luck out leaves some targets below zero. Their cross-entropy has no least value, so a network that can tell
+/// such samples apart would drive their chances down for ever, and wreck all else that it had learnt.
+pub(crate) const LOG_CHANCE_FLOOR: f32 = -4.0 * std::f32::consts::LN_10;
 
 /// A position, and the win chances by seat that the network should give it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,9 +43,9 @@ impl Sample {
 }
 
 /// Refuses the first of `samples` that a network of `players` cannot learn from.
-pub(crate) fn check(samples: &[Sample], players: Players) -> ludo_eval::Result<()> {
+pub(crate) fn check(samples: &[Sample], players: Players) -> ludo_jobs::Result<()> {
     let first = samples.iter().enumerate().find_map(|(index, sample)| Some((index, sample.fault(players)?)));
-    first.map_or(Ok(()), |(index, cause)| Err(ludo_eval::Error::WrongCall(format!("sample {index} is wrong: {cause}"))))
+    first.map_or(Ok(()), |(index, cause)| Err(ludo_jobs::Error::WrongCall(format!("sample {index} is wrong: {cause}"))))
 }
 
 pub(crate) fn shuffle(samples: &mut [Sample], seed: Seed) {

@@ -1,11 +1,11 @@
 //! Playing games, and turning them into TD(λ) targets with the die's noise taken out.
 
 use crate::samples::Sample;
-use crate::trainer::stream;
+use crate::stream;
 use crate::{Settings, opponents, random_rules};
 use ludo_agents::{Agent, AgentError, AgentSpec, Breadth, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
 use ludo_env::{Die, IllegalMove, Players, Position, Roll, Rules, Seed};
-use ludo_eval::{Error, Monitor, Result};
+use ludo_jobs::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use crate::Sample;
 use ludo_agents::Network;
-use ludo_eval::{Monitor, Result};
+use ludo_jobs::{Monitor, Result};
 use std::ops::Range;
 
 /// A source of samples for [`Training`](crate::Training). `train/examples/2_new_source.rs` shows one.

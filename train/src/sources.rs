@@ -1,50 +1,11 @@
 //! The files that a run's settings name. A run knows each by its contents, wherever it is now.
 
-use crate::checkpoint::Checkpoint;
-use crate::{DataSet, Settings, opponents};
-use ludo_agents::{AgentName, Source};
-use ludo_eval::{Error, Guests, Library, Result, run_files};
-use std::collections::BTreeMap;
+use crate::checkpoint::{Checkpoint, Places};
+use crate::settings::paths::{Role, with_paths};
+use crate::{DataSet, Settings};
+use ludo_eval::Library;
+use ludo_jobs::{Error, Result, run_files};
 use std::path::{Path, PathBuf};
-
-/// Where each file was when the run last used it, by its name in the settings.
-pub(crate) type Places = BTreeMap<String, PathBuf>;
-
-/// What a file is there for.
-#[derive(Clone, Copy)]
-enum Role {
-    Data,
-    /// A teacher or an opponent.
-    Partner,
-    /// The first weights, which are not needed after a checkpoint.
-    Init,
-    /// The monitor's opponent, on which nothing that is learnt depends.
-    Monitor,
-}
-
-/// `settings` with each path as `change` gives it. An agent's search stays.
-fn with_paths(settings: &Settings, mut change: impl FnMut(&str, Role) -> String) -> Settings {
-    let mut changed = settings.clone();
-    let partners = changed.teacher.iter_mut().chain(&mut changed.opponent).chain(&mut changed.opponents);
-    let others = changed.init.iter_mut().map(|name| (name, Role::Init));
-    let others = others.chain([(&mut changed.monitor_opponent, Role::Monitor)]);
-    for (name, role) in partners.map(|name| (name, Role::Partner)).chain(others) {
-        if let Ok(parsed) = name.parse::<AgentName>()
-            && let Source::Path(path) = parsed.source()
-            && !opponents::is_kept(&parsed)
-            && !path.starts_with(Guests::PREFIX)
-        {
-            *name = change(path, role) + parsed.suffix();
-        }
-    }
-    changed.data = settings.data.as_deref().map(|path| change(path, Role::Data));
-    changed
-}
-
-/// `settings` with one and the same name for every file.
-pub(crate) fn without_paths(settings: &Settings) -> Settings {
-    with_paths(settings, |_, _| "a file".to_owned())
-}
 
 /// `settings` with a path to each file that works from here, and where those are.
 ///

@@ -3,30 +3,19 @@
 //! While the optimiser learns from one round of games, the other threads play the next with the weights from
 //! before. Nothing depends on which ends first, so any number of threads gives the same weights.
 
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Places};
 use crate::data_set::Shuffled;
 use crate::learner::{Learner, LearnerState};
 use crate::opponents::{LATEST_KEPT, Opponents};
 use crate::replay::ReplayBuffer;
 use crate::self_play::{GameInProgress, Lengths, Round, SelfPlay};
-use crate::sources::Places;
-use crate::{SampleSource, Settings, device, first_weights, samples};
+use crate::{SampleSource, Settings, device, first_weights, samples, stream};
 use ludo_agents::{AgentSpec, Evaluator, Network};
-use ludo_eval::{Error, Library, Monitor, Result, run_files};
+use ludo_eval::Library;
+use ludo_jobs::{Error, Monitor, Result, run_files};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-
-/// Labels that part the run's seed into unrelated streams, far from the numbers of a match's series.
-pub(crate) mod stream {
-    pub(crate) const WEIGHTS: u64 = u64::MAX;
-    pub(crate) const DICE: u64 = u64::MAX - 1;
-    pub(crate) const SHUFFLE: u64 = u64::MAX - 2;
-    pub(crate) const MONITOR: u64 = u64::MAX - 3;
-    pub(crate) const REPLAY: u64 = u64::MAX - 4;
-    pub(crate) const DATA: u64 = u64::MAX - 5;
-    pub(crate) const RULES: u64 = u64::MAX - 6;
-}
 
 /// Chance guessing loses 1.4 at most; far beyond that nothing comes back.
 const DIVERGED_LOSS: f64 = 50.0;

@@ -4,11 +4,13 @@ use crate::folder::RunFolder;
 use crate::metrics::{History, Metrics};
 use crate::resume::{self, StoredRun};
 use crate::run::Run;
+use crate::settings::paths::is_kept;
 use crate::trainer::{self, Trainer};
-use crate::{DataSet, Overrides, SampleSource, Settings, opponents, sources};
+use crate::{DataSet, Overrides, SampleSource, Settings, sources};
 use ludo_agents::{AgentName, AgentSpec, Baseline, Source};
-use ludo_eval::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
-use ludo_eval::{Error, Library, Match, Monitor, Part, Result, files};
+use ludo_eval::{Library, Match};
+use ludo_jobs::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
+use ludo_jobs::{Error, Monitor, Part, Result, files};
 use std::path::{Path, PathBuf};
 
 /// How a run ended.
@@ -198,7 +200,7 @@ fn new_settings(overrides: &Overrides, library: &Library) -> Result<Settings> {
             overrides = overrides.or("random_rules", true);
         }
     }
-    let is_from_outside = |name: &&str| !name.parse().is_ok_and(|name| opponents::is_kept(&name));
+    let is_from_outside = |name: &&str| !name.parse().is_ok_and(|name| is_kept(&name));
     let (rules, players) = library.game(game, overrides.agents().filter(is_from_outside))?;
     let overrides = &overrides.with_game(rules, players);
     let settings = Settings::new(overrides)?;

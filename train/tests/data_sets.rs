@@ -1,6 +1,6 @@
 //! Learning from a stored data set.
 
-use ludo_agents::tensor_file::TensorFile;
+use ludo_agents::network::tensor_file::TensorFile;
 use ludo_eval::Silent;
 use ludo_eval::files::{Kind, Output};
 use ludo_train::{DataSet, Overrides, train};

@@ -4,7 +4,7 @@ use ludo_agents::{AgentSpec, Baseline, Lookahead, Search, Searcher};
 use ludo_env::{Game, Players, Position, Rules};
 use ludo_eval::Curves;
 use ludo_eval::{Library, Match, Silent};
-use ludo_train::{DataSet, Outcome, Overrides, Settings, burn_win_chances, train};
+use ludo_train::{DataSet, Outcome, Overrides, Settings, train};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -92,7 +92,10 @@ fn inference_agrees_with_burn_on_every_shipped_network() {
         for name in ["net", "net-v1"] {
             let network = Library::new(&Silent).network(name, rules, players).unwrap();
             assert_eq!((network.rules(), network.players()), (rules, players));
-            for (position, expected) in positions.iter().zip(burn_win_chances(network.weights(), &positions)) {
+            for (position, expected) in positions
+                .iter()
+                .zip(ludo_train::Model::new(network.weights(), &burn::tensor::Device::flex()).win_chances(&positions))
+            {
                 let found = Search::new().evaluate(&*network, position, 0);
                 assert!(
                     found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4),
@@ -137,7 +140,10 @@ fn a_layer_whose_rate_is_zero_keeps_its_weights() {
 fn a_diverged_run_stops_and_writes_no_evaluator() {
     let folder = tempfile::tempdir().unwrap();
     let error = train(Some(folder.path()), &short(5000).with("learning_rate", 1e12), false, &Silent).unwrap_err();
-    assert!(error.to_string().contains("diverged") && !folder.path().join(Library::EVALUATOR_FILE).exists(), "{error}");
+    assert!(
+        error.to_string().contains("diverged") && !folder.path().join(ludo_eval::run_files::EVALUATOR).exists(),
+        "{error}"
+    );
 }
 
 #[test]

@@ -3,9 +3,12 @@
 mod kernel;
 pub(crate) mod variants;
 
-use crate::{Evaluator, Values, baseline};
+use crate::{Evaluator, Values};
 use fearless_simd::dispatch;
 use ludo_env::{InstructionSet, Position};
+
+/// The version that results cite for the score, and for each baseline.
+pub(crate) const VERSION: &str = "1";
 
 /// The score's terms, fitted to the reference game's published match results.
 pub(crate) mod weights {
@@ -69,6 +72,6 @@ impl Evaluator for Score {
     }
 
     fn version(&self) -> String {
-        baseline::VERSION.to_owned()
+        VERSION.to_owned()
     }
 }

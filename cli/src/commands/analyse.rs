@@ -139,7 +139,7 @@ impl Analyse {
         let rollout = self.rollouts.map(|trials| {
             Rollout::new(judge.evaluator().clone(), trials, self.rollout_rolls, self.seed.unwrap_or_default())
         });
-        Ok(ludo_eval::analyse_with_endings(record, judge, rollout.as_ref(), endings.as_ref(), monitor))
+        Ok(ludo_eval::analyse(record, judge, rollout.as_ref(), endings.as_ref(), monitor))
     }
 }
 

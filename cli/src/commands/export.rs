@@ -38,13 +38,10 @@ impl Export {
         let (rules, players) = self.flags.game([&self.agent], console)?;
         let network = console.library().network_to_play(Some(&self.agent), rules, players)?;
         console.name_networks([&self.agent], rules, players);
-        let own_rules = network.rules();
-        if own_rules.simplified(players) != rules.simplified(players) {
-            return Err(Error::WrongCall(format!(
-                "{} is for {players} players under the rules \"{own_rules}\", and exporting cannot change that; drop --rules",
-                self.agent
-            ))
-            .into());
+        let own_rules = network.as_stored().rules();
+        if network.rules().simplified(players) != rules.simplified(players) || !network.as_stored().suits(rules) {
+            let own = format!("{} is for {players} players under the rules \"{own_rules}\"", self.agent);
+            return Err(Error::WrongCall(format!("{own}, and exporting cannot change that; drop --rules")).into());
         }
         let named_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
         let format = self.format.unwrap_or(if named_onnx { Format::Onnx } else { Format::Safetensors });

@@ -92,7 +92,8 @@ impl Solve {
             let [starting, second] = match self.games {
                 None => solution.grade(&agent, console.progress)?,
                 Some(games) => {
-                    let played = solution.grade_by_play(&agent, games, self.flags.seed(), console.progress)?;
+                    let played =
+                        ludo_eval::grade_by_play(&solution, &agent, games, self.flags.seed(), console.progress)?;
                     let [low, high] = played.interval;
                     margin = format!(" (95% interval {low:.6} to {high:.6}, {} games)", played.games);
                     grade["games"] = played.games.into();

@@ -49,7 +49,7 @@ impl TournamentCommand {
         console.name_networks(&self.agents, rules, players);
         let saving = self.state.as_deref().map_or(Saving::InCache, Saving::In);
         let Partial { report, failure } =
-            Tournament::planned(agents, &plan, &library)?.attempt(saving, console.progress)?;
+            Tournament::new(agents, &plan, &library)?.attempt(saving, console.progress)?;
         if report.resumed_from_games > 0 {
             console.progress.say(&format!("resumed after {} games", report.resumed_from_games));
         }

@@ -1,12 +1,13 @@
 use crate::output::{self, Console};
+use clap::builder::{BoolishValueParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches};
 use ludo_agents::{AgentSpec, Lookahead};
-use ludo_env::{Players, Seed};
-use ludo_eval::{Error, Library, Match};
-use ludo_train::{Overrides, Settings, Training};
-use serde::Serialize;
+use ludo_eval::{Error, Library, Plan};
+use ludo_train::{Key, Overrides, Settings, Training};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::Arc;
+use toml::Value;
 
 /// Learn an evaluator by self-play, and benchmark it against the five levels, beginner to expert
 #[derive(clap::Args)]
@@ -42,124 +43,45 @@ pub struct Train {
     settings: SettingFlags,
 }
 
-#[derive(clap::Args, Serialize)]
-struct SettingFlags {
-    /// Train for this many games; the same seed then gives the same weights
-    #[arg(long, value_name = "G", conflicts_with = "seconds")]
-    games: Option<u32>,
-    /// Train for this long instead: seconds, or a time such as 30m or 8h
-    #[arg(long, value_name = "S", value_parser = ludo_eval::parse_seconds)]
-    seconds: Option<f64>,
-    /// Keep the evaluator after each so many games, as the agent RUN#GAMES
-    #[arg(long, value_name = "G")]
-    keep_every: Option<u32>,
-    /// 2, 3 or 4 [default: as the data set or an evaluator that is named; else 2, or 4 for teams]
-    #[arg(long, value_name = "N")]
-    players: Option<Players>,
-    /// A preset (classic, stars, casual, mobile, sprint, danish, german) or a TOML file of options [default: as the data set or
-    /// an evaluator that is named, or else classic]
-    #[arg(long, value_name = "PRESET|FILE")]
-    rules: Option<String>,
-    /// Give each game rules of its own, on the board of --rules, so that one network learns them all
-    #[arg(long)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    random_rules: bool,
-    /// With --random-rules, the share of games that draw every option; the others stay near a preset
-    #[arg(long, value_name = "SHARE")]
-    drawn_share: Option<f64>,
-    /// Feeds the first weights, the dice and the shuffling
-    #[arg(long, value_name = "N")]
-    seed: Option<Seed>,
-    /// The groups of inputs, such as places,stacks,threats,turn
-    #[arg(long, value_name = "GROUP,GROUP")]
-    inputs: Option<String>,
-    /// The first layer looks from all seats, or only from the mover's: seats or mover
-    #[arg(long, value_name = "NAME")]
-    views: Option<String>,
-    /// The hidden layers' widths, such as 128,32,32; the first is that of each view
-    #[arg(long, value_name = "N,N", conflicts_with_all = ["width", "second_width"])]
-    widths: Option<String>,
-    /// The first hidden layer's width
-    #[arg(long, value_name = "N")]
-    width: Option<u32>,
-    /// The second hidden layer's width
-    #[arg(long, value_name = "N")]
-    second_width: Option<u32>,
-    /// relu, squared_relu, clipped_relu, silu or tanh: the first layer's, or a list from the first on
-    #[arg(long, value_name = "NAME")]
-    activation: Option<String>,
-    /// Whether a third or later layer that is as wide as the one before is added to it
-    #[arg(long, value_name = "true|false", ignore_case = true, hide_possible_values = true, value_parser = clap::builder::BoolishValueParser::new())]
-    residual: Option<bool>,
-    /// The λ of TD(λ), from 0 to 1
-    #[arg(long, value_name = "X")]
-    lambda: Option<f64>,
-    /// The λ that the run starts with, on its way to --lambda
-    #[arg(long, value_name = "X")]
-    first_lambda: Option<f64>,
-    /// The share of choices made at random
-    #[arg(long, value_name = "P")]
-    explore: Option<f64>,
-    /// How often a position is learnt from; above 1, the rest are drawn from the replay buffer
-    #[arg(long, value_name = "X")]
-    reuse: Option<f64>,
-    /// The positions that the replay buffer keeps
-    #[arg(long, value_name = "N")]
-    replay_size: Option<u32>,
-    /// Adam's step at the start
-    #[arg(long, value_name = "X")]
-    learning_rate: Option<f64>,
-    /// Adam's step at the end
-    #[arg(long, value_name = "X")]
-    final_learning_rate: Option<f64>,
-    /// Each layer's share of the learning rate; the last number is the output's
-    #[arg(long, value_name = "X,X")]
-    layer_rates: Option<String>,
-    /// The optimiser's first steps, over which its step grows from zero
-    #[arg(long, value_name = "N")]
-    warm_up_steps: Option<u32>,
-    /// The share of the learning rate by which each step shrinks the weights
-    #[arg(long, value_name = "X")]
-    weight_decay: Option<f64>,
-    /// Positions in a step of the optimiser
-    #[arg(long, value_name = "N")]
-    batch_size: Option<u32>,
-    /// Games that go on between updates of the players' weights
-    #[arg(long, value_name = "G")]
-    round_games: Option<u32>,
-    /// The rolls that each goes on by; 0 plays them whole
-    #[arg(long, value_name = "N")]
-    round_rolls: Option<u32>,
-    /// Rolls searched for each move and target, 1 to 3
-    #[arg(long, value_name = "N")]
-    target_depth: Option<u32>,
-    /// Start from this network: net, a file or a run's folder
-    #[arg(long, value_name = "AGENT")]
-    init: Option<String>,
-    /// Learn from this evaluator's play and values; @2 or @3 after its name sets --target-depth
-    #[arg(long, value_name = "AGENT")]
-    teacher: Option<String>,
-    /// Learn a best response to this agent. Several make a pool, and `kept` is the run's own kept evaluators
-    #[arg(long, value_name = "AGENT")]
-    opponent: Option<Vec<String>>,
-    /// The share of the run in which an opponent that searches looks only one roll ahead
-    #[arg(long, value_name = "SHARE")]
-    shallow_share: Option<f64>,
-    /// Learn from a file that `ludo self-play` wrote, and play no games
-    #[arg(long, value_name = "FILE")]
-    data: Option<String>,
-    /// The opponent for the win rate logged as training goes
-    #[arg(long, value_name = "AGENT")]
-    monitor_opponent: Option<String>,
-    /// The games for each such win rate; 0 for none
-    #[arg(long, value_name = "G")]
-    monitor_games: Option<u32>,
-    /// The time between checkpoints
-    #[arg(long, value_name = "S", value_parser = ludo_eval::parse_seconds)]
-    checkpoint_seconds: Option<f64>,
-    /// cpu, flex, or wgpu or cuda in a build with that cargo feature
-    #[arg(long, value_name = "NAME")]
-    device: Option<String>,
+/// The value of each setting that has been given as a flag.
+struct SettingFlags(Vec<(&'static str, Value)>);
+
+fn keys() -> impl Iterator<Item = (&'static Key, &'static str)> {
+    Key::STORED.iter().chain(Key::WIDTHS).filter_map(|key| Some((key, key.flag?)))
+}
+
+impl clap::Args for SettingFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(keys().map(|(key, value_name)| {
+            let flag = Arg::new(key.name).long(key.name.replace('_', "-")).help(key.help).value_name(value_name);
+            match key.name {
+                "games" => flag.conflicts_with("seconds"),
+                "widths" => flag.conflicts_with_all(["width", "second_width"]),
+                "opponent" => flag.action(ArgAction::Append),
+                "residual" => flag.value_parser(BoolishValueParser::new().map(|is_on| is_on.to_string())),
+                _ if value_name.is_empty() => flag.action(ArgAction::Set).num_args(0).default_missing_value("true"),
+                _ => flag,
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for SettingFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |(key, _): (&'static Key, _)| {
+            let mut values = Vec::from_iter(matches.get_many::<String>(key.name)?.cloned());
+            Some((key.name, if values.len() == 1 { values.remove(0).into() } else { values.into() }))
+        };
+        Ok(Self(keys().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
 }
 
 impl Train {
@@ -168,9 +90,8 @@ impl Train {
             return console.print(Settings::DEFAULT_FILE);
         }
         let from_file = self.config.as_deref().map(Overrides::from_file).transpose()?.unwrap_or_default();
-        let overrides = toml::Table::try_from(&self.settings)?
-            .into_iter()
-            .fold(from_file, |overrides, (key, value)| overrides.with(&key, value));
+        let overrides =
+            self.settings.0.into_iter().fold(from_file, |overrides, (key, value)| overrides.with(key, value));
         let mut training = Training::new(&overrides);
         training.out = self.out.as_deref();
         training.resume = self.resume;
@@ -193,24 +114,17 @@ impl Train {
             return Err(Error::Stopped(format!("interrupted; go on with `ludo train --resume --out {folder}`")).into());
         }
         if !console.json {
-            console.print(&format!(
-                "Trained on {games} games in {:.0} s: {}",
-                outcome.seconds,
-                outcome.evaluator.display()
-            ))?;
+            let evaluator = outcome.evaluator.display();
+            console.print(&format!("Trained on {games} games in {:.0} s: {evaluator}", outcome.seconds))?;
         }
         let mut reports = Vec::new();
         if !self.no_benchmark {
             // Not by its name: a folder may be called like another agent.
             let network = Arc::new(Library::load(&outcome.evaluator)?);
             let agent = AgentSpec::searching(&outcome.evaluator.to_string_lossy(), network, Lookahead::DEFAULT);
-            reports = ludo_eval::benchmark(
-                &agent,
-                (settings.rules, settings.players),
-                Match::USUAL_GAMES,
-                settings.seed,
-                console.progress,
-            )?;
+            let mut plan = Plan::new(settings.rules, settings.players);
+            plan.seed = settings.seed;
+            reports = plan.benchmark(&agent, &console.library())?.whole()?;
             summary["matches"] = json!(reports);
         }
         if console.json || !reports.is_empty() {

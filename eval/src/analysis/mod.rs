@@ -132,13 +132,8 @@ impl Analysis {
 }
 
 /// Judges every choice in `record` by `judge`'s search, and the hard ones again by `rollout` if there is one.
-/// Advances `monitor` by rolls.
-pub fn analyse(record: &Record, judge: &Searcher, rollout: Option<&Rollout>, monitor: &dyn Monitor) -> Analysis {
-    analyse_with_endings(record, judge, rollout, None, monitor)
-}
-
-/// As [`analyse`], but the choices that `endings` cover are judged exactly.
-pub fn analyse_with_endings(
+/// Those that `endings` cover are judged exactly. Advances `monitor` by rolls.
+pub fn analyse(
     record: &Record,
     judge: &Searcher,
     rollout: Option<&Rollout>,

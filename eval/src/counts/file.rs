@@ -1,6 +1,6 @@
 //! The state file. `docs/formats.md` describes it.
 
-use super::{Counts, Identity, Played, version_1};
+use super::{Counts, Identity, Played, Stored, version_1};
 use crate::{Error, Monitor, Result, Tally, files};
 use ludo_agents::{AgentName, Lookahead};
 use serde::{Deserialize, Serialize};
@@ -14,16 +14,6 @@ const CLUSTER_FORMAT: &str = "ludo-rl cluster match";
 const MAX_BYTES: usize = 256 << 20;
 const NO_STATE: &str = "it is not the saved state of a match or a tournament";
 pub(super) const DAMAGED: &str = "its counts are damaged";
-
-/// Some series of a match, after its index, and their tally.
-pub(super) type Part = (usize, Vec<Range<u64>>, Tally);
-
-/// What a file of any version holds.
-pub(super) struct Stored {
-    pub identity: Identity,
-    pub parts: Vec<Part>,
-    pub has_checksum: bool,
-}
 
 #[derive(Serialize, Deserialize)]
 struct State {

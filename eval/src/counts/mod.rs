@@ -48,6 +48,16 @@ impl Entrant {
     }
 }
 
+/// Some series of a match, after its index, and their tally.
+type Part = (usize, Vec<Range<u64>>, Tally);
+
+/// What a file of any version holds.
+struct Stored {
+    identity: Identity,
+    parts: Vec<Part>,
+    has_checksum: bool,
+}
+
 /// Some series of one match.
 #[derive(Clone, Debug, Default)]
 struct Played {

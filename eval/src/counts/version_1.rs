@@ -1,7 +1,6 @@
-//! The two state files of the first release: a tournament's, and that of a job on a cluster.
+//! The two state files of format version 1: a tournament's, and that of a job on a cluster.
 
-use super::file::Stored;
-use super::{Counts, Entrant, Identity, Played};
+use super::{Counts, Entrant, Identity, Played, Stored};
 use crate::{Error, Monitor, Part, Plan, Result, Tally};
 use serde_json::{Value, from_value};
 use sha2::{Digest, Sha256};

@@ -7,7 +7,7 @@ mod tally;
 pub use report::{LuckReport, MatchReport, matches_csv};
 pub use tally::Tally;
 
-use crate::{Error, Library, Monitor, Partial, Plan, Result, Sprt, SprtReport, Verdict};
+use crate::{Error, Monitor, Partial, Result, Sprt, SprtReport, Verdict};
 use ludo_agents::{AgentError, AgentSpec, Evaluator, Lookahead};
 use ludo_env::{Players, Rules, Seed};
 use std::collections::BTreeMap;
@@ -171,25 +171,18 @@ impl Match {
 
     /// Plays it. If `monitor` stops it, the report covers the groups played until then.
     pub fn play(&self, monitor: &dyn Monitor) -> Result<MatchReport> {
-        self.play_recorded(monitor, None)
+        self.attempt(monitor, None).whole()
     }
 
-    /// Plays it, and hands each game's record to `sink` in a fixed order.
-    pub fn play_recorded(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Result<MatchReport> {
-        self.attempt(monitor, sink).whole()
-    }
-
-    /// As [`play_recorded`](Self::play_recorded), but after a failure it also reports the groups played before it.
+    /// As [`play`](Self::play), but it hands each game's record to `sink` in a fixed order, and after a failure it also
+    /// reports the groups played before it.
     pub fn attempt(&self, monitor: &dyn Monitor, sink: Option<RecordSink>) -> Partial<MatchReport> {
         if let Err(clash) = self.rules.check(self.players) {
             return Partial { report: self.report(Tally::default()), failure: Some(clash.into()) };
         }
         let (groups, seats) = (self.series.end - self.series.start, self.contenders().count() as u64);
-        monitor.begin(
-            &format!("{} v {}", self.agent.name(), self.of_opponents(AgentSpec::name)),
-            groups * seats,
-            "games",
-        );
+        let label = format!("{} v {}", self.agent.name(), self.of_opponents(AgentSpec::name));
+        monitor.begin(&label, groups * seats, "games");
         let threads = rayon::current_num_threads() as u64;
         let (unclaimed, halted, keeps_records) =
             (AtomicU64::new(self.series.start), AtomicBool::new(false), sink.is_some());
@@ -291,16 +284,4 @@ impl Counter<'_> {
         }
         Ok(false)
     }
-}
-
-/// One match against each of the five levels, Beginner first, all on the dice of `seed`.
-/// If `monitor` stops it, the last report is the interrupted one.
-pub fn benchmark(
-    agent: &AgentSpec,
-    (rules, players): (Rules, Players),
-    games: u64,
-    seed: Seed,
-    monitor: &dyn Monitor,
-) -> Result<Vec<MatchReport>> {
-    Plan { games: Some(games), seed, ..Plan::new(rules, players) }.benchmark(agent, &Library::new(monitor))?.whole()
 }

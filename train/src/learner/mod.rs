@@ -4,15 +4,15 @@ mod backward;
 mod in_burn;
 mod sparse;
 
-use crate::samples::{self, Sample};
-use crate::trainer::stream;
+use crate::samples::{self, LOG_CHANCE_FLOOR, Sample};
+use crate::stream;
 use crate::{Settings, device, first_weights};
 use burn::tensor::Device;
 use ludo_agents::network::kernel::seats_from_mover;
 use ludo_agents::network::{Weights, outputs};
 use ludo_agents::{Network, Values};
 use ludo_env::Seed;
-use ludo_eval::{Error, Result};
+use ludo_jobs::{Error, Result};
 
 /// Adam's decay of its mean gradient, and of its mean squared gradient.
 const BETAS: [f32; 2] = [0.9, 0.999];
@@ -153,12 +153,6 @@ impl Learner {
         Pass { mean_loss: total_loss / count, mean_rate: total_rate / count }
     }
 }
-
-/// The logarithm of the chance, one in 10,000, below which a negative target stops pushing it down.
-///
-/// Taking luck out leaves some targets below zero. Their cross-entropy has no least value, so a network that can tell
-/// such samples apart would drive their chances down for ever, and wreck all else that it had learnt.
-pub(crate) const LOG_CHANCE_FLOOR: f32 = -4.0 * std::f32::consts::LN_10;
 
 /// Adds the sample's loss to `loss`, and returns its gradient at the logits, which count from the mover.
 #[inline(always)]

@@ -20,7 +20,9 @@ fn states_after_three_steps(overrides: &Overrides) -> [LearnerState; 3] {
         (learner.state(), pass.mean_loss)
     });
     let positions = Vec::from_iter(samples.iter().step_by(9).map(|sample| sample.position));
-    for (position, found) in positions.iter().zip(crate::burn_win_chances(&ours.weights, &positions)) {
+    for (position, found) in
+        positions.iter().zip(crate::Model::new(&ours.weights, &burn::tensor::Device::flex()).win_chances(&positions))
+    {
         assert!(
             found
                 .iter()

@@ -1,13 +1,10 @@
 //! Whether two settings are those of the same run.
 
-use super::{Overrides, Settings};
-use crate::sources;
-use ludo_eval::{Refusal, Result};
+use super::keys::{Key, Trait};
+use super::{Overrides, Settings, paths};
+use ludo_jobs::{Refusal, Result};
 use std::collections::BTreeSet;
 use toml::{Table, Value};
-
-/// The keys that do not change what is learnt, and so may change on resuming.
-const FREE_KEYS: [&str; 4] = ["checkpoint_seconds", "monitor_opponent", "monitor_games", "device"];
 
 impl Settings {
     /// The settings of a stored run with `overrides` on top, unless they would change what it learns.
@@ -54,8 +51,8 @@ impl Settings {
 
     /// All that changes what is learnt. A file counts by its contents, which the checkpoint knows, and not by its path.
     pub(crate) fn essence(&self) -> Table {
-        let mut table = sources::without_paths(self).table();
-        table.retain(|key, _| !FREE_KEYS.contains(&key));
+        let mut table = paths::without_paths(self).table();
+        table.retain(|key, _| !Key::has(key, Trait::Free));
         table
     }
 }

@@ -1,7 +1,7 @@
 //! How long a run is, how it is extended, and where it keeps evaluators.
 
 use super::{Settings, wrong};
-use ludo_eval::Result;
+use ludo_jobs::Result;
 use std::collections::BTreeSet;
 
 /// The most evaluators that a run counted in games may keep.

@@ -1,46 +1,27 @@
 //! A run's settings: the defaults, then a file, then flags.
 
 mod differences;
+mod keys;
 mod length;
 mod network;
 mod overrides;
+pub(crate) mod paths;
 mod version_1;
 
+pub(crate) use keys::MAX_TARGET_DEPTH;
+pub use keys::{Key, Settings};
 pub use overrides::Overrides;
 
+use keys::Trait;
 use ludo_agents::AgentName;
+use ludo_env::RuleOption;
 use ludo_env::names::UnknownName;
-use ludo_env::{Players, RuleOption, Rules, Seed};
-use ludo_eval::{Error, Refusal, Result, files};
-use serde::{Deserialize, Serialize};
-use std::ops::RangeInclusive;
+use ludo_jobs::{Error, Refusal, Result, files};
 use toml::{Table, Value};
 
 const FORMAT_VERSION: i64 = 2;
 /// The games of a run whose settings give no length, for two, three and four players.
 const USUAL_GAMES: [u64; 3] = [50_000, 28_000, 15_000];
-/// The keys that have no default.
-const OPTIONAL_KEYS: [&str; 15] = [
-    "players",
-    "rules",
-    "run_id",
-    "shallow_share",
-    "random_rules",
-    "drawn_share",
-    "games",
-    "seconds",
-    "init",
-    "teacher",
-    "opponent",
-    "opponents",
-    "data",
-    "keep_every",
-    "extended_from",
-];
-/// They change the first two of `widths`, and are not stored.
-const WIDTH_KEYS: [&str; 2] = ["width", "second_width"];
-/// The keys about games being played, which a run on stored data has no use for.
-const PLAYING_KEYS: [&str; 6] = ["lambda", "explore", "target_depth", "round_games", "round_rolls", "drawn_share"];
 /// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
 const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
 /// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained
@@ -49,66 +30,6 @@ const AGAINST_OPPONENT_FROM_INIT: [(&str, f64); 3] =
     [("first_lambda", 0.95), ("lambda", 0.8), ("learning_rate", 0.0005)];
 /// A new network has the whole game to learn, and needs many cheap games more than the opponent's finer points.
 const SHALLOW_SHARE: f64 = 0.9;
-pub(crate) const MAX_TARGET_DEPTH: usize = 3;
-/// Keeps a checkpoint of the largest network within its limit.
-const MAX_REPLAY_SIZE: f64 = 3e6;
-
-/// Everything that a run depends on, checked. [`DEFAULT_FILE`](Self::DEFAULT_FILE) explains each field.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the default file explains each")]
-pub struct Settings {
-    pub(crate) format_version: i64,
-    /// A checksum of all that a run began with, which its checkpoint and its metrics repeat. The run sets it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) run_id: Option<String>,
-    pub players: Players,
-    pub seed: Seed,
-    pub games: Option<u64>,
-    pub seconds: Option<f64>,
-    /// The game counts at which the run had finished, and was extended.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub extended_from: Vec<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub keep_every: Option<u64>,
-    pub inputs: Vec<String>,
-    pub views: String,
-    pub widths: Vec<usize>,
-    pub activation: Vec<String>,
-    pub residual: bool,
-    pub lambda: f64,
-    pub first_lambda: f64,
-    pub explore: f64,
-    pub reuse: f64,
-    pub replay_size: usize,
-    pub learning_rate: f64,
-    pub final_learning_rate: f64,
-    pub layer_rates: Vec<f64>,
-    pub warm_up_steps: usize,
-    pub weight_decay: f64,
-    pub batch_size: usize,
-    pub round_games: u64,
-    pub round_rolls: u64,
-    pub target_depth: usize,
-    pub init: Option<String>,
-    pub teacher: Option<String>,
-    pub opponent: Option<String>,
-    /// In place of `opponent`, where there are several.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub opponents: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shallow_share: Option<f64>,
-    pub data: Option<String>,
-    pub monitor_opponent: String,
-    pub monitor_games: u64,
-    pub checkpoint_seconds: f64,
-    pub device: String,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub random_rules: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub drawn_share: Option<f64>,
-    pub rules: Rules,
-}
 
 impl Settings {
     /// A commented TOML file of the defaults.
@@ -186,7 +107,9 @@ impl Settings {
         ];
         // A whole settings file names every key, most at their defaults.
         let defaults = parsed(Self::DEFAULT_FILE);
-        let is_changed = |key: &str| overrides.0.get(key).is_some_and(|value| Some(value) != defaults.get(key));
+        let is_changed = |key: &str| {
+            overrides.0.get(key).is_some_and(|value| overrides::tidy(key, value).ok().as_ref() != defaults.get(key))
+        };
         let unused = reasons.into_iter().filter(|&(key, is_idle, _)| is_idle && is_changed(key));
         unused.map(|(key, _, reason)| (key, reason)).collect()
     }
@@ -203,11 +126,11 @@ impl Settings {
     fn layered(mut table: Table, Overrides(changes): &Overrides) -> Result<Self> {
         check_keys(changes)?;
         // Later keys go on top, and `width` changes one of `widths`.
-        let (widths, others): (Vec<_>, Vec<_>) =
-            changes.iter().partition(|(key, _)| WIDTH_KEYS.contains(&key.as_str()));
+        let layer_of = |key: &str| Key::WIDTHS.iter().position(|width| width.name == key);
+        let (widths, others): (Vec<_>, Vec<_>) = changes.iter().partition(|(key, _)| layer_of(key).is_some());
         for (key, value) in others.into_iter().chain(widths) {
             let value = overrides::tidy(key, value)?;
-            match WIDTH_KEYS.iter().position(|width| width == key) {
+            match layer_of(key) {
                 Some(index) => set_width(&mut table, index, value),
                 None => overrides::set(&mut table, key, value),
             }
@@ -221,29 +144,16 @@ impl Settings {
     }
 
     fn check(&self) -> Result<()> {
-        let mut ranges: Vec<(&str, f64, RangeInclusive<f64>)> = vec![
-            ("games", self.games.unwrap_or(1) as f64, 1.0..=1e12),
-            ("seconds", self.seconds.unwrap_or(1.0), 0.001..=1e9),
-            ("lambda", self.lambda, 0.0..=1.0),
-            ("first_lambda", self.first_lambda, 0.0..=1.0),
-            ("explore", self.explore, 0.0..=1.0),
-            ("drawn_share", self.drawn_share.unwrap_or(0.0), 0.0..=1.0),
-            ("shallow_share", self.shallow_share.unwrap_or(0.0), 0.0..=1.0),
-            ("reuse", self.reuse, 1.0..=16.0),
-            ("replay_size", self.replay_size as f64, f64::from(self.reuse > 1.0)..=MAX_REPLAY_SIZE),
-            ("learning_rate", self.learning_rate, 0.0..=1e30),
-            ("final_learning_rate", self.final_learning_rate, 0.0..=1e30),
-            ("weight_decay", self.weight_decay, 0.0..=1.0),
-            ("batch_size", self.batch_size as f64, 1.0..=65_536.0),
-            ("round_games", self.round_games as f64, 1.0..=4096.0),
-            ("round_rolls", self.round_rolls as f64, 0.0..=1024.0),
-            ("target_depth", self.target_depth as f64, 1.0..=MAX_TARGET_DEPTH as f64),
-            ("monitor_games", self.monitor_games as f64, 0.0..=1e6),
-            ("checkpoint_seconds", self.checkpoint_seconds, 0.0..=1e9),
-        ];
-        ranges.extend(self.layer_rates.iter().map(|&rate| ("one of layer_rates", rate, 0.0..=1000.0)));
-        if let Some((key, value, range)) = ranges.iter().find(|(_, value, range)| !range.contains(value)) {
-            return Err(wrong(format!("{key} is {value}; it runs from {} to {}", range.start(), range.end())));
+        let own = self.table();
+        for Key { name, range, .. } in Key::STORED {
+            let Some((range, value)) = range.as_ref().zip(own.get(*name)) else { continue };
+            let mut numbers = overrides::items(value).iter().filter_map(|number| number.clone().try_into::<f64>().ok());
+            if let Some(number) = numbers.find(|number| !range.contains(number)) {
+                return Err(wrong(format!("{name} is {number}; it runs from {} to {}", range.start(), range.end())));
+            }
+        }
+        if self.reuse > 1.0 && self.replay_size == 0 {
+            return Err(wrong("replay_size is 0, and reuse draws from that buffer; make it 1 or more"));
         }
         self.rules.check(self.players)?;
         self.description()?;
@@ -252,9 +162,9 @@ impl Settings {
             return Err(wrong("with data no games are played; give it without a teacher or an opponent"));
         }
         if self.data.is_some() {
-            let (own, defaults) = (self.table(), Self::new(&Overrides::new())?.table());
+            let defaults = Self::new(&Overrides::new())?.table();
             let has_a_schedule = self.first_lambda != self.lambda;
-            let mut keys = PLAYING_KEYS.into_iter().chain(has_a_schedule.then_some("first_lambda"));
+            let mut keys = Key::with(Trait::Playing).chain(has_a_schedule.then_some("first_lambda"));
             if let Some(key) = keys.find(|key| own.get(*key) != defaults.get(*key)) {
                 return Err(wrong(format!(
                     "with data no games are played and the targets are stored; leave out {key}"
@@ -285,9 +195,7 @@ fn check_keys(changes: &Table) -> Result<()> {
     if changes.contains_key("opponent") && changes.contains_key("opponents") {
         return Err(wrong("give opponent or opponents, not both"));
     }
-    let defaults = parsed(Settings::DEFAULT_FILE);
-    let known: Vec<&str> =
-        WIDTH_KEYS.into_iter().chain(defaults.keys().map(String::as_str)).chain(OPTIONAL_KEYS).collect();
+    let known = Vec::from_iter(Key::STORED.iter().chain(Key::WIDTHS).map(|key| key.name));
     for key in changes.keys() {
         if known.contains(&key.as_str()) {
             continue;

@@ -3,7 +3,7 @@
 use super::{Overrides, Settings, wrong};
 use ludo_agents::network::{Activation, Description, Group, Layer};
 use ludo_env::StateField;
-use ludo_eval::{Error, Result};
+use ludo_jobs::{Error, Result};
 
 impl Settings {
     /// The network that these settings train.

@@ -1,16 +1,12 @@
 //! Settings as people give them: in a file, as flags, or from a program.
 
+use super::keys::{Key, Trait};
 use super::wrong;
 use ludo_agents::GameChoice;
 use ludo_env::{Players, Rules};
-use ludo_eval::{Result, files};
+use ludo_jobs::{Result, files};
 use std::path::Path;
 use toml::{Table, Value};
-
-/// The keys whose values name agents.
-const AGENT_KEYS: [&str; 5] = ["init", "teacher", "opponent", "opponents", "monitor_opponent"];
-/// The other keys whose values are text, even where that looks like a number.
-const TEXT_KEYS: [&str; 4] = ["data", "device", "views", "run_id"];
 
 /// Settings that differ from the defaults, by the keys of [`Settings::DEFAULT_FILE`](crate::Settings::DEFAULT_FILE).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,10 +74,7 @@ impl Overrides {
 
     /// The agents that they name.
     pub(crate) fn agents(&self) -> impl Iterator<Item = &str> {
-        let values = AGENT_KEYS.iter().filter_map(|key| self.0.get(*key));
-        values
-            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
-            .filter_map(Value::as_str)
+        Key::with(Trait::Agent).filter_map(|key| self.0.get(key)).flat_map(items).filter_map(Value::as_str)
     }
 
     /// These changes, and one more unless they have their own word on it.
@@ -115,18 +108,26 @@ pub(super) fn set(table: &mut Table, key: &str, value: Value) {
 pub(super) fn tidy(key: &str, value: &Value) -> Result<Value> {
     Ok(match (key, value) {
         ("rules", Value::String(name)) => Value::try_from(files::read_rules(name)?).expect("rules are plain data"),
-        ("widths" | "layer_rates" | "inputs" | "activation", _) => list(value),
-        ("seconds" | "checkpoint_seconds", Value::String(text)) => {
-            ludo_eval::parse_seconds(text).map_err(|cause| wrong(format!("{key}: {cause}")))?.into()
+        _ if Key::has(key, Trait::List) => list(value),
+        (_, Value::String(text)) if Key::has(key, Trait::Time) => {
+            ludo_jobs::parse_seconds(text).map_err(|cause| wrong(format!("{key}: {cause}")))?.into()
         }
-        (_, Value::String(text)) if !AGENT_KEYS.contains(&key) && !TEXT_KEYS.contains(&key) => unquoted(text),
+        (_, Value::String(text)) if !Key::has(key, Trait::Agent) && !Key::has(key, Trait::Text) => unquoted(text),
         _ => whole_if_possible(value),
     })
 }
 
 /// People put numbers and booleans in quotation marks too.
 fn unquoted(text: &str) -> Value {
-    text.trim().to_lowercase().parse().map_or_else(|_| text.into(), |value| whole_if_possible(&value))
+    let plain = text.trim().to_lowercase();
+    // TOML has no numbers like `.5`.
+    let value = plain.parse().ok().or_else(|| plain.parse().ok().map(Value::Float));
+    value.map_or_else(|| text.into(), |value| whole_if_possible(&value))
+}
+
+/// Those of a list, or else the one value.
+pub(super) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// People write a million games as 1e6.

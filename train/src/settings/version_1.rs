@@ -3,7 +3,7 @@
 use super::Overrides;
 use ludo_agents::{AgentName, Source};
 use ludo_env::Players;
-use ludo_eval::Result;
+use ludo_jobs::Result;
 use toml::{Table, Value, toml};
 
 /// The games of a run whose settings give no length, for two, three and four players.
@@ -61,7 +61,7 @@ fn agent(key: &str, name: &str) -> Option<String> {
     let name: AgentName = name.parse().ok()?;
     let base = match name.source() {
         Source::Net => "net-v1".to_owned(),
-        _ if crate::opponents::is_kept(&name) => format!("./{}", name.base()),
+        _ if super::paths::is_kept(&name) => format!("./{}", name.base()),
         _ => name.base().to_owned(),
     };
     match key {

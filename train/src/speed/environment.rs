@@ -3,7 +3,7 @@
 use super::{Bench, TURNS, check, median};
 use ludo_agents::Chance;
 use ludo_env::{Game, VectorEnv};
-use ludo_eval::{Error, Result};
+use ludo_jobs::{Error, Result};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::time::{Duration, Instant};

@@ -5,7 +5,7 @@ use crate::model::Model;
 use burn::tensor::Device;
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Searcher, Values, plain};
 use ludo_env::{Game, Position, Roll};
-use ludo_eval::Result;
+use ludo_jobs::Result;
 use serde::Serialize;
 use std::hint::black_box;
 use std::sync::Arc;

@@ -9,7 +9,7 @@ pub use evaluation::{InferenceSpeed, SearchSpeed, inference, search};
 pub use training::{TrainingSpeed, training};
 
 use ludo_env::{Players, Rules, Seed};
-use ludo_eval::{Error, Monitor, Result};
+use ludo_jobs::{Error, Monitor, Result};
 use serde::Serialize;
 use std::time::{Duration, Instant};
 

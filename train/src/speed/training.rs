@@ -6,7 +6,8 @@ use crate::self_play::SelfPlay;
 use crate::trainer::Trainer;
 use crate::{Overrides, Settings};
 use ludo_agents::Network;
-use ludo_eval::{Library, Result, Silent};
+use ludo_eval::Library;
+use ludo_jobs::{Result, Silent};
 use serde::Serialize;
 
 /// The games that tell how many rolls make a game.

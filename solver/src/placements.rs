@@ -1,0 +1,126 @@
+//! Numbering the ways that one side's pieces can stand.
+
+use ludo_env::board::{HOME, LOWEST_STEP};
+use ludo_env::{Position, Rules, StateField};
+use std::ops::Range;
+
+/// The most pieces that a placement has.
+pub(crate) const MOST_PIECES: usize = 3;
+const PLACES: usize = (HOME - LOWEST_STEP + 1) as usize;
+
+/// All that belongs to one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Placement {
+    /// The pieces that the game lacks are home.
+    pub steps: [i8; MOST_PIECES],
+    /// A bit for each of the rules' [`marks`].
+    pub marks: u8,
+}
+
+impl Placement {
+    /// That of `seat`, with its first pieces.
+    #[inline]
+    pub(crate) fn of(position: &Position, seat: usize) -> Self {
+        let [steps @ .., _] = position.steps()[seat];
+        let bits = marks(position.rules()).enumerate().map(|(bit, mark)| mark.of(position, seat) << bit);
+        Self { steps, marks: bits.sum() }
+    }
+}
+
+/// The marks that a seat can have under `rules`.
+#[inline]
+pub(crate) fn marks(rules: Rules) -> impl Iterator<Item = &'static StateField> {
+    StateField::listed(rules).filter(|field| field.is_per_seat)
+}
+
+/// Placements are numbered by *level*, the steps that their pieces have come in all, and then by their steps.
+/// A move takes a side to a higher level, so the placements of one level never lead to each other.
+pub(crate) struct Placements {
+    pieces: usize,
+    all: Vec<Placement>,
+    /// By the number whose digits are the marks and the steps.
+    indices: Vec<u32>,
+    levels: Vec<Range<usize>>,
+}
+
+impl Placements {
+    /// Forgets which piece is which.
+    pub(crate) fn sorted(rules: Rules) -> Self {
+        Self::new(rules, true)
+    }
+
+    /// Tells one or two pieces apart, as an agent that chooses by index does.
+    pub(crate) fn ordered(rules: Rules) -> Self {
+        Self::new(rules, false)
+    }
+
+    fn new(rules: Rules, is_sorted: bool) -> Self {
+        let pieces = rules.pieces();
+        let squares = rules.squares();
+        let keys = 0..PLACES.pow(pieces as u32) << marks(rules).count();
+        let placement_of = |key: usize| {
+            let digit = |place: usize| key / PLACES.pow(place as u32);
+            let step_of = |piece| if piece < pieces { (digit(piece) % PLACES) as i8 + LOWEST_STEP } else { HOME };
+            Placement { steps: std::array::from_fn(step_of), marks: digit(pieces) as u8 }
+        };
+        let is_listed = |Placement { steps, .. }: &Placement| {
+            let is_on_board = |step| (squares.first_step..=squares.last_step).contains(step);
+            steps[..pieces].iter().all(is_on_board) && (!is_sorted || steps.is_sorted())
+        };
+        let level_of =
+            |one: &Placement| one.steps[..pieces].iter().map(|step| isize::from(step - squares.first_step)).sum();
+        let rank = |one: &Placement| -> (isize, Placement) { (level_of(one), *one) };
+        let mut all = Vec::from_iter(keys.clone().map(placement_of).filter(is_listed));
+        all.sort_by_key(rank);
+
+        let index_of = |mut wanted: Placement| {
+            if is_sorted {
+                wanted.steps.sort_unstable();
+            }
+            all.binary_search_by_key(&rank(&wanted), rank).unwrap_or(0) as u32
+        };
+        let start_of = |level: isize| all.partition_point(|one| level_of(one) < level);
+        let levels = (0..=level_of(&all[all.len() - 1])).map(|level| start_of(level)..start_of(level + 1));
+        Self { pieces, indices: keys.map(placement_of).map(index_of).collect(), levels: levels.collect(), all }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    #[inline]
+    pub(crate) fn index(&self, position: &Position, seat: usize) -> usize {
+        self.index_of(Placement::of(position, seat))
+    }
+
+    #[inline]
+    pub(crate) fn index_of(&self, Placement { steps, marks }: Placement) -> usize {
+        let digits = steps[..self.pieces].iter().rev().map(|step| (step - LOWEST_STEP) as usize);
+        self.indices[digits.fold(marks.into(), |key: usize, digit| key * PLACES + digit)] as usize
+    }
+
+    pub(crate) fn get(&self, index: usize) -> Placement {
+        self.all[index]
+    }
+
+    /// Which of the [`levels`](Self::levels) a placement is in.
+    pub(crate) fn level_of(&self, index: usize) -> Option<usize> {
+        self.levels().iter().position(|level| level.contains(&index))
+    }
+
+    /// The placements of each level, but for the last, whose pieces are all on the last step.
+    pub(crate) fn levels(&self) -> &[Range<usize>] {
+        &self.levels[..self.levels.len() - 1]
+    }
+}
+
+/// The position of two sides with `turn` to roll, if it can arise.
+#[inline]
+pub(crate) fn position(rules: Rules, sides: [Placement; 2], turn: usize) -> Option<Position> {
+    let steps = sides.map(|side| side.steps.map(i64::from));
+    let state = |field: &StateField, seat: usize| {
+        let bit = marks(rules).position(|mark| mark.cell == field.cell)?;
+        Some((sides[seat].marks >> bit & 1).into())
+    };
+    Position::from_parts(rules, &steps.each_ref().map(|side| &side[..rules.pieces()]), turn as i64, state).ok()
+}
