@@ -87,7 +87,7 @@ class Evaluator:
 
     def choose(self, position: Position, roll: int, *, seed: int | None = None) -> int | None:
         """The piece that it moves, or None if none can. `seed` feeds the mistakes of a lower skill."""
-        batch, kind = read_positions(_checked(position), None, None, None, None, [self._native])
+        batch, kind = read_positions(_checked(position), None, None, {}, None, [self._native])
         seed = random.getrandbits(53) if seed is None else whole(seed, "a seed", 0, MAX_SEED)
         with Job(1) as job:
             (piece,) = _native.choose(self._native, batch, [whole(roll, "a roll", 1, 6)], kind, seed, job)

@@ -65,10 +65,13 @@ def test_saved_samples_train_and_wrong_ones_are_not_saved(tmp_path):
 def test_weights_go_out_and_come_back(name, players, rules):
     net = ludo_rl.load(name, players, rules)
     weights = pickle.loads(pickle.dumps(net.weights()))
-    assert Evaluator.from_weights(weights).version == net.version
-    assert Evaluator.from_weights(dict(weights), weights.description, rules=rules).version == net.version
-    weights["output.bias"][0] += 1
+    back = Evaluator.from_weights(weights)
     start = Position([[-1] * 4] * players, rules=rules)
+    assert np.array_equal(back.evaluate(start), net.evaluate(start))
+    # A checksum is that of a file, and `net-v1` is stored in another format version.
+    assert (back.version == net.version) == (name == "net")
+    assert Evaluator.from_weights(dict(weights), weights.description, rules=rules).version == back.version
+    weights["output.bias"][0] += 1
     assert Evaluator.from_weights(weights).evaluate(start)[0] > net.evaluate(start)[0] + 0.1
     assert Evaluator.from_weights(net.weights()).version == net.version
 

@@ -55,7 +55,7 @@ class Run:
     def _is(self, stored: Any) -> bool:
         """Whether `stored` is its identity, also as settings of version 1 wrote that."""
         try:
-            if stored["settings"]["format_version"] != 1:
+            if stored == self.identity or stored["settings"]["format_version"] != 1:
                 return bool(stored == self.identity)
             migrated = json.loads(_native.resolve_settings(json.dumps(stored["settings"])))
             # Those have no version for a shipped network, which was one of `net-v1` and never changes.
