@@ -38,7 +38,7 @@ fn the_header_is_what_the_source_generates() {
 }
 
 #[test]
-fn a_program_of_the_first_release_plays_the_game_that_rust_plays() {
+fn a_program_without_a_game_object_plays_the_game_that_rust_plays() {
     let network = Network::from_bytes(&std::fs::read(EVALUATOR).unwrap()).unwrap();
     let mut game = Game::new(network.rules(), network.players(), 7.into());
     let (mut searcher, mut easy) =

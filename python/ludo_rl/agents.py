@@ -26,7 +26,7 @@ from ludo_rl._arguments import (
 from ludo_rl._job import Job
 from ludo_rl.batches import AnyPositions, one_each, read_positions, with_any_tries
 
-# Pickles of the first release look for `Evaluator` and `_from_bytes` here.
+# Pickles of format version 1 look for `Evaluator` and `_from_bytes` here.
 from ludo_rl.evaluator import MAX_DEPTH, Evaluator, _from_bytes, evaluate  # noqa: F401
 from ludo_rl.position import Positions
 

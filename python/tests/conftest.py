@@ -51,7 +51,7 @@ def ludo():
 
 @pytest.fixture(scope="session")
 def played_positions():
-    """Positions from random play, finished games included: `pieces`, `turn`, `sixes` and, if it counts, `tries`."""
+    """Positions from random play, finished games included: an array for each key that such a position is written with."""
 
     def play(players, rules="classic", games=24, steps=1500):
         envs = ludo_rl.VectorEnv(games, players, rules, opponent=None, skip_forced=False)
@@ -60,8 +60,7 @@ def played_positions():
         kept = []
         for step in range(steps):
             ended = envs.step(envs.action_space.sample())[2]
-            kept.append([array[ended | (step % 10 == 0)] for array in (*envs.positions(), envs.tries())])
-        names = ["pieces", "turn", "sixes", "tries"][: 3 + envs.rules.get("three_tries", False)]
-        return dict(zip(names, map(np.concatenate, zip(*kept, strict=True)), strict=False))
+            kept.append(envs.positions().take(ended | (step % 10 == 0)))
+        return {key: np.concatenate([getattr(some, key) for some in kept]) for key in envs.position(0)._written}
 
     return play

@@ -253,7 +253,7 @@ def test_c(walk):
     assert library.ludo_agent_load(file, ctypes.c_size_t(len(file)), ctypes.byref(agent)) == 0
     assert library.ludo_agent_info(agent, info) == library.ludo_rules_parse(b"sprint", sprint) == 0
     position = np.array(
-        [*np.ravel(walk.steps), *[56] * (16 - 4 * walk.players), walk.players, 0, 0, 0], np.int8
+        [*np.ravel(walk.steps), *[56] * (16 - 4 * walk.players), walk.players, *[0] * 7], np.int8
     ).tobytes()
 
     def statuses(rules):
@@ -271,7 +271,7 @@ def test_c(walk):
         return found
 
     # The info begins with the rules, and then has the players.
-    assert statuses(info) == {0} and info.raw[16] == walk.players
+    assert statuses(info) == {0} and info.raw[32] == walk.players
     assert np.frombuffer(out, np.float32, walk.players).tolist() == walk.values
     assert statuses(sprint) == {other_rules}
     assert library.ludo_agent_allow_rules(agent, sprint) == 0

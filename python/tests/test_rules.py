@@ -1,4 +1,4 @@
-"""The later rules, through the environments and the toolkit."""
+"""Other boards and options, through the environments and the toolkit."""
 
 import copy
 import pickle
@@ -75,7 +75,7 @@ def test_a_clash_is_refused_wherever_rules_go(tmp_path):
     ]:
         with pytest.raises(ValueError, match=r"teams clashes with players=[23]"):
             call()
-    assert {"name": "teams", "values": [False, True]}.items() <= ludo_rl.RULE_OPTIONS[-1].items()
+    assert {option["name"]: option["values"] for option in ludo_rl.RULE_OPTIONS}["teams"] == [False, True]
 
 
 def test_an_export_of_a_general_network_names_the_rules_asked_for(ludo, tmp_path):

@@ -114,7 +114,7 @@ def _collect(counts: _native.Counts, ended: Iterator[tuple[tuple[int, int, int],
 
 
 def _usual_state_file(agents: Sequence[Agent], plan: dict[str, Any], is_tournament: bool) -> str:
-    """A name that only this job has. It is the first release's, so that an unfinished job is found again."""
+    """A name that only this job has. It must stay the same, so that an unfinished job is found again."""
 
     def listed(agent: Agent) -> list[str]:
         if isinstance(agent, Evaluator):
