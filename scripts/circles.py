@@ -48,7 +48,9 @@ def circles(source: Path) -> Iterator[str]:
         trees = re.findall(r"\buse ((?:crate|super)::[^;]*);", text) + re.findall(r"\b(?:crate|super)(?:::\w+)+", text)
         for first, *rest in (path for tree in trees for path in paths_in(tree)):
             used = home_of((*(module[:-1] if first == "super" else ()), *rest))
-            parting = next((depth for depth, pair in enumerate(zip(module, used, strict=False)) if len(set(pair)) > 1), None)
+            parting = next(
+                (depth for depth, pair in enumerate(zip(module, used, strict=False)) if len(set(pair)) > 1), None
+            )
             if parting is not None:
                 imports["::".join(module[: parting + 1])].add("::".join(used[: parting + 1]))
     while True:

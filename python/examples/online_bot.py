@@ -74,16 +74,16 @@ async def answer(socket: ClientConnection, agent: ludo_rl.Agent) -> list[str]:
 
 
 def choose(agent: ludo_rl.Agent, question: dict[str, Any]) -> int:
-    position = question["position"]
-    arrays = [position["pieces"]], position["turn"], position["sixes"]
-    state = {"tries": position.get("tries", 0), "rules": question["rules"]}
-    return int(ludo_rl.choose(agent, question["roll"], *arrays, **state, seed=question["seed"])[0])
+    position = ludo_rl.Position(**question["position"], rules=question["rules"])
+    return int(ludo_rl.choose(agent, question["roll"], position, seed=question["seed"])[0])
 
 
 def check(agent: ludo_rl.Agent, snapshot: dict[str, Any]) -> None:
     """Fails now, and not in the middle of the game, if the agent cannot play at this table."""
-    yard = [-1] * snapshot["rules"]["pieces"]
-    ludo_rl.choose(agent, 6, [[yard for _ in snapshot["company"]["seats"]]], rules=snapshot["rules"])
+    rules = snapshot["rules"]
+    out = rules.get("pieces_out", 0)
+    side = [0] * out + [-1] * (rules["pieces"] - out)
+    ludo_rl.choose(agent, 6, [[side for _ in snapshot["company"]["seats"]]], rules=rules)
 
 
 def is_ours_to_start(table: dict[str, Any]) -> bool:

@@ -49,7 +49,9 @@ class Samples:
 
     def save(self, path: Path) -> None:
         """Writes the file that `train(data=path)` and `ludo train --data` learn from."""
-        batch, kind = read_positions(self.pieces, self.turn, self.sixes, {"tries": self.tries, **self.state}, self.rules)
+        batch, kind = read_positions(
+            self.pieces, self.turn, self.sixes, {"tries": self.tries, **self.state}, self.rules
+        )
         shape = batch[0].shape[:2]
         targets = np.require(self.targets, np.float32, ["C", "A"])
         if targets.shape != shape:

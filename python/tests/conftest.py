@@ -1,3 +1,4 @@
+import ctypes
 import os
 import secrets
 import signal
@@ -11,6 +12,7 @@ import pytest
 import ludo_rl
 
 ROOT = Path(__file__).parents[2]
+BUILT = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
 
 
 def pytest_collection_modifyitems(items):
@@ -40,18 +42,22 @@ def root():
 @pytest.fixture(scope="session")
 def ludo():
     """Runs the command that `cargo build --release` made."""
-    binary = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "ludo"
 
     def run(*arguments, input=None):
-        words = [binary, *map(str, arguments)]
+        words = [BUILT / "ludo", *map(str, arguments)]
         return subprocess.run(words, input=input, capture_output=True, text=True, check=True).stdout
 
     return run
 
 
 @pytest.fixture(scope="session")
+def c_library():
+    return ctypes.CDLL(str(next(path for path in BUILT.glob("libludo_c.*") if path.suffix in (".so", ".dylib"))))
+
+
+@pytest.fixture(scope="session")
 def played_positions():
-    """Positions from random play, finished games included: an array for each key that such a position is written with."""
+    """Positions from random play, finished games included: an array for each key of such a position."""
 
     def play(players, rules="classic", games=24, steps=1500):
         envs = ludo_rl.VectorEnv(games, players, rules, opponent=None, skip_forced=False)

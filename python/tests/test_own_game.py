@@ -6,7 +6,6 @@ Each entry point is asked with nothing but the evaluator, and must show the game
 import ctypes
 import inspect
 import json
-import os
 import pickle
 import re
 import subprocess
@@ -22,7 +21,6 @@ from ludo_rl import PRESETS
 
 QUICK = {"games": 8, "monitor_games": 0}
 TRAIN = "train --games 8 --monitor-games 0 --no-benchmark"
-BUILT = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target")) / "release"
 
 
 class Walk:
@@ -244,39 +242,38 @@ def test_ray(walk):
     assert game_in(json.loads(subprocess.run(words, capture_output=True, check=True).stdout)) == walk.game
 
 
-def test_c(walk):
+def test_c(walk, c_library):
     other_rules = 5
-    library = ctypes.CDLL(str(next(path for path in BUILT.glob("libludo_c.*") if path.suffix in (".so", ".dylib"))))
     file = Path(walk.file).read_bytes()
     agent, game = ctypes.c_void_p(), ctypes.c_void_p()
     info, sprint, out = (ctypes.create_string_buffer(1024) for _ in range(3))
-    assert library.ludo_agent_load(file, ctypes.c_size_t(len(file)), ctypes.byref(agent)) == 0
-    assert library.ludo_agent_info(agent, info) == library.ludo_rules_parse(b"sprint", sprint) == 0
+    assert c_library.ludo_agent_load(file, ctypes.c_size_t(len(file)), ctypes.byref(agent)) == 0
+    assert c_library.ludo_agent_info(agent, info) == c_library.ludo_rules_parse(b"sprint", sprint) == 0
     position = np.array(
         [*np.ravel(walk.steps), *[56] * (16 - 4 * walk.players), walk.players, *[0] * 7], np.int8
     ).tobytes()
 
     def statuses(rules):
-        assert library.ludo_game_new(rules, walk.players, 0, ctypes.byref(game)) == 0
+        assert c_library.ludo_game_new(rules, walk.players, 0, ctypes.byref(game)) == 0
         found = {
-            library.ludo_game_choose(game, agent, 6, None, out),
-            library.ludo_game_evaluate(game, agent, None, out),
-            library.ludo_game_explain(game, agent, 6, None, out),
-            library.ludo_game_review(game, agent, None, out),
-            library.ludo_choose(agent, rules, position, 6, 1, ctypes.c_uint64(0), out),
-            library.ludo_move_values(agent, rules, position, 6, 1, out),
-            library.ludo_evaluate(agent, rules, position, 1, out),
+            c_library.ludo_game_choose(game, agent, 6, None, out),
+            c_library.ludo_game_evaluate(game, agent, None, out),
+            c_library.ludo_game_explain(game, agent, 6, None, out),
+            c_library.ludo_game_review(game, agent, None, out),
+            c_library.ludo_choose(agent, rules, position, 6, 1, ctypes.c_uint64(0), out),
+            c_library.ludo_move_values(agent, rules, position, 6, 1, out),
+            c_library.ludo_evaluate(agent, rules, position, 1, out),
         }
-        library.ludo_game_free(game)
+        c_library.ludo_game_free(game)
         return found
 
     # The info begins with the rules, and then has the players.
     assert statuses(info) == {0} and info.raw[32] == walk.players
     assert np.frombuffer(out, np.float32, walk.players).tolist() == walk.values
     assert statuses(sprint) == {other_rules}
-    assert library.ludo_agent_allow_rules(agent, sprint) == 0
+    assert c_library.ludo_agent_allow_rules(agent, sprint) == 0
     assert statuses(sprint) == statuses(info) == {0}
-    library.ludo_agent_free(agent)
+    c_library.ludo_agent_free(agent)
 
 
 JAVASCRIPT = """

@@ -23,7 +23,11 @@ Job = Callable[[str], dict[str, float]]
 
 def ludo(binary: str, *words: object, cache: str = "") -> dict[str, Any]:
     command = [binary, *map(str, words), "--threads", "1", "--json"]
-    return dict(json.loads(subprocess.run(command, capture_output=True, check=True, env=os.environ | {"LUDO_CACHE_DIR": cache}).stdout))
+    return dict(
+        json.loads(
+            subprocess.run(command, capture_output=True, check=True, env=os.environ | {"LUDO_CACHE_DIR": cache}).stdout
+        )
+    )
 
 
 def instruction_sets() -> list[str]:
