@@ -65,6 +65,8 @@ def test_reseeding_keeps_the_opponent_that_the_pool_gave():
         return ludo_rl.Policy(lambda _, masks: asked.add(name) or masks.argmax(axis=1), name=name)
 
     env = ludo_rl.Env(opponent=[member("a"), member("b")], rules=ALL_OUT)
+    # A new environment has begun a game of its own, on dice that nobody knows.
+    asked.clear()
     env.reset(seed=1)
     for seed in range(10):
         env.reseed(seed)
