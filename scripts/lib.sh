@@ -7,6 +7,30 @@ fail() {
   exit 1
 }
 
+# side_by_side LANE...: each lane names one or more functions, which run in turn. The lanes are one pipeline, so that Ctrl-C
+# reaches them all, and it fails if any of them does.
+side_by_side() {
+  if [ $# -gt 0 ]; then
+    { for job in $1; do timed "$job"; done >&3 | side_by_side "${@:2}"; } 3>&1
+  fi
+}
+
+# Runs a function with its name before each line of its output, and notes its time.
+timed() (
+  job=$1
+  began=$SECONDS
+  outcome=FAILED
+  trap 'printf "%-14s %5d s  %s\n" "$job" $((SECONDS - began)) $outcome >>"$TIMES"' EXIT
+  "$job" </dev/null 2>&1 3>&- | while IFS= read -r line || [ -n "$line" ]; do echo "[$job] $line"; done
+  outcome=passed
+)
+
+# Prints the time of each job when the script ends.
+report_times() {
+  TIMES=$(mktemp)
+  trap 'cat "$TIMES"; printf "%-14s %5d s\n" "in all" $SECONDS; rm "$TIMES"' EXIT
+}
+
 # need_program PROGRAM DEBIAN_PACKAGE...
 need_program() {
   command -v "$1" >/dev/null || install_packages "$1 is" "${@:2}"
@@ -18,7 +42,8 @@ install_packages() {
   shift
   command -v apt-get >/dev/null || fail "$what missing; on Debian, install: $*"
   [ "$(id -u)" = 0 ] || as_root=sudo
-  $as_root apt-get update -qq
+  [ -n "${has_package_lists:-}" ] || $as_root apt-get update -qq
+  has_package_lists=yes
   $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
@@ -67,7 +92,8 @@ need_python_packages() {
   fi
   . .venv/bin/activate
   cmp -s "$1" "$installed" && return
-  pip install --quiet --requirement "$1"
+  # Compiling every module now would take longer than the rest, and few are ever imported.
+  pip install --quiet --no-compile --requirement "$1"
   cp "$1" "$installed"
 }
 

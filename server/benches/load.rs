@@ -3,7 +3,8 @@
 //! Each table has two remote bots, which take a second over every choice. Rolls that leave no choice follow at once, so a
 //! table makes more than a move a second. The server is killed at the end, and must still have every move that it told.
 
-#[path = "../tests/common/mod.rs"]
+#[allow(dead_code, reason = "it uses a part of what the tests share")]
+#[path = "../tests/suite/common.rs"]
 mod common;
 
 use common::{Client, Server};

@@ -1,0 +1,13 @@
+//! The tests are one program, so that what they share is compiled once.
+#![cfg(all(unix, feature = "train"))]
+
+mod commands;
+mod common;
+mod damage;
+mod experiments;
+mod lost_work;
+mod rules;
+mod signals;
+mod train;
+mod writers;
+mod wrong_numbers;

@@ -1,0 +1,7 @@
+//! The tests are one program, so that what they share is compiled once.
+
+mod common;
+mod die;
+mod literal;
+mod rules;
+mod vector;

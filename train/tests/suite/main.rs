@@ -1,0 +1,5 @@
+//! The tests are one program, so that what they share is compiled once.
+
+mod compatibility;
+mod data_sets;
+mod training;
