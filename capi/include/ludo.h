@@ -181,14 +181,13 @@ typedef struct LudoRules {
   uint8_t home_bonus;
   // The others play on for places.
   uint8_t play_on;
-  // The later options; all zero is classic. Byte 0 is the board (0 ludo, 1 danish, 2 german), 1 is pieces_out and
-  // 2 is pieces_to_win. Byte 3 adds up bounce (1), three_tries (2), must_enter (4), adjacent (8) and teams (16).
-  uint8_t reserved[7];
+  // The setting of each further option, a byte for each; all zero is classic. ludo_rules_get finds one by its name.
+  uint8_t further[23];
 } LudoRules;
 
 // What an agent was trained for.
 typedef struct LudoAgentInfo {
-  // An evaluator's rules. It plays under others too, less well.
+  // An evaluator's rules.
   struct LudoRules rules;
   // The only player count that an evaluator plays; 0 for a baseline, which plays any.
   uint8_t players;
@@ -199,7 +198,7 @@ typedef struct LudoAgentInfo {
 // A position, before the side to move rolls.
 typedef struct LudoPosition {
   // The steps of each seat's pieces: -1 yard, 0 to 50 track, 51 to 55 column, 56 home. Spare entries are ignored.
-  // On the German board the track is 0 to 39 and the goal 40 to 43.
+  // On the German board the track is 0 to 39 and the goal 40 to 43. Steps below -1 lie behind the start.
   int8_t pieces[4][4];
   // 2 to 4.
   uint8_t players;
@@ -209,6 +208,8 @@ typedef struct LudoPosition {
   uint8_t sixes;
   // 1 once the game has ended. Written by the library, never read.
   uint8_t over;
+  // What else the rules have a position remember. Use ludo_position_get and ludo_position_set.
+  uint8_t state[4];
 } LudoPosition;
 
 // A legal move.
@@ -283,6 +284,32 @@ void ludo_agent_free(struct LudoAgent *agent);
 
 // What an agent was trained for.
 enum LudoStatus ludo_agent_info(const struct LudoAgent *agent, struct LudoAgentInfo *info);
+
+// The setting of the option `name`, such as "teams": 0 or 1 for a switch, a count, or the number of a named setting.
+//
+// # Safety
+// `name` is null or ends in a zero byte.
+enum LudoStatus ludo_rules_get(const struct LudoRules *rules,
+                               const char *name,
+                               int32_t *setting);
+
+// What a position remembers under `name`: a count of the mover's, such as "tries", or a mark of `seat`, as 0 or 1.
+//
+// # Safety
+// `name` is null or ends in a zero byte.
+enum LudoStatus ludo_position_get(const struct LudoPosition *position,
+                                  const char *name,
+                                  int32_t seat,
+                                  int32_t *value);
+
+// Changes it. The next call that takes the position checks that it can arise.
+//
+// # Safety
+// `name` is null or ends in a zero byte.
+enum LudoStatus ludo_position_set(struct LudoPosition *position,
+                                  const char *name,
+                                  int32_t seat,
+                                  int32_t value);
 
 // Starts a game of 2 to 4 `players`, in which the seat `starter` rolls first.
 enum LudoStatus ludo_game_new(const struct LudoRules *rules,

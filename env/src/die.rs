@@ -226,11 +226,8 @@ pub(crate) mod lane {
     #[inline(always)]
     pub(crate) fn pips(state: u64) -> u8 {
         let draw = (((state >> 18 ^ state) >> 27) as u32).rotate_right((state >> 59) as u32);
-        // `Roll::from_draw` as comparisons, which stay in 32-bit lanes.
-        let mut pips = 1u32;
-        for sixths in 1..6u64 {
-            pips += u32::from(draw >= (sixths << 32).div_ceil(6) as u32);
-        }
-        pips as u8
+        // `Roll::from_draw` without leaving 32-bit lanes: six times a fraction is eight times three quarters of it.
+        let three_quarters = draw - draw.div_ceil(4);
+        1 + (three_quarters >> 29) as u8
     }
 }

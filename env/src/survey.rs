@@ -2,6 +2,7 @@
 
 use crate::Position;
 use crate::board::{MAX_PIECES, MAX_SEATS};
+use crate::rules::known::specialised;
 use crate::turn::{Prospects, Standing};
 
 /// Each side's legal faces and exposed pieces in one position, under any rules: what an evaluator asks about.
@@ -27,12 +28,13 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     /// The survey of `position`.
-    #[inline]
     pub fn of(position: &'a Position) -> Self {
         let mut standings = [Standing::default(); MAX_SEATS];
-        for seat in 0..position.players().count() {
-            standings[seat] = Standing::of(position, position.rules, seat);
-        }
+        specialised!(position.rules, if true, rules => {
+            for seat in 0..position.players().count() {
+                standings[seat] = Standing::of(position, rules.get(), seat);
+            }
+        });
         let prospects = Prospects::of(position, position.turn());
         Self { position, standings, prospects, last_corner: position.layout().corners() - 1 }
     }
@@ -83,6 +85,8 @@ impl<'a> Survey<'a> {
     #[inline(always)]
     fn hitting_faces_from(&self, corners_back: usize, seat: usize, piece: usize) -> u8 {
         let enemy = seat.wrapping_sub(corners_back) & self.last_corner;
-        (self.prospects.capturing[corners_back % MAX_SEATS][piece % MAX_PIECES] >> (8 * enemy)) as u8
+        let faces = (self.prospects.reaching[corners_back % MAX_SEATS][piece % MAX_PIECES] >> (8 * enemy)) as u8;
+        let is_exposed = self.exposed(seat) >> (self.position.steps[seat][piece % MAX_PIECES] & 63) & 1 != 0;
+        if is_exposed { faces } else { 0 }
     }
 }

@@ -4,7 +4,7 @@ use crate::iteration::{self, Table, for_seat};
 use crate::placements::{self, Placements};
 use crate::{Solution, phases};
 use ludo_agents::{Agent, AgentSpec};
-use ludo_env::{Players, Position, Roll, Rules};
+use ludo_env::{Players, Position, Roll, Rules, Turn};
 use ludo_jobs::{Error, Monitor, Refusal, Result};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -132,8 +132,8 @@ impl Table for Graded<'_> {
     }
 
     #[inline]
-    fn choose(&self, position: &Position, roll: Roll, after: impl Fn(usize) -> f64) -> f64 {
-        match self.policies[self.cell(position)][roll.index()] {
+    fn choose(&self, options: &Turn, roll: Roll, after: impl Fn(usize) -> f64) -> f64 {
+        match self.policies[self.cell(options.position())][roll.index()] {
             certain @ (0 | CERTAIN) => after(usize::from(certain == 0)),
             parts => after(1) + (after(0) - after(1)) * f64::from(parts) / f64::from(CERTAIN),
         }

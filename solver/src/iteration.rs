@@ -9,7 +9,7 @@
 
 use crate::phases;
 use crate::placements::{self, Placements};
-use ludo_env::{Position, Roll, Rules};
+use ludo_env::{Position, Roll, Rules, Turn};
 use ludo_jobs::{Error, Monitor, Result};
 use rayon::prelude::*;
 
@@ -41,7 +41,7 @@ pub(crate) trait Table: Sync {
     /// The cell with the edge of the side that is to roll.
     fn cell(&self, position: &Position) -> usize;
     /// Seat 0's edge with a roll that several pieces can play, given that `after` each.
-    fn choose(&self, position: &Position, roll: Roll, after: impl Fn(usize) -> f64) -> f64;
+    fn choose(&self, options: &Turn, roll: Roll, after: impl Fn(usize) -> f64) -> f64;
 
     /// Seat 0's edge.
     #[inline]
@@ -125,7 +125,7 @@ fn line<T: Table>(table: &T, cells: &[f32], position: &Position, later: &[Option
         };
         let movable = options.movable(roll);
         if let Some(piece) = movable.first() {
-            sum.constant += if movable.len() > 1 { table.choose(position, roll, after) } else { after(piece) };
+            sum.constant += if movable.len() > 1 { table.choose(&options, roll, after) } else { after(piece) };
             continue;
         }
         let passed = options.pass(roll).expect("no piece can move");

@@ -24,16 +24,19 @@ pub(crate) fn count(rules: Rules) -> usize {
     1 + counts(rules).map(|count| usize::from(count.most)).sum::<usize>()
 }
 
-#[inline]
+/// A plain loop with no way out, which the compiler unrolls and so resolves the table.
+#[inline(always)]
 pub(crate) fn of(position: &Position) -> usize {
+    let mut phase = 0;
     let mut earlier = 0;
-    for count in counts(position.rules()) {
-        match count.of(position, 0) {
-            0 => earlier += count.most,
-            value => return usize::from(earlier + value),
+    for field in StateField::ALL {
+        if !field.is_per_seat && field.is_kept(position.rules()) {
+            let value = field.of(position, 0);
+            phase += if value == 0 { 0 } else { earlier + value };
+            earlier += field.most;
         }
     }
-    0
+    phase.into()
 }
 
 /// The pieces of `base` with `turn` to roll in `phase`, if that can arise.

@@ -19,7 +19,7 @@ pub(crate) struct Placement {
 
 impl Placement {
     /// That of `seat`, with its first pieces.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(position: &Position, seat: usize) -> Self {
         let [steps @ .., _] = position.steps()[seat];
         let bits = marks(position.rules()).enumerate().map(|(bit, mark)| mark.of(position, seat) << bit);
@@ -36,9 +36,11 @@ pub(crate) fn marks(rules: Rules) -> impl Iterator<Item = &'static StateField> {
 /// Placements are numbered by *level*, the steps that their pieces have come in all, and then by their steps.
 /// A move takes a side to a higher level, so the placements of one level never lead to each other.
 pub(crate) struct Placements {
-    pieces: usize,
+    /// What a step of each piece counts for in a key, and what the marks do. A piece that the game lacks counts nothing.
+    step_units: [usize; MOST_PIECES],
+    marks_unit: usize,
     all: Vec<Placement>,
-    /// By the number whose digits are the marks and the steps.
+    /// By the key, a number whose digits are the marks and the steps.
     indices: Vec<u32>,
     levels: Vec<Range<usize>>,
 }
@@ -81,7 +83,13 @@ impl Placements {
         };
         let start_of = |level: isize| all.partition_point(|one| level_of(one) < level);
         let levels = (0..=level_of(&all[all.len() - 1])).map(|level| start_of(level)..start_of(level + 1));
-        Self { pieces, indices: keys.map(placement_of).map(index_of).collect(), levels: levels.collect(), all }
+        Self {
+            step_units: std::array::from_fn(|piece| if piece < pieces { PLACES.pow(piece as u32) } else { 0 }),
+            marks_unit: PLACES.pow(pieces as u32),
+            indices: keys.map(placement_of).map(index_of).collect(),
+            levels: levels.collect(),
+            all,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -90,13 +98,19 @@ impl Placements {
 
     #[inline]
     pub(crate) fn index(&self, position: &Position, seat: usize) -> usize {
-        self.index_of(Placement::of(position, seat))
+        self.look_up(&position.steps()[seat], Placement::of(position, seat).marks)
     }
 
     #[inline]
     pub(crate) fn index_of(&self, Placement { steps, marks }: Placement) -> usize {
-        let digits = steps[..self.pieces].iter().rev().map(|step| (step - LOWEST_STEP) as usize);
-        self.indices[digits.fold(marks.into(), |key: usize, digit| key * PLACES + digit)] as usize
+        self.look_up(&steps, marks)
+    }
+
+    #[inline(always)]
+    fn look_up(&self, steps: &[i8], marks: u8) -> usize {
+        let digits =
+            steps.iter().zip(self.step_units).map(|(step, unit)| usize::from((step - LOWEST_STEP) as u8) * unit);
+        self.indices[digits.sum::<usize>() + usize::from(marks) * self.marks_unit] as usize
     }
 
     pub(crate) fn get(&self, index: usize) -> Placement {

@@ -3,7 +3,7 @@
 use crate::iteration::Table;
 use crate::phases;
 use crate::placements::Placements;
-use ludo_env::{Position, Roll, Rules};
+use ludo_env::{Position, Roll, Rules, Turn};
 
 /// The cells are in order of the layer, the placement of the side that waits, and then that of the side to roll.
 /// A layer holds the states of one phase, and between adjacent sides of one seat.
@@ -39,16 +39,17 @@ impl Table for States {
         [&self.placements; 2]
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&self, position: &Position) -> usize {
-        let [mover, other] = [position.turn(), 1 - position.turn()].map(|seat| self.placements.index(position, seat));
+        let mover = self.placements.index(position, position.turn());
+        let other = self.placements.index(position, position.turn() ^ 1);
         let seats_layers = if self.rules.adjacent() { position.turn() * phases::count(self.rules) } else { 0 };
         ((seats_layers + phases::of(position)) * self.placements.len() + other) * self.placements.len() + mover
     }
 
     #[inline]
-    fn choose(&self, position: &Position, roll: Roll, after: impl Fn(usize) -> f64) -> f64 {
-        let edges = position.options().choices(roll).iter().map(after);
-        edges.reduce(if position.turn() == 0 { f64::max } else { f64::min }).expect("a piece can move")
+    fn choose(&self, options: &Turn, roll: Roll, after: impl Fn(usize) -> f64) -> f64 {
+        let edges = options.choices(roll).iter().map(after);
+        edges.reduce(if options.position().turn() == 0 { f64::max } else { f64::min }).expect("a piece can move")
     }
 }

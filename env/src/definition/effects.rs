@@ -1,6 +1,6 @@
 //! What comes of a move, or of a pass.
 
-use super::{Games, HOME, Lanes, PARTNER, SIXES, TRIES, pieces_at};
+use super::{Games, HOME, KnownRules, Lanes, PARTNER, SIXES, Side, TRIES, pieces_at};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -37,11 +37,11 @@ impl<L: Lanes> Effects<L> {
     }
 }
 
-impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// Plays `roll` with `piece`, which must be [movable](Self::movable), or else `passes` it. The mover's side stays first.
     #[inline(always)]
     pub fn play(&mut self, roll: L, piece: L, passes: L::Mask) -> Effects<L> {
-        let rules = self.rules;
+        let rules = self.rules.get();
         let moves_for_partner = self.moves_for_partner();
         self.turn_to_partner(moves_for_partner);
         let mut effects = self.move_piece(roll, piece.filled(passes), !passes);
@@ -63,34 +63,31 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
         effects
     }
 
-    /// For each side's pieces, where the first side could capture it with `roll`, given which of its own `can_move`.
+    /// For each enemy's pieces, where `roll` can take a piece of the first side onto its square, given which `can_move`.
+    /// That captures it unless it is safe or protected there.
     #[inline(always)]
-    pub fn capturable(&self, roll: L, can_move: [L::Mask; MAX_PIECES]) -> [[L::Mask; MAX_PIECES]; CORNERS] {
-        let mut capturable = [[self.nowhere(); MAX_PIECES]; CORNERS];
+    pub fn reachable(&self, roll: L, can_move: [L::Mask; MAX_PIECES]) -> [[L::Mask; MAX_PIECES]; CORNERS] {
+        let mut landings = self.sides[0];
+        let mut after_jumps = landings;
         for piece in 0..MAX_PIECES {
-            let landing = self.landing(self.sides[0][piece], roll);
-            self.mark_victims(landing, can_move[piece], &mut capturable);
-            if self.squares().stars != 0 {
-                self.mark_victims(landing + self.jump_from(landing), can_move[piece], &mut capturable);
-            }
+            // No piece is met in a yard.
+            landings[piece] = self.landing(landings[piece], roll).filled(!can_move[piece]);
+            after_jumps[piece] = landings[piece] + self.jump_from(landings[piece]);
         }
-        capturable
-    }
-
-    #[inline(always)]
-    fn mark_victims(&self, step: L, lands: L::Mask, marked: &mut [[L::Mask; MAX_PIECES]; CORNERS]) {
-        let meeting = self.meet(step, lands);
+        let mut reachable = [[self.nowhere(); MAX_PIECES]; CORNERS];
         for ahead in 1..CORNERS {
             for piece in 0..MAX_PIECES {
-                marked[ahead][piece] = marked[ahead][piece] | self.sides[ahead][piece].equals(meeting.victims[ahead]);
+                let met_at = self.seen_from(ahead, self.sides[ahead][piece], roll.everywhere(self.is_enemy(ahead)));
+                reachable[ahead][piece] = is_among(met_at, landings) | is_among(met_at, after_jumps);
             }
         }
+        reachable
     }
 
     /// Moves the first side's `piece`, in the games where it `moves`.
     #[inline(always)]
     fn move_piece(&mut self, roll: L, piece: L, moves: L::Mask) -> Effects<L> {
-        let rules = self.rules;
+        let rules = self.rules.get();
         let nowhere = self.nowhere();
         let chosen = [piece.is(0), piece.is(1), piece.is(2), piece.is(3)];
         let mut from = self.sides[0][0];
@@ -101,9 +98,8 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
 
         let mut captures = nowhere;
         let mut meets_protected = self.land(landing, moves, &mut captures);
-        let mut jump = self.splat(0);
+        let jump = self.jump_from(landing);
         if self.squares().stars != 0 {
-            jump = self.jump_from(landing);
             meets_protected = meets_protected | self.land(landing + jump, moves & !jump.is(0), &mut captures);
         }
         let rebounds = if rules.pairs() == Blocks::Rebound { meets_protected } else { nowhere };
@@ -146,11 +142,16 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     fn take_rest_home(&mut self) -> L::Mask {
         let home = self.splat(HOME);
         // The pieces that the game lacks are home already.
-        let enough = (self.rules.pieces_to_win() + MAX_PIECES - self.rules.pieces()) as u8;
+        let enough = (self.rules.get().pieces_to_win() + MAX_PIECES - self.rules.get().pieces()) as u8;
         let has_enough = pieces_at(self.sides[0], home).at_least(enough);
         for step in &mut self.sides[0] {
             *step = step.replaced(has_enough, home);
         }
         has_enough
     }
+}
+
+#[inline(always)]
+fn is_among<L: Lanes>(step: L, [a, b, c, d]: Side<L>) -> L::Mask {
+    step.equals(a) | step.equals(b) | step.equals(c) | step.equals(d)
 }

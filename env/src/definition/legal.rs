@@ -1,6 +1,6 @@
 //! Which pieces can play a roll, and what stops the others.
 
-use super::{Games, HOME, Lanes, PARTNER, SIXES, Side, YARD, pieces_at};
+use super::{Games, HOME, KnownRules, Lanes, PARTNER, SIXES, Side, YARD, pieces_at};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -38,7 +38,7 @@ impl<L: Lanes, Note: FnMut(usize, Obstacle, L::Mask)> Verdict<L, Note> {
     }
 }
 
-impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// Where each piece can play `roll`, in games that are not over. A side that has finished plays its partner's.
     /// `note` is told each piece's obstacles, with the games in which they hold.
     #[inline(always)]
@@ -50,7 +50,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     /// The same for the first side's own pieces.
     #[inline(always)]
     pub fn own_movable(&self, roll: L, note: impl FnMut(usize, Obstacle, L::Mask)) -> [L::Mask; MAX_PIECES] {
-        let rules = self.rules;
+        let rules = self.rules.get();
         let own = self.sides[0];
         let mut verdict = Verdict::<L, _> { can_move: [!self.nowhere(); MAX_PIECES], note };
         let enters = self.enters(roll);
@@ -65,10 +65,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
             verdict.forbid(piece, Obstacle::PastEnd, is_past_end);
         }
         if self.squares().one_piece_a_square {
-            let taken = self.lands_on_ally(landings);
-            for piece in 0..MAX_PIECES {
-                verdict.forbid(piece, Obstacle::Taken, taken[piece]);
-            }
+            self.keep_off_allies(landings, &mut verdict);
         }
         if matches!(rules.pairs(), Blocks::Wall | Blocks::Passable) {
             let blocked = self.meets_block(landings);
@@ -98,39 +95,37 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     #[inline(always)]
     fn enters(&self, roll: L) -> L::Mask {
         let mut enters = roll.is(6);
-        if self.rules.enter_on_one() {
+        if self.rules.get().enter_on_one() {
             enters = enters | roll.is(1);
         }
-        if self.rules.free_entry() {
+        if self.rules.get().free_entry() {
             enters = enters | self.is_idle();
         }
         enters
     }
 
     #[inline(always)]
-    fn lands_on_ally(&self, landings: Side<L>) -> [L::Mask; MAX_PIECES] {
-        let mut taken = [self.nowhere(); MAX_PIECES];
+    fn keep_off_allies(&self, landings: Side<L>, verdict: &mut Verdict<L, impl FnMut(usize, Obstacle, L::Mask)>) {
         for ally in 0..MAX_PIECES {
             for piece in 0..MAX_PIECES {
                 if piece != ally {
-                    taken[piece] = taken[piece] | landings[piece].equals(self.sides[0][ally]);
+                    verdict.forbid(piece, Obstacle::Taken, landings[piece].equals(self.sides[0][ally]));
                 }
             }
             if self.has_teams() {
                 let partner = self.seen_from(PARTNER, self.sides[PARTNER % CORNERS][ally], !self.nowhere());
                 for piece in 0..MAX_PIECES {
-                    taken[piece] = taken[piece] | landings[piece].equals(partner);
+                    verdict.forbid(piece, Obstacle::Taken, landings[piece].equals(partner));
                 }
             }
         }
-        taken
     }
 
     /// Where each piece would land on an enemy's block, or if that is a wall, pass it.
     #[inline(always)]
     fn meets_block(&self, landings: Side<L>) -> [L::Mask; MAX_PIECES] {
         let mut first_steps = landings;
-        if self.rules.pairs() == Blocks::Wall {
+        if self.rules.get().pairs() == Blocks::Wall {
             for piece in 0..MAX_PIECES {
                 first_steps[piece] = self.straight_on(self.sides[0][piece], self.splat(1));
             }
@@ -180,10 +175,12 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
             can_enter = can_enter | own[piece].is(YARD) & verdict.can_move[piece];
         }
         let must_clear = has_waiting & can_clear;
-        let must_enter = can_enter & !can_clear;
+        let is_bound = must_clear | can_enter;
+        let bound_to = self.splat(0).filled(!must_clear);
         for piece in 0..MAX_PIECES {
-            verdict.forbid(piece, Obstacle::StartMustBeCleared, must_clear & !own[piece].is(0));
-            verdict.forbid(piece, Obstacle::AnotherMustEnter, must_enter & !own[piece].is(YARD));
+            let must_wait = is_bound & !own[piece].equals(bound_to);
+            verdict.forbid(piece, Obstacle::StartMustBeCleared, must_wait & must_clear);
+            verdict.forbid(piece, Obstacle::AnotherMustEnter, must_wait & !must_clear);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The definition of the rules: which moves are legal and why the others are not, and what comes of a move.
 //!
 //! It is written over [`Lanes`], and branches only on the rules, never on a game. So the same code plays one game, a vector
-//! of games, and the games of an exported graph. Where the rules are a constant, the compiler drops what they do not use.
+//! of games, and the games of an exported graph. Where the rules are known as a type, the compiler drops what they do not use.
 //!
 //! Loops stand where iterators and closures would read better, because those would not inherit a caller's instruction set.
+//! For the same reason all of it is inlined. WebAssembly has one instruction set, and shares the larger functions to stay small.
 
 mod effects;
 mod lanes;
@@ -19,6 +20,7 @@ pub use legal::Obstacle;
 pub(crate) use vector::Vector;
 
 use crate::board::{self, MAX_PIECES};
+use crate::rules::known::KnownRules;
 use crate::{Rules, StateField};
 
 /// As a byte, the yard is the highest step.
@@ -36,16 +38,16 @@ pub type Side<L> = [L; MAX_PIECES];
 
 /// Some games under the same rules, each seen from the side to roll.
 #[derive(Clone, Copy)]
-pub struct Games<L, const CORNERS: usize> {
+pub struct Games<L, const CORNERS: usize, R = Rules> {
     /// Their rules.
-    pub rules: Rules,
+    pub rules: R,
     /// Corner by corner, from the mover's on. Pieces and sides that the game lacks are home.
     pub sides: [Side<L>; CORNERS],
     /// Each [`StateField`] at its cell. A mark has one for each corner, from the mover's on.
     pub state: [L; StateField::CELLS],
 }
 
-impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     #[inline(always)]
     fn splat(&self, byte: u8) -> L {
         self.sides[0][0].splat(byte)
@@ -58,7 +60,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
 
     #[inline(always)]
     fn has_teams(&self) -> bool {
-        CORNERS == 2 * PARTNER && self.rules.teams()
+        CORNERS == 2 * PARTNER && self.rules.get().teams()
     }
 
     #[inline(always)]
@@ -109,18 +111,21 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     }
 
     /// Puts the side so many `corners` on first, in the `chosen` games.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn turn_by(&mut self, corners: usize, chosen: L::Mask) {
-        let before = *self;
-        for ahead in 0..CORNERS {
-            let other = (ahead + corners) % CORNERS;
-            for piece in 0..MAX_PIECES {
-                self.sides[ahead][piece] = before.sides[ahead][piece].replaced(chosen, before.sides[other][piece]);
+        let before = self.sides;
+        for piece in 0..MAX_PIECES {
+            for ahead in 0..CORNERS {
+                self.sides[ahead][piece] =
+                    before[ahead][piece].replaced(chosen, before[(ahead + corners) % CORNERS][piece]);
             }
-            for field in StateField::ALL {
-                if field.is_per_seat && field.is_kept(self.rules) {
-                    let marks = &before.state[field.cell..];
-                    self.state[field.cell + ahead] = marks[ahead].replaced(chosen, marks[other]);
+        }
+        for field in StateField::ALL {
+            if field.is_per_seat && field.is_kept(self.rules.get()) {
+                let before = self.state;
+                let marks = &before[field.cell..];
+                for ahead in 0..CORNERS {
+                    self.state[field.cell + ahead] = marks[ahead].replaced(chosen, marks[(ahead + corners) % CORNERS]);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! What a square is, and who stands on it.
 
-use super::{Games, Lanes, NOWHERE, PARTNER, pieces_at};
+use super::{Games, KnownRules, Lanes, NOWHERE, PARTNER, pieces_at};
 use crate::board::{RING, YARD};
 use crate::{Blocks, Board, SafeSquares, Squares};
 
@@ -45,10 +45,10 @@ fn within_quarter<L: Lanes>(step: L) -> L {
     within_half.least(within_half - step.splat(QUARTER))
 }
 
-impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
+impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     #[inline(always)]
     pub(super) fn squares(&self) -> &'static Squares {
-        self.rules.squares()
+        self.rules.get().squares()
     }
 
     #[inline(always)]
@@ -71,13 +71,13 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     /// How far a move that lands on `step` jumps on.
     #[inline(always)]
     pub(super) fn jump_from(&self, step: L) -> L {
-        self.entry_of(DANISH.jumps, step)
+        if self.squares().stars == 0 { self.splat(0) } else { self.entry_of(DANISH.jumps, step) }
     }
 
     /// Those of `games` in which the track `step` is not a safe square.
     #[inline(always)]
     pub(super) fn unless_safe(&self, step: L, games: L::Mask) -> L::Mask {
-        let star = match self.rules.safe_squares() {
+        let star = match self.rules.get().safe_squares() {
             SafeSquares::None => return games,
             SafeSquares::Starts => 0,
             SafeSquares::Stars => SafeSquares::STAR_STEP,
@@ -88,7 +88,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
 
     /// The step at which the side `corners_back` behind meets a piece at `step`.
     /// Nowhere, unless it `is_there` and that square is on both sides' tracks.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn seen_from(&self, corners_back: usize, step: L, is_there: L::Mask) -> L {
         let ring = self.squares().ring as u8;
         let moved = self.past_start(step).plus(corners_back as u8 * (ring / CORNERS as u8));
@@ -100,7 +100,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
     }
 
     /// Who stands on the first side's `step`, in the games where it `lands` there.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn meet(&self, step: L, lands: L::Mask) -> Meeting<L, CORNERS> {
         let lands = self.unless_safe(step, lands);
         let mut meeting = Meeting { victims: [self.splat(NOWHERE); CORNERS], meets_protected: self.nowhere() };
@@ -110,7 +110,7 @@ impl<L: Lanes, const CORNERS: usize> Games<L, CORNERS> {
             }
         }
         // Under the other settings there are no blocks, or no legal move lands on one.
-        if matches!(self.rules.pairs(), Blocks::Rebound | Blocks::Shared) {
+        if matches!(self.rules.get().pairs(), Blocks::Rebound | Blocks::Shared) {
             self.spare_protected(step, &mut meeting);
         }
         meeting

@@ -12,6 +12,8 @@ pub(crate) struct Vector<S: Simd> {
 
 impl<S: Simd> Vector<S> {
     pub(crate) const WIDTH: usize = S::u8s::LEN;
+    /// Whether this is an instruction set of today's processors, and so worth code for each preset.
+    pub(crate) const IS_CURRENT: bool = Self::WIDTH > 16 || cfg!(target_arch = "aarch64");
 
     /// The first of `bytes`.
     #[inline(always)]

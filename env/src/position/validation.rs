@@ -17,8 +17,8 @@ pub enum SetupError {
     Step { seat: usize, step: i64, first: i8, last: i8 },
     #[error("turn is {turn}; with {players} players the seats run from 0 to {}", players.count() - 1)]
     Turn { turn: i64, players: Players },
-    #[error("{name} is {value}; {limits}")]
-    State { name: &'static str, value: String, limits: &'static str },
+    #[error("{name} is {}; {limits}", state_in_words(*value, *marked_seat))]
+    State { name: &'static str, value: i64, marked_seat: Option<usize>, limits: &'static str },
     #[error(
         "the steps do not show {0}, which these rules need; give it for each of the seats, or pass the position whole"
     )]
@@ -74,13 +74,15 @@ impl Position {
         }
         check_squares(&position)?;
         check_finished(&position)?;
-        let needs_marks =
-            |field: &StateField| field.is_per_seat && field.is_kept(rules) && position.steps != opening.steps;
         let mut whole = position;
         for field in StateField::ALL {
+            let is_kept_mark = field.is_per_seat && field.is_kept(rules);
             for seat in 0..field.width(players.count()) {
-                let value = state(field, seat).or((!needs_marks(field)).then_some(0));
-                whole = whole.with_state(field, seat, value.ok_or(SetupError::MarksUnknown(field.name))?)?;
+                match state(field, seat) {
+                    None | Some(0) if !is_kept_mark => {}
+                    None if position.steps != opening.steps => return Err(SetupError::MarksUnknown(field.name)),
+                    value => whole = whole.with_state(field, seat, value.unwrap_or(0))?,
+                }
             }
         }
         Ok(whole)
@@ -95,7 +97,7 @@ impl Position {
         let mut position = Self { turn: turn as u8, ..*self };
         position.clear_counts();
         check_finished(&position)?;
-        position.with_state(&StateField::SIXES, turn, sixes.into())
+        if sixes == 0 { Ok(position) } else { position.with_state(&StateField::SIXES, turn, sixes.into()) }
     }
 
     /// The same position with another `value` of a field, for `seat` if it is a mark, if that can arise.
@@ -108,7 +110,8 @@ impl Position {
                 return Ok(self);
             }
         }
-        Err(wrong_state(field, seat, value))
+        let marked_seat = field.is_per_seat.then_some(seat);
+        Err(SetupError::State { name: field.name, value, marked_seat, limits: field.limits })
     }
 
     #[inline]
@@ -127,13 +130,11 @@ impl Position {
     }
 }
 
-#[cold]
-fn wrong_state(field: &StateField, seat: usize, value: i64) -> SetupError {
-    let value = match value {
-        0 | 1 if field.is_per_seat => format!("{} for seat {seat}", value == 1),
+fn state_in_words(value: i64, marked_seat: Option<usize>) -> String {
+    match (value, marked_seat) {
+        (0 | 1, Some(seat)) => format!("{} for seat {seat}", value == 1),
         _ => value.to_string(),
-    };
-    SetupError::State { name: field.name, value, limits: field.limits }
+    }
 }
 
 fn check_side(position: &Position, seat: usize) -> Result<(), SetupError> {

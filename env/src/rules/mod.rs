@@ -1,6 +1,7 @@
 //! The rule options and their presets.
 
 mod clashes;
+pub(crate) mod known;
 mod options;
 mod stored;
 

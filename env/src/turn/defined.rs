@@ -2,14 +2,15 @@
 
 use crate::board::MAX_PIECES;
 use crate::definition::{Effects, Games, Obstacle, OneLane};
-use crate::{Position, Roll, Rules, StateField};
+use crate::rules::known::{KnownRules, specialised};
+use crate::{Position, Roll, StateField};
 
 #[inline(always)]
-fn games_of<const CORNERS: usize>(position: &Position, rules: Rules) -> Games<OneLane, CORNERS> {
+fn games_of<const CORNERS: usize, R: KnownRules>(position: &Position, rules: R) -> Games<OneLane, CORNERS, R> {
     let seat_at = |ahead: usize| (position.turn() + ahead) % CORNERS;
     let sides = std::array::from_fn(|ahead| position.steps[seat_at(ahead)].map(|step| OneLane(step as u8)));
     let mut state = [OneLane(0); StateField::CELLS];
-    for field in StateField::ALL.iter().filter(|field| field.is_kept(rules)) {
+    for field in StateField::ALL.iter().filter(|field| field.is_kept(rules.get())) {
         for ahead in 0..field.width(CORNERS) {
             state[field.cell + ahead] = OneLane(field.of(position, seat_at(ahead)));
         }
@@ -24,8 +25,8 @@ pub(super) fn obstacles(position: &Position, roll: Roll) -> [Option<Obstacle>; M
         found[piece] = found[piece].into_iter().chain(holds.then_some(obstacle)).min();
     };
     match position.layout().corners() {
-        2 => games_of::<2>(position, position.rules).movable(OneLane(roll.get()), note),
-        _ => games_of::<4>(position, position.rules).movable(OneLane(roll.get()), note),
+        2 => games_of::<2, _>(position, position.rules).movable(OneLane(roll.get()), note),
+        _ => games_of::<4, _>(position, position.rules).movable(OneLane(roll.get()), note),
     };
     found
 }
@@ -33,30 +34,26 @@ pub(super) fn obstacles(position: &Position, roll: Roll) -> [Option<Obstacle>; M
 /// Plays `roll` in `position` with a `piece` that can, or passes a roll that none can.
 #[inline(never)]
 pub(super) fn play(position: &mut Position, piece: Option<usize>, roll: Roll) -> Effects<OneLane> {
-    let rules = position.rules;
-    // Searches under standard rules come here for each capture, so they get code of their own.
-    match (position.layout().corners(), rules.is_standard() && !cfg!(target_family = "wasm")) {
-        (2, true) => play_under::<2>(rules.standard_part(), position, piece, roll),
-        (2, false) => play_under::<2>(rules, position, piece, roll),
-        (_, true) => play_under::<4>(rules.standard_part(), position, piece, roll),
-        (_, false) => play_under::<4>(rules, position, piece, roll),
+    match position.layout().corners() {
+        2 => specialised!(position.rules, if true, rules => play_under::<2>(rules, position, piece, roll)),
+        _ => specialised!(position.rules, if true, rules => play_under::<4>(rules, position, piece, roll)),
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 fn play_under<const CORNERS: usize>(
-    rules: Rules,
+    rules: impl KnownRules,
     position: &mut Position,
     piece: Option<usize>,
     roll: Roll,
 ) -> Effects<OneLane> {
     let mover = position.turn();
-    let mut games = games_of::<CORNERS>(position, rules);
+    let mut games = games_of::<CORNERS, _>(position, rules);
     let effects = games.play(OneLane(roll.get()), OneLane(piece.unwrap_or(0) as u8), piece.is_none());
     for (ahead, side) in games.sides.into_iter().enumerate() {
         position.steps[(mover + ahead) % CORNERS] = side.map(|step| step.0 as i8);
     }
-    for field in StateField::ALL.iter().filter(|field| field.is_kept(rules)) {
+    for field in StateField::ALL.iter().filter(|field| field.is_kept(rules.get())) {
         for ahead in 0..field.width(CORNERS) {
             field.put(position, (mover + ahead) % CORNERS, games.state[field.cell + ahead].0);
         }
@@ -64,7 +61,7 @@ fn play_under<const CORNERS: usize>(
     if effects.has_won {
         position.settle_finish();
     } else if !effects.keeps_turn() {
-        position.turn = position.next_seat_under(rules);
+        position.turn = position.next_seat_under(rules.get());
     }
     effects
 }

@@ -17,6 +17,7 @@ pub(crate) use {prospects::Prospects, reach::Standing};
 
 use crate::bits::gather_low_bits;
 use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use crate::rules::known::specialised;
 use crate::{Obstacle, Position, Roll, Rules};
 use reach::Reach;
 
@@ -71,7 +72,9 @@ pub struct Turn<'a> {
 
 impl Position {
     /// What the side to move can do with each roll.
-    #[inline(always)]
+    // Inlined into each caller, it would be a twentieth of the WebAssembly module.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn options(&self) -> Turn<'_> {
         if self.rules.is_standard() { Turn::under(self.rules.standard_part(), self) } else { Turn::under_any(self) }
     }
@@ -81,7 +84,7 @@ impl<'a> Turn<'a> {
     #[inline(never)]
     fn under_any(position: &'a Position) -> Self {
         if reach::serves(position.rules) {
-            return Self::under(position.rules, position);
+            return specialised!(reach::known_part(position.rules), if true, rules => Self::under(rules.get(), position));
         }
         let side = position.moving_side();
         let reach = Reach { eventful: u64::MAX, faces: Prospects::of(position, side).faces(side) };

@@ -3,6 +3,7 @@
 
 use crate::board::{MAX_PIECES, MAX_SEATS};
 use crate::definition::{Games, Lanes, Vector};
+use crate::rules::known::{KnownRules, specialised};
 use crate::{InstructionSet, Position, StateField};
 use fearless_simd::{dispatch, prelude::*};
 
@@ -15,28 +16,54 @@ const IN_USE: u64 = 0x3f3f_3f3f;
 pub(crate) struct Prospects {
     /// By the seat's own piece: the faces that it can play.
     pub playable: [u32; MAX_PIECES],
-    /// By the corners from the seat on to another, and that one's piece: the faces that capture it.
-    pub capturing: [[u32; MAX_PIECES]; MAX_SEATS],
+    /// By the corners from the seat on to another, and that one's piece: the faces that reach its square.
+    pub reaching: [[u32; MAX_PIECES]; MAX_SEATS],
 }
 
 impl Prospects {
     /// The counts of the turn hold only for the seat `roller`.
     #[inline(never)]
     pub(crate) fn of(position: &Position, roller: usize) -> Self {
-        match position.layout().corners() {
-            2 => dispatch!(InstructionSet::best().level(), simd => Self::among::<_, 2>(simd, position, roller)),
-            _ => dispatch!(InstructionSet::best().level(), simd => Self::among::<_, 4>(simd, position, roller)),
-        }
+        let level = InstructionSet::best().level();
+        // A wider vector would be half empty, and slower.
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let level = level.as_avx2().map_or(level, fearless_simd::Level::Avx2);
+        dispatch!(level, simd => Self::with(simd, position, roller))
+    }
+
+    fn with<S: Simd>(simd: S, position: &Position, roller: usize) -> Self {
+        specialised!(position.rules, if Vector::<S>::IS_CURRENT && Vector::<S>::WIDTH < 64, rules => match position.layout().corners() {
+            2 => Self::among::<S, 2>(simd, rules, position, roller),
+            _ => Self::among::<S, 4>(simd, rules, position, roller),
+        })
+    }
+
+    #[inline(never)]
+    fn among<S: Simd, const CORNERS: usize>(
+        simd: S,
+        rules: impl KnownRules,
+        position: &Position,
+        roller: usize,
+    ) -> Self {
+        simd.vectorize(
+            #[inline(always)]
+            || Self::in_lanes::<S, CORNERS>(simd, rules, position, roller),
+        )
     }
 
     #[inline(always)]
-    fn among<S: Simd, const CORNERS: usize>(simd: S, position: &Position, roller: usize) -> Self {
+    fn in_lanes<S: Simd, const CORNERS: usize>(
+        simd: S,
+        rules: impl KnownRules,
+        position: &Position,
+        roller: usize,
+    ) -> Self {
         let mut all = Self::default();
         for first in (0..CORNERS * LANES_A_SEAT).step_by(Vector::<S>::WIDTH) {
             let lanes = |bytes| Vector { simd, bytes };
             let roll = lanes(S::u8s::from_fn(simd, |lane| (lane % LANES_A_SEAT % 6 + 1) as u8));
-            let mut games = Games::<_, CORNERS> {
-                rules: position.rules,
+            let mut games = Games::<_, CORNERS, _> {
+                rules,
                 sides: [[roll; MAX_PIECES]; CORNERS],
                 state: [roll; StateField::CELLS],
             };
@@ -48,18 +75,18 @@ impl Prospects {
                     games.sides[ahead][piece] = first_piece.plus(piece as u8).look_up(bytemuck::cast(position.steps));
                 }
                 for field in StateField::ALL {
-                    if ahead < field.width(CORNERS) {
+                    if ahead < field.width(CORNERS) && field.is_kept(rules.get()) {
                         games.state[field.cell + ahead] = seat.look_up(by_seat(field, position, roller));
                     }
                 }
             }
             let is_playing = !games.has_finished(0);
             let can_move = games.own_movable(roll, |_, _, _| {});
-            let capturable = games.capturable(roll, can_move);
+            let reachable = games.reachable(roll, can_move);
             for piece in 0..MAX_PIECES {
                 all.playable[piece] |= ((can_move[piece] & is_playing).to_bitmask() << first & IN_USE) as u32;
                 for ahead in 1..CORNERS {
-                    all.capturing[ahead][piece] |= (capturable[ahead][piece].to_bitmask() << first & IN_USE) as u32;
+                    all.reaching[ahead][piece] |= (reachable[ahead][piece].to_bitmask() << first & IN_USE) as u32;
                 }
             }
         }

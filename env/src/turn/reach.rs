@@ -11,7 +11,12 @@ const KNOWN_OPTIONS: usize = 17;
 /// Whether it knows all that `rules` have.
 #[inline(always)]
 pub(super) fn serves(rules: Rules) -> bool {
-    rules == rules.with_first_options(KNOWN_OPTIONS)
+    rules == known_part(rules)
+}
+
+#[inline(always)]
+pub(super) fn known_part(rules: Rules) -> Rules {
+    rules.with_first_options(KNOWN_OPTIONS)
 }
 
 /// How one side stands on the ring, in its own steps. Safe squares are left out.

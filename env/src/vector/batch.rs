@@ -4,6 +4,8 @@ use super::block::{Block, Bytes, LANES, Ledger, Side};
 use super::kernel::{self, Kernel};
 use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
+use crate::definition::Vector;
+use crate::rules::known::{KnownRules, specialised};
 use crate::{InstructionSet, Players, Roll, Rules, StateField};
 use fearless_simd::{dispatch, prelude::*};
 
@@ -141,8 +143,8 @@ impl Batch<'_> {
             return self.step_halves(set, actions);
         }
         match self.rules.layout(self.players).corners() {
-            2 => self.step_corners::<2>(set, actions),
-            _ => self.step_corners::<4>(set, actions),
+            2 => dispatch!(set.level(), simd => self.step_corners::<_, 2>(simd, actions)),
+            _ => dispatch!(set.level(), simd => self.step_corners::<_, 4>(simd, actions)),
         }
     }
 
@@ -153,19 +155,16 @@ impl Batch<'_> {
         rayon::join(|| front.step(set, front_actions), || self.step(set, actions));
     }
 
-    fn step_corners<const CORNERS: usize>(mut self, set: InstructionSet, actions: &[u8]) {
-        let level = set.level();
-        let rules = self.rules;
-        // The compiler drops every question about an option whose setting it knows.
-        if rules == Rules::CLASSIC {
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, Rules::CLASSIC, actions));
-        } else if rules.is_standard() {
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, rules.standard_part(), actions));
-        } else if rules == Rules::GERMAN {
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, Rules::GERMAN, actions));
-        } else {
-            dispatch!(level, simd => self.step_blocks::<_, CORNERS>(simd, rules, actions));
-        }
+    fn step_corners<S: Simd, const CORNERS: usize>(mut self, simd: S, actions: &[u8]) {
+        specialised!(self.rules, if Vector::<S>::IS_CURRENT, rules => self.step_under::<S, CORNERS>(simd, rules, actions))
+    }
+
+    #[inline(never)]
+    fn step_under<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: impl KnownRules, actions: &[u8]) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.step_blocks::<S, CORNERS>(simd, rules, actions),
+        );
     }
 
     /// Brings the masks and observations of `blocks` up to date with their games.
@@ -204,31 +203,41 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn step_blocks<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: Rules, actions: &[u8]) {
-        let mut spare = [0; LANES];
-        for index in 0..self.blocks.len() {
-            let seats = self.players.count();
-            for game in set_bits(std::mem::take(&mut self.ended[index])).map(|lane| index * LANES + lane) {
-                self.terminals[game] = false;
-                self.rewards[game * seats..][..seats].fill(0.0);
+    fn step_blocks<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: impl KnownRules, actions: &[u8]) {
+        for index in 0..=self.blocks.len() {
+            if index < self.blocks.len() {
+                self.play::<S, CORNERS>(simd, rules, index, actions);
             }
-            let (block, legal) = (&mut self.blocks[index], &self.legal[index]);
-            let sides = &mut self.sides.as_chunks_mut::<CORNERS>().0[index];
-            let actions = block_actions(actions, index, legal, &mut spare);
-            let mut finished = 0;
-            for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
-                finished |= Kernel { simd, first, rules, players: self.players }.play(block, sides, legal, actions);
+            // A block behind, since reading rolls that were only just stored stalls the processor.
+            if index > 0 {
+                self.publish::<S, CORNERS>(simd, rules, index - 1);
             }
-            for lane in set_bits(finished) {
-                self.finish::<CORNERS>(index, lane);
-            }
-            self.blocks[index].roll_dice();
-            self.publish::<S, CORNERS>(simd, rules, index);
         }
     }
 
     #[inline(always)]
-    fn publish<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: Rules, index: usize) {
+    fn play<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: impl KnownRules, index: usize, actions: &[u8]) {
+        let mut spare = [0; LANES];
+        let seats = self.players.count();
+        for game in set_bits(std::mem::take(&mut self.ended[index])).map(|lane| index * LANES + lane) {
+            self.terminals[game] = false;
+            self.rewards[game * seats..][..seats].fill(0.0);
+        }
+        let (block, legal) = (&mut self.blocks[index], &self.legal[index]);
+        let sides = &mut self.sides.as_chunks_mut::<CORNERS>().0[index];
+        let actions = block_actions(actions, index, legal, &mut spare);
+        let mut finished = 0;
+        for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
+            finished |= Kernel { simd, first, rules, players: self.players }.play(block, sides, legal, actions);
+        }
+        for lane in set_bits(finished) {
+            self.finish::<CORNERS>(rules, index, lane);
+        }
+        self.blocks[index].roll_dice();
+    }
+
+    #[inline(always)]
+    fn publish<S: Simd, const CORNERS: usize>(&mut self, simd: S, rules: impl KnownRules, index: usize) {
         let (block, legal) = (&self.blocks[index], &mut self.legal[index]);
         let sides = &self.sides.as_chunks::<CORNERS>().0[index];
         for first in (0..LANES).step_by(Kernel::<S>::WIDTH) {
@@ -236,9 +245,10 @@ impl Batch<'_> {
         }
         kernel::write_masks(legal, &mut self.masks.as_chunks_mut().0[index]);
         if !self.observations.is_empty() {
-            let len = rules.observation_len(self.players) * LANES;
+            let len = rules.get().observation_len(self.players) * LANES;
             let rows = bytemuck::cast_slice_mut(&mut self.observations[index * len..][..len]);
-            let cells = StateField::listed(rules).flat_map(|field| &block.state[field.cell..][..field.width(CORNERS)]);
+            let cells =
+                StateField::listed(rules.get()).flat_map(|field| &block.state[field.cell..][..field.width(CORNERS)]);
             let columns = std::iter::once(&block.roll).chain(cells);
             // With a length that it knows, the compiler copies a row in a few moves.
             match len / LANES - CORNERS * MAX_PIECES {
@@ -251,8 +261,10 @@ impl Batch<'_> {
 
     /// A side has just finished: the others play on, or the game pays out and the next one starts.
     #[inline(never)]
-    fn finish<const CORNERS: usize>(&mut self, index: usize, lane: usize) {
-        let (rules, players, game) = (self.rules, self.players, index * LANES + lane);
+    fn finish<const CORNERS: usize>(&mut self, rules: impl KnownRules, index: usize, lane: usize) {
+        let rules = rules.get();
+        let players = self.players;
+        let game = index * LANES + lane;
         let (block, ledger) = (&mut self.blocks[index], &mut self.ledgers[game]);
         let sides = &mut self.sides.as_chunks_mut::<CORNERS>().0[index];
         let mut position = block.read(sides, lane, rules, players);

@@ -6,19 +6,20 @@ use super::block::{Block, Bytes, LANES, Side};
 use crate::bits::spread_low_bits;
 use crate::board::MAX_PIECES;
 use crate::definition::{Games, Lanes, Vector};
+use crate::rules::known::KnownRules;
 use crate::{Players, Rules, StateField};
 use fearless_simd::prelude::*;
 
 /// The games `first..first + WIDTH` of a block.
 #[derive(Clone, Copy)]
-pub(super) struct Kernel<S: Simd> {
+pub(super) struct Kernel<S: Simd, R = Rules> {
     pub simd: S,
     pub first: usize,
-    pub rules: Rules,
+    pub rules: R,
     pub players: Players,
 }
 
-impl<S: Simd> Kernel<S> {
+impl<S: Simd, R: KnownRules> Kernel<S, R> {
     pub(super) const WIDTH: usize = S::u8s::LEN;
 
     #[inline(always)]
@@ -32,7 +33,7 @@ impl<S: Simd> Kernel<S> {
     }
 
     #[inline(always)]
-    fn games<const CORNERS: usize>(self, block: &Block, sides: &[Side; CORNERS]) -> Games<Vector<S>, CORNERS> {
+    fn games<const CORNERS: usize>(self, block: &Block, sides: &[Side; CORNERS]) -> Games<Vector<S>, CORNERS, R> {
         let zero = self.load(&block.roll.0).splat(0);
         let mut games =
             Games { rules: self.rules, sides: [[zero; MAX_PIECES]; CORNERS], state: [zero; StateField::CELLS] };
@@ -76,7 +77,7 @@ impl<S: Simd> Kernel<S> {
                 self.store(games.sides[ahead][piece].bytes, &mut sides[ahead][piece]);
             }
             for field in StateField::ALL {
-                if ahead < field.width(CORNERS) && field.is_kept(self.rules) {
+                if ahead < field.width(CORNERS) && field.is_kept(self.rules.get()) {
                     self.store(games.state[field.cell + ahead].bytes, &mut block.state[field.cell + ahead]);
                 }
             }
@@ -86,11 +87,16 @@ impl<S: Simd> Kernel<S> {
 
     /// Turns the sides so that the next one that still rolls comes first, except where the turn `stays`.
     #[inline(always)]
-    fn hand_on<const CORNERS: usize>(self, games: &mut Games<Vector<S>, CORNERS>, stays: S::mask8s, block: &mut Block) {
+    fn hand_on<const CORNERS: usize>(
+        self,
+        games: &mut Games<Vector<S>, CORNERS, R>,
+        stays: S::mask8s,
+        block: &mut Block,
+    ) {
         let mut turn = self.load(&block.turn.0);
         let mut by_one = !stays;
         // A turn by three corners is one by two and one by one.
-        if CORNERS == 4 && (self.rules.play_on() || self.players != Players::FOUR) {
+        if CORNERS == 4 && (self.rules.get().play_on() || self.players != Players::FOUR) {
             let skips_next = games.has_finished(1) & !stays;
             by_one &= !skips_next | games.has_finished(2);
             games.turn_by(2, skips_next);

@@ -158,9 +158,9 @@ fn with_pieces_home_a_game_is_the_smaller_one() {
 
 #[test]
 fn endings_obey_the_larger_games_own_rules() {
-    let drawn = (0..100).map(|number: u32| Rules::drawn(Board::Ludo, Players::TWO, number.into()));
+    let drawn = (0..200).map(|number: u32| Rules::drawn(Board::Ludo, Players::TWO, number.into()));
     let mut covered = 0;
-    for rules in drawn.filter(|rules| rules.pieces() > 1 && rules.pieces_to_win() == 0 && rules.pieces_out() < 2) {
+    for rules in drawn.filter(|rules| rules.pieces() > 1 && rules.ending(1).is_some()) {
         let endings = one_piece_endings(rules);
         // Seat 0's chance once the one piece that is left has played `roll`.
         let chance_after = |position: &Position, roll| {

@@ -153,7 +153,7 @@ impl<'a> Pieces<'a> {
         let faces = prospects.can_move * self.own(self.is_lowest);
         let in_front = self.own(self.steps + 1 + self.is_block * i32::from(IS_BLOCK));
 
-        let hitting_faces = prospects.can_be_hit.sum();
+        let hitting_faces = prospects.can_be_reached.sum() * self.is_unsafe * self.is_block.not();
         let stacks = code(by_step(self.steps, progress) + 2, self.count_here - 1 + hitting_faces * 4) * self.is_lowest;
         let mut codes =
             vec![(Kind::Stack, stacks), (Kind::Side, self.sides(faces)), (Kind::Pair, self.pairs(in_front))];

@@ -1,4 +1,4 @@
-//! The graph's part that works out legal moves and captures: the rules' own definition, with tensors as its lanes.
+//! The graph's part that works out legal moves and whom they reach: the rules' own definition, with tensors as its lanes.
 
 use super::builder::{Builder, Value, operators};
 use super::proto;
@@ -21,7 +21,7 @@ struct Mask<'a>(Value<'a>);
 /// What each side could do, were it to roll. Each value is `[batch, corner, piece, face]`, from the mover's corner on.
 pub(super) struct Prospects<'a> {
     pub can_move: Value<'a>,
-    pub can_be_hit: Value<'a>,
+    pub can_be_reached: Value<'a>,
 }
 
 impl<'a> Prospects<'a> {
@@ -65,18 +65,18 @@ impl<'a> Prospects<'a> {
             let each = masks.iter().map(|mask| mask.0.cast(proto::INT32).reshape(&[viewers, 1, FACES]));
             graph.concat(2, &Vec::from_iter(each))
         };
-        // By attacker, corners ahead, piece and face. No side captures its own, so `ahead` 0 only fills a place.
+        // By attacker, corners ahead, piece and face. No side reaches its own, so `ahead` 0 only fills a place.
         let never = can_move[0] & !can_move[0];
-        let captures = games.capturable(rolls, can_move).map(|side| side.map(|is_hit| is_hit | never));
-        let captures = joined(captures.as_flattened()).reshape(&[viewers * CORNERS * MAX_PIECES * FACES]);
+        let reached = games.reachable(rolls, can_move).map(|side| side.map(|is_reached| is_reached | never));
+        let reached = joined(reached.as_flattened()).reshape(&[viewers * CORNERS * MAX_PIECES * FACES]);
         let places = graph.ints([viewers, viewers, MAX_PIECES * FACES, viewers], |[turn, victim, place, attacker]| {
             let ahead = (CORNERS + seat_of(turn, victim) - seat_of(turn, attacker)) % CORNERS;
             (attacker * CORNERS + ahead) * MAX_PIECES * FACES + place
         });
-        let by_victim = captures.pick_in_rows(places.at(turn).reshape(&[viewers * MAX_PIECES * FACES * viewers]));
+        let by_victim = reached.pick_in_rows(places.at(turn).reshape(&[viewers * MAX_PIECES * FACES * viewers]));
         Self {
             can_move: joined(&can_move),
-            can_be_hit: by_victim.reshape(&[viewers, MAX_PIECES, FACES, viewers]).any(),
+            can_be_reached: by_victim.reshape(&[viewers, MAX_PIECES, FACES, viewers]).any(),
         }
     }
 }
