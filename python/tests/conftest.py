@@ -25,6 +25,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def own_cache_and_token(tmp_path_factory):
     os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
+    # Ray's workers would otherwise give way to everything else on the machine, such as the browsers of the other tests.
+    os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
     os.environ["LUDO_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -73,7 +73,7 @@ def test_weights_go_out_and_come_back(name, players, rules):
     assert Evaluator.from_weights(dict(weights), weights.description, rules=rules).version == back.version
     weights["output.bias"][0] += 1
     assert Evaluator.from_weights(weights).evaluate(start)[0] > net.evaluate(start)[0] + 0.1
-    assert Evaluator.from_weights(net.weights()).version == net.version
+    assert Evaluator.from_weights(net.weights()).version == back.version
 
 
 def test_wrong_weights_and_descriptions_name_their_cause():

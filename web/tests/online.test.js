@@ -18,7 +18,8 @@ async function isAtBottomLeft(page, colour) {
 }
 
 test("two people and an agent play through a reload, a dropped connection and a restart", async () => {
-  const seats = { players: "3", pieces: "3", seat0: "human", seat1: "human", seat2: "net:skill=3" };
+  // Nobody chooses these dice, so the game must be long enough for all that follows, however they fall.
+  const seats = { players: "3", pieces: "4", seat0: "human", seat1: "human", seat2: "net:skill=3" };
   const ann = await openTable(seats, { password: "sesame" });
   assert.ok(await ann.isDisabled("#begin"));
   const bo = await visitor(await ann.inputValue("#link"), PHONE);
@@ -38,7 +39,7 @@ test("two people and an agent play through a reload, a dropped connection and a 
   await ann.click("#begin");
   const both = [ann, bo];
   const goOn = async () => {
-    const goal = (await rolls(ann)) + 25;
+    const goal = (await rolls(ann)) + 8;
     await playUntil(both, async () => (await rolls(ann)) > goal && (await rolls(bo)) > goal);
   };
   await goOn();
@@ -60,6 +61,7 @@ test("two people and an agent play through a reload, a dropped connection and a 
   await bo.context().setOffline(false);
   await goOn();
 
+  assert.notEqual(await ann.getAttribute("body", "data-waiting"), "over");
   const watcher = await visitor(ann.url());
   await watcher.fill("#password", "sesame");
   await enter(watcher, "Wat");

@@ -72,6 +72,8 @@ impl Sandbox {
             .collect();
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).current_dir(self.path("")).env("LUDO_CACHE_DIR", self.path("cache"));
+        // The tests keep every core busy already, and idle threads spin. Those that are about threads ask for them.
+        command.env("RAYON_NUM_THREADS", "1");
         #[cfg(unix)]
         hear_signals(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()

@@ -3,7 +3,7 @@
 use crate::common::{Sandbox, interrupt, wait_until};
 use std::time::Duration;
 
-const RUN: &str = "ludo train --games 1500 --seed 3 --no-benchmark --monitor-games 0 --json";
+const RUN: &str = "ludo train --games 1500 --seed 3 --no-benchmark --monitor-games 0 --threads 2 --json";
 
 #[test]
 fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
@@ -71,7 +71,8 @@ fn kill_again_and_again(settings: &str) {
 #[test]
 fn ctrl_c_saves_and_a_folder_serves_one_run() {
     let sandbox = Sandbox::new();
-    let child = sandbox.start("ludo train --games 20000 --out run --monitor-games 0 --checkpoint-seconds 1000 --json");
+    let child = sandbox
+        .start("ludo train --games 20000 --out run --monitor-games 0 --checkpoint-seconds 1000 --threads 2 --json");
     wait_until("training is under way", || {
         std::fs::read_to_string(sandbox.path("run/metrics.csv")).is_ok_and(|csv| csv.lines().count() > 2)
     });

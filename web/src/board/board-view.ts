@@ -166,7 +166,8 @@ export class BoardView {
     const goesRound = behind.length > 0 && lap.includes(from) && lap.includes(to);
     const length = goesRound ? (lap.indexOf(to) - lap.indexOf(from) + lap.length) % lap.length : to - from;
     if (to === YARD || length < 0 || length > LONGEST_MOVE) return [to];
-    const onward = (count: number): number => (goesRound ? lap[(lap.indexOf(from) + count) % lap.length] : from + count);
+    const onward = (count: number): number =>
+      goesRound ? lap[(lap.indexOf(from) + count) % lap.length] : from + count;
     return Array.from({ length }, (_, index) => onward(index + 1));
   }
 

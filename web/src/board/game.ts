@@ -103,7 +103,8 @@ export class Game {
     const side = this.movingSide(number);
     const [from, to] = [this.positions[number].pieces[side][move.piece], move.position.pieces[side][move.piece]];
     const victims = [...new Set(move.captured.map(({ seat }) => this.colour(seat)))].join(" and ");
-    const path = from === YARD ? "enters" : `${placeName(from)} → ${to === YARD ? "rebounds to the yard" : placeName(to)}`;
+    const path =
+      from === YARD ? "enters" : `${placeName(from)} → ${to === YARD ? "rebounds to the yard" : placeName(to)}`;
     return victims ? `${path}, captures ${victims}` : path;
   }
 
