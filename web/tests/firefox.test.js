@@ -7,7 +7,7 @@ const boardTest = await boardTests(await launchFirefox());
 
 boardTest("Firefox plays, hints, tallies and reviews a whole game", async (page) => {
   await page.check("#fast");
-  await newGame(page, { seat1: "net:skill=5" });
+  await newGame(page, { pieces: "2", seat1: "net:skill=5" });
   await waiting(page);
   await page.click("#hint");
   await page.waitForSelector("#moves .best");

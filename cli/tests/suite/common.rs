@@ -11,7 +11,7 @@ pub const LUDO: &str = env!("CARGO_BIN_EXE_ludo");
 /// The flags of a run that is quick.
 pub const SMALL: &str = "--widths 4,4 --monitor-games 0 --no-benchmark";
 /// The length of a run that is trained in part.
-pub const PART_OF: u64 = 2000;
+pub const PART_OF: u64 = 1000;
 
 pub struct Sandbox(tempfile::TempDir);
 

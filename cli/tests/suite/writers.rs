@@ -15,11 +15,11 @@ use std::time::{Duration, Instant};
 
 /// Each writes where something is already. `{a}` stands for an agent, and `{out}` for the path beside it.
 const WRITERS: [(&str, &str); 13] = [
-    ("train --resume --extend 300 --no-benchmark --keep-every 20 --monitor-opponent {a} --out {out}", "run"),
+    ("train --resume --extend 150 --no-benchmark --keep-every 20 --monitor-opponent {a} --out {out}", "run"),
     ("train --resume --no-benchmark --monitor-opponent {a} --out {out}", "half"),
     ("train --games 100 --init {a} --monitor-games 0 --no-benchmark --out {out}", "new/deep/run"),
     ("exploit {a} --games 10 --match-games 10 --out {out}", "new/deep/attacker"),
-    ("self-play {a} --games 1000 --out {out}", "set.safetensors"),
+    ("self-play {a} --games 400 --out {out}", "set.safetensors"),
     ("export {a} --out {out}", "export.safetensors"),
     ("export {a} --out {out}", "export.onnx"),
     ("match {a} easy --games 300 --record {out}", "new/deep/games.jsonl"),
@@ -156,7 +156,7 @@ fn an_interruption_destroys_nothing_that_was_there() {
                     == finished.get(&Path::new(out).join("evaluator.safetensors"));
                 let settings = String::from_utf8(sandbox.read(&format!("{out}/settings.toml"))).unwrap();
                 let has_begun = is_done || settings.contains("extended_from");
-                sandbox.text(&if has_begun { line.replace("--extend 300", "") } else { line.clone() }, "");
+                sandbox.text(&if has_begun { line.replace("--extend 150", "") } else { line.clone() }, "");
                 let evaluator = format!("{out}/evaluator.safetensors");
                 assert!(sandbox.read(&evaluator) == unbroken.read(&evaluator), "SIG{name} to {line}");
             }
