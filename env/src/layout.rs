@@ -88,6 +88,9 @@ impl Board {
 }
 
 impl Squares {
+    /// The standard board, where the square before a side's start is its step −2.
+    pub(crate) const WHOLE_RING: Self = Self { first_step: YARD - 1, ..LUDO };
+
     /// Whether a piece at `step` stands on the ring.
     #[inline(always)]
     pub const fn on_track(&self, step: i8) -> bool {

@@ -30,10 +30,11 @@ def open_table(site, **wanted):
     return site + json.load(direct.open(f"{site}/tables", json.dumps(wanted).encode()))["link"]
 
 
-def test_the_example_seats_any_agent_and_the_game_is_an_ordinary_record(site, root, ludo, tmp_path):
+@pytest.mark.parametrize("rules", ["mobile", "master"])
+def test_the_example_seats_any_agent_and_the_game_is_an_ordinary_record(rules, site, root, ludo, tmp_path):
     play = runpy.run_path(root / "python/examples/online_bot.py")["play"]
     key = "the key of the host"
-    link = open_table(site, key=key, rules="mobile", seats=["bot", "bot", "easy"], password="sesame")
+    link = open_table(site, key=key, rules=rules, seats=["bot", "bot", "easy"], password="sesame")
 
     async def host():
         async with connect(link.replace("http", "ws") + "/socket", proxy=None) as socket:

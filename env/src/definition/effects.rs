@@ -1,6 +1,6 @@
 //! What comes of a move, or of a pass.
 
-use super::{Games, HOME, KnownRules, Lanes, PARTNER, SIXES, Side, TRIES, pieces_at};
+use super::{Games, HAS_CAPTURED, HOME, KnownRules, Lanes, PARTNER, SIXES, Side, TRIES, pieces_at};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -15,6 +15,8 @@ pub struct Effects<L: Lanes> {
     pub jump: L,
     /// It met a protected enemy, and went back to its yard.
     pub rebounds: L::Mask,
+    /// It made its side's first capture, under `must_capture`.
+    pub opens_column: L::Mask,
     /// It made enough pieces home, which took the side's others home too.
     pub takes_rest_home: L::Mask,
     /// The mover rolls again for its six.
@@ -107,12 +109,18 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         for piece in 0..MAX_PIECES {
             self.sides[0][piece] = self.sides[0][piece].replaced(chosen[piece], to);
         }
+        let mut opens_column = nowhere;
+        if rules.must_capture() {
+            opens_column = captures & self.state[HAS_CAPTURED].is(0);
+            self.state[HAS_CAPTURED] = self.state[HAS_CAPTURED].counting(opens_column);
+        }
 
         Effects {
             landing,
             bounces: !landing.equals(self.straight_on(from, roll)),
             jump,
             rebounds,
+            opens_column,
             takes_rest_home: if rules.pieces_to_win() > 0 { self.take_rest_home() } else { nowhere },
             again_for_six: nowhere,
             again_to_enter: nowhere,

@@ -28,6 +28,7 @@ const YARD: u8 = board::YARD as u8;
 const HOME: u8 = board::HOME as u8;
 const SIXES: usize = StateField::SIXES.cell;
 const TRIES: usize = StateField::TRIES.cell;
+const HAS_CAPTURED: usize = StateField::HAS_CAPTURED.cell;
 /// Equal to no step, and further than a roll ahead of every step.
 const NOWHERE: u8 = 100;
 /// So many corners on sits a side's partner.

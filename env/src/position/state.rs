@@ -1,7 +1,7 @@
 //! What a position remembers beside its pieces and its turn: one table, which every file, protocol and language reads.
 
 use super::Position;
-use crate::board::MAX_SEATS;
+use crate::board::{LAST_TRACK_STEP, MAX_SEATS};
 use crate::{RuleOption, Rules};
 use serde::Serialize;
 
@@ -64,8 +64,20 @@ impl StateField {
         limits: "it is 0, or up to 2 under three_tries for a side with no piece out and no six counted",
     };
 
+    /// Whether a piece of the seat has captured, which opens its column.
+    pub const HAS_CAPTURED: Self = Self {
+        name: "has_captured",
+        most: 1,
+        is_per_seat: true,
+        shift: 8,
+        cell: 2,
+        option: RuleOption::MUST_CAPTURE,
+        fits: |position, seat, mark| mark == 1 || position.pieces(seat).iter().all(|&step| step <= LAST_TRACK_STEP),
+        limits: "only must_capture keeps that mark, and there a side with a piece in its column or home has it",
+    };
+
     /// Every field, in the order of files. A new one goes last.
-    pub const ALL: &[Self] = &[Self::SIXES, Self::TRIES];
+    pub const ALL: &[Self] = &[Self::SIXES, Self::TRIES, Self::HAS_CAPTURED];
 
     /// The numbers that a game with all fields and all seats has.
     pub const CELLS: usize = {

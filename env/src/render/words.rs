@@ -18,6 +18,9 @@ pub fn describe_move(played: &Move) -> String {
     let mut words = match (played.from, played.to) {
         (YARD, _) => format!("piece {} enters", played.piece),
         (from, YARD) => format!("piece {} from {} rebounds off {obstacle} to its yard", played.piece, place(from)),
+        (from, to) if to < from && layout.squares().on_track(to) && played.position.rules().must_capture() => {
+            format!("piece {} from {} past its closed column to {}", played.piece, place(from), place(to))
+        }
         (from, to) => format!("piece {} from {} to {}", played.piece, place(from), place(to)),
     };
     if played.position.rules().teams() {

@@ -39,6 +39,12 @@ const CLASHES: &[Clash] = {
             |rules| is_german(rules) && rules.pieces_out() > 1,
             "that board has one piece a square",
         ),
+        (
+            Is::BOARD,
+            Is::MUST_CAPTURE,
+            |rules| Is::BOARD.is_changed(rules) && rules.must_capture(),
+            "on that board no piece goes round twice",
+        ),
     ]
 };
 

@@ -73,6 +73,8 @@ impl Rules {
     pub const DANISH: Self = Self::CLASSIC.with_board(Board::Danish).with_bounce(true).with_three_tries(true);
     /// Mensch ärgere Dich nicht.
     pub const GERMAN: Self = Self::CLASSIC.with_board(Board::German).with_must_enter(true).with_three_tries(true);
+    /// The apps' hard mode: no way home before a capture.
+    pub const MASTER: Self = Self::MOBILE.with_must_capture(true);
 
     /// Every preset beside its name.
     pub const PRESETS: &[(&str, Self)] = &[
@@ -83,6 +85,7 @@ impl Rules {
         ("sprint", Self::SPRINT),
         ("danish", Self::DANISH),
         ("german", Self::GERMAN),
+        ("master", Self::MASTER),
     ];
 
     switches! {
@@ -97,6 +100,7 @@ impl Rules {
         must_enter with_must_enter MUST_ENTER
         adjacent with_adjacent ADJACENT
         teams with_teams TEAMS
+        must_capture with_must_capture MUST_CAPTURE
     }
 
     /// The pieces a side has.
@@ -193,7 +197,7 @@ impl Rules {
     /// The description of its board.
     #[inline(always)]
     pub const fn squares(self) -> &'static Squares {
-        self.board().squares()
+        if self.must_capture() { &Squares::WHOLE_RING } else { self.board().squares() }
     }
 
     /// Where `players` sit under these rules.
@@ -224,6 +228,8 @@ impl Rules {
     pub fn ending(self, pieces: usize) -> Option<Self> {
         // On the German board a piece in the goal is still in the others' way.
         let leave_the_game = self.squares().goal == crate::board::HOME && self.pieces_to_win() == 0;
+        // With a piece home a side has captured, and the smaller game begins without that.
+        let leave_the_game = leave_the_game && !self.must_capture();
         let fewer = self.with_pieces(pieces as i64).ok().filter(|fewer| fewer.pieces_out() <= pieces);
         fewer.filter(|_| pieces == self.pieces() || pieces < self.pieces() && leave_the_game)
     }

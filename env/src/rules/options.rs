@@ -88,6 +88,7 @@ impl RuleOption {
         MUST_ENTER "must_enter" Switch, 24 "Clearing the start square, and then entering, come before other moves."
         ADJACENT "adjacent" Switch, 25 "Two players sit side by side."
         TEAMS "teams" Switch, 26 "Opposite seats play as partners."
+        MUST_CAPTURE "must_capture" Switch, 27 "A side goes on round the ring until it has captured."
     }
 
     /// The option whose key is `name`.

@@ -10,6 +10,8 @@ use crate::board::YARD;
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Event {
     Enters,
+    /// Its column is closed, so it goes past it.
+    GoesRound,
     /// It goes past home, and comes back to this step.
     BouncesTo(i8),
     /// From a star.
@@ -18,6 +20,8 @@ pub enum Event {
         seat: usize,
         piece: usize,
     },
+    /// That was its side's first capture, which lets it turn into its column.
+    OpensColumn,
     /// Off a protected enemy, to its own yard.
     Rebounds,
     ReachesGoal,
@@ -46,9 +50,11 @@ impl Turn<'_> {
             let goal = self.position.layout().squares().goal;
             let landing = effects.landing.0 as i8;
             tell(played.from == YARD, Event::Enters);
+            tell(landing < played.from && !effects.bounces, Event::GoesRound);
             tell(effects.bounces, Event::BouncesTo(landing));
             tell(effects.jump.0 > 0, Event::JumpsTo(landing + effects.jump.0 as i8));
             played.captures().for_each(|(seat, piece)| tell(true, Event::Captures { seat, piece }));
+            tell(effects.opens_column, Event::OpensColumn);
             tell(effects.rebounds, Event::Rebounds);
             tell(played.from < goal && played.to >= goal, Event::ReachesGoal);
             let others_are_out = self.position.pieces(played.seat).iter().filter(|&&step| step < goal).count() > 1;

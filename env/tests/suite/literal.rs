@@ -14,6 +14,8 @@ struct Written {
     sixes: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     tries: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_captured: Option<Vec<bool>>,
 }
 
 #[derive(Clone)]
@@ -34,6 +36,7 @@ impl Table {
     fn square(&self, seat: usize, step: i64) -> Option<i64> {
         let (ring, last) = if self.is_german() { (40, 39) } else { (52, 50) };
         let quarter = if self.seats() == 2 && !self.rules.adjacent() { 2 * seat } else { seat };
+        let (step, last) = if step == -2 { (51, 51) } else { (step, last) };
         (0..=last).contains(&step).then_some((quarter as i64 * ring / 4 + step) % ring)
     }
 
@@ -89,11 +92,23 @@ impl Table {
         self.rules.board() == Board::Danish || self.rules.blocks() == Blocks::Rebound
     }
 
+    /// The steps that the piece at `from` walks, its last one included.
+    fn way(&self, from: i64, roll: i64) -> Vec<i64> {
+        let is_closed = self.now.has_captured.as_ref().is_some_and(|marks| !marks[self.side()]);
+        let next = |&step: &i64| match step {
+            -2 => Some(0),
+            50 if is_closed => Some(-2),
+            _ => Some(step + 1),
+        };
+        std::iter::successors(Some(from), next).skip(1).take(if from == -1 { 1 } else { roll as usize }).collect()
+    }
+
     /// Leaving out `must_enter`.
     fn could_move(&self, piece: usize, roll: i64) -> bool {
         let (rules, side) = (self.rules, self.side());
         let from = self.now.pieces[side][piece];
-        let to = if from == -1 { 0 } else { from + roll };
+        let way = self.way(from, roll);
+        let to = way[way.len() - 1];
         let enters = roll == 6 || roll == 1 && rules.enter_on_one() || rules.free_entry() && self.is_idle(side);
         let stops = |step| match rules.blocks() {
             _ if self.rebounds() => from == -1,
@@ -102,7 +117,7 @@ impl Table {
             _ => false,
         };
         let is_blocked =
-            (from + 1..=to).any(|step| stops(step) && self.enemies_on(side, step).iter().any(|enemy| enemy.2));
+            way.into_iter().any(|step| stops(step) && self.enemies_on(side, step).iter().any(|enemy| enemy.2));
         let is_taken =
             self.is_german() && self.standing_on(side, to).iter().any(|(seat, _)| self.are_friends(side, *seat));
         let is_too_far = if self.is_german() { to > 43 } else { from == 56 || to > 56 && !rules.bounce() };
@@ -121,13 +136,17 @@ impl Table {
     fn move_piece(&mut self, piece: usize, roll: i64) -> bool {
         let (rules, side) = (self.rules, self.side());
         let from = self.now.pieces[side][piece];
-        let mut landings = vec![if from == -1 { 0 } else { (from + roll).min(112 - from - roll) }];
+        let straight_on = self.way(from, roll).pop().unwrap();
+        let mut landings = vec![straight_on.min(112 - straight_on)];
         if let Some(star) = STARS.iter().position(|&star| star == landings[0] && rules.board() == Board::Danish) {
             landings.push(STARS.get(star + 1).copied().unwrap_or(56));
         }
         let met = Vec::from_iter(landings.iter().flat_map(|&step| self.enemies_on(side, step)));
         let victims = Vec::from_iter(met.iter().filter(|enemy| !enemy.2));
         victims.iter().for_each(|&&(seat, victim, _)| self.now.pieces[seat][victim] = -1);
+        if let Some(marks) = &mut self.now.has_captured {
+            marks[side] |= !victims.is_empty();
+        }
         let to = if self.rebounds() && victims.len() < met.len() { -1 } else { *landings.last().unwrap() };
         let own = &mut self.now.pieces[side];
         own[piece] = to;

@@ -1,7 +1,7 @@
 //! The vector environment against the scalar rules.
 
 use crate::common;
-use ludo_env::{Die, Game, InstructionSet, Players, Rules, Seed, Slot, VectorEnv, VectorError};
+use ludo_env::{Die, Game, InstructionSet, Players, Rules, Seed, Slot, StateField, VectorEnv, VectorError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -12,6 +12,8 @@ fn observation(game: &Game) -> Vec<i8> {
         (0..corners).flat_map(|ahead| position.steps()[(position.turn() + ahead) % corners]).collect();
     row.extend([if game.is_over() { 0 } else { game.roll().get() as i8 }, position.sixes() as i8]);
     row.extend(position.rules().three_tries().then_some(position.tries() as i8));
+    let marks = (0..corners).map(|ahead| StateField::HAS_CAPTURED.of(position, (position.turn() + ahead) % corners));
+    row.extend(marks.filter(|_| position.rules().must_capture()).map(|mark| mark as i8));
     row
 }
 

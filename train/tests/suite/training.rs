@@ -282,7 +282,7 @@ fn a_run_adds_the_inputs_that_it_needs_and_resumes_with_the_same_call() {
     for (name, overrides, added) in [
         ("tries", plain.clone().with("rules", "german"), "turn_order"),
         ("opponent", plain.clone().with("opponent", "easy"), "own_seat"),
-        ("random", plain.with("random_rules", true), "turn_order rules later_rules"),
+        ("random", plain.with("random_rules", true), "turn_order rules later_rules must_capture has_captured"),
     ] {
         let outcome = run(&folder.path().join(name), &overrides);
         assert_eq!(outcome.settings.inputs.join(" "), format!("places {added}"));
