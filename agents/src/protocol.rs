@@ -206,10 +206,13 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn about(&mut self, _: &Request) -> Result<Value, Refusal> {
-        let presets = Vec::from_iter(Rules::PRESETS.iter().map(|(name, _)| name));
-        Ok(
-            json!({"protocol": PROTOCOL_VERSION, "version": VERSION, "agents": AgentName::built_in(), "presets": presets, "options": RuleOption::ALL}),
-        )
+        Ok(json!({
+            "protocol": PROTOCOL_VERSION,
+            "version": VERSION,
+            "agents": AgentName::built_in(),
+            "presets": Rules::preset_names(),
+            "options": RuleOption::ALL,
+        }))
     }
 }
 

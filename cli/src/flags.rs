@@ -38,7 +38,7 @@ pub struct GameFlags {
 }
 
 fn rules_help() -> String {
-    let presets = Vec::from_iter(Rules::PRESETS.iter().map(|(name, _)| *name)).join(", ");
+    let presets = Rules::preset_names().join(", ");
     format!("A preset ({presets}) or a TOML file of options [default: a trained evaluator's own, or else classic]")
 }
 

@@ -157,13 +157,6 @@ impl Squares {
         }
         ((self.stars | 1 << self.last_step) >> (step + 1)).trailing_zeros() as i8 + step + 1
     }
-
-    /// The star from which a move jumps to the star at `step`.
-    #[inline(always)]
-    pub const fn star_before(&self, step: i8) -> Option<i8> {
-        let earlier = if self.is_star(step) { self.stars & ((1 << step) - 1) } else { 0 };
-        if earlier == 0 { None } else { Some(earlier.ilog2() as i8) }
-    }
 }
 
 /// Where the seats are on a board. [`Rules::layout`](crate::Rules::layout) gives it.

@@ -2,6 +2,7 @@
 
 use crate::Refusal;
 use ludo_agents::AgentError;
+use ludo_env::IllegalMove;
 use std::path::{Path, PathBuf};
 
 /// The result of anything that can fail here.
@@ -44,6 +45,11 @@ impl Error {
     /// For `map_err`: failing to `action` (such as "read") the file at `path`.
     pub fn io(action: &'static str, path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    /// For `map_err`, where only a learner's opponent can have named a wrong piece.
+    pub fn illegal_reply(cause: IllegalMove) -> Self {
+        AgentError::Failed(format!("the opponent made an illegal move: {cause}")).into()
     }
 
     /// The file at `path` has wrong contents.

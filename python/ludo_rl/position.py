@@ -1,5 +1,6 @@
 """Positions, singly and as arrays."""
 
+import functools
 import json
 import weakref
 from collections.abc import Iterable
@@ -139,7 +140,7 @@ class Position:
         position._board = board
         return position
 
-    @property
+    @functools.cached_property
     def _written(self) -> dict[str, Any]:
         """As files write it."""
         return dict(json.loads(self._board.parts()[0]))
@@ -147,7 +148,7 @@ class Position:
     @property
     def pieces(self) -> list[list[int]]:
         """The steps of each seat's pieces."""
-        return list(self._written["pieces"])
+        return [list(side) for side in self._written["pieces"]]
 
     @property
     def turn(self) -> int:
@@ -162,7 +163,9 @@ class Position:
     def __getattr__(self, name: str) -> Any:
         if name not in STATE:
             raise AttributeError(f"a Position has no {name}")
-        return self._written.get(name, [False] * len(self.pieces) if STATE[name]["is_per_seat"] else 0)
+        if STATE[name]["is_per_seat"]:
+            return list(self._written.get(name, [False] * len(self.pieces)))
+        return self._written.get(name, 0)
 
     def __dir__(self) -> Iterable[str]:
         return {*super().__dir__(), *STATE}

@@ -33,6 +33,7 @@ mod source;
 mod sources;
 pub mod speed;
 mod stream;
+mod targets;
 mod trainer;
 mod training;
 

@@ -1,10 +1,10 @@
-//! Playing games, and turning them into TD(λ) targets with the die's noise taken out.
+//! Playing the games that a network learns from.
 
 use crate::samples::Sample;
-use crate::stream;
-use crate::{Settings, opponents, random_rules};
-use ludo_agents::{Agent, AgentError, AgentSpec, Breadth, Chance, Evaluator, Pool, Prefetched, Reply, Search, Values};
-use ludo_env::{Die, IllegalMove, Players, Position, Roll, Rules, Seed};
+use crate::targets::{self, Step};
+use crate::{Settings, opponents, random_rules, stream};
+use ludo_agents::{Agent, AgentSpec, Breadth, Chance, Evaluator, Pool, Prefetched, Reply, Search};
+use ludo_env::{Die, Players, Position, Roll, Rules, Seed};
 use ludo_jobs::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -74,19 +74,6 @@ pub(crate) struct SelfPlay {
     /// Whether the run began from a trained network.
     refines: bool,
     pub opponents: Option<Pool>,
-}
-
-/// One roll of a game.
-struct Step {
-    position: Position,
-    /// The value of the best reply to the roll that came, less the mean over all six. It averages zero.
-    luck: Values,
-    /// The value of the move that the side should be expected to make: the best one, also when it explored.
-    intended: Values,
-    /// The value of the position reached.
-    reached: Values,
-    finishes: bool,
-    learnt: bool,
 }
 
 /// What one thread plays with.
@@ -270,7 +257,8 @@ impl SelfPlay {
         let has_ended = game.position.is_over();
         let unfinished = Vec::from_iter((!has_ended).then_some(game));
         let lengths = if has_ended { Lengths { games: 1, rolls: game.rolls } } else { Lengths::default() };
-        Round { games: has_ended.into(), lengths, rolls: steps.len() as u64, samples: self.targets(&steps), unfinished }
+        let samples = targets::samples(&steps, self.lambda);
+        Round { games: has_ended.into(), lengths, rolls: steps.len() as u64, samples, unfinished }
     }
 
     fn own_seat(&self, game: &GameInProgress) -> usize {
@@ -319,7 +307,7 @@ impl SelfPlay {
                 for face in Roll::ALL {
                     pieces[face.index()] = opponent.agent.act(&position, face, chance)?;
                 }
-                search.given_replies(evaluator, &position, pieces, self.depth - 1).map_err(illegal_move)?
+                search.given_replies(evaluator, &position, pieces, self.depth - 1).map_err(Error::illegal_reply)?
             }
             None => search.replies(evaluator, &position, self.depth - 1),
         };
@@ -333,7 +321,7 @@ impl SelfPlay {
             None => replies[roll.index()].piece,
         };
         let best = replies[roll.index()];
-        game.position = after(&position, roll, piece)?;
+        game.position = position.options().after(piece, roll).map_err(Error::illegal_reply)?;
         game.rolls += 1;
         let reached = match piece == best.piece {
             true => best.values,
@@ -349,40 +337,6 @@ impl SelfPlay {
         });
         Ok(())
     }
-
-    /// `G(t) = E(t) + λ·(G(t+1) − V(t+1))`, from the last roll back. `E(t)` is the intended value less the luck.
-    /// `V(t+1)` is of the position really reached, so an exploring move passes on only its surprise.
-    fn targets(&self, steps: &[Step]) -> Vec<Sample> {
-        let mut samples = Vec::with_capacity(steps.len());
-        let mut target = steps.last().map_or_else(Values::default, |last| last.reached);
-        let mut next_is_learnt = true;
-        for step in steps.iter().rev() {
-            // A finish is a fact, and the value of a position that is never learnt is not to be leant on.
-            let lambda = match (step.finishes, next_is_learnt) {
-                (true, _) => 0.0,
-                (_, true) => self.lambda,
-                (_, false) => 1.0,
-            };
-            target = std::array::from_fn(|seat| {
-                step.intended[seat] + lambda * (target[seat] - step.reached[seat]) - step.luck[seat]
-            });
-            next_is_learnt = step.learnt;
-            if step.learnt {
-                samples.push(Sample { position: step.position, target });
-            }
-        }
-        samples
-    }
-}
-
-/// The position once `piece` has played `roll`, or the roll has passed.
-fn after(position: &Position, roll: Roll, piece: Option<usize>) -> Result<Position> {
-    position.options().after(piece, roll).map_err(illegal_move)
-}
-
-/// Only an opponent can name a wrong piece.
-fn illegal_move(cause: IllegalMove) -> Error {
-    AgentError::Failed(format!("the opponent made an illegal move: {cause}")).into()
 }
 
 #[cfg(test)]
@@ -425,7 +379,7 @@ mod tests {
         for Sample { position, target } in samples.iter().filter(|sample| sample.position.turn() == 1) {
             let values = Roll::ALL.map(|face| {
                 let piece = medium.instantiate().act(position, face, &mut Chance::new(0.into())).unwrap();
-                Search::new().evaluate(&*network, &after(position, face, piece).unwrap(), 0)[0]
+                Search::new().evaluate(&*network, &position.options().after(piece, face).unwrap(), 0)[0]
             });
             assert!((target[0] - values.iter().sum::<f32>() / 6.0).abs() < 1e-5);
             checked += 1;

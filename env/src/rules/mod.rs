@@ -88,6 +88,11 @@ impl Rules {
         ("master", Self::MASTER),
     ];
 
+    /// The name of each preset.
+    pub fn preset_names() -> Vec<&'static str> {
+        Self::PRESETS.iter().map(|&(name, _)| name).collect()
+    }
+
     switches! {
         enter_on_one with_enter_on_one ENTER_ON_ONE
         free_entry with_free_entry FREE_ENTRY

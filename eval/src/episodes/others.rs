@@ -3,7 +3,7 @@
 use super::{Episodes, Options};
 use crate::{Error, Monitor, Result};
 use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance, Pool};
-use ludo_env::{IllegalMove, PieceSet, Position, Roll, Seed, Slot};
+use ludo_env::{PieceSet, Position, Roll, Seed, Slot};
 use rayon::prelude::*;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -147,7 +147,7 @@ impl Others {
             decided.unwrap_or_else(|cause| failure.replace(cause).and(None))
         });
         self.idle().push(crew);
-        failure.map_or_else(|| played.map_err(illegal_move), Err)
+        failure.map_or_else(|| played.map_err(Error::illegal_reply), Err)
     }
 
     fn play_each<'a>(&self, games: impl Iterator<Item = &'a mut Playing>, monitor: &dyn Monitor) -> Result<()> {
@@ -176,7 +176,7 @@ impl Others {
             }
         });
         playing.slot = slot;
-        stop.map_err(illegal_move)?.transpose().map(drop)
+        stop.map_err(Error::illegal_reply)?.transpose().map(drop)
     }
 
     #[inline]
@@ -227,8 +227,4 @@ impl Others {
         let make = || self.pool.as_ref().expect("only a pool has members").members()[member].instantiate();
         &mut **crew[member].get_or_insert_with(make)
     }
-}
-
-fn illegal_move(cause: IllegalMove) -> Error {
-    AgentError::Failed(format!("the opponent made an illegal move: {cause}")).into()
 }

@@ -77,7 +77,7 @@ pub extern "C" fn ludo_usual_players(rules: Option<&LudoRules>, players: Option<
 /// The list of rule options, and the presets' names.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_rule_choices(out: Answer) -> LudoStatus {
-    let presets = Vec::from_iter(Rules::PRESETS.iter().map(|(name, _)| *name));
+    let presets = Rules::preset_names();
     answer(out, |_| Ok(format!(r#"{{"options":{},"presets":{}}}"#, to_string(RuleOption::ALL)?, to_string(&presets)?)))
 }
 
