@@ -1,7 +1,7 @@
 //! The one trait that the search knows.
 
 use ludo_env::{Position, Rules};
-use ludo_network::{Network, Scope, Values};
+use ludo_network::{Network, Scope, SkillTolerances, Values};
 
 pub(crate) const UNVERSIONED: &str = "unversioned";
 
@@ -30,6 +30,17 @@ pub trait Evaluator: Send + Sync {
         false
     }
 
+    /// Whether a position costs far more than looking one up, as a network's does. A search then evaluates each only once.
+    /// If the values are win chances, it also chooses a move by following only those that are close.
+    fn is_costly(&self) -> bool {
+        false
+    }
+
+    /// The [skill levels](crate::Skill) that were fitted to it, if any.
+    fn skill_tolerances(&self) -> Option<SkillTolerances> {
+        None
+    }
+
     /// Whether it judges by who is asking. A [`Searcher`](crate::Searcher) then marks each position with
     /// [its own seat](Position::with_own_seat).
     fn knows_its_seat(&self) -> bool {
@@ -54,6 +65,14 @@ impl Evaluator for Network {
 
     fn gives_win_chances(&self) -> bool {
         true
+    }
+
+    fn is_costly(&self) -> bool {
+        true
+    }
+
+    fn skill_tolerances(&self) -> Option<SkillTolerances> {
+        self.fitted_skills()
     }
 
     fn knows_its_seat(&self) -> bool {

@@ -134,7 +134,10 @@ impl AgentName {
     pub fn searching(&self, evaluator: Arc<dyn Evaluator>) -> AgentSpec {
         // Looking further cannot improve on exact values.
         let usual = if self.source == Source::Exact { Lookahead::GREEDY } else { Lookahead::DEFAULT };
-        AgentSpec::searching(&self.text, evaluator, self.lookahead.unwrap_or(usual))
+        let lookahead = self.lookahead.unwrap_or(usual);
+        // Published results depend on its every move.
+        let lookahead = if self.source == Source::NetV1 { lookahead.following_all() } else { lookahead };
+        AgentSpec::searching(&self.text, evaluator, lookahead)
     }
 }
 

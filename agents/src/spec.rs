@@ -32,8 +32,9 @@ impl AgentSpec {
     /// The expectimax search on `evaluator`.
     pub fn searching(name: &str, evaluator: Arc<dyn Evaluator>, lookahead: Lookahead) -> Self {
         let search = Some((evaluator.clone(), lookahead));
+        let breadth = if lookahead.follows_close_moves(&*evaluator) { ", close moves" } else { "" };
         let spec = Self::new(name, &evaluator.version(), move || Searcher::new(evaluator.clone(), lookahead));
-        Self { search, ..spec.with_setting(lookahead) }
+        Self { search, ..spec.with_setting(format!("{lookahead}{breadth}")) }
     }
 
     /// The same agent, whose play also depends on `setting`.

@@ -16,7 +16,9 @@ pub fn hint(error: &Error) -> Option<String> {
         Refusal::RunUnfinished { folder, .. } => format!("ludo train --resume --out {}", folder.display()),
         Refusal::RunFinished { folder, .. } => format!("ludo train --init {}", folder.display()),
         Refusal::OtherSettings(_) => "--init starts a new run from a finished one".to_owned(),
-        Refusal::OtherLength(_) => "--resume --extend G adds G games to a finished run".to_owned(),
+        Refusal::OtherLength(_) => {
+            "--resume --extend G adds G games to a finished run, or a time such as 2h".to_owned()
+        }
         Refusal::Game(GameError::TwoGames { .. }) => "--rules has them all play one game".to_owned(),
         Refusal::RuleAsSetting(_) => "write it under [rules], or pass its file with --rules".to_owned(),
         Refusal::TooLargeToSolve { .. } => {

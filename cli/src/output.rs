@@ -118,6 +118,15 @@ pub fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1}", 100.0 * low, 100.0 * high)
 }
 
+/// A file's size, and that of its download.
+pub fn sizes(bytes: usize, compressed_bytes: usize) -> String {
+    format!("{} KB, or {} KB as a gzipped download", bytes.div_ceil(1000), compressed_bytes.div_ceil(1000))
+}
+
+pub fn even_share(report: &MatchReport) -> String {
+    percent(1.0 / report.rules.contenders(report.players).count() as f64)
+}
+
 /// An agent's name, and the shipped network that it stands for in this game.
 pub fn with_network(agent: &str, network: &Option<String>) -> String {
     network.as_ref().map_or(agent.to_owned(), |network| format!("{agent} ({network})"))
@@ -143,7 +152,7 @@ pub fn benchmark_table(reports: &[MatchReport]) -> String {
         first.players,
         first.rules,
         first.seed,
-        percent(1.0 / first.rules.contenders(first.players).count() as f64),
+        even_share(first),
         table(&header[..row(first).len()], reports.iter().filter(|report| report.games > 0).map(row))
     )
 }

@@ -90,6 +90,10 @@ impl Monitor for Progress {
         }
     }
 
+    fn tell(&self, text: &str) {
+        self.say(text);
+    }
+
     fn warn(&self, text: &str) {
         let is_new = self.state().warnings.insert(text.to_owned());
         if is_new {

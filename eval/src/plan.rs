@@ -138,10 +138,20 @@ impl Plan {
 
     /// One match against each of the five levels, Beginner first, as far as the monitor and the agent allow.
     pub fn benchmark(&self, agent: &AgentSpec, library: &Library) -> Result<Partial<Vec<MatchReport>>> {
+        self.play_each(agent, &Baseline::LEVELS.map(Baseline::spec), library)
+    }
+
+    /// The same against each of `opponents`.
+    pub fn play_each(
+        &self,
+        agent: &AgentSpec,
+        opponents: &[AgentSpec],
+        library: &Library,
+    ) -> Result<Partial<Vec<MatchReport>>> {
         let mut reports = Vec::new();
-        for level in Baseline::LEVELS {
+        for opponent in opponents {
             let Partial { report, failure } =
-                self.match_of(agent.clone(), &[level.spec()], library)?.attempt(library.monitor(), None);
+                self.match_of(agent.clone(), std::slice::from_ref(opponent), library)?.attempt(library.monitor(), None);
             let is_last = report.interrupted || failure.is_some();
             reports.push(report);
             if is_last {

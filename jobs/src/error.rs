@@ -92,3 +92,9 @@ impl From<ludo_agents::GameError> for Error {
         Self::Refused(cause.into())
     }
 }
+
+impl From<ludo_agents::network::WeightsError> for Error {
+    fn from(cause: ludo_agents::network::WeightsError) -> Self {
+        Self::Stopped(cause.to_string())
+    }
+}

@@ -16,4 +16,4 @@ pub use error::{Error, Partial, Result};
 pub use monitor::{Monitor, Part, Silent, StopSignal};
 pub use refusal::Refusal;
 pub use signals::on_stop_signal;
-pub use threads::{MAX_THREADS, check_threads};
+pub use threads::{MAX_THREADS, check_threads, cores_in_use};

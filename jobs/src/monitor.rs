@@ -16,6 +16,9 @@ pub trait Monitor: Sync {
     /// A few words on how the stage is going.
     fn note(&self, _text: &str) {}
 
+    /// What the job has decided by itself.
+    fn tell(&self, _text: &str) {}
+
     /// Something that the user should know, though the job goes on.
     fn warn(&self, _text: &str) {}
 

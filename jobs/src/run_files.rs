@@ -14,6 +14,8 @@ pub const MAX_CHECKPOINT_BYTES: usize = 256 << 20;
 pub const SETTINGS: &str = "settings.toml";
 /// Its learning curves.
 pub const METRICS: &str = "metrics.csv";
+/// Its win rates as a picture.
+pub const STRENGTH: &str = "strength.svg";
 /// The toolkit's version when it began.
 pub const VERSION: &str = "version.txt";
 /// The folder of the evaluators that it keeps on its way.
@@ -24,7 +26,7 @@ pub const LOCK: &str = ".lock";
 pub const EVENTS_PREFIX: &str = "events.out.tfevents.ludo.";
 
 /// The files that last, but for TensorBoard's.
-pub const ALL: [&str; 5] = [SETTINGS, CHECKPOINT, METRICS, VERSION, EVALUATOR];
+pub const ALL: [&str; 6] = [SETTINGS, CHECKPOINT, METRICS, VERSION, EVALUATOR, STRENGTH];
 
 /// Whether `path` is a file that a run has written or will write.
 pub fn belongs_to_a_run(path: &Path) -> bool {

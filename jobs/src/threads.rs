@@ -25,3 +25,8 @@ pub fn check_threads(wanted: usize) -> Result<()> {
         Ok(())
     })
 }
+
+/// The cores that the current rayon pool keeps busy.
+pub fn cores_in_use() -> usize {
+    rayon::current_num_threads().min(thread::available_parallelism().map_or(1, usize::from))
+}

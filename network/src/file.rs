@@ -1,13 +1,16 @@
 //! The evaluator file. `docs/formats.md` gives its layout.
 
+use crate::steps::{self, Steps};
 use crate::tensor_file::TensorFile;
-use crate::{Description, FileError, Group, Layer, MAX_FILE_BYTES, Matrix, Network, Weights};
+use crate::{Description, FileError, Group, Layer, MAX_FILE_BYTES, Matrix, Network, SkillTolerances, Weights};
 use ludo_env::Players;
 use ludo_env::names::UnknownName;
 use serde_json::{Map, Value};
 
 const FORMAT: &str = "ludo-rl evaluator";
-const FORMAT_VERSION: u32 = 2;
+/// Version 3 has integers and skill levels. A network with neither needs only version 2.
+const FORMAT_VERSION: u32 = 3;
+const SKILLS: &str = "skill_tolerances";
 const GENERAL: &str = "random_rules";
 const BOARD: &str = "ludo";
 
@@ -154,10 +157,19 @@ impl Network {
             1u32 => Description::read_format_1(&file)?,
             _ => Description::read(&file)?,
         };
+        let steps = file.bytes.contains_key("input.weight").then(|| expand(&mut file, description)).transpose()?;
+        let skills = file.tensors.contains_key(SKILLS).then(|| take_skills(&mut file)).transpose()?;
         let network = Self::unrounded(Weights::load(&mut file, "", description)?, file.get("rules")?)?;
         let is_general = file.metadata.contains_key(GENERAL) && file.get(GENERAL)?;
         network.rules.check(network.players()).map_err(|clash| FileError::Malformed(clash.to_string()))?;
-        Ok(Self { is_general, origin: Some(file), checksum: checksum.into(), ..network })
+        Ok(Self {
+            is_general,
+            steps: steps.map(Into::into),
+            skills,
+            origin: Some(file),
+            checksum: checksum.into(),
+            ..network
+        })
     }
 
     /// The evaluator file. The same network always gives the same bytes.
@@ -175,12 +187,22 @@ impl Network {
     fn to_file(&self) -> TensorFile {
         let mut file = self.origin.clone().unwrap_or_else(|| self.metadata());
         self.weights.store(&mut file, "");
+        for (layer, steps) in self.weights.layers().zip(self.steps.iter().flat_map(|steps| steps.iter())) {
+            let Matrix { name, rows, columns } = layer.matrix;
+            file.tensors.remove(&format!("{name}.weight"));
+            file.bytes.insert(format!("{name}.weight"), (vec![rows, columns], steps::to_integers(layer.weight, steps)));
+            file.tensors.insert(format!("{name}.step"), (vec![rows], steps.clone()));
+        }
+        if let Some(tolerances) = self.skills {
+            file.tensors.insert(SKILLS.to_owned(), (vec![tolerances.len()], tolerances.to_vec()));
+        }
         file
     }
 
     #[inline]
     pub(crate) fn metadata(&self) -> TensorFile {
-        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
+        let version = if self.steps.is_some() || self.skills.is_some() { FORMAT_VERSION } else { 2 };
+        let mut file = TensorFile::new(FORMAT, version);
         file.set("description", self.description().to_json());
         file.set("players", self.players());
         file.set("rules", json_text(&self.rules));
@@ -189,4 +211,26 @@ impl Network {
         }
         file
     }
+}
+
+/// Puts floats in the place of each matrix of integers, and returns their steps.
+#[inline]
+fn expand(file: &mut TensorFile, description: Description) -> Result<Steps, FileError> {
+    let mut all_steps = Steps::new();
+    for Matrix { name, rows, columns } in description.matrices() {
+        let integers = file.take_bytes(&format!("{name}.weight"), &[rows, columns])?;
+        let steps = file.take(&format!("{name}.step"), &[rows])?;
+        file.tensors.insert(format!("{name}.weight"), (vec![rows, columns], steps::from_integers(&integers, &steps)?));
+        all_steps.push(steps);
+    }
+    Ok(all_steps)
+}
+
+#[inline]
+fn take_skills(file: &mut TensorFile) -> Result<SkillTolerances, FileError> {
+    let mut tolerances = SkillTolerances::default();
+    let stored = file.take(SKILLS, &[tolerances.len()])?;
+    tolerances.copy_from_slice(&stored);
+    crate::check_skills(tolerances)?;
+    Ok(tolerances)
 }

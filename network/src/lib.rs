@@ -23,6 +23,7 @@ mod onnx;
 #[doc(hidden)]
 pub mod outputs;
 mod scope;
+mod steps;
 mod surveyed;
 #[doc(hidden)]
 pub mod tensor_file;
@@ -41,10 +42,14 @@ use kernel::Kernel;
 use kernel::encoder::Encoder;
 use ludo_env::{InstructionSet, Players, Position, Rules};
 use std::sync::{Arc, OnceLock};
+use steps::Steps;
 use tensor_file::TensorFile;
 
 /// How good a position is for each seat; more is better. Seats that the game lacks are ignored.
 pub type Values = [f32; ludo_env::board::MAX_SEATS];
+
+/// For skill levels 1 to 9, the loss of win chance at which a move is half as likely as the best one.
+pub type SkillTolerances = [f32; 9];
 
 /// A trained network: sparse inputs, the hidden layers of its [`Description`], and a softmax over the seats.
 ///
@@ -55,6 +60,9 @@ pub struct Network {
     /// Whether it was trained on rules drawn at random, on the board of `rules`.
     is_general: bool,
     weights: Arc<Weights>,
+    /// With these, its file holds the matrices as integers.
+    steps: Option<Arc<Steps>>,
+    skills: Option<SkillTolerances>,
     kernel: Arc<Kernel>,
     instruction_set: InstructionSet,
     /// The file that it was read from, less the weights, so that it keeps that file's identity.
@@ -91,6 +99,8 @@ impl Network {
             is_general: false,
             kernel: Kernel::new(&weights, encoder, weights.are_on_grid()).into(),
             weights: weights.into(),
+            steps: None,
+            skills: None,
             instruction_set: InstructionSet::best(),
             origin: None,
             checksum: OnceLock::new(),
@@ -162,11 +172,28 @@ impl Network {
         }
     }
 
-    /// The same network with a [coarse first layer](Weights::coarsen), whose file compresses to about half the size.
+    /// The same network [in integers](Self::in_integers), with a first layer so coarse that its file compresses to under half.
     pub fn compact(&self) -> Result<Self, WeightsError> {
-        let mut weights = self.weights().clone();
-        weights.coarsen();
-        self.with_weights(weights)
+        const STEP: f32 = 1.0 / 64.0;
+        if self.steps.is_some() { Ok(self.clone()) } else { self.in_integers(&|_| STEP) }
+    }
+
+    /// Nearly the same network, whose file holds a byte for each weight. A row of the first matrix is rounded to multiples
+    /// of about its `step`. The larger those are, the better the file compresses.
+    pub fn in_integers(&self, step: &dyn Fn(usize) -> f32) -> Result<Self, WeightsError> {
+        let (weights, steps) = self.weights.in_steps(step)?;
+        Ok(Self { steps: Some(steps.into()), skills: self.skills, ..self.with_weights(weights)? })
+    }
+
+    /// The same network, with skill levels that were fitted to it.
+    pub fn with_fitted_skills(self, tolerances: SkillTolerances) -> Result<Self, WeightsError> {
+        check_skills(tolerances)?;
+        Ok(Self { skills: Some(tolerances), origin: None, checksum: OnceLock::new(), ..self })
+    }
+
+    /// Its own skill levels, if it has any.
+    pub fn fitted_skills(&self) -> Option<SkillTolerances> {
+        self.skills
     }
 
     /// The only player count that it plays.
@@ -205,4 +232,10 @@ impl Network {
         assert!(positions.iter().all(|position| position.players() == players), "this network plays {players} players");
         self.kernel.evaluate(self.instruction_set.level(), &self.weights, positions, values);
     }
+}
+
+#[inline]
+fn check_skills(tolerances: SkillTolerances) -> Result<(), WeightsError> {
+    let are_sound = tolerances.iter().all(|tolerance| (1e-9..=1.0).contains(tolerance));
+    error::require(are_sound, || "a skill's tolerance is a win chance above 0".to_owned())
 }

@@ -78,15 +78,6 @@ impl Weights {
         Ok(())
     }
 
-    /// Moves the first matrix, which is nearly all of a file, to multiples of 1/64.
-    pub fn coarsen(&mut self) {
-        const SCALE: f32 = 64.0;
-        for number in &mut self.layers[0].0 {
-            // Adding zero turns −0 into 0, so that zeros have one spelling to compress.
-            *number = (*number * SCALE).round_ties_even() / SCALE + 0.0;
-        }
-    }
-
     pub(crate) fn check_finite(&self) -> Result<(), WeightsError> {
         let is_finite = |numbers: &[f32]| holds_for_all(numbers, f32::is_finite);
         match self.layers().find(|layer| !is_finite(layer.weight) || !is_finite(layer.bias)) {

@@ -14,7 +14,7 @@ from ludo_rl.moves import MOVE_FEATURES, Successors, move_features, successors
 from ludo_rl.position import PRESETS, RULE_OPTIONS, Position, Positions, Rules, step_at
 from ludo_rl.samples import Samples, self_play
 from ludo_rl.single import Env
-from ludo_rl.training import read_metrics, train
+from ludo_rl.training import distil, read_metrics, train
 from ludo_rl.vector import VectorEnv
 from ludo_rl.weights import Weights, describe
 
@@ -41,6 +41,7 @@ __all__ = [
     "benchmark",
     "choose",
     "describe",
+    "distil",
     "env",
     "grade",
     "load",

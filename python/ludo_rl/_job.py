@@ -1,5 +1,6 @@
 """What a long native call needs from Python: a thread count, a progress bar and warnings."""
 
+import sys
 import warnings
 from typing import Any
 
@@ -36,6 +37,10 @@ class Job:
     def note(self, text: str) -> None:
         if self._bar is not None:
             self._bar.set_postfix_str(text, refresh=False)
+
+    def tell(self, text: str) -> None:
+        if self._shows_progress:
+            tqdm.write(text, file=sys.stderr)
 
     def warn(self, text: str) -> None:
         warnings.warn(text, stacklevel=3)

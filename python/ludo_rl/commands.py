@@ -47,6 +47,8 @@ def cluster_command() -> int:
     parser.add_argument("--players", type=int, help="2, 3 or 4 [default: as for ludo match]")
     parser.add_argument("--rules", metavar="PRESET|FILE", help="a preset or a TOML file of options")
     parser.add_argument("--seed", type=int, default=0, help="feeds the dice and the agents' own randomness")
+    parser.add_argument("--luck-adjusted", action="store_true", help="also give the win rates with luck taken out")
+    parser.add_argument("--judge", metavar="AGENT", help="the evaluator that measures luck [default: net]")
     parser.add_argument("--threads", type=int, default=1, help="cores for each task [default: 1]")
     parser.add_argument("--part-games", type=int, metavar="G", help="games in each task [default: 200 to 20000]")
     parser.add_argument("--state", metavar="FILE", help="keep the counts here [default: a file here, until the end]")
@@ -132,13 +134,18 @@ def _play(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _describe_match(played: dict[str, Any]) -> str:
+    def interval(of: dict[str, Any]) -> str:
+        return f"95% interval {100 * of['interval'][0]:.2f} to {100 * of['interval'][1]:.2f}"
+
+    count = f"{played['win_rate']:.2%} ({played['wins']} of {played['games']} games)"
+    luck = played.get("luck_adjusted")
+    adjusted = f"; luck-adjusted {luck['win_rate']:.2%}, {interval(luck)}" if luck else ""
+    return f"{played['agent']} v {played['opponent']}: {count}, {interval(played)}{adjusted}"
+
+
 def _describe(report: dict[str, Any]) -> str:
-    lines = [
-        f"{played['agent']} v {played['opponent']}: {played['win_rate']:.2%} ({played['wins']} of {played['games']} "
-        f"games), 95% interval {100 * played['interval'][0]:.2f} to {100 * played['interval'][1]:.2f}"
-        for played in report.get("matches", [report])
-        if played["games"]
-    ]
+    lines = [_describe_match(played) for played in report.get("matches", [report]) if played["games"]]
     ratings = [
         f"{one['rating']:+6.0f} Elo ({one['interval'][0]:+.0f} to {one['interval'][1]:+.0f})  {one['agent']}"
         for one in report.get("standings", [])

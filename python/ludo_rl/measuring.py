@@ -34,7 +34,7 @@ def native_agents(agents: Sequence[Agent]) -> list[_native.Agent]:
     return [native_agent(agent) for agent in agents]
 
 
-def _judge(judge: Agent | None) -> _native.Agent | None:
+def native_judge(judge: Agent | None) -> _native.Agent | None:
     return None if judge is None else native_agent(judge)
 
 
@@ -73,7 +73,7 @@ def match(
     }
     with Job(threads, progress) as job:
         report = _native.play_match(
-            native_agent(agent), native_agents(others), to_json(plan), _judge(judge), record, job
+            native_agent(agent), native_agents(others), to_json(plan), native_judge(judge), record, job
         )
     return dict(json.loads(report))
 
@@ -94,7 +94,7 @@ def benchmark(
     kind = game_of([agent, judge], rules, players)
     plan = to_json(plan_of(games, kind, seed) | {"luck_adjusted": bool(luck_adjusted)})
     with Job(threads, progress) as job:
-        return list(json.loads(_native.benchmark(native_agent(agent), plan, _judge(judge), job)))
+        return list(json.loads(_native.benchmark(native_agent(agent), plan, native_judge(judge), job)))
 
 
 def tournament(
@@ -118,7 +118,7 @@ def tournament(
     kind = game_of([*agents, judge], rules, players)
     plan = to_json(plan_of(games, kind, seed) | {"luck_adjusted": bool(luck_adjusted)})
     with Job(threads, progress) as job:
-        return dict(json.loads(_native.play_tournament(natives, plan, _judge(judge), state, job)))
+        return dict(json.loads(_native.play_tournament(natives, plan, native_judge(judge), state, job)))
 
 
 def reproduce(games: int = 10_000, *, seed: int = 0, threads: int | None = None, progress: bool = True) -> Report:

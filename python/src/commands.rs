@@ -5,7 +5,7 @@ use crate::convert::{self, Kind, from_json};
 use crate::errors::{invalid, raise};
 use crate::job::Job;
 use ludo_eval::{Curves, Guests, Library, Solution};
-use ludo_train::{Overrides, Settings, Training};
+use ludo_train::{Distillation, Extension, Overrides, Settings, Training};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
@@ -15,8 +15,10 @@ use std::path::PathBuf;
 pub fn overrides(config: Option<PathBuf>, settings: &str) -> PyResult<Overrides> {
     let from_file = config.as_deref().map(Overrides::from_file).transpose().map_err(raise)?.unwrap_or_default();
     let settings: Map<String, Value> = from_json(settings)?;
-    if settings.contains_key("games") && settings.contains_key("seconds") {
-        return Err(invalid("give games or seconds, not both"));
+    if let [one, other, ..] =
+        Vec::from_iter(settings.keys().filter(|key| Overrides::LENGTHS.contains(&key.as_str())))[..]
+    {
+        return Err(invalid(format!("give {one} or {other}, not both")));
     }
     settings.into_iter().try_fold(from_file, |overrides, (key, value)| {
         let value = toml::Value::try_from(value).map_err(|cause| invalid(format!("bad settings: {key}: {cause}")))?;
@@ -31,10 +33,11 @@ pub fn train(
     settings: &str,
     agents: BTreeMap<String, Vec<Agent>>,
     resume: bool,
-    extend: Option<u64>,
+    extend: Option<&str>,
     job: Job,
 ) -> PyResult<String> {
     let mut overrides = overrides(config, settings)?;
+    let extension: Option<Extension> = extend.map(str::parse).transpose().map_err(invalid)?;
     let outcome = job.run(|caller| {
         let mut guests = Guests::default();
         for (key, agents) in &agents {
@@ -49,7 +52,7 @@ pub fn train(
         let mut training = Training::new(&overrides);
         training.out = out.as_deref();
         training.resume = resume;
-        training.extend = extend;
+        extension.into_iter().for_each(|more| training.extend_by(more));
         training.run(&Library::new(caller).with_guests(&guests))
     })?;
     let summary = json!({
@@ -62,10 +65,36 @@ pub fn train(
     Ok(summary.to_string())
 }
 
-/// The defaults with `settings` on top, checked.
+/// What `ludo distil` prints as JSON.
 #[pyfunction]
-pub fn resolve_settings(settings: &str) -> PyResult<String> {
-    Ok(json!(Settings::new(&overrides(None, settings)?).map_err(raise)?).to_string())
+pub fn distil(
+    agent: Agent,
+    out: PathBuf,
+    max_kb: u32,
+    kind: Kind,
+    time: Option<&str>,
+    seed: u64,
+    job: Job,
+) -> PyResult<String> {
+    let (rules, players) = kind.read()?;
+    let seconds = time.map(ludo_jobs::parse_seconds).transpose().map_err(invalid)?;
+    let seed = convert::seed(seed)?;
+    job.run(|caller| {
+        let mut guests = Guests::default();
+        let teacher = agent.name_among(&mut guests, "teacher", caller)?;
+        let mut distillation = Distillation::new(&teacher, rules, players, max_kb);
+        distillation.seconds = seconds.unwrap_or(Distillation::USUAL_SECONDS);
+        distillation.seed = seed;
+        Ok(json!(distillation.write(&out, &Library::new(caller).with_guests(&guests))?).to_string())
+    })
+}
+
+/// The defaults with `settings` on top, checked. A `time` is one on so many `cores`.
+#[pyfunction]
+#[pyo3(signature = (settings, cores = 1))]
+pub fn resolve_settings(settings: &str, cores: usize) -> PyResult<String> {
+    let settings = overrides(None, settings)?.for_cores(cores).and_then(|overrides| Settings::new(&overrides));
+    Ok(json!(settings.map_err(raise)?).to_string())
 }
 
 /// The `columns`, `rows` and `labels` of a run's metrics.

@@ -15,6 +15,7 @@ type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 enum Message {
     Begin(String, u64, &'static str),
     Note(String),
+    Tell(String),
     Warn(String),
     Run(Errand),
     Ended,
@@ -70,6 +71,10 @@ impl Monitor for Caller {
 
     fn note(&self, text: &str) {
         self.send(Message::Note(text.to_owned()));
+    }
+
+    fn tell(&self, text: &str) {
+        self.send(Message::Tell(text.to_owned()));
     }
 
     fn warn(&self, text: &str) {
@@ -154,6 +159,7 @@ impl Job<'_> {
         match message {
             Some(Message::Begin(label, total, units)) => drop(self.0.call_method1("begin", (label, total, units))?),
             Some(Message::Note(text)) => drop(self.0.call_method1("note", (text,))?),
+            Some(Message::Tell(text)) => drop(self.0.call_method1("tell", (text,))?),
             Some(Message::Warn(text)) => drop(self.0.call_method1("warn", (text,))?),
             Some(Message::Run(errand)) => errand(self.0.py())?,
             Some(Message::Ended) | None => {}

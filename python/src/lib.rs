@@ -31,7 +31,7 @@ mod _native {
     use crate::{
         advice::{explain, review, step_at},
         agents::{Agent, choose, decide_game},
-        commands::{command, grade, read_metrics, reproduce, resolve_settings, train},
+        commands::{command, distil, grade, read_metrics, reproduce, resolve_settings, train},
         convert::{position_form, resolve_rules, rule_choices, successors},
         designs::{Design, describe, weights_of},
         files::{FolderLock, read_text, read_toml, write_atomically, write_summary},

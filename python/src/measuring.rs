@@ -109,12 +109,21 @@ pub fn play_tournament(
 
 /// The tally of some series of a match.
 #[pyfunction]
-pub fn play_part(agents: [Agent; 2], plan: &str, first: u64, end: u64, job: Job) -> PyResult<String> {
+pub fn play_part(
+    agents: [Agent; 2],
+    plan: &str,
+    judge: Option<Agent>,
+    first: u64,
+    end: u64,
+    job: Job,
+) -> PyResult<String> {
     let plan: Plan = from_json(plan)?;
     job.run(|caller| {
-        let opponents = specs(&agents[1..], &plan, caller)?;
-        let pairing = plan.match_of(spec(&agents[0], &plan, caller)?, &opponents, &Library::new(caller))?;
-        Ok(json!(pairing.series(first..end).play(caller)?.tally).to_string())
+        judged(&plan, &judge, caller, |plan, library| {
+            let pairing =
+                plan.match_of(spec(&agents[0], plan, caller)?, &specs(&agents[1..], plan, caller)?, library)?;
+            Ok(json!(pairing.series(first..end).play(caller)?.tally).to_string())
+        })
     })
 }
 
@@ -132,6 +141,7 @@ impl Counts {
     fn new(
         agents: Vec<Agent>,
         plan: &str,
+        judge: Option<Agent>,
         is_tournament: bool,
         state: Option<(PathBuf, bool)>,
         job: Job,
@@ -141,13 +151,14 @@ impl Counts {
             return Err(invalid("a match has an agent and an opponent"));
         }
         job.run(|caller| {
-            let round_robin = || Tournament::new(specs(&agents, &plan, caller)?, &plan, &Library::new(caller));
-            let tournament = is_tournament.then(round_robin).transpose()?;
-            let spec = |index: usize| spec(&agents[index], &plan, caller);
-            let mut counts = match &tournament {
-                Some(tournament) => tournament.counts(),
-                None => ludo_eval::Counts::of_match(spec(0)?, spec(1)?, &plan)?,
-            };
+            let agents = specs(&agents, &plan, caller)?;
+            let (mut counts, tournament) = judged(&plan, &judge, caller, |plan, library| {
+                if is_tournament {
+                    let tournament = Tournament::new(agents, plan, library)?;
+                    return Ok((tournament.counts(), Some(tournament)));
+                }
+                Ok((ludo_eval::Counts::of_match(agents[0].clone(), agents[1].clone(), plan, library)?, None))
+            })?;
             match state {
                 Some((path, true)) => counts.keep_until_done(&path, caller)?,
                 Some((path, false)) => counts.keep_in(&path, caller)?,

@@ -107,13 +107,16 @@ def test_a_local_ray_keeps_to_this_machine(local_run):
 @pytest.mark.ray
 def test_a_sweep_gives_what_training_without_ray_gives(local_run, tmp_path):
     out = local_run["folder"] / "out"
-    rates = []
+    rates, adjusted = [], []
     for seed in (1, 2):
         run = ludo_rl.train(tmp_path / str(seed), games=3000, width=32, lambda_=0.9, seed=seed, monitor_games=0)
-        rates.append(ludo_rl.match(run["folder"] + "@1", "medium", 200, seed=1_000_003)["win_rate"])
+        played = ludo_rl.match(run["folder"] + "@1", "medium", 200, seed=1_000_003, luck_adjusted=True)
+        rates.append(played["win_rate"])
+        adjusted.append(played["luck_adjusted"]["win_rate"])
     rows = list(csv.DictReader((out / "summary.csv").read_text().splitlines()))
     assert [row["lambda"] for row in rows] == ["0.3", "0.9"]
     assert float(rows[1]["win_rate"]) == pytest.approx(sum(rates) / 2)
+    assert float(rows[1]["adjusted"]) == pytest.approx(sum(adjusted) / 2)
     assert (out / "summary.png").read_bytes().startswith(b"\x89PNG")
     logs = EventMultiplexer().AddRunsFromDirectory(str(out)).Reload()
     assert [logs.Scalars(run, "train/loss")[-1].step for run in logs.Runs()] == [3000] * 4
@@ -175,6 +178,25 @@ def test_a_tournament_has_one_machines_counts(cluster, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.ray
+def test_a_luck_adjusted_match_has_one_machines_figures(cluster, tmp_path):
+    judge = tmp_path / "judge.safetensors"
+    ludo_rl.load("net-v1").export(judge)
+    options = ["--games", 600, "--luck-adjusted", "--judge", judge, "--address", cluster.address]
+    report = finish(start("ludo-cluster", "match", "hard", "easy", *options, cwd=tmp_path))
+    assert report == ludo_rl.match("hard", "easy", 600, luck_adjusted=True, judge=judge) | {"resumed_from_games": 0}
+    assert report["luck_adjusted"]["judge_version"] == ludo_rl.load(judge).version
+
+
+def test_a_time_in_a_sweep_is_spent_on_the_threads_of_each_run(tmp_path):
+    def resolved(threads):
+        (tmp_path / "sweep.toml").write_text(f'threads = {threads}\nsettings.time = "10m"')
+        return sweep_file.read(tmp_path / "sweep.toml").settings[0].resolved
+
+    assert resolved(1)["seconds"] == resolved(32)["seconds"] == 600
+    assert resolved(1)["batch_size"] < resolved(32)["batch_size"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -194,7 +216,7 @@ def test_a_tournament_has_one_machines_counts(cluster, tmp_path):
         ),
         ('benchmark.opponent = "exprt"', 'did you mean "expert"'),
         ('settings.teacher = "gone.safetensors"', "no file or run folder"),
-        ("format_version = 3", "upgrade"),
+        ("format_version = 4", "upgrade"),
         ('format_version = "2"', "without quotation marks"),
         ('settings.data = "games.safetensors"', "cannot use data"),
     ],

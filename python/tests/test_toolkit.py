@@ -1,4 +1,5 @@
 import importlib.metadata
+import gzip
 import json
 import os
 import pickle
@@ -49,6 +50,18 @@ def test_training_gives_the_command_lines_weights_and_logs_that_tensorboard_read
         ludo_rl.train(run["folder"])
     with pytest.raises(ValueError, match='did you mean "width"'):
         ludo_rl.train(tmp_path / "wrong", widht=3)
+
+
+def test_a_timed_run_is_extended_and_distilled(tmp_path, capsys):
+    run = ludo_rl.train(tmp_path / "run", time="300ms", monitor_games=0)
+    assert "--batch-size" in capsys.readouterr().err
+    assert ludo_rl.train(run["folder"], resume=True, extend="200ms")["games"] > run["games"]
+    with pytest.raises(ValueError, match="not both"):
+        ludo_rl.train(tmp_path / "wrong", time=5, games=5)
+    made = ludo_rl.distil(ludo_rl.load(run["folder"]), tmp_path / "small.safetensors", 20, time=0.2)
+    assert len(gzip.compress(Path(made["evaluator"]).read_bytes())) <= 20_000
+    small = ludo_rl.load(made["evaluator"])
+    assert pickle.loads(pickle.dumps(small)).version == small.version == made["match"]["agent_version"]
 
 
 def test_an_evaluator_answers_as_the_engine_does(ludo, tmp_path):

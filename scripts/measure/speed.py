@@ -98,7 +98,9 @@ def evaluation(folder: Path) -> None:
         "inference_siblings": "positions, one position's moves a call (against floats)",
         "inference_unrelated": "positions, 1,024 unrelated a call (against floats)",
         "search_expert": "Expert's choices (against the plain search)",
-        "search_network": "the network's choices at `@3` (against the plain search)",
+        "search_network_close": "the network's choices at `@3` (against following every move)",
+        "search_network_close_deeper": "the same at `@4`",
+        "search_network": "the network's choices at `@3:top=4` (against the plain search)",
         "search_network_same_kernel": "the same, with our kernel in the plain search",
         "search_network_greedy": "the network's choices at `@1` (against Expert's)",
     }

@@ -31,6 +31,8 @@ pub(crate) struct Checkpoint {
     pub seconds: f64,
     /// Not every stored checkpoint has it.
     pub cpu_seconds: Option<f64>,
+    /// That of the settings, as far as the run has come. Not every stored checkpoint has it either.
+    pub pace: Option<Vec<[u64; 2]>>,
     /// The versions of the teacher and the opponent.
     pub partners: [Option<String>; 2],
     /// The checksum of the data set.
@@ -53,6 +55,7 @@ impl Checkpoint {
         file.set("games", self.games);
         file.set("seconds", self.seconds);
         file.set("cpu_seconds", json!(self.cpu_seconds));
+        file.set("pace", json!(self.pace));
         file.set("actor_games", self.actor_games);
         file.set("steps", self.learner.steps);
         file.set("partners", json!(self.partners));
@@ -87,8 +90,10 @@ impl Checkpoint {
                 Overrides::from_json(file.get("settings").map_err(refuse)?).and_then(|own| Settings::stored(&own));
             let mut own = own.map_err(|cause| refuse(FileError::Malformed(cause.to_string())))?;
             // An extension changes the settings first, and the checkpoint only when it next saves.
-            if let Some(more) = settings.last_extension().filter(|_| own.extended_from != settings.extended_from) {
-                own = own.extended(file.get("games").map_err(refuse)?, more)?;
+            if settings.extended_from == [&own.extended_from[..], &[file.get("games").map_err(refuse)?]].concat() {
+                own.games = settings.games;
+                own.seconds = settings.seconds;
+                own.extended_from.clone_from(&settings.extended_from);
             }
             if let Some(clashes) = own.clashes(settings, "the checkpoint", &format!("in {SETTINGS}")) {
                 let cause = format!("it was made with other settings: {clashes}; put back the file that was changed");
@@ -120,6 +125,7 @@ impl Checkpoint {
             games: file.get("games")?,
             seconds: file.get("seconds")?,
             cpu_seconds: file.get("cpu_seconds").unwrap_or(None),
+            pace: file.get("pace").unwrap_or(None),
             actor_games: file.get("actor_games").unwrap_or(0),
             partners: file.get("partners")?,
             data: None,

@@ -218,12 +218,13 @@ impl DataSet {
 /// A stored set in a random order, as a run goes through it.
 pub(crate) struct Shuffled {
     data: DataSet,
+    order: Vec<u32>,
     checksum: String,
 }
 
 impl Shuffled {
     pub(crate) fn read(path: &str, settings: &Settings, seed: Seed) -> Result<Self> {
-        let (mut data, checksum) = DataSet::read_with_checksum(path.as_ref())?;
+        let (data, checksum) = DataSet::read_with_checksum(path.as_ref())?;
         if data.kind != Games::of(settings) {
             let Games { rules, players, random_rules } = data.kind;
             return Err(Error::WrongCall(format!(
@@ -231,8 +232,7 @@ impl Shuffled {
                  set players and rules to those"
             )));
         }
-        samples::shuffle(&mut data.samples, seed);
-        Ok(Self { data, checksum })
+        Ok(Self { order: samples::shuffled(data.len(), seed), data, checksum })
     }
 }
 
@@ -246,7 +246,7 @@ impl SampleSource for Shuffled {
         let count = self.data.len() as u128;
         let first_of = |game: u64| u128::from(game) * count / u128::from(self.data.games);
         let numbers = first_of(games.start)..first_of(games.end);
-        Ok(numbers.map(|number| self.data.samples[(number % count) as usize]).collect())
+        Ok(numbers.map(|number| self.data.samples[self.order[(number % count) as usize] as usize]).collect())
     }
 }
 

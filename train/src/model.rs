@@ -139,20 +139,12 @@ impl Model {
 
     /// The cross-entropy with `targets`, which are by seat, summed over the positions.
     pub fn loss(&self, positions: &[Position], targets: &[Values]) -> Tensor<1> {
-        let logits = self.forward(positions);
-        let targets = positions.iter().zip(targets).flat_map(|(position, target)| {
-            seats_from_mover(position).map(|seat| if outputs::is_in_use(position, seat) { target[seat] } else { 0.0 })
-        });
-        let targets = tensor(targets.collect(), logits.dims(), &logits.device());
-        let log_chances = log_softmax(logits, 1);
-        let floored = log_chances.clone().clamp_min(LOG_CHANCE_FLOOR);
-        -(log_chances.mask_where(targets.clone().lower_elem(0.0), floored) * targets).sum()
+        loss_of(self.forward(positions), positions, targets)
     }
 
-    /// The summed loss, and each layer's gradients of the mean loss. The tensors must take part in autodiff.
-    pub(crate) fn gradients(&self, positions: &[Position], targets: &[Values]) -> (f32, Vec<LayerTensors>) {
-        let loss = self.loss(positions, targets);
-        let mut gradients = loss.clone().div_scalar(positions.len() as f32).backward();
+    /// Each layer's gradients of `loss`. The tensors must take part in autodiff.
+    pub(crate) fn gradients(&self, loss: Tensor<1>) -> Vec<LayerTensors> {
+        let mut gradients = loss.backward();
         let of_layer = |layer: &Linear| {
             let weight = layer.weight.val();
             // The first matrix takes no part if no input is on.
@@ -160,7 +152,7 @@ impl Model {
             let bias = bias(layer).grad_remove(&mut gradients).expect("every bias takes part");
             [weight.grad_remove(&mut gradients).unwrap_or_else(unused), bias.unsqueeze()]
         };
-        (numbers(loss)[0], self.layers().map(of_layer).collect())
+        self.layers().map(of_layer).collect()
     }
 
     /// Each seat's win chance in each of `positions`.
@@ -176,6 +168,17 @@ impl Model {
         };
         positions.iter().zip(chances.chunks(self.description.players().count())).map(by_seat).collect()
     }
+}
+
+/// [`Model::loss`], given the logits.
+pub(crate) fn loss_of(logits: Tensor<2>, positions: &[Position], targets: &[Values]) -> Tensor<1> {
+    let targets = positions.iter().zip(targets).flat_map(|(position, target)| {
+        seats_from_mover(position).map(|seat| if outputs::is_in_use(position, seat) { target[seat] } else { 0.0 })
+    });
+    let targets = tensor(targets.collect(), logits.dims(), &logits.device());
+    let log_chances = log_softmax(logits, 1);
+    let floored = log_chances.clone().clamp_min(LOG_CHANCE_FLOOR);
+    -(log_chances.mask_where(targets.clone().lower_elem(0.0), floored) * targets).sum()
 }
 
 fn bias(layer: &Linear) -> Tensor<1> {

@@ -2,7 +2,7 @@
 
 use crate::checkpoint::Checkpoint;
 use crate::folder::RunFolder;
-use crate::{Overrides, Settings, trainer};
+use crate::{Extension, Overrides, Settings, trainer};
 use ludo_agents::Network;
 use ludo_agents::network::{LayerWeights, Weights};
 use ludo_eval::Library;
@@ -23,12 +23,16 @@ impl StoredRun {
         }
         let file = folder.file(SETTINGS);
         let settings = Settings::stored(&Overrides::from_file(&file)?);
-        let settings = settings.map_err(|cause| Error::WrongCall(format!("cannot use {}: {cause}", file.display())))?;
+        let mut settings =
+            settings.map_err(|cause| Error::WrongCall(format!("cannot use {}: {cause}", file.display())))?;
         let file = folder.file(CHECKPOINT);
         if !file.exists() && folder.file(EVALUATOR).exists() {
             return Err(Refusal::RunFinished { folder: folder.path().to_owned(), cause: "has no checkpoint" }.into());
         }
         let checkpoint = file.exists().then(|| Checkpoint::read(&file, &settings, monitor)).transpose()?;
+        if let Some(checkpoint) = &checkpoint {
+            settings.adopt_pace(checkpoint.pace.as_deref(), checkpoint.games, checkpoint.seconds);
+        }
         Ok(Some(Self { settings, checkpoint }))
     }
 
@@ -50,14 +54,25 @@ impl StoredRun {
     }
 }
 
-/// The settings with which the `stored` run goes on for `more` games. An extension that is under way stays as it is.
-pub(crate) fn extension(stored: Option<&StoredRun>, settings: Settings, more: u64) -> Result<Settings> {
+/// The settings with which the `stored` run goes on for `more`. An extension that is under way stays as it is.
+pub(crate) fn extension(
+    stored: Option<&StoredRun>,
+    settings: Settings,
+    more: Extension,
+    monitor: &dyn Monitor,
+) -> Result<Settings> {
     let Some(checkpoint) = stored.and_then(|stored| stored.checkpoint.as_ref()) else {
         return Err(Error::WrongCall("there is no finished run to extend; name its folder, and resume it".to_owned()));
     };
     if settings.progress(checkpoint.games, checkpoint.seconds) >= 1.0 {
-        settings.extended(checkpoint.games, more)
-    } else if settings.last_extension() == Some(more) {
+        settings.extended(checkpoint.games, checkpoint.seconds, more)
+    } else if settings.last_extension().map(Extension::Games) == Some(more) {
+        Ok(settings)
+    } else if let (Extension::Seconds(_), Some(allowed), [_, ..]) =
+        (more, settings.seconds, &settings.extended_from[..])
+    {
+        let left = (allowed - checkpoint.seconds).max(0.0);
+        monitor.tell(&format!("an extension is under way, so nothing is added; it has {left:.0} s left"));
         Ok(settings)
     } else {
         Err(Error::WrongCall("only a finished run is extended; resume this one to its end first".to_owned()))

@@ -1,30 +1,32 @@
 //! The loop of a run: its logs, its checkpoints and its evaluators.
 
+use crate::Settings;
 use crate::checkpoint::{Checkpoint, Places};
 use crate::folder::RunFolder;
 use crate::metrics::{self, Metrics, Row};
 use crate::self_play::Lengths;
+use crate::strength::Gauge;
 use crate::trainer::{RoundReport, Trainer};
-use crate::{Settings, stream};
 use cpu_time::ProcessTime;
-use ludo_agents::{AgentSpec, Lookahead};
-use ludo_eval::{Match, statistics};
-use ludo_jobs::run_files::{self, CHECKPOINT, EVALUATOR};
-use ludo_jobs::{Error, Monitor, Part, Result, files};
+use ludo_agents::AgentSpec;
+use ludo_eval::{Curves, StrengthCurve, statistics};
+use ludo_jobs::run_files::{self, CHECKPOINT, EVALUATOR, SETTINGS, STRENGTH};
+use ludo_jobs::{Error, Monitor, Result, files};
+use std::path::Path;
 use std::time::Instant;
 
 /// The rows logged in a run.
 const ROWS: f64 = 100.0;
-/// The win rates measured in a run, if it has at least as many games between them as each takes.
-const WIN_RATES: f64 = 20.0;
 
 pub(crate) struct Run<'a> {
     settings: &'a Settings,
+    /// As its folder has them, without the changes that are for this call only.
+    stored_settings: &'a Settings,
     folder: &'a RunFolder,
     trainer: Trainer<'a>,
     metrics: Metrics,
     places: Places,
-    level: AgentSpec,
+    gauge: Gauge,
     monitor: &'a dyn Monitor,
     pub seconds: f64,
     /// The processor time before this call, if that is known, and the process's clock since.
@@ -36,7 +38,7 @@ pub(crate) struct Run<'a> {
 impl<'a> Run<'a> {
     /// `level` is the opponent for the logged win rates.
     pub(crate) fn new(
-        settings: &'a Settings,
+        [settings, stored_settings]: [&'a Settings; 2],
         folder: &'a RunFolder,
         trainer: Trainer<'a>,
         checkpoint: Option<&Checkpoint>,
@@ -44,15 +46,17 @@ impl<'a> Run<'a> {
         level: AgentSpec,
         monitor: &'a dyn Monitor,
     ) -> Self {
+        let seconds = checkpoint.map_or(0.0, |checkpoint| checkpoint.seconds);
         Self {
+            gauge: Gauge::new(level, settings.progress(trainer.games(), seconds), trainer.games()),
             settings,
+            stored_settings,
             folder,
             trainer,
             metrics,
             places,
-            level,
             monitor,
-            seconds: checkpoint.map_or(0.0, |checkpoint| checkpoint.seconds),
+            seconds,
             earlier_cpu_seconds: checkpoint.map_or(Some(0.0), |checkpoint| checkpoint.cpu_seconds),
             cpu_clock: ProcessTime::try_now().ok(),
             win_rate: String::new(),
@@ -68,25 +72,33 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn progress(&self) -> f64 {
-        self.settings.progress(self.trainer.games(), self.seconds)
+        self.trainer.settings().progress(self.trainer.games(), self.seconds)
+    }
+
+    /// `settings` with the pace that this run has kept.
+    pub(crate) fn paced(&self, settings: &Settings) -> Settings {
+        Settings { pace: self.trainer.settings().pace.clone(), ..settings.clone() }
     }
 
     /// Trains to the end and writes the evaluator, or until the monitor stops it.
     pub(crate) fn go(&mut self) -> Result<()> {
-        let (settings, label) = (self.settings, format!("training {}", self.folder.path().display()));
-        let (total, units) =
-            settings.games.map_or((settings.seconds.unwrap_or(0.0).ceil() as u64, "seconds"), |games| (games, "games"));
-        self.monitor.begin(&label, total, units);
-        let (started, earlier_seconds) = (Instant::now(), self.seconds);
-        if self.trainer.games() == 0 {
-            self.log(&Stretch::starting(self), true)?;
+        let settings = self.settings;
+        let in_seconds = (settings.seconds.unwrap_or(0.0).ceil() as u64, "seconds");
+        let (total, units) = settings.last_game().map_or(in_seconds, |games| (games, "games"));
+        self.monitor.begin(&format!("training {}", self.folder.path().display()), total, units);
+        let started = Instant::now();
+        let earlier_seconds = self.seconds;
+        if self.games() == 0 {
+            self.log(&Stretch::starting(self))?;
         }
         let mut stretch = Stretch::starting(self);
-        let (mut saved_at, mut measured_at) = (self.seconds, (self.progress(), self.trainer.games()));
+        let mut saved_at = self.seconds;
+        let mut round_seconds = 0.0;
         while self.progress() < 1.0 && !self.monitor.should_stop() {
-            let round_began = self.seconds;
+            let round_began = earlier_seconds + started.elapsed().as_secs_f64();
             let games_before = self.games();
-            match self.trainer.advance(self.progress(), self.monitor) {
+            // To end on time, a run leaves room for its last round and its last win rate.
+            match self.trainer.advance(round_began + round_seconds + self.gauge.seconds, self.monitor) {
                 Err(Error::Interrupted) => break,
                 // Stopping ends an outside program, which its game may notice first.
                 Err(Error::Agent(_)) if self.monitor.should_stop() => break,
@@ -95,35 +107,39 @@ impl<'a> Run<'a> {
                 report => stretch.add(report?),
             }
             self.seconds = earlier_seconds + started.elapsed().as_secs_f64();
-            let (progress, games) = (self.progress(), self.trainer.games());
-            let has_passed = |mark: f64, parts: f64| (progress * parts).floor() > (mark * parts).floor();
-            let marks = settings.kept_between(games_before, games);
+            round_seconds = self.seconds - round_began;
+
+            let marks = settings.kept_between(games_before, self.games());
             for &mark in &marks {
-                files::write_atomically(
-                    &run_files::kept_file(self.folder.path(), mark),
-                    &self.trainer.network().to_bytes(),
-                )?;
+                self.write_network(&run_files::kept_file(self.folder.path(), mark))?;
             }
             // A kept evaluator has a row of its own, which tells what it cost.
-            if has_passed(stretch.progress, ROWS) || !marks.is_empty() {
-                let measures = progress >= 1.0
-                    || has_passed(measured_at.0, WIN_RATES) && games - measured_at.1 >= settings.monitor_games;
-                self.log(&stretch, measures)?;
-                measured_at = if measures { (progress, games) } else { measured_at };
+            if (self.progress() * ROWS).floor() > (stretch.progress * ROWS).floor() || !marks.is_empty() {
+                self.log(&stretch)?;
                 stretch = Stretch::starting(self);
             }
-            self.monitor.advance((progress * total as f64).round() as u64);
+            self.monitor.advance((self.progress() * total as f64).round() as u64);
             // Counting the next round too keeps slow rounds within the interval.
-            if self.seconds - saved_at + (self.seconds - round_began) >= settings.checkpoint_seconds {
+            if self.seconds - saved_at + round_seconds >= settings.checkpoint_seconds {
                 self.save()?;
                 saved_at = self.seconds;
             }
         }
+        self.seconds = earlier_seconds + started.elapsed().as_secs_f64();
         self.save()?;
-        if self.progress() >= 1.0 {
-            files::write_atomically(&self.folder.file(EVALUATOR), &self.trainer.network().to_bytes())?;
+        if self.progress() < 1.0 {
+            return Ok(());
+        } else if settings.seconds.is_some() {
+            files::write_atomically(
+                &self.folder.file(SETTINGS),
+                self.paced(self.stored_settings).to_toml().as_bytes(),
+            )?;
         }
-        Ok(())
+        self.write_network(&self.folder.file(EVALUATOR))
+    }
+
+    fn write_network(&self, path: &Path) -> Result<()> {
+        files::write_atomically(path, &self.trainer.network().to_bytes())
     }
 
     fn save(&self) -> Result<()> {
@@ -131,7 +147,7 @@ impl<'a> Run<'a> {
         Checkpoint { places: self.places.clone(), ..checkpoint }.write(&self.folder.file(CHECKPOINT), self.settings)
     }
 
-    fn log(&mut self, stretch: &Stretch, measures: bool) -> Result<()> {
+    fn log(&mut self, stretch: &Stretch) -> Result<()> {
         let per_game = |total: f64| (stretch.games > 0).then(|| total / stretch.games as f64);
         let per_roll = |total: f64| (stretch.rolls > 0).then(|| total / stretch.rolls as f64);
         let mut row = Row {
@@ -146,31 +162,32 @@ impl<'a> Run<'a> {
             run_id: self.settings.run_id.clone(),
             ..Row::default()
         };
-        if measures && self.settings.monitor_games > 0 {
-            let learner = AgentSpec::searching("learner", self.trainer.network().clone(), Lookahead::GREEDY);
-            let plan = Match::new(learner, self.level.clone(), self.settings.rules, self.settings.players);
-            let report = plan
-                .games(self.settings.monitor_games)?
-                .seed(self.settings.seed.derive(stream::MONITOR))
-                .play(&Part { whole: self.monitor, done_before: None })?;
-            if !report.interrupted {
-                let ([low, high], rate) = (report.interval, report.win_rate);
-                (row.win_rate, row.win_rate_low, row.win_rate_high, row.win_rate_games) =
-                    (Some(rate), Some(low), Some(high), Some(report.games));
-                row.win_rate_opponent = Some(metrics::opponent_cell(&self.settings.monitor_opponent));
-                self.win_rate = format!(
-                    ", v {} {:.1}% ±{:.1} of {}",
-                    report.opponent,
-                    100.0 * rate,
-                    100.0 * statistics::margin(rate, report.interval),
-                    report.games
-                );
-            }
+        let progress = self.progress();
+        if self.gauge.is_due(self.settings, progress, row.games)
+            && let Some(report) =
+                self.gauge.measure(self.settings, self.trainer.network(), (progress, row.games), self.monitor)?
+        {
+            let (rate, interval) = report.best_estimate();
+            row.win_rate = Some(rate);
+            [row.win_rate_low, row.win_rate_high] = interval.map(Some);
+            row.win_rate_games = Some(report.games);
+            row.win_rate_opponent = Some(metrics::opponent_cell(&self.settings.monitor_opponent));
+            let margin = 100.0 * statistics::margin(rate, interval);
+            self.win_rate = format!(", v {} {:.1}% ±{margin:.1} of {}", report.opponent, 100.0 * rate, report.games);
         }
         if let Some(loss) = row.loss {
             self.monitor.note(&format!("loss {loss:.4}{}", self.win_rate));
         }
-        self.metrics.log(&row, self.monitor)
+        self.metrics.log(&row, self.monitor)?;
+        if row.win_rate.is_some() { self.draw_strength() } else { Ok(()) }
+    }
+
+    fn draw_strength(&self) -> Result<()> {
+        // The log warns where a spreadsheet holds it, and the picture then waits for the next win rate.
+        let Some(curve) = Curves::read(self.folder.path()).ok().and_then(|curves| StrengthCurve::of(&curves)) else {
+            return Ok(());
+        };
+        files::write_atomically(&self.folder.file(STRENGTH), curve.to_svg().as_bytes())
     }
 }
 

@@ -1,11 +1,12 @@
 //! What a network learns from, and how files hold it.
 
 use crate::Settings;
+use ludo_agents::Values;
 use ludo_agents::network::FileError;
 use ludo_agents::network::tensor_file::TensorFile;
-use ludo_agents::{Chance, Values};
 use ludo_env::board::{MAX_PIECES, MAX_SEATS};
 use ludo_env::{Players, Position, RuleOption, Rules, Seed, SetupError, StateField};
+use rayon::prelude::*;
 
 /// The logarithm of the chance, one in 10,000, below which a negative target stops pushing it down.
 ///
@@ -48,11 +49,12 @@ pub(crate) fn check(samples: &[Sample], players: Players) -> ludo_jobs::Result<(
     first.map_or(Ok(()), |(index, cause)| Err(ludo_jobs::Error::WrongCall(format!("sample {index} is wrong: {cause}"))))
 }
 
-pub(crate) fn shuffle(samples: &mut [Sample], seed: Seed) {
-    let mut chance = Chance::new(seed);
-    for last in (1..samples.len()).rev() {
-        samples.swap(last, chance.below(last as u32 + 1) as usize);
-    }
+/// The numbers below `count`, in an order that `seed` shuffles. Sorting by lot lets all threads take part.
+pub(crate) fn shuffled(count: usize, seed: Seed) -> Vec<u32> {
+    let with_lot = |number: u64| seed.derive(number).get() << u32::BITS | number;
+    let mut lots: Vec<u64> = (0..count).into_par_iter().map(|number| with_lot(number as u64)).collect();
+    lots.par_sort_unstable();
+    lots.into_iter().map(|lot| lot as u32).collect()
 }
 
 /// The kind of game that some stored positions are of.

@@ -7,3 +7,4 @@ pub(crate) const MONITOR: u64 = u64::MAX - 3;
 pub(crate) const REPLAY: u64 = u64::MAX - 4;
 pub(crate) const DATA: u64 = u64::MAX - 5;
 pub(crate) const RULES: u64 = u64::MAX - 6;
+pub(crate) const SKILLS: u64 = u64::MAX - 7;

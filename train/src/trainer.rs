@@ -5,7 +5,7 @@
 
 use crate::checkpoint::{Checkpoint, Places};
 use crate::data_set::Shuffled;
-use crate::learner::{Learner, LearnerState};
+use crate::learner::{Groups, Learner, LearnerState};
 use crate::opponents::{LATEST_KEPT, Opponents};
 use crate::replay::ReplayBuffer;
 use crate::self_play::{GameInProgress, Lengths, Round, SelfPlay};
@@ -98,7 +98,7 @@ impl<'a> Trainer<'a> {
             }
         };
         let playable = |weights| {
-            let network = Network::new(weights, rules).map_err(|cause| Error::Stopped(cause.to_string()))?;
+            let network = Network::new(weights, rules)?;
             Ok::<_, Error>(Arc::new(if settings.random_rules { network.into_general() } else { network }))
         };
         let trainer = Self {
@@ -180,6 +180,11 @@ impl<'a> Trainer<'a> {
         self.opponents.named()
     }
 
+    /// Its settings, with the pace so far.
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// The games learnt from.
     pub(crate) fn games(&self) -> u64 {
         self.games
@@ -197,6 +202,7 @@ impl<'a> Trainer<'a> {
             actor_games: self.actor_games,
             seconds,
             cpu_seconds,
+            pace: Some(self.settings.pace.clone()),
             partners: self.partners(),
             data: self.data_checksum(),
             init: self.init.clone(),
@@ -207,41 +213,52 @@ impl<'a> Trainer<'a> {
         }
     }
 
-    /// Learns from one round, `progress` of the way through the run. After an interruption the state is still whole.
-    pub(crate) fn advance(&mut self, progress: f64, monitor: &dyn Monitor) -> Result<RoundReport> {
+    /// Learns from one round, which will be over after about so many `seconds` of the run. After an interruption the state
+    /// is still whole.
+    pub(crate) fn advance(&mut self, seconds: f64, monitor: &dyn Monitor) -> Result<RoundReport> {
         let Self { settings, self_play, teacher, opponents, data, own_source, replay, learner, network, .. } = self;
         let source = own_source.or(data.as_ref().map(|data| data as _));
-        // By the games that have ended where it can be, so that a round played again on resuming is the same.
-        let share = |ended: u64| settings.length_at(ended).map_or(progress, |games| ended as f64 / games as f64);
-        let last_game = |ended: u64| settings.length_at(ended).unwrap_or(u64::MAX);
-        let play = |actor: &Arc<Network>, opponents: &Opponents, ended: u64, unfinished: &[GameInProgress]| {
+        // All goes by the games that have ended, so that a round played again on resuming is the same.
+        let play = |settings: &Settings, actor, opponents: &Opponents, ended: u64, unfinished: &[GameInProgress]| {
+            let actor: &Arc<Network> = actor;
             let evaluator = teacher.as_deref().unwrap_or(&**actor);
-            let mut self_play = self_play.with_lambda(settings.lambda_at(share(ended)));
-            self_play.opponents = opponents.pool(actor, settings.is_search_full(ended, share(ended)))?;
-            let next = |games: u64| ended..last_game(ended).min(ended.saturating_add(games.max(1)));
+            let mut self_play = self_play.with_lambda(settings.lambda_at(settings.share_at(ended)));
+            self_play.opponents = opponents.pool(actor, settings.is_search_full(ended))?;
+            let last_game = settings.length_at(ended).unwrap_or(u64::MAX);
+            let next = |games: u64| ended..last_game.min(ended.saturating_add(games.max(1)));
             match (source, settings.round_rolls) {
-                _ if ended == last_game(ended) => Ok(Round::default()),
+                _ if ended == last_game => Ok(Round::default()),
                 (Some(source), _) => round_from(source, actor, next(source.round_games()), monitor),
                 (None, 0) => self_play.play_whole(evaluator, next(settings.round_games), monitor),
                 (None, _) => self_play.play_on(evaluator, unfinished, ended, monitor),
             }
         };
-        let Round { games, lengths, rolls, samples, unfinished } =
-            self.round.take().unwrap_or_else(|| play(&self.actor, opponents, self.games, &self.unfinished))?;
+        if settings.lacks_pace_at(self.games) {
+            settings.keep_pace(self.games, seconds);
+        }
+        let Round { games, lengths, rolls, samples, unfinished } = self
+            .round
+            .take()
+            .unwrap_or_else(|| play(settings, &self.actor, opponents, self.games, &self.unfinished))?;
         // The network joins the pool when it becomes the actor, so that the pool lags by a round as the actor does.
         settings.kept_between(self.actor_games, self.games).iter().for_each(|_| opponents.keep(network.clone()));
         // Games that end together may overshoot the run's length.
-        let games = games.min(last_game(self.games) - self.games);
-        let learning_rate =
-            settings.learning_rate + (settings.final_learning_rate - settings.learning_rate) * share(self.games);
+        let games = settings.length_at(self.games).map_or(games, |last_game| games.min(last_game - self.games));
+        if games > 0 {
+            settings.keep_pace(self.games + games, seconds);
+        }
+
+        let learning_rate = settings.learning_rate_at(settings.share_at(self.games));
+        let groups = if source.is_some() { Groups::NONE } else { Groups::of_rolls(settings.difference_weight) };
         let learn = || {
             let round = learner.steps() as u64;
             let seed = |stream: u64| settings.seed.derive(stream).derive(round);
-            let samples = replay.mix(samples, settings.reuse, seed(stream::REPLAY));
-            let pass = learner.learn_checked(samples, learning_rate, seed(stream::SHUFFLE));
+            let samples = replay.mix(samples, settings.reuse, groups.size, seed(stream::REPLAY));
+            let pass = learner.learn_checked(&samples, groups, learning_rate, seed(stream::SHUFFLE));
             (pass, network.with_weights(learner.weights()))
         };
-        let ((pass, learnt), next) = rayon::join(learn, || play(network, opponents, self.games + games, &unfinished));
+        let play_next = || play(settings, network, opponents, self.games + games, &unfinished);
+        let ((pass, learnt), next) = rayon::join(learn, play_next);
         let loss = pass.mean_loss;
         let learnt = learnt.ok().filter(|_| loss.abs() < DIVERGED_LOSS).ok_or_else(|| {
             Error::Stopped(format!(

@@ -6,7 +6,7 @@ use crate::resume::{self, StoredRun};
 use crate::run::Run;
 use crate::settings::paths::is_kept;
 use crate::trainer::{self, Trainer};
-use crate::{DataSet, Overrides, SampleSource, Settings, sources};
+use crate::{DataSet, Extension, Overrides, SampleSource, Settings, sources};
 use ludo_agents::{AgentName, AgentSpec, Baseline, Source};
 use ludo_eval::{Library, Match};
 use ludo_jobs::run_files::{CHECKPOINT, EVALUATOR, SETTINGS, VERSION};
@@ -71,6 +71,8 @@ pub struct Training<'a> {
     pub resume: bool,
     /// Adds this many games to a finished run that is resumed.
     pub extend: Option<u64>,
+    /// Or this much time.
+    pub extend_seconds: Option<f64>,
     /// Samples in place of self-play's.
     pub source: Option<&'a dyn SampleSource>,
 }
@@ -78,7 +80,15 @@ pub struct Training<'a> {
 impl<'a> Training<'a> {
     /// A new run of self-play in the next `runs/run-NNN`.
     pub fn new(overrides: &'a Overrides) -> Self {
-        Self { overrides, out: None, resume: false, extend: None, source: None }
+        Self { overrides, out: None, resume: false, extend: None, extend_seconds: None, source: None }
+    }
+
+    /// Adds games or time to a finished run that is resumed.
+    pub fn extend_by(&mut self, more: Extension) {
+        (self.extend, self.extend_seconds) = match more {
+            Extension::Games(games) => (Some(games), None),
+            Extension::Seconds(seconds) => (None, Some(seconds)),
+        };
     }
 
     /// Trains on the current rayon pool. `library` finds the agents that the settings name, and has the monitor.
@@ -143,14 +153,21 @@ impl<'a> Training<'a> {
             files::write_atomically(&folder.file(VERSION), format!("ludo-rl {}\n", ludo_agents::VERSION).as_bytes())?;
         }
         let metrics = Metrics::open(&folder, &settings, history, monitor)?;
-        let mut run = Run::new(&settings, &folder, trainer, checkpoint, (metrics, places), level, monitor);
+        let mut run = Run::new([&settings, &to_store], &folder, trainer, checkpoint, (metrics, places), level, monitor);
         drop(stored);
         // Inside the pool, a turn of the loop needs no thread woken.
         rayon::scope(|_| run.go()).map_err(|error| match folder.file(CHECKPOINT).exists() {
             true => Error::Stopped(format!("{error}. The last good checkpoint is kept in {}", folder.path().display())),
             false => error,
         })?;
-        Ok(Outcome { games: run.games(), seconds: run.seconds, interrupted: run.progress() < 1.0, ..as_found })
+        let interrupted = run.progress() < 1.0;
+        Ok(Outcome {
+            games: run.games(),
+            seconds: run.seconds,
+            interrupted,
+            settings: run.paced(&settings),
+            ..as_found
+        })
     }
 
     /// The settings of the run that it would resume, if there is one.
@@ -164,18 +181,22 @@ impl<'a> Training<'a> {
     }
 
     fn settings(&self, stored: Option<&StoredRun>, library: &Library) -> Result<Settings> {
-        let overrides = self.overrides.migrated()?;
         let settings = match stored {
-            Some(stored) => stored.settings_with(&overrides, library)?,
-            None => new_settings(&overrides, library)?,
+            Some(stored) => stored.settings_with(&self.overrides.migrated()?, library)?,
+            None => new_settings(self.overrides, library)?,
         };
         for (key, reason) in settings.unused(self.overrides) {
             library.monitor().warn(&format!("{key} has no effect: {reason}"));
         }
-        match self.extend {
-            Some(more) => resume::extension(stored, settings, more),
-            None => Ok(settings),
-        }
+        let more = match (self.extend, self.extend_seconds) {
+            (None, None) => return Ok(settings),
+            (Some(games), None) => Extension::Games(games),
+            (None, Some(seconds)) => Extension::Seconds(seconds),
+            (Some(_), Some(_)) => {
+                return Err(Error::WrongCall("extend a run by games or by time, not both".to_owned()));
+            }
+        };
+        resume::extension(stored, settings, more, library.monitor())
     }
 }
 
@@ -201,8 +222,16 @@ fn new_settings(overrides: &Overrides, library: &Library) -> Result<Settings> {
         }
     }
     let is_from_outside = |name: &&str| !name.parse().is_ok_and(|name| is_kept(&name));
-    let (rules, players) = library.game(game, overrides.agents().filter(is_from_outside))?;
-    let overrides = &overrides.with_game(rules, players);
+    let (rules, players) = library.game(game, overrides.migrated()?.agents().filter(is_from_outside))?;
+    let cores = ludo_jobs::cores_in_use();
+    let (overrides, picked) = &overrides.with_game(rules, players).migrated()?.picking(cores)?;
+    if !picked.is_empty() {
+        let flags =
+            String::from_iter(picked.iter().map(|(key, value)| format!(" --{} {value}", key.replace('_', "-"))));
+        library
+            .monitor()
+            .tell(&format!("picked for that time on {cores} {}:{flags}", if cores == 1 { "core" } else { "cores" }));
+    }
     let settings = Settings::new(overrides)?;
     let Some(name) = &settings.init else { return Ok(settings) };
     let network = trainer::initial_network(name, &settings, library)?;

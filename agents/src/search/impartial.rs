@@ -30,6 +30,10 @@ impl Evaluator for Impartial {
         self.0.gives_win_chances()
     }
 
+    fn is_costly(&self) -> bool {
+        self.0.is_costly()
+    }
+
     fn scope(&self) -> Option<Scope> {
         self.0.scope()
     }

@@ -1,7 +1,7 @@
 //! The settings of a search.
 
 use super::clock;
-use crate::{AgentError, Skill};
+use crate::{AgentError, Evaluator, Skill};
 use ludo_env::board::MAX_PIECES;
 use std::fmt;
 use std::time::Duration;
@@ -23,7 +23,7 @@ impl Lookahead {
     /// Three rolls, as Expert searches.
     pub const DEFAULT: Self = Self { depth: 3, ..Self::GREEDY };
 
-    /// A full search of `depth` rolls, the one on the board included.
+    /// A search of `depth` rolls, the one on the board included.
     pub fn new(depth: usize) -> Result<Self, AgentError> {
         if (1..=Self::MAX_DEPTH).contains(&depth) {
             Ok(Self { depth, ..Self::GREEDY })
@@ -33,6 +33,7 @@ impl Lookahead {
     }
 
     /// Follows only the `top` moves of each roll that look best at a glance (at least two of the agent's own).
+    /// With four it follows every move, even those that are not close.
     pub fn with_top(self, top: usize) -> Result<Self, AgentError> {
         if (1..=MAX_PIECES).contains(&top) {
             Ok(Self { top: Some(top), ..self })
@@ -82,9 +83,20 @@ impl Lookahead {
         self.time_limit
     }
 
-    /// Whether it follows every move to its depth, with no `top` and no time limit.
+    /// Whether it values every move to its depth: no `top` leaves one out, and it has no time limit.
     pub fn is_full(self) -> bool {
-        self.top.is_none() && self.time_limit.is_none()
+        self.top.is_none_or(|top| top == MAX_PIECES) && self.time_limit.is_none()
+    }
+
+    /// The same search, where it follows every move unless its `top` says otherwise.
+    pub(crate) fn following_all(self) -> Self {
+        Self { top: self.top.or(Some(MAX_PIECES)), ..self }
+    }
+
+    /// Whether it chooses a move of `evaluator`'s by following only those that are close.
+    pub(crate) fn follows_close_moves(self, evaluator: &dyn Evaluator) -> bool {
+        let is_plain = self.depth > 1 && self.top.is_none() && self.skill == Skill::BEST;
+        is_plain && evaluator.is_costly() && evaluator.gives_win_chances() && !evaluator.prefers_batches()
     }
 }
 

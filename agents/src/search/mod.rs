@@ -1,9 +1,12 @@
 //! One expectimax search for every evaluator, and the agent that plays by it.
 
 mod clock;
+mod closeness;
 mod expectimax;
 mod impartial;
+mod level;
 mod lookahead;
+mod memory;
 mod prefetch;
 mod searcher;
 mod skill;

@@ -51,7 +51,8 @@ impl Searcher {
         self.values_of(position, roll, position.options().movable(roll))
     }
 
-    /// The best piece for `roll`, the lowest among equals; `None` if none can move.
+    /// The best piece for `roll`, the lowest among equals; `None` if none can move. With an evaluator that
+    /// [is costly](Evaluator::is_costly), it is the best of the moves that are close.
     pub fn best_piece(&mut self, position: &Position, roll: Roll) -> Option<usize> {
         let mut choices = position.options().choices(roll);
         let own =
@@ -63,6 +64,12 @@ impl Searcher {
         }
         if choices.len() < 2 {
             return choices.first();
+        } else if self.lookahead.follows_close_moves(&*self.evaluator) {
+            let position = &as_movers(&*self.evaluator, position);
+            let values = self.deepen(|search, evaluator, rolls| {
+                search.close_move_values(evaluator, position, (roll, choices), rolls)
+            });
+            return best_of(choices, own(values));
         }
         best_of(choices, own(self.values_of(position, roll, choices)))
     }
@@ -73,7 +80,7 @@ impl Searcher {
             return self.best_piece(position, roll).map(certain).unwrap_or_default();
         }
         let values = self.values_of(position, roll, position.options().choices(roll));
-        self.lookahead.skill().policy(position, roll, values)
+        self.lookahead.skill().policy(&*self.evaluator, position, roll, values)
     }
 
     /// [`evaluate`](Self::evaluate) for each position, in few calls of an evaluator that prefers batches.
@@ -121,7 +128,7 @@ impl Searcher {
         decisions
             .iter()
             .zip(all_values)
-            .map(|((position, roll), values)| skill.policy(position, *roll, values))
+            .map(|((position, roll), values)| skill.policy(&*self.evaluator, position, *roll, values))
             .collect()
     }
 

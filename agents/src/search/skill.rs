@@ -1,13 +1,14 @@
 //! Playing less well on purpose.
 
 use crate::agent::{best_of, certain};
-use crate::{AgentError, Policy, Values, moves};
+use crate::{AgentError, Evaluator, Policy, Values, moves};
 use ludo_env::board::MAX_PIECES;
 use ludo_env::{Move, Position, Roll};
+use ludo_network::SkillTolerances;
 
-/// The loss of win chance at which a move is half as likely as the best one: for 2, 3 and 4 players, and levels 1 to 9.
-/// They are fitted so that `net`'s levels rise evenly; `scripts/measure/ladder.py` measures that.
-const TOLERANCES: [[f32; 9]; 3] = [
+/// For an evaluator that has none of its own, with 2, 3 and 4 players. They are fitted so that `net`'s levels rise evenly
+/// under classic rules; `scripts/measure/ladder.py` measures that.
+const USUAL_TOLERANCES: [SkillTolerances; 3] = [
     [0.078, 0.053, 0.039, 0.029, 0.0215, 0.016, 0.0108, 0.0065, 0.0032],
     [0.035, 0.0262, 0.0198, 0.0152, 0.0116, 0.0088, 0.0066, 0.0042, 0.0019],
     [0.02, 0.0149, 0.0113, 0.0089, 0.007, 0.0053, 0.0038, 0.0026, 0.0013],
@@ -48,7 +49,13 @@ impl Skill {
     }
 
     /// How likely it is to move each piece, given the `values` after each different move.
-    pub(crate) fn policy(self, position: &Position, roll: Roll, values: [Option<Values>; MAX_PIECES]) -> Policy {
+    pub(crate) fn policy(
+        self,
+        evaluator: &dyn Evaluator,
+        position: &Position,
+        roll: Roll,
+        values: [Option<Values>; MAX_PIECES],
+    ) -> Policy {
         let options = position.options();
         let chances = values.map(|values| Some(values?[position.turn()]));
         let Some(best) = best_of(options.choices(roll), chances) else { return Policy::default() };
@@ -60,7 +67,8 @@ impl Skill {
         let floor_of = |played: Move| Some(chance_after(played.piece) - slack_for_missing(position, &played)?);
         let floor = moves().filter_map(floor_of).fold(f32::MIN, f32::max);
         let contenders = position.rules().contenders(position.players()).count();
-        let tolerance = TOLERANCES[contenders - 2][usize::from(self.0) - 1];
+        let tolerances = evaluator.skill_tolerances().unwrap_or(USUAL_TOLERANCES[contenders - 2]);
+        let tolerance = tolerances[usize::from(self.0) - 1];
         let mut weights = Policy::default();
         for played in moves().filter(|played| chance_after(played.piece) >= floor) {
             // Unlike a softmax's `exp`, this gives the same bits on every platform.

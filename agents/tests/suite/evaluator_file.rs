@@ -7,6 +7,7 @@ use ludo_env::{Players, Position, Rules};
 
 const VERSION_1: &[u8] = include_bytes!("../fixtures/evaluator-v1.safetensors");
 const VERSION_2: &[u8] = include_bytes!("../fixtures/evaluator-v2.safetensors");
+const VERSION_3: &[u8] = include_bytes!("../fixtures/evaluator-v3.safetensors");
 
 /// The first matrix's rows, the first and the last hidden width, and the outputs.
 fn sizes(network: &Network) -> [usize; 4] {
@@ -33,6 +34,33 @@ fn version_2_opens_whole() {
     assert_eq!(Network::new(network.weights().clone(), Rules::STARS).unwrap().to_bytes(), VERSION_2);
     let position = Position::from_steps(Rules::STARS, &[[1, 2, 2, 30], [-1, 24, 3, 3]], 1, 1).unwrap();
     assert_eq!(Search::new().evaluate(&network, &position, 0), [0.5194207, 0.4805793, 0.0, 0.0]);
+}
+
+#[test]
+fn version_3_opens_whole() {
+    let network = Network::from_bytes(VERSION_3).unwrap();
+    assert_eq!((network.rules(), sizes(&network)), (Rules::STARS, [1912, 4, 32, 2]));
+    assert_eq!(network.to_bytes(), VERSION_3);
+    assert!(network.fitted_skills().unwrap().is_sorted_by(|easier, harder| easier > harder));
+    let position = Position::from_steps(Rules::STARS, &[[1, 2, 2, 30], [-1, 24, 3, 3]], 1, 1).unwrap();
+    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.0, 0.0, 0.0, 0.0]);
+
+    let exported = network.under(Rules::STARS.with_pieces(3).unwrap()).unwrap().for_export();
+    let exported = Network::from_bytes(&exported.to_bytes()).unwrap();
+    assert!(exported.weights() == network.weights() && exported.fitted_skills() == network.fitted_skills());
+}
+
+#[test]
+fn wrong_steps_and_skills_are_refused() {
+    for (tensor, wrong, cause) in [
+        ("input.step", 0.0, "not a positive number"),
+        ("output.step", f32::NAN, "not a positive number"),
+        ("skill_tolerances", -0.1, "a skill's tolerance"),
+    ] {
+        let mut file = TensorFile::from_bytes(VERSION_3, "ludo-rl evaluator", 3).unwrap();
+        file.tensors.get_mut(tensor).unwrap().1[0] = wrong;
+        assert!(Network::from_bytes(&file.to_bytes()).unwrap_err().to_string().contains(cause));
+    }
 }
 
 #[test]
@@ -88,7 +116,7 @@ fn a_whole_file_with_wrong_contents_is_refused_with_the_cause() {
         change(&mut file);
         Network::from_bytes(&file.to_bytes()).unwrap_err().to_string()
     };
-    assert!(refusal(&|file| file.set("format_version", 3)).contains("format version 3"));
+    assert!(refusal(&|file| file.set("format_version", 4)).contains("format version 4"));
     assert!(refusal(&|file| file.set("inputs_version", 9)).contains("inputs version 9"));
     assert!(refusal(&|file| file.set("players", 4)).contains("its layers are"));
     assert!(refusal(&|file| file.set("layers", "[626,999999999,4,2]")).contains("wide"));

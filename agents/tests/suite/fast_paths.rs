@@ -84,7 +84,9 @@ proptest! {
         let evaluators: [Arc<dyn Evaluator>; 2] = [Arc::new(Score::new()), Arc::new(random_network(players, 32, 16, seed))];
         for evaluator in evaluators {
             let full = Lookahead::new(depth).unwrap();
-            let mut searchers = [full, full.with_top(4).unwrap()].map(|lookahead| Searcher::new(evaluator.clone(), lookahead));
+            // Unless it is told to follow all four, a network follows only the moves that are close.
+            let lookaheads = [full.with_top(4).unwrap()].into_iter().chain((!evaluator.is_costly()).then_some(full));
+            let mut searchers = Vec::from_iter(lookaheads.map(|lookahead| Searcher::new(evaluator.clone(), lookahead)));
             for (position, roll) in random_game(rules, players, seed).into_iter().rev().step_by(11) {
                 let expected = plain::best_piece(&*evaluator, &position, roll, depth as u32);
                 for searcher in &mut searchers {

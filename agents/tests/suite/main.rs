@@ -1,6 +1,7 @@
 //! The tests are one program, so that what they share is compiled once.
 
 mod baselines;
+mod close_moves;
 mod common;
 mod evaluator_file;
 mod fast_paths;

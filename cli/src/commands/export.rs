@@ -1,6 +1,6 @@
 use crate::flags::GameFlags;
-use crate::output::Console;
-use ludo_eval::{Error, Library};
+use crate::output::{self, Console};
+use ludo_eval::{Error, Library, files};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -19,7 +19,7 @@ pub struct Export {
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Round the first layer coarsely, so that the file compresses to about half the size. It plays slightly worse
+    /// Store the weights as bytes, for a download of under half the size. `ludo distil` makes it smaller still
     #[arg(long)]
     compact: bool,
     #[command(flatten)]
@@ -53,7 +53,17 @@ impl Export {
         };
         Library::export(&self.out, &bytes)?;
         let (out, rules, players) = (self.out.to_string_lossy(), network.rules(), network.players());
-        let summary = json!({"out": out, "format": format, "bytes": bytes.len(), "players": players, "rules": rules, "random_rules": network.is_general(), "checksum": network.checksum()});
+        let compressed_bytes = files::download_size(&bytes);
+        let summary = json!({
+            "out": out,
+            "format": format,
+            "bytes": bytes.len(),
+            "compressed_bytes": compressed_bytes,
+            "players": players,
+            "rules": rules,
+            "random_rules": network.is_general(),
+            "checksum": network.checksum(),
+        });
         console.show(&summary, || {
             let is_general = network.is_general() && matches!(format, Format::Safetensors);
             let rules = if is_general {
@@ -61,7 +71,7 @@ impl Export {
             } else {
                 format!("{rules} rules")
             };
-            format!("Wrote {out}: {players} players, {rules}, {} KB", bytes.len() / 1000)
+            format!("Wrote {out}: {players} players, {rules}, {}", output::sizes(bytes.len(), compressed_bytes))
         })
     }
 }

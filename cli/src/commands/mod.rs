@@ -3,6 +3,8 @@
 mod analyse;
 mod benchmark;
 mod compare;
+#[cfg(feature = "train")]
+mod distil;
 mod engine;
 #[cfg(feature = "train")]
 mod exploit;
@@ -39,12 +41,14 @@ pub enum Command {
     Analyse(analyse::Analyse),
     Play(play::Play),
     Replay(replay::Replay),
+    #[cfg(feature = "train")]
+    Distil(distil::Distil),
     Export(export::Export),
     Engine(engine::EngineCommand),
     #[cfg(feature = "train")]
     Speed(speed::Speed),
     #[cfg(not(feature = "train"))]
-    #[command(aliases = ["self-play", "exploit", "speed"], hide = true, disable_help_flag = true)]
+    #[command(aliases = ["self-play", "distil", "exploit", "speed"], hide = true, disable_help_flag = true)]
     Train {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         _arguments: Vec<String>,
@@ -74,14 +78,15 @@ impl Command {
             Self::Analyse(command) => command.run(console),
             Self::Play(command) => command.run(console),
             Self::Replay(command) => command.run(console),
+            #[cfg(feature = "train")]
+            Self::Distil(command) => command.run(console),
             Self::Export(command) => command.run(console),
             Self::Engine(command) => command.run(console),
             #[cfg(feature = "train")]
             Self::Speed(command) => command.run(console),
             #[cfg(not(feature = "train"))]
             Self::Train { .. } => {
-                let cause =
-                    "this build has no train, self-play, exploit or speed; install ludo without --no-default-features";
+                let cause = "this build has no train, self-play, distil, exploit or speed; install ludo without --no-default-features";
                 Err(ludo_eval::Error::WrongCall(cause.to_owned()).into())
             }
         }

@@ -137,7 +137,9 @@ impl Speed {
                 let found = speed::search(bench, &network()?)?;
                 let rows = vec![
                     beside("Expert's choices", "plain search", found.search_expert),
-                    beside("the network's choices at @3", "plain search", found.search_network),
+                    beside("the network's choices at @3", "following every move", found.search_network_close),
+                    beside("  at @4", "following every move", found.search_network_close_deeper),
+                    beside("  at @3, following every move", "plain search", found.search_network),
                     beside("", "plain search, our kernel", found.search_network_same_kernel),
                     beside("the network's choices at @1", "Expert", found.search_network_greedy),
                 ];

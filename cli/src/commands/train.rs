@@ -1,22 +1,22 @@
 use crate::output::{self, Console};
 use clap::builder::{BoolishValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
-use ludo_agents::{AgentSpec, Lookahead};
-use ludo_eval::{Error, Library, Plan};
-use ludo_train::{Key, Overrides, Settings, Training};
+use ludo_agents::{AgentSpec, Baseline, Lookahead};
+use ludo_eval::{Curves, Error, Library, MatchReport, Plan, StrengthCurve, run_files};
+use ludo_train::{Extension, Key, Outcome, Overrides, Settings, Training};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::Arc;
 use toml::Value;
 
-/// Learn an evaluator by self-play, and benchmark it against the five levels, beginner to expert
+/// Learn an evaluator by self-play, and benchmark it against the five levels and net
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   ludo train
-  ludo train --players 4 --rules stars --seconds 600 --out runs/stars
+  ludo train --players 4 --rules stars --time 8h --out runs/stars
   ludo train --resume --out runs/stars
-  ludo train --resume --out runs/stars --extend 20000
+  ludo train --resume --out runs/stars --extend 2h
   ludo train --keep-every 5000 --opponent expert --opponent kept
   ludo train --widths 128,32,32 --activation relu --inputs places,stacks,threats,turn --explore 0.1
   ludo train --print-config > mine.toml && ludo train --config mine.toml")]
@@ -33,9 +33,9 @@ pub struct Train {
     /// Go on from the folder's last checkpoint
     #[arg(long)]
     resume: bool,
-    /// Add this many games to a finished run
-    #[arg(long, value_name = "G", requires = "resume")]
-    extend: Option<u64>,
+    /// Add so many games to a finished run, or a time such as 2h
+    #[arg(long, value_name = "G|TIME", requires = "resume")]
+    extend: Option<Extension>,
     /// Skip the closing matches
     #[arg(long)]
     no_benchmark: bool,
@@ -47,7 +47,7 @@ pub struct Train {
 struct SettingFlags(Vec<(&'static str, Value)>);
 
 fn keys() -> impl Iterator<Item = (&'static Key, &'static str)> {
-    Key::STORED.iter().chain(Key::WIDTHS).filter_map(|key| Some((key, key.flag?)))
+    Key::all().filter_map(|key| Some((key, key.flag?)))
 }
 
 impl clap::Args for SettingFlags {
@@ -56,6 +56,7 @@ impl clap::Args for SettingFlags {
             let flag = Arg::new(key.name).long(key.name.replace('_', "-")).help(key.help).value_name(value_name);
             match key.name {
                 "games" => flag.conflicts_with("seconds"),
+                "time" => flag.conflicts_with_all(["games", "seconds"]),
                 "widths" => flag.conflicts_with_all(["width", "second_width"]),
                 "opponent" => flag.action(ArgAction::Append),
                 "residual" => flag.value_parser(BoolishValueParser::new().map(|is_on| is_on.to_string())),
@@ -95,7 +96,7 @@ impl Train {
         let mut training = Training::new(&overrides);
         training.out = self.out.as_deref();
         training.resume = self.resume;
-        training.extend = self.extend;
+        self.extend.into_iter().for_each(|more| training.extend_by(more));
         let outcome = training.run(&console.library())?;
 
         let (settings, folder, games) = (&outcome.settings, outcome.folder.to_string_lossy(), outcome.games);
@@ -116,15 +117,15 @@ impl Train {
         if !console.json {
             let evaluator = outcome.evaluator.display();
             console.print(&format!("Trained on {games} games in {:.0} s: {evaluator}", outcome.seconds))?;
+            let curve = Curves::read(&outcome.folder).ok().and_then(|curves| StrengthCurve::of(&curves));
+            let picture = outcome.folder.join(run_files::STRENGTH);
+            if let Some(gain) = curve.and_then(|curve| curve.last_doubling()).filter(|_| picture.exists()) {
+                console.print(&format!("{}: {}", output::printable(&gain), picture.display()))?;
+            }
         }
         let mut reports = Vec::new();
         if !self.no_benchmark {
-            // Not by its name: a folder may be called like another agent.
-            let network = Arc::new(Library::load(&outcome.evaluator)?);
-            let agent = AgentSpec::searching(&outcome.evaluator.to_string_lossy(), network, Lookahead::DEFAULT);
-            let mut plan = Plan::new(settings.rules, settings.players);
-            plan.seed = settings.seed;
-            reports = plan.benchmark(&agent, &console.library())?.whole()?;
+            reports = closing_matches(&outcome, &console.library())?;
             summary["matches"] = json!(reports);
         }
         if console.json || !reports.is_empty() {
@@ -132,4 +133,20 @@ impl Train {
         }
         output::unless_interrupted(reports.iter().any(|report| report.interrupted))
     }
+}
+
+/// Against the five levels and `net`, luck-adjusted. They take about a tenth of a default run, and less of a longer one.
+fn closing_matches(outcome: &Outcome, library: &Library) -> ludo_eval::Result<Vec<MatchReport>> {
+    const TRAINED_GAMES_FOR_ONE: u64 = 500;
+    let Settings { rules, players, seed, .. } = outcome.settings;
+    // Not by its name: a folder may be called like another agent.
+    let network = Arc::new(Library::load(&outcome.evaluator)?);
+    let agent = AgentSpec::searching(&outcome.evaluator.to_string_lossy(), network, Lookahead::DEFAULT);
+    let mut opponents = Baseline::LEVELS.map(Baseline::spec).to_vec();
+    opponents.push(library.agent("net", rules, players)?);
+    let mut plan = Plan::new(rules, players);
+    plan.games = Some((outcome.games / TRAINED_GAMES_FOR_ONE).clamp(240, 2400));
+    plan.seed = seed;
+    plan.luck_adjusted = true;
+    plan.play_each(&agent, &opponents, library)?.whole()
 }

@@ -279,16 +279,15 @@ fn analysis_takes_endings_from_a_table_once_there_is_one() {
 }
 
 #[test]
-fn a_compact_export_has_a_coarse_first_layer_and_nearly_the_same_values() {
+fn a_compact_export_is_a_far_smaller_download_with_nearly_the_same_values() {
     let sandbox = Sandbox::new();
-    let [full, compact] = ["", "--compact"].map(|flag| {
-        sandbox.json(&format!("ludo export net --rules sprint {flag} --out net.safetensors"));
-        Network::from_bytes(&sandbox.read("net.safetensors")).unwrap()
+    let [(full, large), (compact, small)] = ["", "--compact"].map(|flag| {
+        let told = sandbox.json(&format!("ludo export net --rules sprint {flag} --out net.safetensors"));
+        let gzipped = sandbox.run("gzip --stdout net.safetensors", b"").stdout.len() as f64;
+        assert!((told["compressed_bytes"].as_f64().unwrap() / gzipped - 1.0).abs() < 0.05, "{told} {gzipped}");
+        (Network::from_bytes(&sandbox.read("net.safetensors")).unwrap(), gzipped)
     });
-    let is_coarse = |network: &Network| {
-        network.weights().layers().next().unwrap().weight.iter().all(|weight| (weight * 64.0).fract() == 0.0)
-    };
-    assert_eq!([is_coarse(&full), is_coarse(&compact)], [false, true]);
+    assert!(2.0 * small < large, "{small} and {large}");
     assert_eq!((compact.rules(), compact.is_general()), (Rules::SPRINT, true));
     let position = Position::from_steps(Rules::SPRINT, &[[-1, 0, 17, 40], [-1, -1, 3, 30]], 0, 0).unwrap();
     let [before, after] = [full, compact].map(|network| Search::new().evaluate(&network, &position, 0)[0]);

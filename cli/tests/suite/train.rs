@@ -12,10 +12,11 @@ fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
     let printed =
         sandbox.text("ludo train --games 200 --inputs places,turn --width 32 --second-width 16 --rules short.toml", "");
     assert!(
-        ["beginner", "easy", "medium", "hard", "expert"]
+        ["beginner", "easy", "medium", "hard", "expert", "net"]
             .iter()
-            .all(|level| printed.lines().any(|line| line.starts_with(level) && line.contains("2000")))
+            .all(|level| printed.lines().any(|line| line.starts_with(level) && line.contains(" 240 ")))
     );
+    assert!(printed.contains("luck-adjusted"));
     assert!(sandbox.read("runs/run-001/version.txt").starts_with(b"ludo-rl "));
     let other_rules = sandbox.run("ludo match runs/run-001@1 easy --games 10 --rules classic", b"");
     assert!(
@@ -30,6 +31,26 @@ fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
         sandbox.json("ludo train --seconds 0.2 --no-benchmark")["evaluator"],
         "runs/run-002/evaluator.safetensors"
     );
+}
+
+#[test]
+fn a_timed_run_is_extended_by_a_time_and_a_distilled_file_fits_under_gzip() {
+    let sandbox = Sandbox::new();
+    let said = sandbox.run("ludo train --time 1s --threads 2 --no-benchmark --out run", b"").stderr;
+    assert!(String::from_utf8(said).unwrap().contains("on 2 cores: --width 32"));
+    let extended = sandbox.json("ludo train --resume --out run --extend 500ms --no-benchmark");
+    assert!(extended["games"].as_u64() > extended["resumed_from_games"].as_u64());
+    sandbox.refuses("ludo train --resume --out run --extend soon", 2, "neither a whole number of games nor a time");
+
+    let made = sandbox.json("ludo distil net --players 3 --max-kb 60 --time 1s --out small.safetensors");
+    assert!(made["evaluator"] == "small.safetensors" && made["interval"][0].as_f64() < made["win_rate"].as_f64());
+    for level in ["-6", "-9"] {
+        assert!(sandbox.run(&format!("gzip {level} --stdout small.safetensors"), b"").stdout.len() <= 60_000);
+    }
+    sandbox.json("ludo export small.safetensors --compact --out again.safetensors");
+    assert!(sandbox.read("again.safetensors") == sandbox.read("small.safetensors"));
+    sandbox.json("ludo export small.safetensors --out small.onnx");
+    sandbox.json("ludo train --init small.safetensors --games 10 --monitor-games 0 --no-benchmark");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use crate::common;
 use crate::common::{PART_OF, SMALL, Sandbox, signal};
-use ludo_agents::Chance;
+use ludo_agents::{Chance, Network};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -14,12 +14,13 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 /// Each writes where something is already. `{a}` stands for an agent, and `{out}` for the path beside it.
-const WRITERS: [(&str, &str); 13] = [
+const WRITERS: [(&str, &str); 14] = [
     ("train --resume --extend 150 --no-benchmark --keep-every 20 --monitor-opponent {a} --out {out}", "run"),
     ("train --resume --no-benchmark --monitor-opponent {a} --out {out}", "half"),
     ("train --games 100 --init {a} --monitor-games 0 --no-benchmark --out {out}", "new/deep/run"),
     ("exploit {a} --games 10 --match-games 10 --out {out}", "new/deep/attacker"),
     ("self-play {a} --games 400 --out {out}", "set.safetensors"),
+    ("distil {a} --max-kb 50 --time 100ms --out {out}", "export.safetensors"),
     ("export {a} --out {out}", "export.safetensors"),
     ("export {a} --out {out}", "export.onnx"),
     ("match {a} easy --games 300 --record {out}", "new/deep/games.jsonl"),
@@ -148,7 +149,13 @@ fn an_interruption_destroys_nothing_that_was_there() {
             child.wait_with_output().unwrap();
             let after = sandbox.snapshot();
             for (path, old) in before.iter().filter(|(path, _)| !is_progress_of_a_run(path)) {
-                let is_old_or_whole = after.get(path).is_some_and(|now| now == old || *now == finished[path]);
+                // What is distilled depends on the clock.
+                let is_distilled = |now: &Option<Vec<u8>>| {
+                    let network = Network::from_bytes(now.as_deref().unwrap_or_default());
+                    line.contains("distil") && network.is_ok_and(|network| network.fitted_skills().is_some())
+                };
+                let is_whole = |now| finished.get(path) == Some(now) || is_distilled(now);
+                let is_old_or_whole = after.get(path).is_some_and(|now| now == old || is_whole(now));
                 assert!(is_old_or_whole, "SIG{name} to {line} has spoilt {}", path.display());
             }
             if line.contains("--resume") {

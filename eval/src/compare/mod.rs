@@ -1,8 +1,10 @@
 //! Groups of training runs, measured on the same dice.
 
 mod group_mean;
-mod plot;
 
+pub use crate::plot::Point;
+
+use crate::plot::{Lines, Plot};
 use crate::{Curves, Error, Library, Part, Plan, Refusal, Result, files, run_files};
 use group_mean::GroupMean;
 use ludo_agents::{AgentName, AgentSpec, Lookahead, Network, Source};
@@ -24,17 +26,6 @@ pub struct Run {
     history: Vec<(u64, Option<f64>)>,
     /// The evaluators that it kept before this one, by their games.
     kept: Vec<(u64, std::path::PathBuf)>,
-}
-
-/// One evaluator's result. The rate is luck-adjusted, and the interval is its match's.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the manual describes the JSON keys")]
-pub struct Point {
-    pub trained_games: Option<u64>,
-    pub cpu_seconds: Option<f64>,
-    pub win_rate: f64,
-    pub interval: [f64; 2],
 }
 
 /// One run's result.
@@ -103,6 +94,23 @@ pub struct Comparison {
     pub players: Players,
     pub rules: Rules,
     pub seed: Seed,
+}
+
+impl Comparison {
+    /// An SVG picture with a line for each run. A point whose games or CPU time is unknown is left out of that panel.
+    pub fn to_svg(&self) -> String {
+        let Self { opponent, players, games, .. } = self;
+        let lines_of = |group: &Group| {
+            let names = Vec::from_iter(group.runs.iter().map(|run| run.run.as_str())).join(", ");
+            let points = |run: &RunReport| run.curve.iter().chain([&run.last]).cloned().collect();
+            Lines {
+                label: format!("{:.2}%: {names}", 100.0 * group.mean),
+                lines: group.runs.iter().map(points).collect(),
+            }
+        };
+        let title = format!("Against {opponent}, {players} players, {games} games a point, with 95% intervals");
+        Plot { title, groups: self.groups.iter().map(lines_of).collect() }.to_svg()
+    }
 }
 
 impl Run {

@@ -129,6 +129,9 @@ fn difference(stored: &Identity, wanted: &Identity) -> Option<String> {
         let job = if stored.round_robin { "round robin" } else { "single match" };
         return Some(format!("{} agents in a {job}", stored.agents.len()));
     }
-    let (other, _) = stored.agents.iter().zip(&wanted.agents).find(|(stored, wanted)| !stored.plays_as(wanted))?;
-    Some(format!("{} at version {}", other.name, other.identity.as_ref().unwrap_or(&other.version)))
+    let (other, own) = stored.agents.iter().zip(&wanted.agents).find(|(stored, wanted)| !stored.plays_as(wanted))?;
+    let identity = other.identity.as_ref().unwrap_or(&other.version);
+    let followed_every_move = own.identity.as_ref().is_some_and(|own| own.starts_with(&format!("{identity},")));
+    let fix = if followed_every_move { " (to go on with it, add :top=4 after that agent's depth)" } else { "" };
+    Some(format!("{} at version {identity}{fix}", other.name))
 }

@@ -4,7 +4,7 @@ mod file;
 mod version_1;
 
 use crate::files::Output;
-use crate::{Error, Library, Match, Monitor, Plan, Result, Silent, Tally};
+use crate::{Error, Library, Match, Monitor, Plan, Result, Tally};
 use ludo_agents::AgentSpec;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -44,7 +44,9 @@ impl Entrant {
     /// A network is known by its checksum and its search, wherever its file is. Other versions mean nothing without the name.
     fn plays_as(&self, other: &Self) -> bool {
         let is_network = self.version.starts_with("crc32:") && self.identity.is_some();
-        self == other || is_network && self.identity == other.identity
+        // The identity of a search that leaves no move out may or may not say so.
+        let play = |entrant: &Self| entrant.identity.as_ref().map(|identity| identity.replace(":top=4", ""));
+        self == other || is_network && play(self) == play(other)
     }
 }
 
@@ -89,9 +91,9 @@ impl Played {
 }
 
 impl Counts {
-    /// Nothing yet of one match.
-    pub fn of_match(agent: AgentSpec, opponent: AgentSpec, plan: &Plan) -> Result<Self> {
-        let pairing = plan.match_in_parts(agent.clone(), opponent.clone(), &Library::new(&Silent))?;
+    /// Nothing yet of one match. `library` finds the judge.
+    pub fn of_match(agent: AgentSpec, opponent: AgentSpec, plan: &Plan, library: &Library) -> Result<Self> {
+        let pairing = plan.match_in_parts(agent.clone(), opponent.clone(), library)?;
         Ok(Self::new(&[agent, opponent], plan, false, vec![(0, 1, pairing)]))
     }
 

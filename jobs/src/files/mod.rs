@@ -110,6 +110,12 @@ pub fn one_line(error: &toml::de::Error) -> String {
     error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The size of `bytes` as a web server sends them, with gzip at its usual level.
+pub fn download_size(bytes: &[u8]) -> usize {
+    let mut gzipped = flate2::read::GzEncoder::new(bytes, flate2::Compression::default());
+    io::copy(&mut gzipped, &mut io::sink()).expect("memory is always readable") as usize
+}
+
 /// Where solved games and unfinished tournaments are kept: `LUDO_CACHE_DIR`, or the user's cache folder.
 pub fn cache_folder() -> PathBuf {
     let chosen = std::env::var_os("LUDO_CACHE_DIR").filter(|folder| !folder.is_empty());

@@ -28,7 +28,7 @@ class Run:
 
     @staticmethod
     def find(runs: pathlib.Path, stem: str, digest: str, identity: dict[str, Any]) -> "Run":
-        """The run in its own folder, unless one from version 1 settings, which have another digest, is the same run."""
+        """The run in its own folder, unless one from earlier settings, which have another digest, is the same run."""
         seed = f"seed-{identity['seed']}"
         own = Run(runs / f"{stem}-{digest}" / seed, identity)
         others = () if own.folder.exists() else sorted(runs.glob(f"{stem}-{'?' * len(digest)}/{seed}"))
@@ -53,12 +53,12 @@ class Run:
         return dict(result["match"]) if is_its_own else None
 
     def _is(self, stored: Any) -> bool:
-        """Whether `stored` is its identity, also as settings of version 1 wrote that."""
+        """Whether `stored` is its identity, also as settings of an earlier version wrote that."""
         try:
-            if stored == self.identity or stored["settings"]["format_version"] != 1:
+            if stored["settings"]["format_version"] == self.identity["settings"]["format_version"]:
                 return bool(stored == self.identity)
             migrated = json.loads(_native.resolve_settings(json.dumps(stored["settings"])))
-            # Those have no version for a shipped network, which was one of `net-v1` and never changes.
+            # Version 1 has no version for a shipped network, which was one of `net-v1` and never changes.
             versions = self.identity["versions"] | stored["versions"]
         except (KeyError, TypeError, ValueError):
             return False
@@ -122,5 +122,5 @@ def train_and_measure(
         finally:
             os.chdir(started_in)
     game = {"players": learnt.players, "rules": learnt.rules, "seed": benchmark["seed"]}
-    report = match(learnt, opponent, benchmark["games"], threads=threads, progress=False, **game)
+    report = match(learnt, opponent, benchmark["games"], luck_adjusted=True, threads=threads, progress=False, **game)
     return files, {"games": outcome["games"], "seconds": outcome["seconds"], "threads": threads, "match": report}

@@ -15,7 +15,7 @@ from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, name_of, parsed, to_js
 from ludo_rl.agents import MAX_DEPTH, game_of
 from ludo_rl.training import AGENT_KEYS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_RUNS = 50_000
 KEYS = (
     "format_version",
@@ -67,7 +67,7 @@ def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
     if not isinstance(version, int | float):
         raise ValueError(f"format_version is {version!r}; write a whole number without quotation marks")
     if version not in range(1, FORMAT_VERSION + 1):
-        raise ValueError(f"it has format version {version!r} and this release reads up to 2; upgrade ludo-rl")
+        raise ValueError(f"it has format version {version!r} and this release reads up to 3; upgrade ludo-rl")
     fixed, grid, drawn = (_section(table, name) for name in ("settings", "grid", "random"))
     named = [*fixed, *grid, *drawn]
     if "seed" in named:
@@ -86,12 +86,12 @@ def _expand(table: dict[str, Any], folder: pathlib.Path) -> SweepFile:
     chance = random.Random(_count(table.get("search_seed", 0), "search_seed", 0, MAX_SEED))
     draws = [{key: _draw(key, spread, chance) for key, spread in drawn.items()} for _ in range(samples)]
     benchmark = _benchmark(_section(table, "benchmark"))
+    threads = _count(table.get("threads", 1), "threads", 1, 1024)
     settings: dict[str, Setting] = {}
     for point, draw in itertools.product(itertools.product(*axes), draws):
         varied = dict(zip(grid, point, strict=True)) | draw
-        resolved = _resolve({"format_version": version} | fixed | varied, benchmark["opponent"], folder)
+        resolved = _resolve({"format_version": version} | fixed | varied, benchmark["opponent"], threads, folder)
         settings.setdefault(to_json(resolved), Setting(varied, resolved))
-    threads = _count(table.get("threads", 1), "threads", 1, 1024)
     program_version = str(table["program_version"]) if "program_version" in table else None
     return SweepFile(folder, list(settings.values()), seeds, threads, benchmark, program_version)
 
@@ -103,7 +103,7 @@ def beside(folder: pathlib.Path, name: str) -> str:
     return f"{name_of(folder / base)}{search}" if is_beside else name
 
 
-def _resolve(given: dict[str, Any], benchmark_opponent: str, folder: pathlib.Path) -> dict[str, Any]:
+def _resolve(given: dict[str, Any], benchmark_opponent: str, threads: int, folder: pathlib.Path) -> dict[str, Any]:
     if "data" in given:
         raise ValueError("a sweep's workers share no files, so it cannot use data; name a teacher instead")
     if isinstance(given.get("rules"), str):
@@ -111,7 +111,7 @@ def _resolve(given: dict[str, Any], benchmark_opponent: str, folder: pathlib.Pat
     if files := _files_named(given, benchmark_opponent, folder):
         rules, players = game_of(files, given.get("rules"), given.get("players"))
         given = given | {"rules": json.loads(rules), "players": players}
-    resolved = json.loads(_native.resolve_settings(to_json(given)))
+    resolved = json.loads(_native.resolve_settings(to_json(given), threads))
     inherited = DESIGN_KEYS - given.keys() if "init" in given else set()
     if "init" in given:
         # These change one of the inherited widths, and must not turn into a whole list of the default ones.

@@ -110,5 +110,5 @@ def _agent(name: str, kind: tuple[str, int], known: dict[Any, Agent]) -> Agent:
     if (name, kind) not in known:
         known[name, kind] = pinned(name, kind)
         plan = to_json(plan_of(1, kind, 0))
-        _native.Counts(native_agents([known[name, kind], "random"]), plan, False, None, Job(1))
+        _native.Counts(native_agents([known[name, kind], "random"]), plan, None, False, None, Job(1))
     return known[name, kind]

@@ -1,10 +1,11 @@
 //! Learning with burn's autodiff and Adam, on any device.
 
-use super::{BETAS, EPSILON, LearnerState, Optimiser, Step};
+use super::errors::cross_entropy;
+use super::{BETA_1, EPSILON, LearnerState, Optimiser, Step};
 use crate::model::{self, LayerTensors, Model};
-use crate::samples::Sample;
-use burn::optim::{Adam, AdamConfig, AdamState, AdaptiveMomentumState, Optimizer};
+use burn::optim::{AdamConfig, AdamState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::{Device, Tensor};
+use ludo_agents::Values;
 use ludo_agents::network::kernel::encoder::Encoder;
 use ludo_agents::network::{Description, Weights};
 use ludo_env::Position;
@@ -22,7 +23,6 @@ pub(super) struct InBurn {
     encoder: Arc<Encoder>,
     /// Each layer's matrix and bias.
     layers: Vec<[Parameter; 2]>,
-    adam: Adam,
 }
 
 impl InBurn {
@@ -40,7 +40,6 @@ impl InBurn {
             description,
             encoder: Encoder::new(&description).expect("the network was made before its learner").into(),
             layers: layers.collect(),
-            adam: AdamConfig::new().with_beta_1(BETAS[0]).with_beta_2(BETAS[1]).with_epsilon(EPSILON).build(),
         }
     }
 
@@ -60,6 +59,7 @@ impl InBurn {
 
     /// Steps every number down `gradients`.
     fn descend(&mut self, gradients: Vec<LayerTensors>, step: &Step) {
+        let adam = AdamConfig::new().with_beta_1(BETA_1).with_beta_2(step.beta_2).with_epsilon(EPSILON).build();
         let layers = std::mem::take(&mut self.layers).into_iter().zip(gradients).zip(&step.rates);
         for (([weight, bias], [weight_gradient, bias_gradient]), &rate) in layers {
             let stepped = [(weight, weight_gradient), (bias, bias_gradient)].map(|(parameter, gradient)| {
@@ -67,7 +67,7 @@ impl InBurn {
                 let state = AdamState::new(AdaptiveMomentumState::new(step.number - 1, first, second));
                 // Decaying here and not in burn's AdamW saves a copy of every tensor at every step.
                 let decayed = value.mul_scalar(1.0 - rate * step.weight_decay);
-                let (value, state) = self.adam.step(rate, decayed, gradient, Some(state));
+                let (value, state) = adam.step(rate, decayed, gradient, Some(state));
                 let momentum = state.expect("Adam keeps a state").momentum;
                 Parameter { value, moments: [momentum.moment_1, momentum.moment_2] }
             });
@@ -91,18 +91,42 @@ impl InBurn {
             after.inplace(|after| after.mask_where(untouched.clone(), before));
         }
     }
-}
 
-impl Optimiser for InBurn {
-    fn step(&mut self, batch: &[Sample], step: &Step) -> f32 {
+    fn step(&mut self, step: &Step) -> f32 {
         let (positions, targets): (Vec<_>, Vec<_>) =
-            batch.iter().map(|sample| (sample.position, sample.target)).unzip();
+            step.batch.iter().map(|sample| (sample.position, sample.target)).unzip();
         let model = self.model();
-        let (loss, gradients) = model.gradients(&positions, &targets);
+        let logits = model.forward(&positions);
+        let loss = model::loss_of(logits.clone(), &positions, &targets);
+        let weighed = if step.groups.size == 1 { loss.clone() } else { loss.clone() + further_pull(logits, step) };
+        let gradients = model.gradients(weighed.div_scalar(positions.len() as f32));
         let before = self.layers[0][0].clone();
         self.descend(gradients, step);
         self.restore_untouched(before, &model, &positions);
-        loss
+        model::numbers(loss)[0]
+    }
+}
+
+/// A term whose gradient is what weighing the differences within groups adds to that of the loss.
+fn further_pull(logits: Tensor<2>, step: &Step) -> Tensor<1> {
+    let [_, seats] = logits.dims();
+    let numbers = model::numbers(logits.clone());
+    let gradient_of = |(sample, logits): (_, &[f32])| {
+        cross_entropy(sample, std::array::from_fn(|output| logits.get(output).copied().unwrap_or(0.0)), &mut 0.0)
+    };
+    let plain: Vec<Values> = step.batch.iter().zip(numbers.chunks(seats)).map(gradient_of).collect();
+    let mut weighed = plain.clone();
+    for (group, gradients) in step.batch.chunks(step.groups.size).zip(weighed.chunks_mut(step.groups.size)) {
+        step.groups.weigh(group, gradients);
+    }
+    let added =
+        weighed.iter().zip(&plain).flat_map(|(weighed, plain)| (0..seats).map(|seat| weighed[seat] - plain[seat]));
+    (model::tensor(added.collect(), logits.dims(), &logits.device()) * logits).sum()
+}
+
+impl Optimiser for InBurn {
+    fn take(&mut self, steps: &[Step]) -> Vec<f32> {
+        steps.iter().map(|step| self.step(step)).collect()
     }
 
     fn weights(&self) -> Weights {

@@ -1,21 +1,25 @@
 //! The optimiser's side of training: shuffled batches, gradients and Adam.
 
 mod backward;
+mod errors;
 mod in_burn;
+mod inputs;
 mod sparse;
 
-use crate::samples::{self, LOG_CHANCE_FLOOR, Sample};
+pub(crate) use errors::Groups;
+
+use crate::samples::{self, Sample};
 use crate::stream;
 use crate::{Settings, device, first_weights};
 use burn::tensor::Device;
-use ludo_agents::network::kernel::seats_from_mover;
-use ludo_agents::network::{Weights, outputs};
-use ludo_agents::{Network, Values};
+use ludo_agents::Network;
+use ludo_agents::network::Weights;
 use ludo_env::Seed;
 use ludo_jobs::{Error, Result};
+use rayon::prelude::*;
 
-/// Adam's decay of its mean gradient, and of its mean squared gradient.
-const BETAS: [f32; 2] = [0.9, 0.999];
+/// Adam's decay of its mean gradient.
+const BETA_1: f32 = 0.9;
 /// With burn's usual 1e-5, rare inputs learn too slowly.
 const EPSILON: f32 = 1e-8;
 
@@ -36,17 +40,20 @@ impl LearnerState {
 
 /// One step of Adam.
 struct Step {
+    batch: Vec<Sample>,
+    groups: Groups,
     /// Counted from 1.
     number: usize,
     /// For each layer.
     rates: Vec<f64>,
     weight_decay: f64,
+    beta_2: f32,
 }
 
 /// The weights and their moments, in the form in which one kind of hardware learns.
 trait Optimiser: Send {
-    /// Learns from `batch`, and returns its summed loss from before.
-    fn step(&mut self, batch: &[Sample], step: &Step) -> f32;
+    /// Takes one step after another, and returns each batch's summed loss from before.
+    fn take(&mut self, steps: &[Step]) -> Vec<f32>;
 
     fn weights(&self) -> Weights;
 
@@ -131,53 +138,45 @@ impl Learner {
     /// One pass over `samples`, in an order that `seed` shuffles. A wrong sample is refused, and nothing is learnt.
     pub fn learn(&mut self, samples: Vec<Sample>, learning_rate: f64, seed: Seed) -> Result<Pass> {
         samples::check(&samples, self.settings.players)?;
-        Ok(self.learn_checked(samples, learning_rate, seed))
+        Ok(self.learn_checked(&samples, Groups::NONE, learning_rate, seed))
     }
 
-    pub(crate) fn learn_checked(&mut self, mut samples: Vec<Sample>, learning_rate: f64, seed: Seed) -> Pass {
-        samples::shuffle(&mut samples, seed);
+    /// The shuffling keeps each of the `groups` together.
+    pub(crate) fn learn_checked(&mut self, samples: &[Sample], groups: Groups, learning_rate: f64, seed: Seed) -> Pass {
         let settings = &self.settings;
+        let whole_groups = samples.len() / groups.size;
+        let mut order = samples::shuffled(whole_groups, seed);
+        // A short group comes last, where it puts no other out of step.
+        order.extend((whole_groups * groups.size < samples.len()).then_some(whole_groups as u32));
         // Equal batches, so that no small remainder takes a full step.
         let batches = ((samples.len() + settings.batch_size / 2) / settings.batch_size).max(1);
+        let groups_a_batch = order.len().div_ceil(batches).max(1);
+        let rate_at = |number: usize| learning_rate * (number as f64 / settings.warm_up_steps as f64).min(1.0);
+        let members = |&group: &u32| samples[group as usize * groups.size..].iter().take(groups.size).copied();
+        let step = |number: usize, order: &[u32]| Step {
+            batch: order.iter().flat_map(members).collect(),
+            groups,
+            number,
+            rates: settings.rate_shares().map(|share| rate_at(number) * share).collect(),
+            weight_decay: settings.weight_decay,
+            beta_2: settings.beta_2 as f32,
+        };
+
         let mut total_loss = 0.0;
         let mut total_rate = 0.0;
-        for batch in samples.chunks(samples.len().div_ceil(batches).max(1)) {
-            self.steps += 1;
-            let rate = learning_rate * (self.steps as f64 / settings.warm_up_steps as f64).min(1.0);
-            let rates = settings.rate_shares().map(|share| rate * share).collect();
-            let step = Step { number: self.steps, rates, weight_decay: settings.weight_decay };
-            total_loss += f64::from(self.optimiser.step(batch, &step));
-            total_rate += rate * batch.len() as f64;
+        // A batch for each thread to make ready.
+        for order in order.chunks(groups_a_batch * rayon::current_num_threads()) {
+            let batches = order.par_chunks(groups_a_batch).enumerate();
+            let steps: Vec<Step> = batches.map(|(index, order)| step(self.steps + 1 + index, order)).collect();
+            for (step, loss) in steps.iter().zip(self.optimiser.take(&steps)) {
+                total_loss += f64::from(loss);
+                total_rate += rate_at(step.number) * step.batch.len() as f64;
+            }
+            self.steps += steps.len();
         }
         let count = samples.len().max(1) as f64;
         Pass { mean_loss: total_loss / count, mean_rate: total_rate / count }
     }
-}
-
-/// Adds the sample's loss to `loss`, and returns its gradient at the logits, which count from the mover.
-#[inline(always)]
-fn cross_entropy(Sample { position, target }: &Sample, logits: Values, loss: &mut f32) -> Values {
-    let playing = || seats_from_mover(position).enumerate().filter(|&(_, seat)| outputs::is_in_use(position, seat));
-    let highest = playing().map(|(output, _)| logits[output]).fold(f32::MIN, f32::max);
-    let mut gradient = [0.0; 4];
-    playing().for_each(|(output, _)| gradient[output] = (logits[output] - highest).exp());
-    let total: f32 = gradient.iter().sum();
-    let log_total = total.ln() + highest;
-    let mut pulls = *target;
-    let mut total_pull = 1.0;
-    for (output, seat) in playing() {
-        let mut log_chance = logits[output] - log_total;
-        if target[seat] < 0.0 && log_chance < LOG_CHANCE_FLOOR {
-            log_chance = LOG_CHANCE_FLOOR;
-            pulls[seat] = 0.0;
-            total_pull -= target[seat];
-        }
-        *loss -= target[seat] * log_chance;
-    }
-    for (output, seat) in playing() {
-        gradient[output] = gradient[output] / total * total_pull - pulls[seat];
-    }
-    gradient
 }
 
 #[cfg(test)]

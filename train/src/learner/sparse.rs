@@ -1,8 +1,8 @@
 //! Learning on the processor's threads: the sparse backward pass, and Adam on the rows that a batch touched.
 
-use super::backward::{Network, Shard};
-use super::{BETAS, EPSILON, LearnerState, Optimiser, Step};
-use crate::samples::Sample;
+use super::backward::{Network, Shard, Workspace};
+use super::inputs::Inputs;
+use super::{BETA_1, EPSILON, LearnerState, Optimiser, Step};
 use fearless_simd::{dispatch, prelude::*};
 use ludo_agents::network::floats::sum_rows;
 use ludo_agents::network::kernel::dense::{self, Dense, FLOATS, Line, floats, floats_mut};
@@ -10,11 +10,16 @@ use ludo_agents::network::kernel::encoder::Encoder;
 use ludo_agents::network::{Description, Weights};
 use ludo_env::InstructionSet;
 use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// About as many samples as one thread takes at a time. Fixed, so that sums do not depend on the number of threads.
-const SHARD: usize = 128;
+const SHARD: usize = 32;
+/// Each has its own gradients of the upper layers, so a large batch takes larger shards.
+const MOST_SHARDS: usize = 32;
 /// Inputs whose rows one thread steps at a time.
-const INPUTS_A_TASK: usize = 128;
+const INPUTS_A_TASK: usize = 16;
+/// The same for the lines of an upper layer.
+const LINES_A_TASK: usize = 64;
 
 pub(super) struct Sparse {
     description: Description,
@@ -25,45 +30,10 @@ pub(super) struct Sparse {
     shards: Vec<Shard>,
     /// For each sample and corner, the gradient at that view's sums.
     at_views: Vec<Line>,
-    uses: Uses,
-}
-
-/// Where in a batch each input is on.
-#[derive(Default)]
-struct Uses {
-    /// `sample × corners + corner`, input after input.
-    all: Vec<u32>,
-    /// Where each input's begin, and lastly where they all end.
-    starts: Vec<usize>,
-}
-
-impl Uses {
-    /// A counting sort.
-    fn gather(&mut self, description: &Description, shards: &[Shard]) {
-        let corners = description.corners();
-        let input_of = |entry: u16| usize::from(entry) >> corners.ilog2();
-        self.starts.clear();
-        self.starts.resize(description.inputs() + 2, 0);
-        let samples = || shards.iter().flat_map(|shard| shard.lists.iter());
-        for &entry in samples().flat_map(|listed| listed.entries) {
-            self.starts[input_of(entry) + 2] += 1;
-        }
-        for input in 2..self.starts.len() {
-            self.starts[input] += self.starts[input - 1];
-        }
-        self.all.resize(self.starts[description.inputs() + 1], 0);
-        for (sample, listed) in samples().enumerate() {
-            for &entry in listed.entries {
-                let next = &mut self.starts[input_of(entry) + 1];
-                self.all[*next] = (sample * corners + (usize::from(entry) & (corners - 1))) as u32;
-                *next += 1;
-            }
-        }
-    }
-
-    fn of(&self, input: usize) -> &[u32] {
-        &self.all[self.starts[input]..self.starts[input + 1]]
-    }
+    /// For each of the steps in hand.
+    inputs: Vec<Inputs>,
+    /// Those that no thread is using.
+    workspaces: Mutex<Vec<Workspace>>,
 }
 
 /// One layer's step, with Adam's corrections for its first steps folded in.
@@ -72,15 +42,17 @@ struct Adam {
     decay: f32,
     rate: f32,
     epsilon: f32,
+    beta_2: f32,
 }
 
 impl Adam {
     fn new(step: &Step, layer: usize) -> Self {
-        let [first, second] = BETAS.map(|beta| 1.0 - f64::from(beta).powf(step.number as f64));
+        let [first, second] = [BETA_1, step.beta_2].map(|beta| 1.0 - f64::from(beta).powf(step.number as f64));
         Self {
             decay: (1.0 - step.rates[layer] * step.weight_decay) as f32,
             rate: (step.rates[layer] * second.sqrt() / first) as f32,
             epsilon: EPSILON * second.sqrt() as f32,
+            beta_2: step.beta_2,
         }
     }
 
@@ -90,8 +62,8 @@ impl Adam {
         const FLOOR: f32 = 1e-30;
         for (((value, first), second), gradient) in values.iter_mut().zip(first).zip(second).zip(gradient) {
             let gradient = gradient.load(simd);
-            let mean = first.load(simd) * BETAS[0] + gradient * (1.0 - BETAS[0]) + FLOOR;
-            let mean_square = second.load(simd) * BETAS[1] + gradient * gradient * (1.0 - BETAS[1]) + FLOOR;
+            let mean = first.load(simd) * BETA_1 + gradient * (1.0 - BETA_1) + FLOOR;
+            let mean_square = second.load(simd) * self.beta_2 + gradient * gradient * (1.0 - self.beta_2) + FLOOR;
             mean.store_array(&mut first.0);
             mean_square.store_array(&mut second.0);
             let change = mean * self.rate / (mean_square.sqrt() + self.epsilon);
@@ -131,86 +103,120 @@ impl Sparse {
             layers,
             shards: Vec::new(),
             at_views: Vec::new(),
-            uses: Uses::default(),
+            inputs: Vec::new(),
+            workspaces: Mutex::default(),
         }
     }
 
     /// Fills `at_views` and as many shards as it returns.
-    fn find_gradients(&mut self, batch: &[Sample]) -> usize {
-        let size = batch.len().div_ceil(((batch.len() + SHARD / 2) / SHARD).max(1));
+    fn find_gradients(&mut self, step: &Step, inputs: &Inputs) -> usize {
+        let batch = &step.batch;
+        let wanted = ((batch.len() + SHARD / 2) / SHARD).clamp(1, MOST_SHARDS);
+        let size = batch.len().div_ceil(wanted).next_multiple_of(step.groups.size);
         let shards = batch.len().div_ceil(size);
         for (layer, transposed) in self.layers[1..].iter().zip(&mut self.transposed) {
             transpose(layer, transposed);
         }
         while self.shards.len() < shards {
-            self.shards.push(Shard::new(&self.description, &self.layers));
+            self.shards.push(Shard::new(&self.layers));
         }
         let lines = self.description.corners() * self.layers[0].lines;
         self.at_views.resize(self.at_views.len().max(batch.len() * lines), Line::ZERO);
         let network = Network {
             description: &self.description,
-            encoder: &self.encoder,
+            inputs,
+            groups: step.groups,
             layers: &self.layers,
             transposed: &self.transposed,
             scale: 1.0 / batch.len() as f32,
         };
+        let idle = || self.workspaces.lock().unwrap_or_else(PoisonError::into_inner);
         let work = (&mut self.shards[..shards], batch.par_chunks(size), self.at_views.par_chunks_mut(size * lines));
-        work.into_par_iter().for_each(|(shard, samples, at_views)| {
-            dispatch!(InstructionSet::best().level(), simd => shard.run(simd, &network, samples, at_views));
+        work.into_par_iter().enumerate().for_each(|(index, (shard, samples, at_views))| {
+            let mut workspace = idle().pop().unwrap_or_else(|| Workspace::new(network.description, network.layers));
+            let samples = (index * size, samples);
+            dispatch!(InstructionSet::best().level(), simd => workspace.run(simd, &network, samples, shard, at_views));
+            idle().push(workspace);
         });
         shards
     }
 
-    /// Steps the rows of each input that was on. A row's gradient is summed in registers, and never stored.
-    fn step_rows(&mut self, adam: Adam) {
-        let corners = self.description.corners();
-        let lines = self.layers[0].lines;
-        let task = INPUTS_A_TASK * corners * lines;
-        let [first, second] = self.moments.each_mut().map(|moments| moments[0].weight.par_chunks_mut(task));
-        let tasks = (self.layers[0].weight.par_chunks_mut(task), first, second).into_par_iter();
-        tasks.enumerate().for_each(|(task, (values, first, second))| {
-            let zeros = [Line::ZERO; Description::MAX_FIRST / FLOATS];
-            let mut gradient = zeros;
-            let gradient = &mut gradient[..lines];
-            dispatch!(InstructionSet::best().level(), simd => for row in 0..values.len() / lines {
-                let uses = self.uses.of(task * INPUTS_A_TASK + (row >> corners.ilog2()));
-                if uses.is_empty() {
-                    continue;
-                }
-                // The row that is so many corners ahead served the view so many corners back.
-                let last = corners as u32 - 1;
-                let views = uses.iter().map(|&place| (place & !last | place.wrapping_sub(row as u32) & last, 1.0));
-                sum_rows(simd, floats(&self.at_views), floats(&zeros), views, floats_mut(gradient));
-                let own = row * lines..(row + 1) * lines;
-                adam.step(simd, &mut values[own.clone()], [&mut first[own.clone()], &mut second[own]], gradient);
-            });
-        });
-    }
-
-    /// Steps the biases and the upper layers.
-    #[inline(always)]
-    fn step_the_rest<S: Simd>(&mut self, simd: S, shards: usize, step: &Step) {
-        let (totals, others) = self.shards[..shards].split_first_mut().expect("a batch is not empty");
+    fn descend(&mut self, step: &Step, inputs: &Inputs, shards: usize) {
+        let shards = &self.shards[..shards];
         let [first, second] = &mut self.moments;
-        for (index, (layer, total)) in self.layers.iter_mut().zip(&mut totals.gradients).enumerate() {
-            for shard in &*others {
-                dense::add(simd, &mut total.weight, &shard.gradients[index].weight);
-                dense::add(simd, &mut total.bias, &shard.gradients[index].bias);
-            }
+        (&mut self.layers, first, second).into_par_iter().enumerate().for_each(|(index, (layer, first, second))| {
             let adam = Adam::new(step, index);
-            adam.step(simd, &mut layer.weight, [&mut first[index].weight, &mut second[index].weight], &total.weight);
-            adam.step(simd, &mut layer.bias, [&mut first[index].bias, &mut second[index].bias], &total.bias);
-        }
+            let biases = [&mut layer.bias[..], &mut first.bias, &mut second.bias];
+            step_dense(adam, biases, shards, |shard| &shard.gradients[index].bias);
+            let matrices = [&mut layer.weight[..], &mut first.weight, &mut second.weight];
+            match index {
+                0 => step_rows(adam, matrices, (self.description.corners(), layer.lines), inputs, &self.at_views),
+                _ => step_dense(adam, matrices, shards, |shard| &shard.gradients[index].weight),
+            }
+        });
     }
 }
 
+/// Steps the rows of each input that was on. A row's gradient is summed in registers, and never stored.
+fn step_rows(
+    adam: Adam,
+    [values, first, second]: [&mut [Line]; 3],
+    (corners, lines): (usize, usize),
+    inputs: &Inputs,
+    at_views: &[Line],
+) {
+    static ZEROS: [Line; Description::MAX_FIRST / FLOATS] = [Line::ZERO; _];
+    let task = INPUTS_A_TASK * corners * lines;
+    let tasks = (values.par_chunks_mut(task), first.par_chunks_mut(task), second.par_chunks_mut(task)).into_par_iter();
+    tasks.enumerate().for_each_with(ZEROS[..lines].to_vec(), |gradient, (task, (values, first, second))| {
+        dispatch!(InstructionSet::best().level(), simd => for row in 0..values.len() / lines {
+            let uses = inputs.uses_of(task * INPUTS_A_TASK + (row >> corners.ilog2()));
+            if uses.is_empty() {
+                continue;
+            }
+            // The row that is so many corners ahead served the view so many corners back.
+            let last = corners as u32 - 1;
+            let views = uses.iter().map(|&place| (place & !last | place.wrapping_sub(row as u32) & last, 1.0));
+            sum_rows(simd, floats(at_views), floats(&ZEROS), views, floats_mut(gradient));
+            let own = row * lines..(row + 1) * lines;
+            adam.step(simd, &mut values[own.clone()], [&mut first[own.clone()], &mut second[own]], gradient);
+        });
+    });
+}
+
+/// Steps numbers of which each shard has a gradient.
+fn step_dense(
+    adam: Adam,
+    [values, first, second]: [&mut [Line]; 3],
+    shards: &[Shard],
+    gradient_in: impl Fn(&Shard) -> &[Line] + Sync,
+) {
+    let tasks = [values, first, second].map(|numbers| numbers.par_chunks_mut(LINES_A_TASK));
+    <(_, _, _)>::from(tasks).into_par_iter().enumerate().for_each(|(task, (values, first, second))| {
+        let mut total = [Line::ZERO; LINES_A_TASK];
+        dispatch!(InstructionSet::best().level(), simd => {
+            for shard in shards {
+                dense::add(simd, &mut total, &gradient_in(shard)[task * LINES_A_TASK..]);
+            }
+            adam.step(simd, values, [first, second], &total);
+        });
+    });
+}
+
 impl Optimiser for Sparse {
-    fn step(&mut self, batch: &[Sample], step: &Step) -> f32 {
-        let shards = self.find_gradients(batch);
-        self.uses.gather(&self.description, &self.shards[..shards]);
-        self.step_rows(Adam::new(step, 0));
-        dispatch!(InstructionSet::best().level(), simd => self.step_the_rest(simd, shards, step));
-        self.shards[..shards].iter().map(|shard| shard.loss).sum()
+    fn take(&mut self, steps: &[Step]) -> Vec<f32> {
+        let mut inputs = std::mem::take(&mut self.inputs);
+        inputs.resize_with(steps.len().max(inputs.len()), Inputs::default);
+        let find = |(inputs, step): (&mut Inputs, &Step)| inputs.find(&self.description, &self.encoder, &step.batch);
+        inputs.par_iter_mut().zip(steps).for_each(find);
+        let mut losses = Vec::new();
+        for (step, inputs) in steps.iter().zip(&inputs) {
+            let shards = self.find_gradients(step, inputs);
+            self.descend(step, inputs, shards);
+            losses.push(self.shards[..shards].iter().map(|shard| shard.loss).sum());
+        }
+        self.inputs = inputs;
+        losses
     }
 
     fn weights(&self) -> Weights {

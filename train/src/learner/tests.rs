@@ -1,6 +1,7 @@
 //! The learners on the processor against burn's autodiff and Adam.
 
 use super::*;
+use crate::samples::LOG_CHANCE_FLOOR;
 use crate::self_play::SelfPlay;
 use crate::{Overrides, first_weights};
 use ludo_agents::Network;
@@ -16,7 +17,7 @@ fn states_after_three_steps(overrides: &Overrides) -> [LearnerState; 3] {
     assert_eq!(samples.len(), 900);
     let [(ours, our_loss), (burns, burns_loss)] = [None, Some(Device::flex())].map(|device| {
         let mut learner = Learner::resuming(&start, &settings, device);
-        let pass = learner.learn_checked(samples.clone(), 1e-4, 2.into());
+        let pass = learner.learn_checked(&samples, Groups::of_rolls(settings.difference_weight), 1e-4, 2.into());
         (learner.state(), pass.mean_loss)
     });
     let positions = Vec::from_iter(samples.iter().step_by(9).map(|sample| sample.position));
@@ -51,6 +52,7 @@ fn the_sparse_learners_take_burns_steps() {
         usual.clone().with("players", 4).with("widths", list(&[40])).with("activation", "clipped_relu"),
         three.clone().with("widths", list(&[70, 20, 20, 50])).with("activation", "silu,tanh,squared_relu,relu"),
         three.clone().with("views", "mover").with("inputs", "places,rules,threats").with("layer_rates", "2,1,3"),
+        three.clone().with("difference_weight", 3).with("beta_2", 0.9),
         usual.clone().with("inputs", "v1").with("views", "mover"),
         usual.clone().with("format_version", 1),
         three.with("format_version", 1).with("width", 70).with("second_width", 20),
@@ -87,8 +89,21 @@ fn a_target_below_zero_does_not_drive_a_chance_down_for_ever() {
     let sample = Sample { position, target: [-0.1, 1.1, 0.0, 0.0] };
     for device in [None, Some(Device::flex())] {
         let mut learner = Learner::resuming(&start, &settings, device);
-        learner.learn_checked(vec![sample; 150], 1e-3, 2.into());
-        let loss = learner.learn_checked(vec![sample], 1e-3, 2.into()).mean_loss;
+        learner.learn_checked(&[sample; 150], Groups::NONE, 1e-3, 2.into());
+        let loss = learner.learn_checked(&[sample], Groups::NONE, 1e-3, 2.into()).mean_loss;
         assert!((loss - 0.1 * f64::from(LOG_CHANCE_FLOOR)).abs() < 1e-3, "{loss}");
     }
+}
+
+#[test]
+fn a_group_keeps_its_mean_error_and_has_its_differences_weighed() {
+    let sample = |turn| Sample {
+        position: ludo_env::Position::start(Rules::CLASSIC, ludo_env::Players::TWO, turn),
+        target: [0.0; 4],
+    };
+    // Seat 0 is overrated by 0.3 and by 0.1. The second position shows that from seat 1.
+    let mut gradients = [[0.3, -0.3, 0.0, 0.0], [-0.1, 0.1, 0.0, 0.0]];
+    Groups::of_rolls(4.0).weigh(&[sample(0), sample(1)], &mut gradients);
+    let expected = [0.6, -0.6, 0.0, 0.0, 0.2, -0.2, 0.0, 0.0];
+    assert!(gradients.as_flattened().iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6));
 }

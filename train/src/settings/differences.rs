@@ -9,7 +9,7 @@ use toml::{Table, Value};
 impl Settings {
     /// The settings of a stored run with `overrides` on top, unless they would change what it learns.
     pub(crate) fn resumed(&self, overrides: &Overrides) -> Result<Self> {
-        let mut wanted = Self::layered(self.table(), &overrides.clone().without("run_id"))?;
+        let mut wanted = Self::layered(self.table(), &overrides.time_as_seconds()?.without("run_id").without("pace"))?;
         // The command that began the run may not have named the inputs that the run added.
         wanted.add_inputs(self.needed_inputs().into_iter().filter(|group| self.inputs.iter().any(|own| own == group)));
         let is_only_length =

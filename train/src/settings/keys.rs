@@ -44,9 +44,23 @@ impl Key {
         Self { name: "second_width", help: "The second one's", flag: Some("N"), range: None, traits: &[] },
     ];
 
+    /// It stands for `seconds` and for the settings that suit so long a run, which are stored in its place.
+    pub const TIME: Self = Self {
+        name: "time",
+        help: "Train for this long, such as 90s, 30m or 8h, with the design and the rates that suit that time and these cores",
+        flag: Some("TIME"),
+        range: None,
+        traits: &[Time],
+    };
+
+    /// Every key that settings may be given by.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        [&Self::TIME].into_iter().chain(Self::STORED).chain(Self::WIDTHS)
+    }
+
     /// The names of those that have a trait.
     pub(super) fn with(wanted: Trait) -> impl Iterator<Item = &'static str> {
-        Self::STORED.iter().filter(move |key| key.traits.contains(&wanted)).map(|key| key.name)
+        Self::all().filter(move |key| key.traits.contains(&wanted)).map(|key| key.name)
     }
 
     pub(super) fn has(name: &str, wanted: Trait) -> bool {
@@ -91,11 +105,14 @@ settings! {
     pub seed: Seed, flag "N";
     /// Train for this many games; the same seed then gives the same weights
     pub games: Option<u64>, flag "G", in 1.0..=1e12;
-    /// Train for this long instead: seconds, or a time such as 30m or 8h
+    /// Train for this long, like --time but with the usual design and rates
     pub seconds: Option<f64>, flag "S", in 0.001..=1e9, is [Time];
     /// The game counts at which the run had finished, and was extended.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extended_from: Vec<u64>;
+    /// Where a timed run stood: each pair is a game count, and the percent of the time that had passed. The run sets it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pace: Vec<[u64; 2]>, is [Free];
     /// Keep the evaluator after each so many games, as the agent RUN#GAMES
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub keep_every: Option<u64>, flag "G";
@@ -115,6 +132,8 @@ settings! {
     pub first_lambda: f64, flag "X", in SHARE;
     /// The share of choices made at random
     pub explore: f64, flag "P", in SHARE, is [Playing];
+    /// How much more the differences between four positions in a row count than their mean
+    pub difference_weight: f64, flag "X", in 1.0..=100.0, is [Playing];
     /// How often a position is learnt from; above 1, the rest are drawn from the replay buffer
     pub reuse: f64, flag "X", in 1.0..=16.0;
     /// The positions that the replay buffer keeps
@@ -129,6 +148,8 @@ settings! {
     pub warm_up_steps: usize, flag "N";
     /// The share of the learning rate by which each step shrinks the weights
     pub weight_decay: f64, flag "X", in SHARE;
+    /// Adam's decay of its mean squared gradient
+    pub beta_2: f64, flag "X", in 0.5..=0.99999;
     /// Positions in a step of the optimiser
     pub batch_size: usize, flag "N", in 1.0..=65_536.0;
     /// Games that go on between updates of the players' weights
@@ -153,7 +174,7 @@ settings! {
     pub data: Option<String>, flag "FILE", is [Text];
     /// The opponent for the win rate logged as training goes
     pub monitor_opponent: String, flag "AGENT", is [Free, Agent];
-    /// The games for each such win rate; 0 for none
+    /// The luck-adjusted games for each such win rate; 0 for none
     pub monitor_games: u64, flag "G", in 0.0..=1e6, is [Free];
     /// The time between checkpoints
     pub checkpoint_seconds: f64, flag "S", in 0.0..=1e9, is [Free, Time];

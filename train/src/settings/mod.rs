@@ -1,27 +1,29 @@
 //! A run's settings: the defaults, then a file, then flags.
 
+mod budget;
 mod differences;
 mod keys;
 mod length;
+mod migration;
 mod network;
 mod overrides;
 pub(crate) mod paths;
-mod version_1;
 
 pub(crate) use keys::MAX_TARGET_DEPTH;
 pub use keys::{Key, Settings};
+pub use length::Extension;
 pub use overrides::Overrides;
 
 use keys::Trait;
 use ludo_agents::AgentName;
-use ludo_env::RuleOption;
 use ludo_env::names::UnknownName;
+use ludo_env::{Players, RuleOption};
 use ludo_jobs::{Error, Refusal, Result, files};
 use toml::{Table, Value};
 
-const FORMAT_VERSION: i64 = 2;
+const FORMAT_VERSION: i64 = 3;
 /// The games of a run whose settings give no length, for two, three and four players.
-const USUAL_GAMES: [u64; 3] = [50_000, 28_000, 15_000];
+const USUAL_GAMES: [u64; 3] = [100_000, 40_000, 23_000];
 /// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
 const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
 /// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained
@@ -30,14 +32,16 @@ const AGAINST_OPPONENT_FROM_INIT: [(&str, f64); 3] =
     [("first_lambda", 0.95), ("lambda", 0.8), ("learning_rate", 0.0005)];
 /// A new network has the whole game to learn, and needs many cheap games more than the opponent's finer points.
 const SHALLOW_SHARE: f64 = 0.9;
+/// With more players it gains nothing, and a short run loses by it.
+const DIFFERENCE_WEIGHT_FOR_TWO: f64 = 4.0;
 
 impl Settings {
     /// A commented TOML file of the defaults.
     pub const DEFAULT_FILE: &str = include_str!("../../default.toml");
 
-    /// The settings of a new run: the defaults with `overrides` on top.
+    /// The settings of a new run: the defaults with `overrides` on top. A `time` is taken to be on one core.
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let mut overrides = overrides.migrated()?.without("run_id");
+        let mut overrides = overrides.for_cores(1)?.migrated()?.without("run_id");
         let is_given = |key: &str| overrides.0.contains_key(key);
         let has_opponent = is_given("opponent") || is_given("opponents");
         if has_opponent && is_given("init") && !is_given("teacher") {
@@ -58,6 +62,9 @@ impl Settings {
         if !is_given("learning_rate") && is_given("init") {
             settings.learning_rate = LEARNING_RATE_FROM_INIT;
         }
+        if settings.players == Players::TWO && !["difference_weight", "init", "data"].into_iter().any(is_given) {
+            settings.difference_weight = DIFFERENCE_WEIGHT_FOR_TWO;
+        }
         if let Some(depth) = settings.teachers_depth()? {
             if is_given("target_depth") && settings.target_depth != depth {
                 let given = settings.target_depth;
@@ -71,7 +78,8 @@ impl Settings {
     /// The settings that a run has stored, just as they are.
     pub(crate) fn stored(overrides: &Overrides) -> Result<Self> {
         let (rules, players) = overrides.game()?.decide()?;
-        Self::layered(parsed(Self::DEFAULT_FILE), &overrides.migrated()?.with_game(rules, players))
+        let overrides = overrides.time_as_seconds()?.migrated()?.or("difference_weight", 1);
+        Self::layered(parsed(Self::DEFAULT_FILE), &overrides.with_game(rules, players))
     }
 
     /// A TOML file that gives these settings again.
@@ -119,6 +127,11 @@ impl Settings {
         self.first_lambda + (self.lambda - self.first_lambda) * progress
     }
 
+    /// The learning rate then.
+    pub(crate) fn learning_rate_at(&self, progress: f64) -> f64 {
+        self.learning_rate + (self.final_learning_rate - self.learning_rate) * progress
+    }
+
     fn table(&self) -> Table {
         Table::try_from(self).expect("settings are plain data")
     }
@@ -162,7 +175,7 @@ impl Settings {
             return Err(wrong("with data no games are played; give it without a teacher or an opponent"));
         }
         if self.data.is_some() {
-            let defaults = Self::new(&Overrides::new())?.table();
+            let defaults = Self::stored(&Overrides::new())?.table();
             let has_a_schedule = self.first_lambda != self.lambda;
             let mut keys = Key::with(Trait::Playing).chain(has_a_schedule.then_some("first_lambda"));
             if let Some(key) = keys.find(|key| own.get(*key) != defaults.get(*key)) {
@@ -189,13 +202,15 @@ fn check_keys(changes: &Table) -> Result<()> {
         }
         None => {}
     }
-    if changes.contains_key("games") && changes.contains_key("seconds") {
-        return Err(wrong("give games or seconds, not both"));
+    if let [one, other, ..] =
+        Vec::from_iter(Overrides::LENGTHS.into_iter().filter(|key| changes.contains_key(*key)))[..]
+    {
+        return Err(wrong(format!("give {one} or {other}, not both")));
     }
     if changes.contains_key("opponent") && changes.contains_key("opponents") {
         return Err(wrong("give opponent or opponents, not both"));
     }
-    let known = Vec::from_iter(Key::STORED.iter().chain(Key::WIDTHS).map(|key| key.name));
+    let known = Vec::from_iter(Key::all().map(|key| key.name));
     for key in changes.keys() {
         if known.contains(&key.as_str()) {
             continue;

@@ -13,6 +13,9 @@ use toml::{Table, Value};
 pub struct Overrides(pub(super) Table);
 
 impl Overrides {
+    /// The keys that say how long a run is. One of them is given at most.
+    pub const LENGTHS: [&str; 3] = ["games", "seconds", "time"];
+
     /// No changes.
     pub fn new() -> Self {
         Self::default()
@@ -36,10 +39,13 @@ impl Overrides {
         Table::try_from(stored).map(Self).map_err(wrong)
     }
 
-    /// These changes and one more. Giving `games` drops `seconds`, and the other way round.
+    /// These changes and one more. Giving one of `games`, `seconds` and `time` drops the others, and any `pace`.
     /// Giving `widths` drops `width` and `second_width`.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        if Overrides::LENGTHS.contains(&key) {
+            self.0.remove("pace");
+        }
         set(&mut self.0, key, value.into());
         self
     }
@@ -79,8 +85,13 @@ impl Overrides {
 
     /// These changes, and one more unless they have their own word on it.
     pub(crate) fn or(self, key: &str, value: impl Into<Value>) -> Self {
-        let is_given = self.0.contains_key(key) || key == "games" && self.0.contains_key("seconds");
-        if is_given { self } else { self.with(key, value) }
+        if self.gives(key) { self } else { self.with(key, value) }
+    }
+
+    /// Whether they have their own word on `key`.
+    pub(super) fn gives(&self, key: &str) -> bool {
+        let has = |key: &str| self.0.contains_key(key);
+        has(key) || Overrides::LENGTHS.contains(&key) && Overrides::LENGTHS.into_iter().any(has)
     }
 }
 
@@ -95,8 +106,7 @@ pub(super) fn set(table: &mut Table, key: &str, value: Value) {
     let replaced: &[&str] = match key {
         "opponent" => &["opponents"],
         "opponents" => &["opponent"],
-        "games" => &["seconds"],
-        "seconds" => &["games"],
+        _ if Overrides::LENGTHS.contains(&key) => &Overrides::LENGTHS,
         "widths" => &["width", "second_width"],
         _ => &[],
     };

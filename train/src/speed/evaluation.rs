@@ -4,8 +4,9 @@ use super::{Bench, Comparison, check};
 use crate::model::Model;
 use burn::tensor::Device;
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Searcher, Values, plain};
+use ludo_env::board::MAX_PIECES;
 use ludo_env::{Game, Position, Roll};
-use ludo_jobs::Result;
+use ludo_jobs::{Error, Result};
 use serde::Serialize;
 use std::hint::black_box;
 use std::sync::Arc;
@@ -38,10 +39,14 @@ pub struct InferenceSpeed {
 pub struct SearchSpeed {
     /// Expert. The baseline scores with scalar bit masks.
     pub search_expert: Comparison,
-    /// The network. The baseline sums its first layer afresh for each leaf, in SIMD floats.
+    /// The network, following every move. The baseline sums its first layer afresh for each leaf, in SIMD floats.
     pub search_network: Comparison,
     /// The network, when the baseline too has the 16-bit kernel: what the search alone gains.
     pub search_network_same_kernel: Comparison,
+    /// The network as it plays, following only the moves that are close. The baseline follows every move.
+    pub search_network_close: Comparison,
+    /// The same at four rolls.
+    pub search_network_close_deeper: Comparison,
     /// The network at one roll. The baseline is Expert.
     pub search_network_greedy: Comparison,
 }
@@ -136,12 +141,25 @@ pub fn search(bench: &Bench, network: &Arc<Network>) -> Result<SearchSpeed> {
         &mut choosing(network.clone(), Lookahead::GREEDY),
         &mut choosing(Arc::new(Score::new()), Lookahead::DEFAULT),
     ])?;
+    let beside_all_moves = |lookahead: Lookahead| {
+        let [close, all] = bench.race([
+            &mut choosing(network.clone(), lookahead),
+            &mut choosing(network.clone(), following_all(lookahead)),
+        ])?;
+        Ok::<_, Error>(Comparison::new(close, all))
+    };
     Ok(SearchSpeed {
+        search_network_close: beside_all_moves(Lookahead::DEFAULT)?,
+        search_network_close_deeper: beside_all_moves(Lookahead::new(4)?)?,
         search_network_greedy: Comparison::new(greedy, expert),
         search_expert: compare_search(bench, &decisions, Arc::new(Score::new()), &plain::Score, 0.0)?,
         search_network: compare_search(bench, &decisions, network.clone(), &network.in_floats(), ROUNDING)?,
         search_network_same_kernel: compare_search(bench, &decisions, network.clone(), &**network, 0.0)?,
     })
+}
+
+fn following_all(lookahead: Lookahead) -> Lookahead {
+    lookahead.with_top(MAX_PIECES).expect("a side has no more moves")
 }
 
 fn compare_search(
@@ -151,7 +169,7 @@ fn compare_search(
     twin: &(impl Evaluator + ?Sized),
     tie: f32,
 ) -> Result<Comparison> {
-    let mut searcher = Searcher::new(evaluator, Lookahead::DEFAULT);
+    let mut searcher = Searcher::new(evaluator, following_all(Lookahead::DEFAULT));
     let (mut pieces, mut plain_pieces) = (Vec::new(), Vec::new());
     let mut ours = || {
         pieces = decisions.iter().map(|(position, roll)| searcher.best_piece(position, *roll)).collect();

@@ -12,6 +12,8 @@ use serde::Serialize;
 
 /// The games that tell how many rolls make a game.
 const GAMES_FOR_LENGTH: u64 = 128;
+/// The length of the run that the rounds are taken from.
+const SECONDS: f64 = 1e6;
 
 /// Training's throughput, on all threads of the current pool.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,7 +27,7 @@ pub struct TrainingSpeed {
 
 /// Measures training on default settings from `network`'s weights, so that games have their usual length.
 pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
-    let mut settings = Settings::new(&Overrides::new().with("seconds", 1e9))?.describing(network.description());
+    let mut settings = Settings::new(&Overrides::new().with("seconds", SECONDS))?.describing(network.description());
     (settings.rules, settings.players, settings.seed) = (bench.rules, bench.players, bench.seed);
     let library = Library::new(&Silent);
     let start = Trainer::new(&settings, None, None, &library)?.checkpoint(0.0, None, 0);
@@ -45,7 +47,7 @@ pub fn training(bench: &Bench, network: &Network) -> Result<TrainingSpeed> {
     let [ours, baseline] = rayon::scope(|_| {
         let ([ours, baseline], [our_loss, baseline_loss]) = (&mut trainers, &mut losses);
         let round = |trainer: &mut Trainer, loss: &mut f64| {
-            let report = trainer.advance(0.9, &Silent);
+            let report = trainer.advance(0.9 * SECONDS, &Silent);
             *loss = report.as_ref().map_or(f64::NAN, |report| report.loss);
             report.map_or(1, |report| report.rolls as usize)
         };

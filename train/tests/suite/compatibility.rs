@@ -26,7 +26,7 @@ fn distance(one: &[f32], other: &[f32]) -> f32 {
 
 #[test]
 fn a_half_finished_run_of_each_version_goes_on_from_its_weights() {
-    for (run, games) in [("run-v1", 4000), ("run-v2", 400)] {
+    for (run, games) in [("run-v1", 4000), ("run-v2", 400), ("run-v3", 400)] {
         let folder = copy_of(run);
         let rows_before = fs::read_to_string(folder.path().join("metrics.csv")).unwrap();
         let (latest, unfinished) = Library::load_with_progress(folder.path()).unwrap();
@@ -54,9 +54,9 @@ fn a_half_finished_run_of_each_version_goes_on_from_its_weights() {
     ignore = "the checksum is another platform's"
 )]
 fn a_half_finished_run_ends_with_the_weights_that_it_would_have_had() {
-    let folder = copy_of("run-v2");
+    let folder = copy_of("run-v3");
     let outcome = train(Some(folder.path()), &Overrides::new(), true, &Silent).unwrap();
-    assert_eq!(Library::load(&outcome.evaluator).unwrap().checksum(), "crc32:c275f271");
+    assert_eq!(Library::load(&outcome.evaluator).unwrap().checksum(), "crc32:af2e4ee2");
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn settings_of_version_1_keep_their_meaning() {
     assert_eq!(usual.description().unwrap(), Description::with_v1_inputs(Players::THREE, 128, 16).unwrap());
     assert_eq!((usual.games, usual.first_lambda, usual.lambda, usual.learning_rate), (Some(70_000), 0.8, 0.8, 0.004));
     assert_eq!((usual.batch_size, usual.round_games, usual.round_rolls, usual.weight_decay), (1024, 64, 0, 0.03));
-    assert!(usual.to_toml().starts_with("format_version = 2"));
+    assert!(usual.to_toml().starts_with("format_version = 3"));
 
     let folder = tempfile::tempdir().unwrap();
     let naming_net =
@@ -91,10 +91,40 @@ fn settings_of_version_1_keep_their_meaning() {
 }
 
 #[test]
-fn stored_settings_are_written_back_as_they_were() {
+fn settings_of_version_2_keep_their_meaning() {
+    let usual = Settings::new(&Overrides::new().with("format_version", 2)).unwrap();
+    assert_eq!((usual.games, usual.difference_weight, usual.monitor_games), (Some(50_000), 1.0, 2000));
+    assert_eq!((usual.widths, usual.learning_rate, usual.layer_rates), (vec![64, 32, 32], 0.005, vec![1.0, 0.5, 0.25]));
+    let from_net = Settings::new(&Overrides::new().with("format_version", 2).with("init", "net")).unwrap();
+    assert_eq!(from_net.learning_rate, 0.0002);
     let file = Path::new("tests/fixtures/run-v2/settings.toml");
+    let migrated = Settings::new(&Overrides::from_file(file).unwrap()).unwrap().to_toml();
+    let stored = fs::read_to_string(file).unwrap();
+    let changed = Vec::from_iter(migrated.lines().filter(|line| !stored.contains(line)));
+    assert_eq!(changed, ["format_version = 3", "difference_weight = 1.0", "beta_2 = 0.999"]);
+}
+
+/// It ended by the clock, and has no pace.
+#[test]
+fn a_finished_timed_run_of_version_2_is_known_to_be_finished_and_is_extended() {
+    let folder = copy_of("run-v2-timed");
+    let unchanged = Overrides::new();
+    let mut training = Training::new(&unchanged);
+    training.out = Some(folder.path());
+    training.resume = true;
+    let found = training.run(&Library::new(&Silent)).unwrap();
+    assert!(found.games == found.resumed_from_games && !found.interrupted);
+    training.extend_seconds = Some(0.1);
+    assert_eq!(training.run(&Library::new(&Silent)).unwrap().settings.extended_from, [found.games]);
+}
+
+#[test]
+fn stored_settings_are_written_back_as_they_were() {
+    let file = Path::new("tests/fixtures/run-v3/settings.toml");
     let settings = Settings::new(&Overrides::from_file(file).unwrap()).unwrap();
-    assert_eq!(settings.to_toml(), fs::read_to_string(file).unwrap());
+    // The identity belongs to the run, and a new one gets its own.
+    let stored = fs::read_to_string(file).unwrap().replace("run_id = \"crc32:5961f0d6\"\n", "");
+    assert_eq!(settings.to_toml(), stored);
     assert_eq!(serde_json::from_value::<Settings>(serde_json::json!(settings)).unwrap(), settings);
 }
 

@@ -2,4 +2,6 @@
 
 mod compatibility;
 mod data_sets;
+mod distilling;
+mod timed;
 mod training;

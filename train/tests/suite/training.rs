@@ -156,7 +156,7 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("players", 5), "2, 3 or 4 players"),
         (short(10).with("batch_size", "many"), "batch_size"),
         (short(0), "games is 0"),
-        (short(10).with("format_version", 3), "upgrade"),
+        (short(10).with("format_version", 4), "upgrade"),
         (short(10).with("format_version", "2"), "without quotation marks"),
         (short(10).with("teacher", "expert"), "no win chances"),
         (short(10).with("teacher", "net@4"), "not @4"),
@@ -212,7 +212,7 @@ fn a_teachers_depth_is_the_depth_of_the_targets() {
 fn a_run_from_a_network_takes_small_steps_unless_told_otherwise() {
     let rate = |overrides: Overrides| Settings::new(&overrides).unwrap().learning_rate;
     let from_net = Overrides::new().with("init", "net");
-    assert_eq!(rate(Overrides::new()), 0.005);
+    assert_eq!(rate(Overrides::new()), 0.0035);
     assert_eq!(rate(from_net.clone()), 0.0002);
     assert_eq!(rate(from_net.with("learning_rate", 0.01)), 0.01);
 }

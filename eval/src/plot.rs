@@ -1,6 +1,6 @@
-//! A comparison as a picture: strength against games, and against CPU time.
+//! Strength as a picture: against games, and against CPU time.
 
-use super::{Comparison, Point, RunReport};
+use serde::Serialize;
 use std::ops::Range;
 
 const WIDTH: f64 = 940.0;
@@ -14,6 +14,28 @@ const VERTICAL: Range<f64> = 335.0..60.0;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 const LONGEST_LABEL: usize = 120;
+
+/// One evaluator's result. The rate is luck-adjusted, and the interval is its match's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct Point {
+    pub trained_games: Option<u64>,
+    pub cpu_seconds: Option<f64>,
+    pub win_rate: f64,
+    pub interval: [f64; 2],
+}
+
+pub(crate) struct Plot {
+    pub title: String,
+    pub groups: Vec<Lines>,
+}
+
+/// Lines of one colour.
+pub(crate) struct Lines {
+    pub label: String,
+    pub lines: Vec<Vec<Point>>,
+}
 
 /// A range of values in round steps, laid along some pixels.
 struct Axis {
@@ -54,32 +76,21 @@ fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2], colour: &str) -> String {
     format!(r#"<line x1="{x1:.1}" y1="{y1:.1}" x2="{x2:.1}" y2="{y2:.1}" stroke="{colour}"/>"#)
 }
 
-impl RunReport {
-    fn points(&self) -> impl Iterator<Item = &Point> {
-        self.curve.iter().chain([&self.last])
-    }
-}
-
-impl Comparison {
-    /// An SVG picture with a line for each run. A point whose games or CPU time is unknown is left out of that panel.
-    pub fn to_svg(&self) -> String {
-        let title = format!(
-            "Against {}, {} players, {} games a point, with 95% intervals",
-            self.opponent, self.players, self.games
-        );
+impl Plot {
+    /// A point whose games or CPU time is unknown is left out of that panel.
+    pub(crate) fn to_svg(&self) -> String {
         let height = LEGEND_TOP + LEGEND_LINE * self.groups.len() as f64;
         let mut parts = vec![
             format!(
                 r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13">"#
             ),
             r#"<rect width="100%" height="100%" fill="white"/>"#.to_owned(),
-            text(WIDTH / 2.0, 30.0, r#"text-anchor="middle" font-size="16""#, &title),
+            text(WIDTH / 2.0, 30.0, r#"text-anchor="middle" font-size="16""#, &self.title),
         ];
         parts.extend(self.panel(0, "games trained", |point| point.trained_games.map(|games| games as f64)));
         parts.extend(self.panel(1, "CPU-seconds", |point| point.cpu_seconds));
         for (index, group) in self.groups.iter().enumerate() {
-            let names = Vec::from_iter(group.runs.iter().map(|run| run.run.as_str())).join(", ");
-            let mut label = format!("{:.2}%: {names}", 100.0 * group.mean);
+            let mut label = group.label.clone();
             if let Some((end, _)) = label.char_indices().nth(LONGEST_LABEL) {
                 label.replace_range(end.., "…");
             }
@@ -90,7 +101,7 @@ impl Comparison {
     }
 
     fn panel(&self, index: usize, title: &str, cost: fn(&Point) -> Option<f64>) -> Vec<String> {
-        let points = || self.groups.iter().flat_map(|group| &group.runs).flat_map(RunReport::points);
+        let points = || self.groups.iter().flat_map(|group| &group.lines).flatten();
         let Range { start: left, end: right } = PANELS[index];
         let Range { start: bottom, end: top } = VERTICAL;
         let across = Axis::new(points().filter_map(cost).chain([0.0]), left..right);
@@ -113,9 +124,9 @@ impl Comparison {
             ]);
         }
         for (group, colour) in self.groups.iter().zip(COLOURS.into_iter().cycle()) {
-            for run in &group.runs {
+            for points in &group.lines {
                 let mut corners = Vec::new();
-                for (point, cost) in run.points().filter_map(|point| Some((point, cost(point)?))) {
+                for (point, cost) in points.iter().filter_map(|point| Some((point, cost(point)?))) {
                     let x = across.pixel(cost);
                     let [y, low, high] =
                         [point.win_rate, point.interval[0], point.interval[1]].map(|rate| up.pixel(100.0 * rate));
