@@ -189,9 +189,14 @@ impl Network {
         self.weights.store(&mut file, "");
         for (layer, steps) in self.weights.layers().zip(self.steps.iter().flat_map(|steps| steps.iter())) {
             let Matrix { name, rows, columns } = layer.matrix;
-            file.tensors.remove(&format!("{name}.weight"));
             file.bytes.insert(format!("{name}.weight"), (vec![rows, columns], steps::to_integers(layer.weight, steps)));
             file.tensors.insert(format!("{name}.step"), (vec![rows], steps.clone()));
+        }
+        // The integers stand in for their floats. `remove` would add two kilobytes to the WebAssembly download.
+        for (name, tensor) in std::mem::take(&mut file.tensors) {
+            if !file.bytes.contains_key(&name) {
+                file.tensors.insert(name, tensor);
+            }
         }
         if let Some(tolerances) = self.skills {
             file.tensors.insert(SKILLS.to_owned(), (vec![tolerances.len()], tolerances.to_vec()));

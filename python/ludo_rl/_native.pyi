@@ -94,7 +94,13 @@ class Design:
 @final
 class Counts:
     def __new__(
-        cls, agents: Sequence[Agent], plan: str, judge: Agent | None, is_tournament: bool, state: tuple[_Path, bool] | None, job: Job
+        cls,
+        agents: Sequence[Agent],
+        plan: str,
+        judge: Agent | None,
+        is_tournament: bool,
+        state: tuple[_Path, bool] | None,
+        job: Job,
     ) -> Counts: ...
     def matches(self) -> list[tuple[int, int, int]]: ...
     def missing(self, index: int) -> list[tuple[int, int]]: ...

@@ -66,7 +66,9 @@ def distil(
     size = whole(max_kb, "max_kb", 1, 2**32 - 1)
     seed = whole(seed, "a seed", 0, MAX_SEED)
     with Job(threads, progress) as job:
-        return dict(json.loads(_native.distil(teacher, out, size, kind, None if time is None else str(time), seed, job)))
+        return dict(
+            json.loads(_native.distil(teacher, out, size, kind, None if time is None else str(time), seed, job))
+        )
 
 
 def _native_agents(one_or_more: Any) -> list[_native.Agent]:

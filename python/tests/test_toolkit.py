@@ -1,5 +1,5 @@
-import importlib.metadata
 import gzip
+import importlib.metadata
 import json
 import os
 import pickle
@@ -59,7 +59,7 @@ def test_a_timed_run_is_extended_and_distilled(tmp_path, capsys):
     with pytest.raises(ValueError, match="not both"):
         ludo_rl.train(tmp_path / "wrong", time=5, games=5)
     made = ludo_rl.distil(ludo_rl.load(run["folder"]), tmp_path / "small.safetensors", 20, time=0.2)
-    assert len(gzip.compress(Path(made["evaluator"]).read_bytes())) <= 20_000
+    assert len(gzip.compress((tmp_path / "small.safetensors").read_bytes())) <= 20_000
     small = ludo_rl.load(made["evaluator"])
     assert pickle.loads(pickle.dumps(small)).version == small.version == made["match"]["agent_version"]
 
@@ -121,7 +121,7 @@ def test_a_policy_is_called_on_batches_and_plays_the_same_dice():
 @pytest.mark.parametrize(("depth", "games"), [(1, 200), (3, 20), (4, 2)])
 def test_a_value_function_plugs_into_the_search(depth, games):
     own = ValueFunction(ludo_rl.load().evaluate, depth, win_chances=True)
-    assert counts(ludo_rl.match(own, "hard", games)) == counts(ludo_rl.match(f"net@{depth}", "hard", games))
+    assert counts(ludo_rl.match(own, "hard", games)) == counts(ludo_rl.match(f"net@{depth}:top=4", "hard", games))
 
 
 @pytest.mark.parametrize("kind", [Policy, ValueFunction])

@@ -4,6 +4,7 @@ import argparse
 import json
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -127,13 +128,21 @@ def threads(_: Path) -> None:
         ran = ludo("match", "expert", "hard", "--games", 32_000 // players**2, "--players", players, threads=count)
         return float(ran.report["games"] / ran.seconds)
 
+    def training(players: int, count: int) -> float:
+        games = 32_000 // players**2
+        return games / train(games, players, count).seconds
+
+    def separate_runs(players: int, count: int) -> float:
+        """They share nothing, so this is the most that the machine's second core can give."""
+        with ThreadPoolExecutor(count) as pool:
+            return sum(pool.map(lambda _: training(players, 1), range(count)))
+
     jobs: dict[str, Callable[[int, int], float]] = {
         "vector steps, 16,384 games": lambda players, count: steps(players, "--games", 1 << 14, threads=count),
         "vector steps, 262,144 games": lambda players, count: steps(players, "--games", 1 << 18, threads=count),
         "match games, Expert v Hard": match,
-        "training games": lambda players, count: (
-            32_000 / players**2 / train(32_000 // players**2, players, count).seconds
-        ),
+        "training games": training,
+        "training games, in separate runs of one thread": separate_runs,
     }
 
     def cell(job: Callable[[int, int], float], players: int) -> str:

@@ -103,7 +103,9 @@ def _parts(
                 yield (index, first, end), (shared[one], shared[other], its_plan, shared_judge, first, end)
 
 
-def _play_part(agent: Agent, opponent: Agent, plan: str, judge: Agent | None, first: int, end: int, threads: int) -> str:
+def _play_part(
+    agent: Agent, opponent: Agent, plan: str, judge: Agent | None, first: int, end: int, threads: int
+) -> str:
     with Job(threads, progress=False) as job:
         return _native.play_part(native_agents([agent, opponent]), plan, native_judge(judge), first, end, job)
 

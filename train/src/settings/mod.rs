@@ -23,7 +23,7 @@ use toml::{Table, Value};
 
 const FORMAT_VERSION: i64 = 3;
 /// The games of a run whose settings give no length, for two, three and four players.
-const USUAL_GAMES: [u64; 3] = [100_000, 40_000, 23_000];
+const USUAL_GAMES: [u64; 3] = [96_000, 38_000, 19_000];
 /// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
 const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
 /// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained
