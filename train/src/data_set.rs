@@ -75,7 +75,8 @@ impl DataSet {
         }
         let monitor = library.monitor();
         let (rules, players) = library.game(overrides.game()?, [agent])?;
-        let settings = Settings::new(&overrides.clone().with_game(rules, players).with("target_depth", depth as i64))?;
+        let taught = overrides.clone().with("teacher", agent).with("target_depth", depth as i64);
+        let settings = Settings::new(&taught.with_game(rules, players))?;
         let games = settings.games.ok_or_else(|| Error::WrongCall("a data set's size is given in games".to_owned()))?;
         let judge = library.with_random_rules(settings.random_rules).judge(Some(agent), rules, players)?;
         let source = json!({

@@ -43,7 +43,7 @@ fn version_3_opens_whole() {
     assert_eq!(network.to_bytes(), VERSION_3);
     assert!(network.fitted_skills().unwrap().is_sorted_by(|easier, harder| easier > harder));
     let position = Position::from_steps(Rules::STARS, &[[1, 2, 2, 30], [-1, 24, 3, 3]], 1, 1).unwrap();
-    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.0, 0.0, 0.0, 0.0]);
+    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.45955634, 0.54044366, 0.0, 0.0]);
 
     let exported = network.under(Rules::STARS.with_pieces(3).unwrap()).unwrap().for_export();
     let exported = Network::from_bytes(&exported.to_bytes()).unwrap();

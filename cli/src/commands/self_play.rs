@@ -21,10 +21,10 @@ pub struct SelfPlay {
     /// The games to play
     #[arg(long, value_name = "G", default_value_t = 20_000)]
     games: u32,
-    /// The λ of the TD(λ) targets, from 0 to 1 [default: as for train]
+    /// The λ of the TD(λ) targets, from 0 to 1 [default: as for train --teacher]
     #[arg(long, value_name = "X")]
     lambda: Option<f64>,
-    /// The share of choices made at random [default: as for train]
+    /// The share of choices made at random [default: as for train --teacher]
     #[arg(long, value_name = "P")]
     explore: Option<f64>,
     /// Give each game rules of its own, on the board of --rules

@@ -174,6 +174,7 @@ impl<'a> Distillation<'a> {
     /// A teacher's values have no noise, so Adam need not remember long.
     fn settings(&self) -> Result<Settings> {
         let fitting = Overrides::new().with("beta_2", 0.99).with("warm_up_steps", 200);
+        let fitting = fitting.with("batch_size", 512).with("weight_decay", 0.01);
         Ok(Settings { seed: self.seed, ..Settings::new(&fitting.with_game(self.rules, self.players))? })
     }
 

@@ -41,7 +41,7 @@ fn careless(network: &Network, tolerance: f32) -> Result<AgentSpec> {
 fn levels(curve: [f64; TRIED.len()], easys: f64) -> SkillTolerances {
     let [weakest, .., best] = curve;
     // No level misses a capture, so none may be as weak as Easy. And a poor evaluator still needs room below its best.
-    let lowest = easys.clamp(weakest, f64::midpoint(weakest, best));
+    let lowest = easys.clamp(weakest, best - (best - weakest) / 8.0);
     let steps = SkillTolerances::default().len() as f64;
     std::array::from_fn(|level| {
         let strength = lowest + (best - lowest) * level as f64 / steps;

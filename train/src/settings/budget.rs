@@ -1,7 +1,7 @@
 //! The settings that suit a run's time and its cores. `docs/training.md` gives the measurements behind them.
 
 use super::keys::{Key, Trait};
-use super::{Overrides, Settings};
+use super::{BRISK_START, Overrides, Settings};
 use ludo_jobs::Result;
 use toml::Value;
 
@@ -36,8 +36,17 @@ impl Overrides {
             return Ok((self.clone(), Picked::new()));
         }
         let mut timed = self.time_as_seconds()?.migrated()?;
-        let usual = Settings::new(&timed)?;
-        let mut picked = suiting(&usual, cores);
+        let mut usual = Settings::new(&timed)?;
+        let mut picked = Picked::new();
+        if length(&usual, cores) >= LONG && timed.start_briskly()? {
+            // A long run is in no hurry, and takes the same values as one for two players.
+            let defaults = super::parsed(Settings::DEFAULT_FILE);
+            picked.extend(BRISK_START.map(|(key, _)| (key, defaults[key].clone())));
+            usual = Settings::new(&picked.iter().fold(timed.clone(), |all, (key, value)| all.or(key, value.clone())))?;
+        }
+        let suiting = suiting(&usual, cores);
+        picked.retain(|(key, _)| suiting.iter().all(|(other, _)| other != key));
+        picked.extend(suiting);
         picked.retain(|(key, _)| !timed.gives(key) && !(usual.data.is_some() && Key::has(key, Trait::Playing)));
         // A run takes the design of the network that it starts from.
         picked.retain(|(key, _)| *key != "width" || usual.init.is_none() && !timed.gives("widths"));
@@ -56,11 +65,16 @@ impl Overrides {
     }
 }
 
+/// How many times the default run's processor time a timed run has, and at least 1.
+fn length(timed: &Settings, cores: usize) -> f64 {
+    (timed.seconds.expect("the run is timed") * cores as f64 / USUAL_CPU_SECONDS).max(1.0)
+}
+
 /// What to change in the `usual` settings of a timed run.
 fn suiting(usual: &Settings, cores: usize) -> Picked {
     let seconds = usual.seconds.expect("the run is timed");
     let cpu_seconds = seconds * cores as f64;
-    let length = (cpu_seconds / USUAL_CPU_SECONDS).max(1.0);
+    let length = length(usual, cores);
     let (_, width) = WIDTHS.into_iter().rfind(|&(minutes, _)| cpu_seconds >= 60.0 * minutes).unwrap_or(WIDTHS[0]);
 
     // A long run has steps to spare, and gains more from quiet ones.

@@ -37,6 +37,9 @@ impl Overrides {
         if self.gives("init") {
             table.retain(|key, _| !["widths", "learning_rate"].contains(&key));
         }
+        if self.start_from_nothing() {
+            table.extend(start_of_version_2());
+        }
         table.extend(self.0.clone());
         let spelt_out = Self(table).with("format_version", 3);
         // A data set gives the length.
@@ -58,6 +61,20 @@ fn defaults_of_version_2() -> Table {
         layer_rates = [1.0, 0.5, 0.25]
         beta_2 = 0.999
         monitor_games = 2000
+    }
+}
+
+/// They were the same for any number of players.
+fn start_of_version_2() -> Table {
+    toml! {
+        first_lambda = 0.96
+        lambda = 0.7
+        explore = 0.0
+        warm_up_steps = 1000
+        weight_decay = 0.01
+        batch_size = 512
+        round_games = 512
+        round_rolls = 64
     }
 }
 

@@ -23,7 +23,7 @@ use toml::{Table, Value};
 
 const FORMAT_VERSION: i64 = 3;
 /// The games of a run whose settings give no length, for two, three and four players.
-const USUAL_GAMES: [u64; 3] = [96_000, 38_000, 19_000];
+const USUAL_GAMES: [u64; 3] = [96_000, 35_000, 18_000];
 /// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
 const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
 /// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained
@@ -34,6 +34,29 @@ const AGAINST_OPPONENT_FROM_INIT: [(&str, f64); 3] =
 const SHALLOW_SHARE: f64 = 0.9;
 /// With more players it gains nothing, and a short run loses by it.
 const DIFFERENCE_WEIGHT_FOR_TWO: f64 = 4.0;
+/// With more than two players a run of the usual length has few games, and is short of steps and of variety.
+const BRISK_START: [(&str, f64); 9] = [
+    ("first_lambda", 0.9),
+    ("lambda", 0.6),
+    ("explore", 0.03),
+    ("learning_rate", 0.0025),
+    ("warm_up_steps", 300.0),
+    ("weight_decay", 0.03),
+    ("batch_size", 256.0),
+    ("round_games", 256.0),
+    ("round_rolls", 128.0),
+];
+
+impl Overrides {
+    /// Whether they are for a network that starts from random weights and learns from its own games.
+    fn start_from_nothing(&self) -> bool {
+        !["init", "teacher", "data"].into_iter().any(|key| self.gives(key))
+    }
+
+    fn start_briskly(&self) -> Result<bool> {
+        Ok(self.start_from_nothing() && self.game()?.decide()?.1 != Players::TWO)
+    }
+}
 
 impl Settings {
     /// A commented TOML file of the defaults.
@@ -42,6 +65,9 @@ impl Settings {
     /// The settings of a new run: the defaults with `overrides` on top. A `time` is taken to be on one core.
     pub fn new(overrides: &Overrides) -> Result<Self> {
         let mut overrides = overrides.for_cores(1)?.migrated()?.without("run_id");
+        if overrides.start_briskly()? {
+            overrides = BRISK_START.into_iter().fold(overrides, |all, (key, value)| all.or(key, value));
+        }
         let is_given = |key: &str| overrides.0.contains_key(key);
         let has_opponent = is_given("opponent") || is_given("opponents");
         if has_opponent && is_given("init") && !is_given("teacher") {

@@ -95,6 +95,8 @@ fn settings_of_version_2_keep_their_meaning() {
     let usual = Settings::new(&Overrides::new().with("format_version", 2)).unwrap();
     assert_eq!((usual.games, usual.difference_weight, usual.monitor_games), (Some(50_000), 1.0, 2000));
     assert_eq!((usual.widths, usual.learning_rate, usual.layer_rates), (vec![64, 32, 32], 0.005, vec![1.0, 0.5, 0.25]));
+    let four = Settings::new(&Overrides::new().with("format_version", 2).with("players", 4)).unwrap();
+    assert_eq!((four.lambda, four.explore, four.batch_size, four.round_rolls), (0.7, 0.0, 512, 64));
     let from_net = Settings::new(&Overrides::new().with("format_version", 2).with("init", "net")).unwrap();
     assert_eq!(from_net.learning_rate, 0.0002);
     let file = Path::new("tests/fixtures/run-v2/settings.toml");

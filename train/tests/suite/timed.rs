@@ -97,6 +97,11 @@ fn a_budget_picks_the_settings_that_are_not_given() {
     assert!(short.monitor_games < long.monitor_games && long.round_games < wide.round_games);
     assert_eq!((long.seconds, long.games), (Some(28_800.0), None));
 
+    let for_four = |time| picked(&Overrides::new().with("time", time).with("players", 4), 1);
+    assert_eq!((for_four("90s").batch_size, for_four("90s").round_rolls), (256, 128));
+    let half_an_hour = for_four("28m");
+    assert_eq!((half_an_hour.batch_size, half_an_hour.learning_rate, half_an_hour.lambda), (1024, 0.0023, 0.7));
+
     let given = picked(&night.clone().with("width", 40).with("batch_size", 100).with("learning_rate", 0.02), 64);
     assert_eq!((given.widths, given.batch_size, given.learning_rate), (vec![40, 32, 32], 100, 0.02));
     assert_eq!(picked(&night.clone().with("widths", "12,6"), 2).widths, [12, 6]);
