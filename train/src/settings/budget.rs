@@ -47,7 +47,8 @@ impl Overrides {
         let suiting = suiting(&usual, cores);
         picked.retain(|(key, _)| suiting.iter().all(|(other, _)| other != key));
         picked.extend(suiting);
-        picked.retain(|(key, _)| !timed.gives(key) && !(usual.data.is_some() && Key::has(key, Trait::Playing)));
+        picked.retain(|(key, _)| !timed.gives(key));
+        picked.retain(|(key, _)| usual.data.is_none() || !Key::has(key, Trait::Playing));
         // A run takes the design of the network that it starts from.
         picked.retain(|(key, _)| *key != "width" || usual.init.is_none() && !timed.gives("widths"));
         timed.0.extend(picked.iter().map(|(key, value)| (key.to_string(), value.clone())));
