@@ -34,4 +34,4 @@ const median = (measure) => Array.from({ length: TURNS }, measure).sort((a, b) =
 const flags = ["speed", "--only", "search", "--players", String(players), "--json"];
 const native = JSON.parse(execFileSync(process.env.LUDO, flags));
 const beside = (agent, { per_second }) => ({ wasm: median(() => microseconds(agent)), native: 1e6 / per_second });
-console.log(JSON.stringify([beside(expert, native.search_expert), beside(net, native.search_network)]));
+console.log(JSON.stringify([beside(expert, native.search_expert), beside(net, native.search_network_close)]));
