@@ -101,7 +101,8 @@ fn is_being_extended(folder: &Path) -> bool {
     };
     let Some(&earlier_end) = settings.extended_from.last() else { return false };
     let bytes_of = |path: &Path| std::fs::read(path).ok();
-    let has_time_left = header.get::<Vec<[u64; 2]>>("pace").is_ok_and(|pace| !pace.ends_with(&[[games, 100]]));
+    let has_time_left =
+        header.get::<Vec<[u64; 2]>>("pace").is_ok_and(|pace| !pace.ends_with(&[[games, run_files::ENDED]]));
     Some(games) < settings.games
         || settings.seconds.is_some() && has_time_left
         || bytes_of(&folder.join(EVALUATOR)) == bytes_of(&run_files::kept_file(folder, earlier_end))

@@ -8,6 +8,8 @@ pub const EVALUATOR: &str = "evaluator.safetensors";
 pub const CHECKPOINT: &str = "checkpoint.safetensors";
 /// That file's format, and its newest version.
 pub const CHECKPOINT_FORMAT: (&str, u32) = ("ludo-rl checkpoint", 2);
+/// The percent with which the pace in a checkpoint ends, once a timed run has.
+pub const ENDED: u64 = 100;
 /// The largest checkpoint read.
 pub const MAX_CHECKPOINT_BYTES: usize = 256 << 20;
 /// Its settings.

@@ -15,11 +15,7 @@ use std::path::PathBuf;
 pub fn overrides(config: Option<PathBuf>, settings: &str) -> PyResult<Overrides> {
     let from_file = config.as_deref().map(Overrides::from_file).transpose().map_err(raise)?.unwrap_or_default();
     let settings: Map<String, Value> = from_json(settings)?;
-    if let [one, other, ..] =
-        Vec::from_iter(settings.keys().filter(|key| Overrides::LENGTHS.contains(&key.as_str())))[..]
-    {
-        return Err(invalid(format!("give {one} or {other}, not both")));
-    }
+    Overrides::check_one_length(|key| settings.contains_key(key)).map_err(raise)?;
     settings.into_iter().try_fold(from_file, |overrides, (key, value)| {
         let value = toml::Value::try_from(value).map_err(|cause| invalid(format!("bad settings: {key}: {cause}")))?;
         Ok(overrides.with(&key, value))

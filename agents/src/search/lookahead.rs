@@ -89,7 +89,8 @@ impl Lookahead {
     }
 
     /// The same search, where it follows every move unless its `top` says otherwise.
-    pub(crate) fn following_all(self) -> Self {
+    #[must_use]
+    pub fn following_all(self) -> Self {
         Self { top: self.top.or(Some(MAX_PIECES)), ..self }
     }
 

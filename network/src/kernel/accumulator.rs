@@ -112,6 +112,9 @@ impl Table {
     #[inline(always)]
     fn add_rows<S: Simd>(&self, simd: S, entries: &[Entry], sums: &mut [Units]) {
         let has_wide_registers = S::i16s::LEN >= 16;
+        if S::i16s::LEN >= UNITS && self.add_usual(simd, entries, sums).is_some() {
+            return;
+        }
         let mut seat = 0;
         while has_wide_registers && self.lines == 2 && seat + 2 <= self.seats {
             self.add_tile::<S, 2, 2>(simd, entries, seat, 0, sums);
@@ -128,6 +131,21 @@ impl Table {
                 };
             }
         }
+    }
+
+    /// Where a register holds a line, a network of the usual widths is one tile. An input's rows for all seats lie
+    /// together, and are then read in one pass.
+    #[inline(always)]
+    fn add_usual<S: Simd>(&self, simd: S, entries: &[Entry], sums: &mut [Units]) -> Option<usize> {
+        Some(match (self.seats, self.lines) {
+            (2, 3) => self.add_tile::<S, 2, 3>(simd, entries, 0, 0, sums),
+            (2, 5) => self.add_tile::<S, 2, 5>(simd, entries, 0, 0, sums),
+            (3, 3) => self.add_tile::<S, 3, 3>(simd, entries, 0, 0, sums),
+            (3, 4) => self.add_tile::<S, 3, 4>(simd, entries, 0, 0, sums),
+            (4, 3) => self.add_tile::<S, 4, 3>(simd, entries, 0, 0, sums),
+            (4, 4) => self.add_tile::<S, 4, 4>(simd, entries, 0, 0, sums),
+            _ => return None,
+        })
     }
 
     #[inline(always)]

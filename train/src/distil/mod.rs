@@ -174,8 +174,8 @@ impl<'a> Distillation<'a> {
     /// A teacher's values have no noise, so Adam need not remember long.
     fn settings(&self) -> Result<Settings> {
         let fitting = Overrides::new().with("beta_2", 0.99).with("warm_up_steps", 200);
-        let fitting = fitting.with("batch_size", 512).with("weight_decay", 0.01);
-        Ok(Settings { seed: self.seed, ..Settings::new(&fitting.with_game(self.rules, self.players))? })
+        let plain = Settings::stored(&fitting.with_game(self.rules, self.players))?;
+        Settings { seed: self.seed, ..plain }.with_needed_inputs()
     }
 
     /// Learns until its share of the time has passed since it `began`. Returns the weights, and the samples that it took.

@@ -1,7 +1,8 @@
 //! The settings that suit a run's time and its cores. `docs/training.md` gives the measurements behind them.
 
 use super::keys::{Key, Trait};
-use super::{BRISK_START, Overrides, Settings};
+use super::usual::BRISK_START;
+use super::{Overrides, Settings};
 use ludo_jobs::Result;
 use toml::Value;
 
@@ -38,10 +39,10 @@ impl Overrides {
         let mut timed = self.time_as_seconds()?.migrated()?;
         let mut usual = Settings::new(&timed)?;
         let mut picked = Picked::new();
-        if length(&usual, cores) >= LONG && timed.start_briskly()? {
+        if length(&usual, cores) >= LONG && timed.starts_briskly()? {
             // A long run is in no hurry, and takes the same values as one for two players.
             let defaults = super::parsed(Settings::DEFAULT_FILE);
-            picked.extend(BRISK_START.map(|(key, _)| (key, defaults[key].clone())));
+            picked.extend(BRISK_START.iter().map(|&(key, _)| (key, defaults[key].clone())));
             usual = Settings::new(&picked.iter().fold(timed.clone(), |all, (key, value)| all.or(key, value.clone())))?;
         }
         let suiting = suiting(&usual, cores);

@@ -2,14 +2,12 @@
 
 use super::{Settings, wrong};
 use ludo_jobs::Result;
+use ludo_jobs::run_files::ENDED;
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
 /// The most evaluators that a run counted in games may keep.
 const MAX_KEPT: u64 = 10_000;
-
-/// The percent at which a timed run ends.
-const ENDED: u64 = 100;
 
 /// How much to add to a finished run.
 #[derive(Clone, Copy, Debug, PartialEq)]

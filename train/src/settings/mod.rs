@@ -8,6 +8,7 @@ mod migration;
 mod network;
 mod overrides;
 pub(crate) mod paths;
+mod usual;
 
 pub(crate) use keys::MAX_TARGET_DEPTH;
 pub use keys::{Key, Settings};
@@ -16,47 +17,12 @@ pub use overrides::Overrides;
 
 use keys::Trait;
 use ludo_agents::AgentName;
+use ludo_env::RuleOption;
 use ludo_env::names::UnknownName;
-use ludo_env::{Players, RuleOption};
 use ludo_jobs::{Error, Refusal, Result, files};
 use toml::{Table, Value};
 
 const FORMAT_VERSION: i64 = 3;
-/// The games of a run whose settings give no length, for two, three and four players.
-const USUAL_GAMES: [u64; 3] = [96_000, 35_000, 18_000];
-/// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
-const LEARNING_RATE_FROM_INIT: f64 = 0.0002;
-/// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained
-/// network there in time.
-const AGAINST_OPPONENT_FROM_INIT: [(&str, f64); 3] =
-    [("first_lambda", 0.95), ("lambda", 0.8), ("learning_rate", 0.0005)];
-/// A new network has the whole game to learn, and needs many cheap games more than the opponent's finer points.
-const SHALLOW_SHARE: f64 = 0.9;
-/// With more players it gains nothing, and a short run loses by it.
-const DIFFERENCE_WEIGHT_FOR_TWO: f64 = 4.0;
-/// With more than two players a run of the usual length has few games, and is short of steps and of variety.
-const BRISK_START: [(&str, f64); 9] = [
-    ("first_lambda", 0.9),
-    ("lambda", 0.6),
-    ("explore", 0.03),
-    ("learning_rate", 0.0025),
-    ("warm_up_steps", 300.0),
-    ("weight_decay", 0.03),
-    ("batch_size", 256.0),
-    ("round_games", 256.0),
-    ("round_rolls", 128.0),
-];
-
-impl Overrides {
-    /// Whether they are for a network that starts from random weights and learns from its own games.
-    fn start_from_nothing(&self) -> bool {
-        !["init", "teacher", "data"].into_iter().any(|key| self.gives(key))
-    }
-
-    fn start_briskly(&self) -> Result<bool> {
-        Ok(self.start_from_nothing() && self.game()?.decide()?.1 != Players::TWO)
-    }
-}
 
 impl Settings {
     /// A commented TOML file of the defaults.
@@ -64,35 +30,18 @@ impl Settings {
 
     /// The settings of a new run: the defaults with `overrides` on top. A `time` is taken to be on one core.
     pub fn new(overrides: &Overrides) -> Result<Self> {
-        let mut overrides = overrides.for_cores(1)?.migrated()?.without("run_id");
-        if overrides.start_briskly()? {
-            overrides = BRISK_START.into_iter().fold(overrides, |all, (key, value)| all.or(key, value));
-        }
-        let is_given = |key: &str| overrides.0.contains_key(key);
-        let has_opponent = is_given("opponent") || is_given("opponents");
-        if has_opponent && is_given("init") && !is_given("teacher") {
-            overrides = AGAINST_OPPONENT_FROM_INIT.into_iter().fold(overrides, |all, (key, value)| all.or(key, value));
-        } else if has_opponent && !is_given("teacher") {
-            overrides = overrides.or("shallow_share", SHALLOW_SHARE);
-        }
-        let is_given = |key: &str| overrides.0.contains_key(key);
+        let overrides = overrides.for_cores(1)?.migrated()?.without("run_id").with_usual()?;
         let mut settings = Self::stored(&overrides)?;
         let (rates, layers) = (settings.layer_rates.len(), settings.widths.len() + 1);
         // The default's three numbers fit every network.
         if rates > layers.max(3) {
             return Err(wrong(format!("layer_rates has {rates} numbers for {layers} layers, the output included")));
         }
-        if !is_given("first_lambda") && ["init", "teacher"].into_iter().any(is_given) {
+        if !overrides.gives("first_lambda") && (overrides.gives("init") || overrides.gives("teacher")) {
             settings.first_lambda = settings.lambda;
         }
-        if !is_given("learning_rate") && is_given("init") {
-            settings.learning_rate = LEARNING_RATE_FROM_INIT;
-        }
-        if settings.players == Players::TWO && !["difference_weight", "init", "data"].into_iter().any(is_given) {
-            settings.difference_weight = DIFFERENCE_WEIGHT_FOR_TWO;
-        }
         if let Some(depth) = settings.teachers_depth()? {
-            if is_given("target_depth") && settings.target_depth != depth {
+            if overrides.gives("target_depth") && settings.target_depth != depth {
                 let given = settings.target_depth;
                 return Err(wrong(format!("the teacher searches @{depth} and target_depth is {given}; give only one")));
             }
@@ -176,7 +125,7 @@ impl Settings {
         }
         let mut settings: Self = table.try_into().map_err(|error| wrong(files::one_line(&error)))?;
         if settings.games.is_none() && settings.seconds.is_none() {
-            settings.games = Some(USUAL_GAMES[settings.players.count() - 2]);
+            settings.games = Some(usual::GAMES[settings.players.count() - 2]);
         }
         settings.check()?;
         Ok(settings)
@@ -228,11 +177,7 @@ fn check_keys(changes: &Table) -> Result<()> {
         }
         None => {}
     }
-    if let [one, other, ..] =
-        Vec::from_iter(Overrides::LENGTHS.into_iter().filter(|key| changes.contains_key(*key)))[..]
-    {
-        return Err(wrong(format!("give {one} or {other}, not both")));
-    }
+    Overrides::check_one_length(|key| changes.contains_key(key))?;
     if changes.contains_key("opponent") && changes.contains_key("opponents") {
         return Err(wrong("give opponent or opponents, not both"));
     }

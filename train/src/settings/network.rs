@@ -47,7 +47,7 @@ impl Settings {
     }
 
     /// These settings of a new run, with the [needed inputs](Self::needed_inputs).
-    pub(super) fn with_needed_inputs(mut self) -> Result<Self> {
+    pub(crate) fn with_needed_inputs(mut self) -> Result<Self> {
         let stands_alone = self.description()?.has_v1_inputs();
         let refuse = |need: &str| {
             wrong(format!("the inputs v1 stand alone, and cannot tell the network {need}; use other inputs"))

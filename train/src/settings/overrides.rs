@@ -16,6 +16,14 @@ impl Overrides {
     /// The keys that say how long a run is. One of them is given at most.
     pub const LENGTHS: [&str; 3] = ["games", "seconds", "time"];
 
+    /// Refuses keys among which more than one of the [lengths](Self::LENGTHS) `is_given`.
+    pub fn check_one_length(is_given: impl Fn(&str) -> bool) -> Result<()> {
+        match Vec::from_iter(Self::LENGTHS.into_iter().filter(|key| is_given(key)))[..] {
+            [one, other, ..] => Err(wrong(format!("give {one} or {other}, not both"))),
+            _ => Ok(()),
+        }
+    }
+
     /// No changes.
     pub fn new() -> Self {
         Self::default()
@@ -81,6 +89,11 @@ impl Overrides {
     /// The agents that they name.
     pub(crate) fn agents(&self) -> impl Iterator<Item = &str> {
         Key::with(Trait::Agent).filter_map(|key| self.0.get(key)).flat_map(items).filter_map(Value::as_str)
+    }
+
+    /// These changes, and each of `defaults` on which they have no word of their own.
+    pub(super) fn or_each(self, defaults: &[(&str, f64)]) -> Self {
+        defaults.iter().fold(self, |all, &(key, value)| all.or(key, value))
     }
 
     /// These changes, and one more unless they have their own word on it.

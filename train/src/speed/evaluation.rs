@@ -4,7 +4,6 @@ use super::{Bench, Comparison, check};
 use crate::model::Model;
 use burn::tensor::Device;
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Searcher, Values, plain};
-use ludo_env::board::MAX_PIECES;
 use ludo_env::{Game, Position, Roll};
 use ludo_jobs::{Error, Result};
 use serde::Serialize;
@@ -144,7 +143,7 @@ pub fn search(bench: &Bench, network: &Arc<Network>) -> Result<SearchSpeed> {
     let beside_all_moves = |lookahead: Lookahead| {
         let [close, all] = bench.race([
             &mut choosing(network.clone(), lookahead),
-            &mut choosing(network.clone(), following_all(lookahead)),
+            &mut choosing(network.clone(), lookahead.following_all()),
         ])?;
         Ok::<_, Error>(Comparison::new(close, all))
     };
@@ -158,10 +157,6 @@ pub fn search(bench: &Bench, network: &Arc<Network>) -> Result<SearchSpeed> {
     })
 }
 
-fn following_all(lookahead: Lookahead) -> Lookahead {
-    lookahead.with_top(MAX_PIECES).expect("a side has no more moves")
-}
-
 fn compare_search(
     bench: &Bench,
     decisions: &[(Position, Roll)],
@@ -169,7 +164,7 @@ fn compare_search(
     twin: &(impl Evaluator + ?Sized),
     tie: f32,
 ) -> Result<Comparison> {
-    let mut searcher = Searcher::new(evaluator, following_all(Lookahead::DEFAULT));
+    let mut searcher = Searcher::new(evaluator, Lookahead::DEFAULT.following_all());
     let (mut pieces, mut plain_pieces) = (Vec::new(), Vec::new());
     let mut ours = || {
         pieces = decisions.iter().map(|(position, roll)| searcher.best_piece(position, *roll)).collect();
