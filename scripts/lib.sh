@@ -97,8 +97,11 @@ need_python_packages() {
   cp "$1" "$installed"
 }
 
-# OpenSpiel and LUDOpy, in the active .venv. LUDOpy imports OpenCV, which needs two system libraries.
+# OpenSpiel, LUDOpy and glParchis, in the active .venv.
 need_peers() {
   need_python_packages python/requirements-dev.txt
+  # Its rules need neither Qt nor OpenGL.
+  pip install --quiet --no-compile --no-deps glparchis==20260214
+  # LUDOpy imports OpenCV, which needs two system libraries.
   python -c 'import cv2' 2>/dev/null || install_packages "OpenCV's libraries are" libgl1 libglib2.0-0
 }

@@ -1,7 +1,7 @@
 //! Which game is played. The command, Python, JavaScript, C and the protocol all ask here.
 
 use ludo_env::{Players, Position, Rules, RulesError};
-use ludo_network::{Breadth, Scope};
+use ludo_network::Scope;
 
 /// Why no game fits all that was given.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,7 +23,8 @@ pub enum GameError {
 /// All that says which game is meant.
 ///
 /// What the user asked for comes first, then what is in hand, then the evaluators' own game. Classic for two is only for
-/// when nothing says otherwise. Sources that disagree are refused, but a network plays any rules that were asked for.
+/// when nothing says otherwise. Sources that disagree are refused, but a network plays any rules that were asked for
+/// on a board of its own size.
 ///
 /// ```
 /// use ludo_agents::{Breadth, GameChoice, Scope};
@@ -94,7 +95,7 @@ impl<'a> GameChoice<'a> {
         let players = given_players.unwrap_or(if rules.teams() { Players::FOUR } else { usual_players });
         rules.check(players)?;
         for &(name, scope) in &self.evaluators {
-            let may_guess = self.rules.is_some() && scope.breadth != Breadth::Solved;
+            let may_guess = self.rules.is_some() && scope.can_play(rules);
             if scope.players != players {
                 return Err(GameError::Players { name: name.to_owned(), own: scope.players, wanted: players });
             } else if given_rules.is_none() && scope.rules.simplified(players) != rules.simplified(players) {

@@ -117,6 +117,14 @@ impl<R: Resolver> Engine<R> {
         }
     }
 
+    /// The position, and a roll that can come in it.
+    fn position_and_roll(&self, request: &Request) -> Result<(Position, Roll), Refusal> {
+        let position = self.position(request)?;
+        let roll =
+            position.roll(request.required("roll")?).map_err(|cause| Refusal(format!("bad \"roll\": {cause}")))?;
+        Ok((position, roll))
+    }
+
     fn agent(&mut self, request: &Request, position: &Position) -> Result<AgentSpec, Refusal> {
         let name = match request.optional::<String>("agent")? {
             Some(text) => permitted(text.parse()?, position)?,
@@ -141,13 +149,13 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn moves(&mut self, request: &Request) -> Result<Value, Refusal> {
-        let (position, roll) = (self.position(request)?, request.required("roll")?);
+        let (position, roll) = self.position_and_roll(request)?;
         let moves: Vec<Value> = position.options().moves(roll).map(|played| describe(&played)).collect();
         Ok(json!({"moves": moves, "pass": position.options().pass(roll).ok()}))
     }
 
     fn choose(&mut self, request: &Request) -> Result<Value, Refusal> {
-        let (position, roll) = (self.position(request)?, request.required::<Roll>("roll")?);
+        let (position, roll) = self.position_and_roll(request)?;
         let movable = Vec::from_iter(position.options().movable(roll).iter());
         if let Some(mut given) = request.optional::<Vec<usize>>("movable")? {
             given.sort_unstable();
@@ -168,7 +176,7 @@ impl<R: Resolver> Engine<R> {
     }
 
     fn explain(&mut self, request: &Request) -> Result<Value, Refusal> {
-        let (position, roll) = (self.position(request)?, request.required("roll")?);
+        let (position, roll) = self.position_and_roll(request)?;
         Ok(json!({"moves": self.judge(request, &position)?.explain(&position, roll)}))
     }
 

@@ -1,7 +1,7 @@
 //! Which of the shipped networks serves a game. The files themselves are in `ludo-checkpoints`.
 
-use ludo_env::board::MAX_PIECES;
-use ludo_env::{Players, Rules, SafeSquares};
+use ludo_env::board::{FEWEST_ARMS, MAX_PIECES};
+use ludo_env::{Board, Players, Rules};
 
 /// The games that have a network of their own in `net`.
 const SPECIALISTS: [(Rules, Players); 9] = [
@@ -26,17 +26,20 @@ const SPECIALISTS_V1: [(Rules, Players); 5] = [
 ];
 
 /// The name of the network that `net` plays a game with: a specialist such as `classic-2`, or else the general one for
-/// the board and the player count, such as `any-ludo-2`.
-pub fn for_game(rules: Rules, players: Players) -> String {
+/// the board and the player count, such as `any-ludo-2`. `None` on a board that it has no network for.
+pub fn for_game(rules: Rules, players: Players) -> Option<String> {
     // A game with fewer pieces is an ending of the full one, whose specialist plays it better than the general network.
     let full_game = rules.with_pieces(MAX_PIECES as i64).ok().filter(|full| full.ending(rules.pieces()).is_some());
     let name = full_game.and_then(|full| specialist(&SPECIALISTS, full, players));
-    name.unwrap_or_else(|| general(rules, players))
+    name.or_else(|| general(rules, players))
 }
 
 /// The name of the network that knows all rules on the board of `rules`.
-pub fn general(rules: Rules, players: Players) -> String {
-    format!("any-{}-{players}", rules.board().name())
+pub fn general(rules: Rules, players: Players) -> Option<String> {
+    let board = rules.board();
+    let is_of_usual_size = rules.board_alone() == Rules::CLASSIC.with_board(board);
+    let is_shipped = is_of_usual_size && board != Board::Parchis && players.count() <= FEWEST_ARMS;
+    is_shipped.then(|| format!("any-{}-{players}", board.name()))
 }
 
 /// The name of the network that `net-v1` has for exactly this game.
@@ -45,9 +48,10 @@ pub fn v1_for_game(rules: Rules, players: Players) -> Option<String> {
 }
 
 /// The name of the network of `net-v1` that comes nearest to this game. Safe squares change play the most.
-pub fn v1_nearest(rules: Rules, players: Players) -> String {
-    let preset = if rules.safe_squares() == SafeSquares::None { Rules::CLASSIC } else { Rules::STARS };
-    v1_for_game(preset, players).unwrap_or_else(|| format!("classic-{players}"))
+pub fn v1_nearest(rules: Rules, players: Players) -> Option<String> {
+    general(rules, players)?;
+    let preset = if rules.safe_steps() == 0 { Rules::CLASSIC } else { Rules::STARS };
+    v1_for_game(preset, players).or_else(|| v1_for_game(Rules::CLASSIC, players))
 }
 
 fn specialist(games: &[(Rules, Players)], rules: Rules, players: Players) -> Option<String> {

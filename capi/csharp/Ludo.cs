@@ -74,30 +74,30 @@ namespace LudoRL
         }
     }
 
-    /// <summary>The moment before a roll. Steps are -1 yard, 0 to 50 track, 51 to 55 column and 56 home.</summary>
+    /// <summary>The moment before a roll. On the standard board steps are -1 yard, 0 to 50 track, 51 to 55 column and 56 home.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct Position
     {
-        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 16)]
+        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 24)]
         sbyte[] steps;
         byte players, turn, counts, over;
-        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 4)]
+        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 20)]
         byte[] state;
 
         /// <summary>Takes the steps of each seat's pieces. Game.Position checks that they can arise.</summary>
         public Position(int[][] pieces, int turn, int sixes = 0, int tries = 0)
         {
-            if (pieces == null || pieces.Length > 4 || Array.Exists(pieces, side => side == null || side.Length > 4))
-                throw new LudoException(Status.BadArgument, "a position has up to four seats of up to four steps");
+            if (pieces == null || pieces.Length > 6 || Array.Exists(pieces, side => side == null || side.Length > 4))
+                throw new LudoException(Status.BadArgument, "a position has up to six seats of up to four steps");
             // A piece that is left out must not pass for one on step 0.
-            steps = Array.ConvertAll(new int[16], _ => sbyte.MinValue);
+            steps = Array.ConvertAll(new int[24], _ => sbyte.MinValue);
             for (int seat = 0; seat < pieces.Length; seat++)
                 for (int piece = 0; piece < pieces[seat].Length; piece++)
-                    steps[4 * seat + piece] = (sbyte)Within(pieces[seat][piece], -5, 56, "a step");
+                    steps[4 * seat + piece] = (sbyte)Within(pieces[seat][piece], -5, 109, "a step");
             players = (byte)pieces.Length;
-            this.turn = (byte)Within(turn, 0, 3, "the turn");
+            this.turn = (byte)Within(turn, 0, 5, "the turn");
             counts = over = 0;
-            state = new byte[4];
+            state = new byte[20];
             this = With("sixes", 0, sixes).With("tries", 0, tries);
         }
 
@@ -106,9 +106,11 @@ namespace LudoRL
         public int Turn => turn;
         public int Sixes => Get("sixes");
         public int Tries => Get("tries");
+        /// <summary>Under Parchís, 10 or 20 that the mover must play in place of a roll; otherwise 0.</summary>
+        public int Bonus => Get("bonus");
         public bool IsOver => over != 0;
 
-        /// <summary>What it remembers under a name: a count of the mover's, or a mark of a seat, as 0 or 1.</summary>
+        /// <summary>What it remembers under a name: a number of the mover's, or of a seat. A mark is 0 or 1, and null is -1.</summary>
         public int Get(string name, int seat = 0)
         {
             Native.Check(Native.ludo_position_get(ref this, Native.Utf8(name), seat, out int value));
@@ -146,10 +148,10 @@ namespace LudoRL
         /// <summary>The position after.</summary>
         public Position Position;
         public byte Piece;
-        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 4)]
+        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 6)]
         byte[] captured;
 
-        public bool Captures(int seat, int piece) => (captured[Position.Within(seat, 0, 3, "a seat")] >> piece & 1) != 0;
+        public bool Captures(int seat, int piece) => (captured[Position.Within(seat, 0, 5, "a seat")] >> piece & 1) != 0;
     }
 
     /// <summary>One legal move, judged. Chances run from 0 to 1.</summary>
@@ -291,7 +293,7 @@ namespace LudoRL
         /// <summary>Each seat's chance to win, before the side to move rolls.</summary>
         public float[] Evaluate(Agent agent, Search search = default(Search))
         {
-            var chances = new float[4];
+            var chances = new float[6];
             lock (handle) lock (Of(agent)) Native.Check(Native.ludo_game_evaluate(handle, agent.Handle, ref search, chances));
             return Array.FindAll(chances, chance => chance >= 0);
         }
@@ -388,7 +390,7 @@ namespace LudoRL
         internal struct Review
         {
             public int Players;
-            [MarshalAs(UnmanagedType.ByValArray, SizeConst = 4)] public SideReview[] Sides;
+            [MarshalAs(UnmanagedType.ByValArray, SizeConst = 6)] public SideReview[] Sides;
         }
 
         internal static void Check(Status status)

@@ -92,7 +92,7 @@ typedef struct LudoSearch {
 // A number for each seat or each piece.
 typedef struct LudoChances {
   // From 0 to 1, or -1 where there is no such seat or move.
-  float win[4];
+  float win[6];
 } LudoChances;
 
 // One legal move, judged. Chances run from 0 to 1.
@@ -158,16 +158,16 @@ typedef struct LudoReview {
   // How many of `sides` are in use.
   int32_t players;
   // By seat.
-  struct LudoSideReview sides[4];
+  struct LudoSideReview sides[6];
 } LudoReview;
 
 // The rule options; a switch is 0 or 1. Fill it with ludo_rules_parse.
 typedef struct LudoRules {
   // 1 to 4 a side.
   uint8_t pieces;
-  // 0 none, 1 starts, 2 stars.
+  // 0 none, 1 starts, 2 stars, 3 a list.
   uint8_t safe_squares;
-  // 0 wall, 1 passable, 2 rebound, 3 none, 4 shared.
+  // 0 wall, 1 passable, 2 rebound, 3 none, 4 shared, 5 barrier, 6 forbidden.
   uint8_t blocks;
   // A one also enters a piece.
   uint8_t enter_on_one;
@@ -181,7 +181,7 @@ typedef struct LudoRules {
   uint8_t home_bonus;
   // The others play on for places.
   uint8_t play_on;
-  // The setting of each further option, a byte for each; all zero is classic. ludo_rules_get finds one by its name.
+  // The further options; all zero is classic. ludo_rules_get finds one by its name.
   uint8_t further[23];
 } LudoRules;
 
@@ -198,18 +198,19 @@ typedef struct LudoAgentInfo {
 // A position, before the side to move rolls.
 typedef struct LudoPosition {
   // The steps of each seat's pieces: -1 yard, 0 to 50 track, 51 to 55 column, 56 home. Spare entries are ignored.
-  // On the German board the track is 0 to 39 and the goal 40 to 43. Steps below -1 lie behind the start.
-  int8_t pieces[4][4];
-  // 2 to 4.
+  // Other boards have other lengths. Steps below -1 lie behind the start.
+  int8_t pieces[6][4];
+  // 2 to 6.
   uint8_t players;
   // The seat to roll; once the game is over, the seat that ended it.
   uint8_t turn;
-  // The mover's sixes in a row; 0 without third_six_lost. Under three_tries, plus LUDO_TRY for each try used.
+  // The mover's sixes in a row, under rules that count them. Under three_tries, plus LUDO_TRY for each try used.
   uint8_t sixes;
   // 1 once the game has ended. Written by the library, never read.
   uint8_t over;
-  // What else the rules have a position remember. Use ludo_position_get and ludo_position_set.
-  uint8_t state[4];
+  // What else the rules have a position remember; all zero is as a game begins. Use ludo_position_get and
+  // ludo_position_set.
+  uint8_t state[20];
 } LudoPosition;
 
 // A legal move.
@@ -219,7 +220,7 @@ typedef struct LudoMove {
   // The piece that moves. In a team game it is the partner's, once the mover has finished.
   uint8_t piece;
   // For each seat, a bit for each of its pieces that is captured.
-  uint8_t captured[4];
+  uint8_t captured[6];
 } LudoMove;
 
 // What a roll allows.
@@ -293,7 +294,8 @@ enum LudoStatus ludo_rules_get(const struct LudoRules *rules,
                                const char *name,
                                int32_t *setting);
 
-// What a position remembers under `name`: a count of the mover's, such as "tries", or a mark of `seat`, as 0 or 1.
+// What a position remembers under `name`: a number of the mover's, such as "tries" or "bonus", or one of `seat`, such as
+// "has_captured", which is 0 or 1. A piece or a seat that is null in JSON is -1.
 //
 // # Safety
 // `name` is null or ends in a zero byte.
@@ -311,7 +313,7 @@ enum LudoStatus ludo_position_set(struct LudoPosition *position,
                                   int32_t seat,
                                   int32_t value);
 
-// Starts a game of 2 to 4 `players`, in which the seat `starter` rolls first.
+// Starts a game of 2 to 6 `players`, in which the seat `starter` rolls first.
 enum LudoStatus ludo_game_new(const struct LudoRules *rules,
                               int32_t players,
                               int32_t starter,
@@ -340,6 +342,7 @@ enum LudoStatus ludo_game_set_position(struct LudoGame *game, const struct LudoP
 enum LudoStatus ludo_game_moves(const struct LudoGame *game, int32_t roll, struct LudoMoves *moves);
 
 // Plays `roll` with `piece`, or with -1 passes a roll that no piece can play. A refusal changes nothing.
+// While the position has a "bonus", that is the roll, and the die is not thrown.
 enum LudoStatus ludo_game_play(struct LudoGame *game,
                                int32_t roll,
                                int32_t piece);
@@ -368,8 +371,10 @@ enum LudoStatus ludo_game_step_at(const struct LudoGame *game,
 enum LudoStatus ludo_rules_parse(const char *text,
                                  struct LudoRules *rules);
 
-// Roll `number` of the game `seed`, counted from 0. A seed is below 2^53.
-enum LudoStatus ludo_roll(uint64_t seed, uint64_t number, int32_t *roll);
+// Roll `number` of the game `seed`, counted from 0. A bonus is no roll of the die, and has no number. A seed is below 2^53.
+enum LudoStatus ludo_roll(uint64_t seed,
+                          uint64_t number,
+                          int32_t *roll);
 
 // The first position of the game `seed`, with the turn on the side that won the roll-off.
 enum LudoStatus ludo_start(const struct LudoRules *rules,

@@ -3,7 +3,7 @@
 use crate::status::{guarded, present};
 use crate::{LudoAgent, LudoChances, LudoGame, LudoSearch, LudoStatus};
 use ludo_agents::Tag;
-use ludo_env::{Roll, Seed};
+use ludo_env::Seed;
 use std::mem::MaybeUninit;
 
 /// It sends an enemy to its yard.
@@ -103,7 +103,7 @@ pub struct LudoReview {
     /// How many of `sides` are in use.
     pub players: i32,
     /// By seat.
-    pub sides: [LudoSideReview; 4],
+    pub sides: [LudoSideReview; 6],
 }
 
 /// The piece to move with `roll`, or -1 if none can. It does not play it. A null `search` is all zeros.
@@ -117,11 +117,12 @@ pub extern "C" fn ludo_game_choose(
 ) -> LudoStatus {
     guarded(piece, || {
         let game = present(game, "the game")?;
-        let roll = Roll::try_from(i64::from(roll))?;
+        let roll = game.position.roll(roll.into())?;
         let mut search = search.copied().unwrap_or_default();
         if search.seed == 0 {
             // One seed for all moves would make the same draw each time.
-            let steps = game.position.steps().as_flattened().iter().map(|&step| step as u64);
+            let steps =
+                game.position.steps()[..game.position.players().arms()].as_flattened().iter().map(|&step| step as u64);
             search.seed =
                 steps.chain([roll.get().into(), game.plies.len() as u64]).fold(Seed::default(), Seed::derive).get();
         }
@@ -155,7 +156,7 @@ pub extern "C" fn ludo_game_explain(
     guarded(explanations, || {
         let position = present(game, "the game")?.position;
         let judge = present(agent, "the agent")?.judge(&position, &search.copied().unwrap_or_default())?;
-        let moves = judge.explain(&position, Roll::try_from(i64::from(roll))?);
+        let moves = judge.explain(&position, position.roll(roll.into())?);
         let mut written = LudoExplanations { count: moves.len() as i32, ..LudoExplanations::default() };
         for (slot, explained) in written.moves.iter_mut().zip(moves) {
             *slot = LudoExplanation {

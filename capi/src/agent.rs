@@ -28,7 +28,7 @@ enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub struct LudoChances {
     /// From 0 to 1, or -1 where there is no such seat or move.
-    pub win: [f32; 4],
+    pub win: [f32; 6],
 }
 
 /// How to think. All zeros is the usual way, and the only one for a baseline, apart from `seed`.

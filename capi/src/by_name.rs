@@ -2,6 +2,7 @@
 
 use crate::status::{Failure, c_text, guarded, guarded_action, present};
 use crate::{LudoPosition, LudoRules, LudoStatus};
+use ludo_env::board::MAX_SEATS;
 use ludo_env::{RuleOption, StateField, names};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
@@ -20,7 +21,8 @@ pub unsafe extern "C" fn ludo_rules_get(
     guarded(setting, || Ok(RuleOption::named(unsafe { c_text(name, "the name") }?)?.of(LudoRules::read(rules)?).into()))
 }
 
-/// What a position remembers under `name`: a count of the mover's, such as "tries", or a mark of `seat`, as 0 or 1.
+/// What a position remembers under `name`: a number of the mover's, such as "tries" or "bonus", or one of `seat`, such as
+/// "has_captured", which is 0 or 1. A piece or a seat that is null in JSON is -1.
 ///
 /// # Safety
 /// `name` is null or ends in a zero byte.
@@ -34,7 +36,7 @@ pub unsafe extern "C" fn ludo_position_get(
     guarded(value, || {
         // SAFETY: the caller vouches for the string.
         let field = field_named(unsafe { c_text(name, "the name") }?)?;
-        Ok(present(position, "the position")?.get(field, up_to(3, seat, "a seat")?.into()).into())
+        Ok(present(position, "the position")?.get(field, checked_seat(seat)?))
     })
 }
 
@@ -52,8 +54,8 @@ pub unsafe extern "C" fn ludo_position_set(
     guarded_action(|| {
         // SAFETY: the caller vouches for the string.
         let field = field_named(unsafe { c_text(name, "the name") }?)?;
-        let value = up_to(field.most, value, field.name)?;
-        present(position, "the position")?.set(field, up_to(3, seat, "a seat")?.into(), value);
+        let value = within(field.first_number(), field.highest_number(), value, field.name)?;
+        present(position, "the position")?.set(field, checked_seat(seat)?, value);
         Ok(())
     })
 }
@@ -63,7 +65,11 @@ fn field_named(name: &str) -> Result<&'static StateField, Failure> {
     Ok(names::lookup("part of a position", name, &fields)?)
 }
 
-fn up_to(most: u8, number: i32, what: &str) -> Result<u8, Failure> {
-    let checked = u8::try_from(number).ok().filter(|&number| number <= most);
-    checked.ok_or_else(|| Failure::bad_argument(format!("{what} is 0 to {most}, not {number}")))
+fn checked_seat(seat: i32) -> Result<usize, Failure> {
+    Ok(within(0, MAX_SEATS as i8 - 1, seat, "a seat")? as usize)
+}
+
+fn within(lowest: i8, highest: i8, number: i32, what: &str) -> Result<i8, Failure> {
+    let checked = i8::try_from(number).ok().filter(|number| (lowest..=highest).contains(number));
+    checked.ok_or_else(|| Failure::bad_argument(format!("{what} is {lowest} to {highest}, not {number}")))
 }

@@ -2,7 +2,7 @@
 
 use crate::status::{Failure, c_text, guarded, guarded_action, present};
 use crate::{LudoMoves, LudoPosition, LudoRules, LudoStatus};
-use ludo_env::{Game, Players, Ply, Position, Record, Roll};
+use ludo_env::{Game, Players, Ply, Position, Record};
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
@@ -28,7 +28,7 @@ impl LudoGame {
     }
 }
 
-/// Starts a game of 2 to 4 `players`, in which the seat `starter` rolls first.
+/// Starts a game of 2 to 6 `players`, in which the seat `starter` rolls first.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_game_new(
     rules: Option<&LudoRules>,
@@ -109,15 +109,19 @@ pub extern "C" fn ludo_game_moves(
     roll: i32,
     moves: Option<&mut MaybeUninit<LudoMoves>>,
 ) -> LudoStatus {
-    guarded(moves, || Ok(LudoMoves::of(&present(game, "the game")?.position, Roll::try_from(i64::from(roll))?)))
+    guarded(moves, || {
+        let position = present(game, "the game")?.position;
+        Ok(LudoMoves::of(&position, position.roll(roll.into())?))
+    })
 }
 
 /// Plays `roll` with `piece`, or with -1 passes a roll that no piece can play. A refusal changes nothing.
+/// While the position has a "bonus", that is the roll, and the die is not thrown.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_game_play(game: Option<&mut LudoGame>, roll: i32, piece: i32) -> LudoStatus {
     guarded_action(|| {
         let game = present(game, "the game")?;
-        let roll = Roll::try_from(i64::from(roll))?;
+        let roll = game.position.roll(roll.into())?;
         if !(-1..4).contains(&piece) {
             return Err(Failure::bad_argument(format!("a piece is 0 to 3, or -1 for a pass, not {piece}")));
         }
@@ -166,7 +170,7 @@ pub extern "C" fn ludo_game_step_at(
     step: Option<&mut MaybeUninit<i32>>,
 ) -> LudoStatus {
     guarded(step, || {
-        let squares = present(game, "the game")?.position.layout().squares();
+        let squares = present(game, "the game")?.position.squares();
         Ok(squares.step_at(square, start_square, are_reversed != 0)?.into())
     })
 }

@@ -40,7 +40,7 @@ fn from_toml(_: &str) -> Result<Rules, Failure> {
     Err(Failure::bad_argument("TOML is not read here; give the options as an object, or take an evaluator's rules"))
 }
 
-/// Roll `number` of the game `seed`, counted from 0. A seed is below 2^53.
+/// Roll `number` of the game `seed`, counted from 0. A bonus is no roll of the die, and has no number. A seed is below 2^53.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_roll(seed: u64, number: u64, roll: Option<&mut MaybeUninit<i32>>) -> LudoStatus {
     guarded(roll, || Ok(Die::at(seed.try_into()?, number).roll().get().into()))
@@ -71,7 +71,8 @@ pub extern "C" fn ludo_moves(
     moves: Option<&mut MaybeUninit<LudoMoves>>,
 ) -> LudoStatus {
     guarded(moves, || {
-        let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
+        let position = LudoPosition::read(rules, position)?;
+        let roll = position.roll(roll.into())?;
         Ok(LudoMoves::of(&position, roll))
     })
 }

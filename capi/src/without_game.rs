@@ -2,7 +2,6 @@
 
 use crate::status::{guarded, present};
 use crate::{LudoAgent, LudoChances, LudoPosition, LudoRules, LudoSearch, LudoStatus};
-use ludo_env::Roll;
 use std::mem::MaybeUninit;
 
 impl LudoSearch {
@@ -24,7 +23,8 @@ pub extern "C" fn ludo_choose(
     piece: Option<&mut MaybeUninit<i32>>,
 ) -> LudoStatus {
     guarded(piece, || {
-        let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
+        let position = LudoPosition::read(rules, position)?;
+        let roll = position.roll(roll.into())?;
         present(agent, "the agent")?.choose(&position, roll, &LudoSearch { seed, ..LudoSearch::at_depth(depth) })
     })
 }
@@ -55,9 +55,11 @@ pub extern "C" fn ludo_move_values(
     by_piece: Option<&mut MaybeUninit<LudoChances>>,
 ) -> LudoStatus {
     guarded(by_piece, || {
-        let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
+        let position = LudoPosition::read(rules, position)?;
+        let roll = position.roll(roll.into())?;
         let judge = present(agent, "the agent")?.judge(&position, &LudoSearch::at_depth(depth))?;
         let values = judge.move_values(&position, roll);
-        Ok(LudoChances { win: values.map(|values| values.map_or(-1.0, |values| values[position.turn()])) })
+        let chance = |piece: usize| Some((*values.get(piece)?)?[position.turn()]);
+        Ok(LudoChances { win: std::array::from_fn(|piece| chance(piece).unwrap_or(-1.0)) })
     })
 }

@@ -71,7 +71,7 @@ int main(void) {
     REFUSED(ludo_rules_parse(NULL, &rules), LUDO_STATUS_BAD_ARGUMENT, "null");
     REFUSED(ludo_rules_parse("classic", NULL), LUDO_STATUS_BAD_ARGUMENT, "null");
     assert(ludo_rules_parse("{\"pieces\": 2, \"blocks\": \"none\"}", &rules) == LUDO_STATUS_OK && rules.blocks == 3);
-    REFUSED(ludo_start(&rules, 9, 0, &position), LUDO_STATUS_BAD_ARGUMENT, "2, 3 or 4 players");
+    REFUSED(ludo_start(&rules, 9, 0, &position), LUDO_STATUS_BAD_ARGUMENT, "2 to 6 players");
     REFUSED(ludo_roll(UINT64_MAX, 0, &number), LUDO_STATUS_BAD_ARGUMENT, "a seed");
     REFUSED(ludo_agent_load((const uint8_t *)"rubbish", 7, &agent), LUDO_STATUS_BAD_FILE, "cut short");
     assert(number == 42 && agent == NULL);
@@ -84,7 +84,7 @@ int main(void) {
 
     assert(ludo_rules_get(&rules, "blocks", &number) == LUDO_STATUS_OK && number == 3);
     REFUSED(ludo_rules_get(&rules, "block", &number), LUDO_STATUS_BAD_ARGUMENT, "did you mean");
-    REFUSED(ludo_position_get(&position, "tries", 4, &number), LUDO_STATUS_BAD_ARGUMENT, "a seat is 0 to 3");
+    REFUSED(ludo_position_get(&position, "tries", 6, &number), LUDO_STATUS_BAD_ARGUMENT, "a seat is 0 to 5");
     REFUSED(ludo_position_set(&position, "tries", 0, 3), LUDO_STATUS_BAD_ARGUMENT, "tries is 0 to 2");
     assert(ludo_position_set(&position, "tries", 0, 2) == LUDO_STATUS_OK && position.sixes == 2 * LUDO_TRY);
     REFUSED(ludo_moves(&rules, &position, 6, &moves), LUDO_STATUS_BAD_ARGUMENT, "under three_tries");

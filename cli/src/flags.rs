@@ -30,7 +30,7 @@ pub fn with_agents(examples: &str) -> String {
 /// Which game is played.
 #[derive(clap::Args)]
 pub struct GameFlags {
-    /// 2, 3 or 4 [default: a trained evaluator's own; else 2, or 4 for teams]
+    /// 2 to 6 [default: a trained evaluator's own; else 2, or 4 for teams]
     #[arg(long, value_name = "N", display_order = 800)]
     pub players: Option<Players>,
     #[arg(long, value_name = "PRESET|FILE", display_order = 801, help = rules_help())]

@@ -20,11 +20,14 @@ pub fn hint(error: &Error) -> Option<String> {
             "--resume --extend G adds G games to a finished run, or a time such as 2h".to_owned()
         }
         Refusal::Game(GameError::TwoGames { .. }) => "--rules has them all play one game".to_owned(),
+        Refusal::NoNetForBoard { rules, players } => {
+            format!("ludo train --rules {} --players {players}", rules.preset_name().unwrap_or("FILE"))
+        }
         Refusal::RuleAsSetting(_) => "write it under [rules], or pass its file with --rules".to_owned(),
         Refusal::TooLargeToSolve { .. } => {
             "with two players, write pieces = 2 in a rules file, or run ludo solve --pieces 2".to_owned()
         }
-        Refusal::NotSolvedYet { .. } => "run ludo solve --pieces 3, with the same --rules".to_owned(),
+        Refusal::NotSolvedYet { .. } => "run ludo solve, with the same --rules and --pieces".to_owned(),
         Refusal::TooLargeToGrade | Refusal::NoMoveChances(_) => "add --games 10000".to_owned(),
         Refusal::DeviceNotBuilt(device) => format!("cargo install --locked --path cli --features {device}"),
         Refusal::Threads { .. } => "lower --threads".to_owned(),

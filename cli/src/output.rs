@@ -54,7 +54,8 @@ impl Console<'_> {
         random_rules: bool,
     ) {
         let networks = agents.into_iter().filter_map(|agent| Library::shipped_name(agent.as_ref(), rules, players));
-        let networks = networks.map(|own| if random_rules { shipped::general(rules, players) } else { own });
+        let networks =
+            networks.filter_map(|own| if random_rules { shipped::general(rules, players) } else { Some(own) });
         for network in BTreeSet::from_iter(networks) {
             self.progress.say(&format!("using the shipped network {network}"));
         }

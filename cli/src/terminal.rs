@@ -28,12 +28,18 @@ pub fn seating(record: &Record) -> String {
 
 /// Who finished in which place; nothing while the game goes on.
 pub fn outcome(game: &Game, agents: &[String]) -> String {
-    let line = |(seat, place): (usize, &str)| {
+    let line = |(seat, place): (usize, String)| {
         format!("{} ({}) {place}.\n", game.position().layout().colour(seat), printable(&agents[seat]))
     };
-    let second = if game.position().rules().teams() { "wins too" } else { "is second" };
-    let places = game.finishing_order().into_iter().zip(["wins", second, "is third", "is fourth"]);
+    let winners = if game.position().rules().teams() { &["wins", "wins too"][..] } else { &["wins"] };
+    let others = crate::text::ORDINALS[1..].iter().map(|place| format!("is {place}"));
+    let places = game.finishing_order().into_iter().zip(winners.iter().map(|words| words.to_string()).chain(others));
     if game.is_over() { format!("\n{}", places.map(line).collect::<String>()) } else { String::new() }
+}
+
+/// The words between a side and its `roll`.
+pub fn gets(roll: ludo_env::Roll) -> &'static str {
+    if roll.is_bonus() { "has a bonus of" } else { "rolls" }
 }
 
 /// Plays one roll and says what happened.
@@ -43,8 +49,9 @@ pub fn play_aloud(game: &mut Game, piece: Option<usize>) -> anyhow::Result<Strin
         Some(played) => render::describe_move(&played),
         None => format!("no move: {}", render::describe_pass(&before, roll)),
     };
-    let again = if game.position().turn() == before.turn() && !game.is_over() { "; rolls again" } else { "" };
-    Ok(format!("{number:>4} {} rolls {roll}, {what}{again}", before.layout().colour(before.turn())))
+    let rolls_again = game.position().turn() == before.turn() && !game.is_over() && !game.roll().is_bonus();
+    let again = if rolls_again { "; rolls again" } else { "" };
+    Ok(format!("{number:>4} {} {} {roll}, {what}{again}", before.layout().colour(before.turn()), gets(roll)))
 }
 
 /// The moves with their reasons, the best first.

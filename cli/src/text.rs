@@ -13,3 +13,6 @@ pub fn write_line(text: &str) {
     // A closed standard error is no reason to lose the job.
     let _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
 }
+
+/// For each place in a game.
+pub const ORDINALS: [&str; ludo_env::board::MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];

@@ -1,7 +1,6 @@
 //! The die. Its rolls for a seed never change; `docs/die.md` gives the formula.
 
-use crate::Players;
-use crate::bits::set_bits;
+use crate::{Players, Roll};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use serde::{Deserialize, Serialize};
@@ -9,73 +8,6 @@ use std::{fmt, str::FromStr};
 
 const PLAY_STREAM: u64 = 0;
 const ROLL_OFF_STREAM: u64 = 1;
-
-/// A face of the die.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "i64", into = "u8")]
-pub struct Roll(pub(crate) u8);
-
-/// A number that is not on the die.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a roll is 1 to 6, not {0}")]
-pub struct RollError(i64);
-
-impl Roll {
-    /// The face that enters a piece and gives another roll.
-    pub const SIX: Self = Self(6);
-    /// One to six.
-    pub const ALL: [Self; 6] = [Self(1), Self(2), Self(3), Self(4), Self(5), Self(6)];
-
-    /// The number of pips.
-    #[inline]
-    pub const fn get(self) -> u8 {
-        self.0
-    }
-
-    /// The face's place in [`ALL`](Self::ALL).
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize - 1
-    }
-
-    /// The face's bit in a set of faces.
-    #[inline]
-    pub const fn bit(self) -> u8 {
-        1 << self.index()
-    }
-
-    /// The faces in a set of [`bit`](Self::bit)s, lowest first.
-    #[inline]
-    pub fn each_in(faces: u8) -> impl Iterator<Item = Self> {
-        set_bits((faces & 0b11_1111).into()).map(|index| Self(index as u8 + 1))
-    }
-
-    /// Without rejection, so that each roll is one draw and any roll can be jumped to.
-    #[inline]
-    fn from_draw(draw: u32) -> Self {
-        Self(1 + ((u64::from(draw) * 6) >> 32) as u8)
-    }
-}
-
-impl TryFrom<i64> for Roll {
-    type Error = RollError;
-
-    fn try_from(pips: i64) -> Result<Self, RollError> {
-        if (1..=6).contains(&pips) { Ok(Self(pips as u8)) } else { Err(RollError(pips)) }
-    }
-}
-
-impl From<Roll> for u8 {
-    fn from(roll: Roll) -> u8 {
-        roll.0
-    }
-}
-
-impl fmt::Display for Roll {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// A whole number below 2^53, which JavaScript holds exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -182,10 +114,10 @@ impl Die {
         die
     }
 
-    /// The next roll.
+    /// The next roll. It is drawn without rejection, so that each roll is one draw and any roll can be jumped to.
     #[inline]
     pub fn roll(&mut self) -> Roll {
-        Roll::from_draw(self.0.next_u32())
+        Roll(1 + ((u64::from(self.0.next_u32()) * 6) >> 32) as u8)
     }
 
     /// The seat that wins the roll-off of the game `seed`.
@@ -226,7 +158,7 @@ pub(crate) mod lane {
     #[inline(always)]
     pub(crate) fn pips(state: u64) -> u8 {
         let draw = (((state >> 18 ^ state) >> 27) as u32).rotate_right((state >> 59) as u32);
-        // `Roll::from_draw` without leaving 32-bit lanes: six times a fraction is eight times three quarters of it.
+        // `Die::roll` without leaving 32-bit lanes: six times a fraction is eight times three quarters of it.
         let three_quarters = draw - draw.div_ceil(4);
         1 + (three_quarters >> 29) as u8
     }

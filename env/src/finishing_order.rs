@@ -63,7 +63,9 @@ impl FinishingOrder {
     /// In a game that has been played on to its end, the side that is left has a place too.
     fn add_last(&mut self, position: &Position) {
         if position.is_over() && position.rules().play_on() {
-            (0..MAX_SEATS).filter(|&last| !position.has_finished(last)).for_each(|last| self.push(last));
+            (0..position.players().count())
+                .filter(|&last| !position.has_finished(last))
+                .for_each(|last| self.push(last));
         }
     }
 

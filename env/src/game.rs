@@ -41,7 +41,8 @@ impl Game {
         Self::starting(Slot::at(start, seed), None)
     }
 
-    /// A game at its start that was played with another die: `starter` begins, and `rolls` come in order.
+    /// A game at its start that was played with another die: `starter` begins, and `rolls` come in order,
+    /// with any bonuses among them.
     /// If it is played on beyond them, our die takes over.
     ///
     /// # Panics
@@ -56,9 +57,18 @@ impl Game {
         Self::starting(Slot::at(start, seed), Some(rolls.into()))
     }
 
-    fn starting(mut now: Slot, given: Option<Arc<[Roll]>>) -> Self {
-        now.roll = given.as_ref().and_then(|rolls| rolls.first().copied()).unwrap_or(now.roll);
-        Self { now, history: Vec::new(), start: now.position, given }
+    fn starting(now: Slot, given: Option<Arc<[Roll]>>) -> Self {
+        let mut game = Self { now, history: Vec::new(), start: now.position, given };
+        game.take_given_roll();
+        game
+    }
+
+    /// A bonus comes whatever was given in its place.
+    #[inline]
+    fn take_given_roll(&mut self) {
+        if let Some(&roll) = self.given.as_ref().and_then(|rolls| rolls.get(self.history.len())) {
+            self.now.roll = self.position().bonus().unwrap_or(roll);
+        }
     }
 
     /// The position before its first roll.
@@ -101,7 +111,7 @@ impl Game {
         self.now.movable()
     }
 
-    /// The number of rolls played or passed, without those for who starts.
+    /// The number of rolls and bonuses played or passed, without those for who starts.
     pub fn rolls(&self) -> usize {
         self.history.len()
     }
@@ -111,12 +121,9 @@ impl Game {
         self.history.iter().map(|piece| piece.map(usize::from))
     }
 
-    /// What was rolled so far.
+    /// What was rolled so far, with any bonuses.
     pub fn all_rolls(&self) -> Vec<Roll> {
-        let given = self.given.as_deref().unwrap_or_default();
-        let mut die = Die::new(self.seed());
-        let rolls = (0..self.rolls()).map(|number| (given.get(number), die.roll()));
-        rolls.map(|(given, own)| given.copied().unwrap_or(own)).collect()
+        self.plies().map(|ply| ply.roll).collect()
     }
 
     /// Each roll so far, with the position that it was rolled in.
@@ -152,9 +159,7 @@ impl Game {
     pub fn play(&mut self, piece: Option<usize>) -> Result<Option<Move>, IllegalMove> {
         let played = self.now.play_and_tell(piece)?;
         self.history.push(piece.map(|piece| piece as u8));
-        if let Some(&roll) = self.given.as_ref().and_then(|rolls| rolls.get(self.history.len())) {
-            self.now.roll = roll;
-        }
+        self.take_given_roll();
         Ok(played)
     }
 

@@ -147,10 +147,12 @@ impl Record {
         let check = |agrees: bool, key| if agrees { Ok(()) } else { Err(RecordError::Check(key)) };
         check(line.starter.is_none_or(|starter| starter == game.position().turn()), "starter")?;
         for (number, (&recorded, &piece)) in line.rolls.iter().zip(&line.moves).enumerate() {
+            let impossible = |cause| RecordError::Move { number, cause };
+            game.position().roll(recorded.get().into()).map_err(|cause| impossible(cause.into()))?;
             if recorded != game.roll() {
                 return Err(RecordError::Roll { number, recorded, rolled: game.roll() });
             }
-            game.play(piece).map_err(|cause| RecordError::Move { number, cause })?;
+            game.play(piece).map_err(impossible)?;
         }
         check(line.rolls.len() == line.moves.len(), "rolls")?;
         let may_lack_checks = line.seed.is_none();

@@ -6,22 +6,24 @@ named_enum! {
     /// A board. [`squares`](Self::squares) describes it.
     #[non_exhaustive]
     pub enum Board: "board" {
-        /// A ring of 52 squares.
+        /// The usual cross, with a ring of 52 squares unless its size is changed.
         Ludo = "ludo",
         /// Stars jump a piece ahead. Landing on a piece on a globe, or on a pair, sends you back to your yard.
         Danish = "danish",
         /// A ring of 40, one piece a square, and four goal squares.
         German = "german",
+        /// The Spanish game: a five enters, pairs are barriers, and captures earn twenty steps.
+        Parchis = "parchis",
     }
 }
 
 named_enum! {
-    /// Squares on which sides stand together and nobody is captured.
+    /// Squares on which sides stand together and nobody is captured. Rules can also [list them](crate::Rules::with_safe_steps).
     #[non_exhaustive]
     pub enum SafeSquares: "safe_squares setting" {
         /// No square is safe.
         None = "none",
-        /// Nobody is captured on the four start squares.
+        /// Nobody is captured on the start squares.
         Starts = "starts",
         /// Nobody is captured on the start squares or the stars.
         Stars = "stars",
@@ -42,17 +44,24 @@ named_enum! {
         None = "none",
         /// Two pieces on a square cannot be captured, and stop nobody.
         Shared = "shared",
+        /// Two pieces on a square stop everybody, their owner too.
+        Barrier = "barrier",
+        /// No piece may join another of its own side, unless the square is safe.
+        Forbidden = "forbidden",
     }
 }
 
 impl SafeSquares {
     /// How far after each start square its star is.
-    pub(crate) const STAR_STEP: u8 = 8;
+    pub const STAR_STEP: u8 = 8;
 
-    /// A bit for each safe step. The pattern repeats every quarter, so it is the same for every seat.
-    #[inline]
-    pub const fn steps(self) -> u64 {
-        const STARTS: u64 = 1 | 1 << 13 | 1 << 26 | 1 << 39;
-        [0, STARTS, STARTS | STARTS << Self::STAR_STEP][self as usize]
+    /// A bit for each safe step of the first arm. The other arms are alike.
+    #[inline(always)]
+    pub const fn steps(self) -> u32 {
+        match self {
+            Self::None => 0,
+            Self::Starts => 1,
+            Self::Stars => 1 | 1 << Self::STAR_STEP,
+        }
     }
 }

@@ -26,14 +26,30 @@ impl Slot {
     /// If `players` [cannot play](Rules::check) these rules.
     #[inline]
     pub fn new(rules: Rules, players: Players, seed: Seed) -> Self {
-        let (position, die) = (Position::start(rules, players, Die::starter(seed, players)), lane::first_state(seed));
-        Self { seed, position, roll: Roll(lane::pips(die)), die: lane::next_state(die), order: Default::default() }
+        Self::starting(Position::start(rules, players, Die::starter(seed, players)), seed, FinishingOrder::default())
+    }
+
+    #[inline]
+    fn starting(position: Position, seed: Seed, order: FinishingOrder) -> Self {
+        let mut slot = Self { seed, position, roll: Roll::SIX, die: lane::first_state(seed), order };
+        slot.roll_on();
+        slot
+    }
+
+    /// Puts the next roll on the board. A bonus takes none from the die.
+    #[inline(always)]
+    fn roll_on(&mut self) {
+        if let Some(bonus) = self.position.bonus() {
+            self.roll = bonus;
+        } else {
+            self.roll = Roll(lane::pips(self.die));
+            self.die = lane::next_state(self.die);
+        }
     }
 
     /// A game that goes on from `position` with the rolls of `seed`. Sides that have finished did so in seat order.
     pub fn at(position: Position, seed: Seed) -> Self {
-        let order = FinishingOrder::by_seat(&position);
-        Self { position, order, ..Self::new(position.rules(), position.players(), seed) }
+        Self::starting(position, seed, FinishingOrder::by_seat(&position))
     }
 
     /// The same game with the roll on the board, and after it the rolls of `seed`.
@@ -74,8 +90,7 @@ impl Slot {
     #[inline]
     pub(crate) fn play_and_tell(&mut self, piece: Option<usize>) -> Result<Option<Move>, IllegalMove> {
         let played = self.order.play(&mut self.position, piece, self.roll)?;
-        self.roll = Roll(lane::pips(self.die));
-        self.die = lane::next_state(self.die);
+        self.roll_on();
         Ok(played)
     }
 
@@ -97,8 +112,7 @@ impl Slot {
             if self.position.has_won(before.turn()) {
                 self.order.record(before.turn(), &self.position);
             }
-            self.roll = Roll(lane::pips(self.die));
-            self.die = lane::next_state(self.die);
+            self.roll_on();
         }
         Ok(None)
     }
@@ -131,6 +145,7 @@ impl TryFrom<Stored> for Slot {
 
     fn try_from(Stored { seed, rules, position, roll, die, finishing_order }: Stored) -> Result<Self, String> {
         let position = position.validate(rules).map_err(|cause| cause.to_string())?;
+        position.roll(roll.get().into()).map_err(|cause| cause.to_string())?;
         let order = FinishingOrder::of(&position, &finishing_order).ok_or("the finishing order does not fit")?;
         Ok(Self { seed, position, roll, die, order })
     }

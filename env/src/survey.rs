@@ -1,13 +1,12 @@
 //! What every side could do, were it to roll.
 
-use crate::Position;
-use crate::board::{MAX_PIECES, MAX_SEATS};
-use crate::rules::known::specialised;
-use crate::turn::{Prospects, Standing};
+use crate::board::{MAX_PIECES, MAX_SEATS, wrap};
+use crate::turn::{Prospects, Wanted};
+use crate::{Position, Roll};
 
 /// Each side's legal faces and exposed pieces in one position, under any rules: what an evaluator asks about.
 ///
-/// Sets of steps have the bit `step & 63` for each, and sets of faces a [`Roll::bit`](crate::Roll::bit) for each.
+/// A set of faces has a [`Roll::bit`] for each.
 ///
 /// ```
 /// use ludo_env::{Position, Rules, Survey};
@@ -20,47 +19,45 @@ use crate::turn::{Prospects, Standing};
 #[derive(Clone, Copy, Debug)]
 pub struct Survey<'a> {
     position: &'a Position,
-    standings: [Standing; MAX_SEATS],
     prospects: Prospects,
-    /// There are two or four corners, so this mask wraps round them.
-    last_corner: usize,
+    corners: usize,
 }
 
 impl<'a> Survey<'a> {
     /// The survey of `position`.
+    #[inline]
     pub fn of(position: &'a Position) -> Self {
-        let mut standings = [Standing::default(); MAX_SEATS];
-        specialised!(position.rules, if true, rules => {
-            for seat in 0..position.players().count() {
-                standings[seat] = Standing::of(position, rules.get(), seat);
-            }
-        });
-        let prospects = Prospects::of(position, position.turn());
-        Self { position, standings, prospects, last_corner: position.layout().corners() - 1 }
+        Self { position, prospects: Prospects::of(position, Wanted::All), corners: position.layout().corners() }
     }
 
     /// The faces that each of `seat`'s own pieces could play.
     #[inline]
     pub fn faces(&self, seat: usize) -> [u8; MAX_PIECES] {
-        self.prospects.faces(seat)
+        self.prospects.playable(seat, Roll::FACES)
     }
 
-    /// The steps on which `seat` stands on an unsafe square of the ring.
+    /// Whether `seat`'s `piece` stands on a square of the ring that is not safe.
     #[inline]
-    pub fn unsafe_steps(&self, seat: usize) -> u64 {
-        self.standings[seat].held
+    pub fn is_unsafe(&self, seat: usize, piece: usize) -> bool {
+        self.prospects.is_unsafe[piece].of(seat) != 0
     }
 
-    /// Those of them on which it cannot be captured, as a pair or on a shelter.
+    /// Whether it is in a pair that counts as one where it stands, or on a shelter. Either protects it.
     #[inline]
-    pub fn protected(&self, seat: usize) -> u64 {
-        self.standings[seat].protected
+    pub fn is_block(&self, seat: usize, piece: usize) -> bool {
+        self.prospects.is_block[piece].of(seat) != 0
     }
 
-    /// Those on which it can.
+    /// Whether an enemy that lands on its square captures it.
     #[inline]
-    pub fn exposed(&self, seat: usize) -> u64 {
-        self.standings[seat].held & !self.standings[seat].protected
+    pub fn is_exposed(&self, seat: usize, piece: usize) -> bool {
+        self.is_unsafe(seat, piece) & !self.is_block(seat, piece)
+    }
+
+    /// The free squares between it and the first block that it cannot pass. With none, that is more than any roll.
+    #[inline]
+    pub fn gap_to_wall(&self, seat: usize, piece: usize) -> u8 {
+        self.prospects.gaps_to_walls[piece][seat]
     }
 
     /// The seats that play against `seat`.
@@ -70,23 +67,25 @@ impl<'a> Survey<'a> {
         (0..self.position.players().count()).filter(move |&other| !rules.are_allies(seat, other))
     }
 
-    /// The faces with which some enemy could capture `seat`'s `piece`.
+    /// The faces with which some enemy could capture it, where it [is exposed](Self::is_exposed).
     #[inline]
     pub fn hitting_faces(&self, seat: usize, piece: usize) -> u8 {
-        (1..MAX_SEATS).fold(0, |faces, corners_back| faces | self.hitting_faces_from(corners_back, seat, piece))
+        if !self.is_exposed(seat, piece) {
+            return 0;
+        }
+        (1..self.corners).fold(0, |faces, corners_back| faces | self.reaching_faces(corners_back, seat, piece))
     }
 
     /// The faces with which the pieces of `enemy` could.
     #[inline]
     pub fn hitting_faces_of(&self, enemy: usize, seat: usize, piece: usize) -> u8 {
-        self.hitting_faces_from(seat.wrapping_sub(enemy) & self.last_corner, seat, piece)
+        let faces = self.reaching_faces(wrap(self.corners + seat - enemy, self.corners), seat, piece);
+        if self.is_exposed(seat, piece) { faces } else { 0 }
     }
 
     #[inline(always)]
-    fn hitting_faces_from(&self, corners_back: usize, seat: usize, piece: usize) -> u8 {
-        let enemy = seat.wrapping_sub(corners_back) & self.last_corner;
-        let faces = (self.prospects.reaching[corners_back % MAX_SEATS][piece % MAX_PIECES] >> (8 * enemy)) as u8;
-        let is_exposed = self.exposed(seat) >> (self.position.steps[seat][piece % MAX_PIECES] & 63) & 1 != 0;
-        if is_exposed { faces } else { 0 }
+    fn reaching_faces(&self, corners_back: usize, seat: usize, piece: usize) -> u8 {
+        let enemy = if seat >= corners_back { seat - corners_back } else { seat + self.corners - corners_back };
+        self.prospects.reaching[corners_back.min(MAX_SEATS - 1)][piece % MAX_PIECES].of(enemy) & Roll::FACES
     }
 }

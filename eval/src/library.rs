@@ -165,7 +165,7 @@ impl<'a> Library<'a> {
 
     fn net(&self, rules: Rules, players: Players) -> Result<Arc<Network>> {
         rules.check(players)?;
-        let network = if self.random_rules { shipped::general(rules, players) } else { shipped::net(rules, players)? };
+        let network = if self.random_rules { shipped::general(rules, players)? } else { shipped::net(rules, players)? };
         if !network.as_stored().suits(rules) {
             let fix = "train an evaluator for them, which may start from net";
             self.monitor.warn(&format!("net has not learnt the rules \"{rules}\", and misjudges them; {fix}"));
@@ -202,6 +202,19 @@ impl<'a> Library<'a> {
             Some(name) => Ok(self.agent(name, rules, players)?.judge()?),
             None => Ok(Searcher::new(self.net(rules, players)?, Lookahead::DEFAULT)),
         }
+    }
+
+    /// `net` as a judge, or on a board that it lacks, the first of `agents` that has win chances.
+    pub fn judge_among<'b>(
+        &self,
+        agents: impl IntoIterator<Item = &'b AgentSpec>,
+        rules: Rules,
+        players: Players,
+    ) -> Result<Searcher> {
+        self.judge(None, rules, players).or_else(|refusal| {
+            let own = agents.into_iter().find_map(|agent| agent.judge().ok()).ok_or(refusal)?;
+            Ok(Searcher::new(own.evaluator().clone(), Lookahead::DEFAULT))
+        })
     }
 
     /// The network called `name`. The rules and players choose among the shipped ones; a file is taken as it is.
@@ -247,7 +260,7 @@ impl<'a> Library<'a> {
     /// As [`network_to_play`](Self::network_to_play), but `net-v1` stands for the nearest that it has.
     pub fn nearest_network(&self, name: &str, rules: Rules, players: Players) -> Result<Arc<Network>> {
         match self.parse_weights(name)?.source() {
-            Source::NetV1 => Ok(shipped::nearest_v1(rules, players)),
+            Source::NetV1 => shipped::nearest_v1(rules, players),
             _ => self.network_to_play(Some(name), rules, players),
         }
     }

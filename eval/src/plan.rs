@@ -91,7 +91,7 @@ impl Plan {
     /// The match against copies of one opponent, or against one for each other seat. `library` finds the judge.
     pub fn match_of(&self, agent: AgentSpec, opponents: &[AgentSpec], library: &Library) -> Result<Match> {
         let mut pairing =
-            Match::against(agent, opponents, self.rules, self.players)?.games(self.games())?.seed(self.seed);
+            Match::against(agent.clone(), opponents, self.rules, self.players)?.games(self.games())?.seed(self.seed);
         if self.unmirrored {
             pairing = pairing.unmirrored();
         }
@@ -100,7 +100,10 @@ impl Plan {
             pairing = pairing.sprt(Sprt::new(rates.unwrap_or(Sprt::usual_rates(self.contenders())), alpha, beta)?);
         }
         if self.luck_adjusted {
-            let judge = library.judge(self.judge.as_deref(), self.rules, self.players)?;
+            let judge = match &self.judge {
+                Some(name) => library.judge(Some(name), self.rules, self.players)?,
+                None => library.judge_among([&agent].into_iter().chain(opponents), self.rules, self.players)?,
+            };
             let depth = match &self.judge {
                 Some(name) => name.parse::<ludo_agents::AgentName>()?.full_depth("a judge of luck")?,
                 None => None,

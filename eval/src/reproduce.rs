@@ -147,7 +147,7 @@ impl Reproducer<'_> {
         let self_play = |all: &Self, agent, rules, players: Players| {
             all.play((agent, agent), rules, players, all.games * players.count() as u64)
         };
-        for (players, published) in Players::ALL.into_iter().zip(MEDIUM_ROLLS) {
+        for (players, published) in Players::UP_TO_FOUR.into_iter().zip(MEDIUM_ROLLS) {
             let Some(MatchReport { tally, .. }) = self_play(self, Medium, Rules::CLASSIC, players)? else { continue };
             let label = format!("medium's rolls, {players} players");
             self.figures.push(

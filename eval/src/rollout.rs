@@ -30,7 +30,9 @@ impl Rollout {
         let mut die = Die::new(self.seed.derive(trial.into()));
         let (mut value, mut luck) = (search.evaluate(&*self.guide, &position, 0), Values::default());
         for _ in (0..self.rolls).take_while(|_| !monitor.should_stop()) {
-            let (mover, roll, replies) = (position.turn(), die.roll(), search.replies(&*self.guide, &position, 0));
+            let mover = position.turn();
+            let roll = position.bonus().unwrap_or_else(|| die.roll());
+            let replies = search.replies(&*self.guide, &position, 0);
             let reply = replies[roll.index()];
             let roll_luck = Reply::luck(&replies, roll);
             (value, luck) = (reply.values, std::array::from_fn(|seat| luck[seat] + roll_luck[seat]));

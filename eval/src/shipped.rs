@@ -12,14 +12,14 @@ static NET_V1: Files = Files::new(&ludo_checkpoints::EVALUATORS_V1);
 /// The network of `net` for a game. A general one, or one that has more pieces, takes these rules as its own.
 pub(crate) fn net(rules: Rules, players: Players) -> Result<Arc<Network>> {
     rules.check(players)?;
-    let network = NET.named(shipped::for_game(rules, players));
+    let network = NET.named(shipped::for_game(rules, players).ok_or(Refusal::NoNetForBoard { rules, players })?);
     let is_its_game = !network.is_general() && network.rules().pieces() == rules.pieces();
     Ok(if is_its_game { network } else { network.put_under(rules).into() })
 }
 
 /// The network that knows all rules on the board of `rules`.
-pub(crate) fn general(rules: Rules, players: Players) -> Arc<Network> {
-    bound_to(rules, NET.named(shipped::general(rules, players)))
+pub(crate) fn general(rules: Rules, players: Players) -> Result<Arc<Network>> {
+    Ok(bound_to(rules, NET.named(shipped::general(rules, players).ok_or(Refusal::NoNetForBoard { rules, players })?)))
 }
 
 /// `network`, with `rules` as its own if it is a general one that suits them.
@@ -33,14 +33,14 @@ pub(crate) fn net_v1(rules: Rules, players: Players) -> Result<Arc<Network>> {
 }
 
 /// The network of `net-v1` that comes nearest to this game.
-pub(crate) fn nearest_v1(rules: Rules, players: Players) -> Arc<Network> {
-    NET_V1.named(shipped::v1_nearest(rules, players))
+pub(crate) fn nearest_v1(rules: Rules, players: Players) -> Result<Arc<Network>> {
+    Ok(NET_V1.named(shipped::v1_nearest(rules, players).ok_or(Refusal::NoShippedEvaluator { rules, players })?))
 }
 
 /// The name of the shipped network that `agent` plays a game with.
 pub(crate) fn name_of(agent: &str, rules: Rules, players: Players) -> Option<String> {
     match agent.parse::<AgentName>().ok()?.source() {
-        Source::Net => Some(shipped::for_game(rules, players)),
+        Source::Net => shipped::for_game(rules, players),
         Source::NetV1 => shipped::v1_for_game(rules, players).map(|name| format!("v1/{name}")),
         _ => None,
     }

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 
-/// Every agent against every other. With three or four players each pair meets twice, once with either alone.
+/// Every agent against every other. With more than two players each pair meets twice, once with either alone.
 #[derive(Clone)]
 pub struct Tournament {
     agents: Vec<AgentSpec>,

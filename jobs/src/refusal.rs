@@ -42,15 +42,19 @@ pub enum Refusal {
     Game(#[from] GameError),
     #[error("bad settings: {0} is a rule option; put it among the rules")]
     RuleAsSetting(String),
-    #[error("net-v1 has no network for {players} players under the rules \"{rules}\"; use net, which plays any game")]
+    #[error("net-v1 has no network for {players} players under the rules \"{rules}\"; use net, or train one")]
     NoShippedEvaluator { rules: Rules, players: Players },
+    #[error(
+        "net has no network for the board of {players} players under the rules \"{rules}\"; train one, and name it as the agent or the judge"
+    )]
+    NoNetForBoard { rules: Rules, players: Players },
     #[error("{size}; only two players with 1 to 3 pieces are solved")]
     TooLargeToSolve { size: String },
     #[error("solving this game needs {needed}, and {free} is free; {remedy}")]
     NoRoomToSolve { needed: String, free: String, remedy: &'static str },
     #[error("this game has not been solved here yet; that takes minutes or more, and {size}")]
     NotSolvedYet { size: String },
-    #[error("three pieces have too many states to ask an agent about each; grade it by play")]
+    #[error("this game has too many states to ask an agent about each; grade it by play")]
     TooLargeToGrade,
     #[error("{0} cannot say how likely each move is, which an exact grade needs; grade it by play")]
     NoMoveChances(String),

@@ -1,10 +1,12 @@
 //! What a network is made of. Training, inference and every export read this one description.
 
 use crate::error::require;
-use crate::groups::{FROM_TABLES, TOLD_OPTIONS};
+use crate::facts::Extent;
+use crate::groups::FROM_TABLES;
 use crate::{Activation, Group, Reads, WeightsError};
+use ludo_env::board::{FEWEST_ARMS, HOME};
 use ludo_env::names::{self, UnknownName};
-use ludo_env::{Players, named_enum};
+use ludo_env::{Players, Rules, Vocabulary, named_enum};
 use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
@@ -71,7 +73,7 @@ pub struct Matrix {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Description {
-    players: Players,
+    extent: Extent,
     // Arrays, so that a description is `Copy`.
     groups: [Option<&'static Group>; Self::MAX_GROUPS],
     views: Views,
@@ -122,10 +124,12 @@ impl Description {
     pub const MAX_GROUPS: usize = 24;
     /// The most inputs for a side, over all groups.
     pub const MAX_INPUTS: usize = 8000;
+    /// The most inputs over all corners, which the kernels number in fifteen bits.
+    const MAX_ROWS: usize = 1 << 15;
     /// The most weights, so that the evaluator and a checkpoint stay within their files' limits.
     pub const MAX_WEIGHTS: usize = 8_000_000;
 
-    /// The network for `players` with these parts.
+    /// The network for `players` on the standard board, with these parts.
     #[inline]
     pub fn of(
         players: Players,
@@ -133,10 +137,25 @@ impl Description {
         views: Views,
         hidden: &[Layer],
     ) -> Result<Self, WeightsError> {
+        Self::within(Extent::of(Rules::CLASSIC, players), groups, views, hidden)
+    }
+
+    /// The same for any board.
+    #[inline]
+    pub fn within(
+        extent: Extent,
+        groups: &[&'static Group],
+        views: Views,
+        hidden: &[Layer],
+    ) -> Result<Self, WeightsError> {
+        let is_standard = extent.home == HOME && extent.players.arms() == FEWEST_ARMS;
+        require(is_standard || !groups.contains(&&Group::V1), || {
+            "the inputs v1 are for the standard board and up to four players; use other inputs".to_owned()
+        })?;
         check_groups(groups, views)?;
         check_layers(hidden)?;
         let description = Self {
-            players,
+            extent,
             groups: std::array::from_fn(|index| groups.get(index).copied()),
             views,
             hidden: std::array::from_fn(|index| hidden.get(index).copied().unwrap_or(hidden[0])),
@@ -145,7 +164,8 @@ impl Description {
         };
         let inputs = description.inputs();
         let weights: usize = description.matrices().map(|matrix| matrix.rows.saturating_mul(matrix.columns)).sum();
-        require(inputs <= Self::MAX_INPUTS, || format!("{inputs} inputs are over the limit of {}", Self::MAX_INPUTS))?;
+        let most = Self::MAX_INPUTS.min((Self::MAX_ROWS - 1) / description.corners());
+        require(inputs <= most, || format!("{inputs} inputs are over the limit of {most}"))?;
         require(weights <= Self::MAX_WEIGHTS, || {
             format!("{weights} weights are over the limit of {}; narrow the first layer", Self::MAX_WEIGHTS)
         })?;
@@ -173,29 +193,36 @@ impl Description {
         self.groups.iter().flatten().any(|group| matches!(group.reads, Reads::Rules(_)))
     }
 
-    /// How many of [`RuleOption::ALL`](ludo_env::RuleOption::ALL) it can tell apart, if it reads the rules at all.
-    pub fn known_options(&self) -> usize {
-        let options = FROM_TABLES.iter().filter(|group| matches!(group.reads, Reads::Option(_)));
-        TOLD_OPTIONS + options.take_while(|&group| self.groups.contains(&Some(group))).count()
+    /// The settings that it can tell apart, if it reads the rules at all. They leave out the board, of which it knows one.
+    pub fn known_settings(&self) -> Vocabulary {
+        let with_group = |known: Vocabulary, group: &&Group| match group.reads {
+            Reads::Option(option) => known.with(Vocabulary::of(option)),
+            _ => known,
+        };
+        self.groups.iter().flatten().fold(Vocabulary::COMMON, with_group).without(Vocabulary::BOARDS)
     }
 
     /// Whether this is `smaller`, perhaps with further groups of inputs after its own.
     pub fn extends(&self, smaller: &Self) -> bool {
         let has_its_groups = self.groups.iter().zip(smaller.groups).all(|(&own, its)| its.is_none() || own == its);
-        has_its_groups
-            && (self.players, self.views, self.hidden()) == (smaller.players, smaller.views, smaller.hidden())
+        has_its_groups && (self.extent, self.views, self.hidden()) == (smaller.extent, smaller.views, smaller.hidden())
     }
 
     /// The player count.
     pub fn players(self) -> Players {
-        self.players
+        self.extent.players
+    }
+
+    /// The sides and the steps that it has inputs for.
+    pub fn extent(&self) -> Extent {
+        self.extent
     }
 
     /// Each group, with the numbers of its inputs among a side's.
     pub fn groups(&self) -> impl Iterator<Item = (&'static Group, Range<usize>)> {
         self.groups.iter().flatten().scan(0, |end, &group| {
             let start = *end;
-            *end += (group.size)(self.players);
+            *end += (group.size)(self.extent);
             Some((group, start..*end))
         })
     }
@@ -207,7 +234,7 @@ impl Description {
 
     /// The sides that have inputs of their own: one at each corner of the board, or just one for [`Group::V1`].
     pub fn corners(&self) -> usize {
-        if self.has_v1_inputs() { 1 } else { self.players.corners() }
+        if self.has_v1_inputs() { 1 } else { self.extent.players.corners() }
     }
 
     /// From which seats it looks.
@@ -218,7 +245,7 @@ impl Description {
     /// The number of views.
     pub fn view_count(&self) -> usize {
         match self.views {
-            Views::Seats => self.players.count(),
+            Views::Seats => self.extent.players.count(),
             Views::Mover => 1,
         }
     }
@@ -240,7 +267,7 @@ impl Description {
             };
             match own.hidden().get(index) {
                 Some(layer) => Matrix { name: NAMES[index], rows, columns: layer.width },
-                None => Matrix { name: "output", rows, columns: own.players.count() },
+                None => Matrix { name: "output", rows, columns: own.extent.players.count() },
             }
         })
     }

@@ -1,10 +1,12 @@
 //! The evaluator file. `docs/formats.md` gives its layout.
 
+use crate::facts::Extent;
 use crate::steps::{self, Steps};
 use crate::tensor_file::TensorFile;
 use crate::{Description, FileError, Group, Layer, MAX_FILE_BYTES, Matrix, Network, SkillTolerances, Weights};
-use ludo_env::Players;
+use ludo_env::board::{HIGHEST_STEP, HOME};
 use ludo_env::names::UnknownName;
+use ludo_env::{Players, Rules};
 use serde_json::{Map, Value};
 
 const FORMAT: &str = "ludo-rl evaluator";
@@ -62,7 +64,10 @@ impl Description {
             layers.push(format!(r#"{{"width":{width},"activation":"{}","residual":{residual}}}"#, activation.name()));
         }
         let (inputs, views, layers) = (inputs.join(","), self.views().name(), layers.join(","));
-        format!(r#"{{"board":"{BOARD}","inputs":[{inputs}],"views":"{views}","layers":[{layers}]}}"#)
+        let Extent { players, home } = self.extent();
+        let is_usual = home == Extent::of(Rules::CLASSIC, players).home;
+        let home = if is_usual { String::new() } else { format!(r#""home":{home},"#) };
+        format!(r#"{{"board":"{BOARD}",{home}"inputs":[{inputs}],"views":"{views}","layers":[{layers}]}}"#)
     }
 
     #[inline]
@@ -73,16 +78,21 @@ impl Description {
     /// The description for `players` that [`to_json`](Self::to_json) wrote.
     #[inline]
     pub fn from_json(players: Players, stored: &Value) -> Result<Self, FileError> {
-        let stored = Fields::new(stored, &["board", "inputs", "views", "layers"])?;
+        let stored = Fields::new(stored, &["board", "home", "inputs", "views", "layers"])?;
         let board = stored.get("board", Value::as_str)?;
         if board != BOARD {
             return Err(from_later_release(UnknownName::new("board", board, &[BOARD])));
+        }
+        let mut extent = Extent::of(Rules::CLASSIC, players);
+        if !stored.0["home"].is_null() {
+            let is_a_home = |home: &i8| (HOME..=HIGHEST_STEP).contains(home);
+            extent.home = stored.get("home", |home| home.as_i64()?.try_into().ok().filter(is_a_home))?;
         }
         let mut groups = Vec::new();
         for stored in stored.get("inputs", Value::as_array)? {
             let stored = Fields::new(stored, &["group", "size"])?;
             let group = Group::named(stored.get("group", Value::as_str)?).map_err(from_later_release)?;
-            let (size, expected) = (stored.count("size")?, (group.size)(players));
+            let (size, expected) = (stored.count("size")?, (group.size)(extent));
             if size != expected {
                 return Err(FileError::Malformed(format!(
                     "its group {} has {size} inputs, not {expected}",
@@ -101,7 +111,7 @@ impl Description {
             });
         }
         let views = stored.get("views", Value::as_str)?.parse().map_err(from_later_release)?;
-        Ok(Self::of(players, &groups, views, &layers)?)
+        Ok(Self::within(extent, &groups, views, &layers)?)
     }
 
     #[inline]

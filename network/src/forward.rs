@@ -2,31 +2,40 @@
 
 use crate::Values;
 use crate::codes::{Kind, NO_FACTS, sections_of};
+use crate::facts::Extent;
 use crate::{Description, Group, LayerWeights, On, Reads, Weights, outputs, surveyed};
 use ludo_env::Position;
+use ludo_env::bits::set_bits;
+use ludo_env::board::MAX_SEATS;
 
 impl Group {
     /// Calls `on` with each of this group's inputs that is on for the side at `corner`. One may come twice.
     pub fn each_input(&self, position: &Position, corner: usize, on: On) {
+        self.each_input_within(Extent::of(position.rules(), position.players()), position, corner, on);
+    }
+
+    /// The same in a network of this `extent`.
+    pub(crate) fn each_input_within(&self, extent: Extent, position: &Position, corner: usize, on: On) {
         match self.reads {
             Reads::Rules(inputs) => inputs(position.rules(), on),
+            Reads::Option(option) if option.takes_a_list() => {
+                set_bits(position.rules().safe_steps().into()).for_each(on)
+            }
             Reads::Option(option) => on(option.of(position.rules()).into()),
             Reads::State(field) if field.is_kept(position.rules()) => on(field.of(position, corner).into()),
             Reads::State(_) => {}
             Reads::Position(inputs) => inputs(position, corner, on),
-            _ => self.each_input_of_facts(position, corner, on),
+            _ => self.each_input_of_facts(extent, position, corner, on),
         }
     }
 
-    fn each_input_of_facts(&self, position: &Position, corner: usize, on: On) {
-        let corners = position.players().corners();
+    fn each_input_of_facts(&self, extent: Extent, position: &Position, corner: usize, on: On) {
         let mut codes = NO_FACTS;
-        surveyed::encode(position, &mut codes);
-        for word in 0..corners {
-            for slot in (0..64).filter(|slot| (slot / 4 + word) % corners == corner) {
-                let kind = Kind::ALL[usize::from(sections_of(position)[word][slot / 4])];
-                let input = kind.input(self, position.players(), position.rules().squares(), codes[word].code(slot));
-                input.into_iter().for_each(&mut *on);
+        surveyed::encode(position, extent.home, &mut codes);
+        for (word, sections) in codes.iter().zip(sections_of(position)) {
+            for slot in (0..64).filter(|slot| usize::from(sections[slot / 4].corner) == corner) {
+                let kind = Kind::ALL[usize::from(sections[slot / 4].kind)];
+                kind.input(self, extent, position.squares().arm, word.code(slot)).into_iter().for_each(&mut *on);
             }
         }
     }
@@ -41,7 +50,8 @@ impl Description {
         for (group, inputs) in self.groups() {
             for ahead in 0..corners {
                 let corner = (seat + ahead) % corners;
-                group.each_input(position, corner, &mut |input| on((inputs.start + input) * corners + ahead));
+                let mut on_row = |input| on((inputs.start + input) * corners + ahead);
+                group.each_input_within(self.extent(), position, corner, &mut on_row);
             }
         }
     }
@@ -71,7 +81,7 @@ impl Weights {
             }
         }
 
-        let mut logits = [f64::NEG_INFINITY; 4];
+        let mut logits = [f64::NEG_INFINITY; MAX_SEATS];
         for (ahead, logit) in dense_sums(&layers[layers.len() - 1], &units).into_iter().enumerate() {
             if outputs::is_in_use(position, seat_at(ahead)) {
                 logits[seat_at(ahead)] = logit;

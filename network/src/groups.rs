@@ -3,10 +3,10 @@
 //!
 //! Files cite a group by its name, so a group never changes: a new meaning takes a new name.
 
-use crate::facts::{Pair, REACH, Side, Stack, Threat};
+use crate::facts::{Extent, Pair, REACH, Side, Stack, Threat};
 use crate::inputs;
-use ludo_env::board::{HOME, YARD};
-use ludo_env::{Blocks, Players, Position, RuleOption, Rules, SafeSquares, StateField};
+use ludo_env::board::YARD;
+use ludo_env::{Blocks, Position, RuleOption, Rules, SafeSquares, StateField, Vocabulary};
 use std::sync::LazyLock;
 
 /// Some of the inputs that a network has for each side.
@@ -15,7 +15,7 @@ pub struct Group {
     /// What settings and files call it.
     pub name: &'static str,
     /// How many inputs it has for each side.
-    pub size: fn(Players) -> usize,
+    pub size: fn(Extent) -> usize,
     /// Which of them are on.
     pub reads: Reads,
 }
@@ -38,7 +38,7 @@ pub enum Reads {
     Side(fn(Side) -> Option<usize>),
     /// The rules.
     Rules(fn(Rules, On)),
-    /// One rule option: the input for its setting is on.
+    /// One rule option: the input for its setting is on, or for `safe_squares` that of each safe step.
     Option(&'static RuleOption),
     /// One field of the state, under rules that keep it: the input for the side's value is on.
     State(&'static StateField),
@@ -46,27 +46,36 @@ pub enum Reads {
     Position(fn(&Position, usize, On)),
 }
 
-/// The rule options that the groups `rules` and `later_rules` tell.
-pub(crate) const TOLD_OPTIONS: usize = 17;
+/// The settings that need no group of their own: `rules` and `later_rules` tell them, and a network knows one board.
+const TOLD_SETTINGS: Vocabulary = Vocabulary::COMMON.with(Vocabulary::BOARDS);
 /// The fields of the state that the groups `turn` and `turn_order` tell.
 const TOLD_FIELDS: usize = 2;
 
-/// Each further option and field is a group of the same name, so that a new rule needs no new code here.
+/// Each option with further settings, and each further field, is a group of the same name. So a new rule needs no code here.
 pub(crate) static FROM_TABLES: LazyLock<Vec<Group>> = LazyLock::new(|| {
-    let options = RuleOption::ALL[TOLD_OPTIONS..].iter().map(|option| (option.name, Reads::Option(option)));
-    let fields = StateField::ALL[TOLD_FIELDS..].iter().map(|field| (field.name, Reads::State(field)));
-    options.chain(fields).map(|(name, reads)| Group { name, size: |_| 8, reads }).collect()
+    let options = RuleOption::ALL.iter().filter(|option| !TOLD_SETTINGS.includes(Vocabulary::of(option)));
+    let of_option = |option: &'static RuleOption| Group {
+        name: option.name,
+        size: if option.takes_a_list() { |_| Rules::LONGEST_ARM } else { |_| 8 },
+        reads: Reads::Option(option),
+    };
+    let of_field = |field: &'static StateField| Group { name: field.name, size: |_| 8, reads: Reads::State(field) };
+    options.map(of_option).chain(StateField::ALL[TOLD_FIELDS..].iter().map(of_field)).collect()
 });
 
 impl Group {
     /// The groups that are written out here.
     pub const ALL: &[Self] = &[
-        Self { name: "places", size: |_| PLACES, reads: Reads::Stack(place) },
-        Self { name: "stacks", size: |_| 56 + 2 * 14, reads: Reads::Stack(stack) },
-        Self { name: "exposure", size: |_| 6 * 13, reads: Reads::Stack(exposure) },
-        Self { name: "pairs", size: |_| 2 * NEAR, reads: Reads::Pair(pair) },
-        Self { name: "threats", size: |_| 5 * NEAR, reads: Reads::Threat(threat) },
-        Self { name: "attackers", size: |players| (players.corners() - 1) * NEAR, reads: Reads::Threat(attacker) },
+        Self { name: "places", size: |extent| extent.home as usize + 4 + 4, reads: Reads::Stack(place) },
+        Self { name: "stacks", size: |extent| extent.home as usize + 2 * fours(extent), reads: Reads::Stack(stack) },
+        Self { name: "exposure", size: |extent| 6 * track_fours(extent), reads: Reads::Stack(exposure) },
+        Self { name: "pairs", size: |extent| 2 * near(extent), reads: Reads::Pair(pair) },
+        Self { name: "threats", size: |extent| 5 * near(extent), reads: Reads::Threat(threat) },
+        Self {
+            name: "attackers",
+            size: |extent| (extent.players.corners() - 1) * near(extent),
+            reads: Reads::Threat(attacker),
+        },
         Self { name: "faces", size: |_| 7 * 7, reads: Reads::Side(faces) },
         Self { name: "openings", size: |_| 6, reads: Reads::Side(openings) },
         Self { name: "turn", size: |_| 3, reads: Reads::Side(|side| side.to_roll.map(usize::from)) },
@@ -83,17 +92,19 @@ impl Group {
     /// These [`inputs`] cover the whole board from the mover's side, and so stand alone.
     pub const V1: Self = Self {
         name: "v1",
-        size: inputs::count,
+        size: |extent| inputs::count(extent.players),
         reads: Reads::Position(|position, _, on| inputs::seen_by(position, position.turn(), on)),
     };
 
-    /// The groups without which a network cannot tell the positions of `rules` apart. With `None`, those of all rules.
-    pub fn needed_for(rules: Option<Rules>) -> impl Iterator<Item = &'static str> {
-        let has_turn_order = rules.is_none_or(|rules| rules.three_tries() || rules.adjacent());
-        let own = [("turn_order", has_turn_order), ("rules", rules.is_none()), ("later_rules", rules.is_none())];
+    /// The groups without which a network cannot tell the positions of `rules` apart, or with `is_general`, those of all
+    /// rules on their board.
+    pub fn needed_for(rules: Rules, is_general: bool) -> impl Iterator<Item = &'static str> {
+        let has_turn_order = is_general || rules.three_tries() || rules.adjacent();
+        let own = [("turn_order", has_turn_order), ("rules", is_general), ("later_rules", is_general)];
         let is_needed = move |group: &&Self| match group.reads {
-            Reads::State(field) => rules.is_none_or(|rules| field.is_kept(rules)),
-            _ => rules.is_none(),
+            Reads::State(field) => field.is_kept(rules) || is_general && field.can_be_kept_on(rules),
+            Reads::Option(option) => is_general && Vocabulary::of(option).has_any_for(rules),
+            _ => false,
         };
         let own = own.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name));
         own.chain(FROM_TABLES.iter().filter(is_needed).map(|group| group.name))
@@ -109,9 +120,20 @@ impl PartialEq for Group {
 
 impl Eq for Group {}
 
-const PLACES: usize = HOME as usize + 4 + 4;
-/// Seven stages of eight steps, by each distance within reach.
-const NEAR: usize = 7 * REACH;
+/// The runs of four steps before home.
+fn fours(extent: Extent) -> usize {
+    (extent.home as usize).div_ceil(4)
+}
+
+/// Those that the track reaches.
+fn track_fours(extent: Extent) -> usize {
+    extent.last_track_step() as usize / 4 + 1
+}
+
+/// Each stage of eight steps, by each distance within reach.
+fn near(extent: Extent) -> usize {
+    (extent.home as usize).div_ceil(8) * REACH
+}
 
 fn stage_and_distance(step: i8, distance: usize) -> usize {
     step.max(0) as usize / 8 * REACH + distance - 1
@@ -119,30 +141,32 @@ fn stage_and_distance(step: i8, distance: usize) -> usize {
 
 /// Each step that the side holds, then how many pieces are in its yard, then how many are home.
 fn place(stack: Stack) -> Option<usize> {
+    let home = stack.extent.home;
     Some(match stack.step {
-        YARD => HOME as usize + stack.pieces - 1,
-        HOME => HOME as usize + 4 + stack.pieces - 1,
+        YARD => home as usize + stack.pieces - 1,
+        step if step == home => home as usize + 4 + stack.pieces - 1,
         step => step as usize,
     })
 }
 
 /// Each step that holds two pieces. Three and four are rare, so four steps share an input.
 fn stack(stack: Stack) -> Option<usize> {
+    let home = stack.extent.home;
     match (stack.step, stack.pieces) {
-        (YARD | HOME, _) | (_, 1) => None,
+        (step, pieces) if step == YARD || step == home || pieces == 1 => None,
         (step, 2) => Some(step as usize),
-        (step, pieces) => Some(56 + 14 * (pieces - 3) + step as usize / 4),
+        (step, pieces) => Some(home as usize + fours(stack.extent) * (pieces - 3) + step as usize / 4),
     }
 }
 
 /// How many faces hit a piece, by how much it has to lose.
 fn exposure(stack: Stack) -> Option<usize> {
-    (stack.hitting_faces > 0).then(|| 13 * (stack.hitting_faces - 1) + stack.step as usize / 4)
+    (stack.hitting_faces > 0).then(|| track_fours(stack.extent) * (stack.hitting_faces - 1) + stack.step as usize / 4)
 }
 
 /// The chances to make a block, or to keep one.
 fn pair(pair: Pair) -> Option<usize> {
-    Some(usize::from(pair.is_block) * NEAR + stage_and_distance(pair.step, pair.distance))
+    Some(usize::from(pair.is_block) * near(pair.extent) + stage_and_distance(pair.step, pair.distance))
 }
 
 /// The kind of threat, by the victim's stage and the distance.
@@ -154,12 +178,13 @@ fn threat(threat: Threat) -> Option<usize> {
         Threat { attacker_is_block: true, .. } => 1,
         _ => 0,
     };
-    Some(kind * NEAR + stage_and_distance(threat.step, threat.distance))
+    Some(kind * near(threat.extent) + stage_and_distance(threat.step, threat.distance))
 }
 
 /// Which enemy attacks, by its own stage and the distance.
 fn attacker(threat: Threat) -> Option<usize> {
-    (!threat.is_cut_off).then(|| threat.enemy * NEAR + stage_and_distance(threat.attacker_step, threat.distance))
+    let first = threat.enemy * near(threat.extent);
+    (!threat.is_cut_off).then(|| first + stage_and_distance(threat.attacker_step, threat.distance))
 }
 
 /// How many faces can be played, by how many of them leave no choice.
@@ -185,12 +210,13 @@ fn own_seat(position: &Position, corner: usize, on: On) {
 
 /// Each way in which [standard](Rules::is_standard) rules can differ from classic.
 fn standard_options(rules: Rules, on: On) {
+    let has_safe = |named: SafeSquares| rules.safe_steps() == named.steps();
     let differences = [
         rules.pieces() == 1,
         rules.pieces() == 2,
         rules.pieces() == 3,
-        rules.safe_squares() == SafeSquares::Starts,
-        rules.safe_squares() == SafeSquares::Stars,
+        has_safe(SafeSquares::Starts),
+        has_safe(SafeSquares::Stars),
         rules.blocks() == Blocks::Passable,
         rules.blocks() == Blocks::Rebound,
         rules.blocks() == Blocks::None,

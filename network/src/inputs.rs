@@ -3,7 +3,7 @@
 //! Every input is a count, nearly always 0 or 1, so a position is the list of those that are on.
 
 use ludo_env::bits::set_bits;
-use ludo_env::board::{HOME, MAX_SEATS, YARD, on_track, progress};
+use ludo_env::board::{FEWEST_ARMS, HOME, YARD, on_track, progress};
 use ludo_env::{Blocks, Players, Position, Rules};
 
 /// For each corner: the nth piece in the yard, the nth at home, the first on each step, and a further one there.
@@ -15,6 +15,12 @@ pub const REACH: u8 = 12;
 /// For each piece on the ring: seven stages of progress or a block, by an enemy out or in its yard, by distance.
 #[doc(hidden)]
 pub const PAIRS: usize = 8 * 2 * REACH as usize;
+
+/// Whether the board on which `players` play `rules` is one that these inputs can show.
+pub fn fit(rules: Rules, players: Players) -> bool {
+    let size = |rules: Rules| (rules.arm_length(), rules.skipped());
+    size(rules) == size(Rules::CLASSIC) && players.arms() == FEWEST_ARMS
+}
 
 /// The number of inputs for `players`.
 pub const fn count(players: Players) -> usize {
@@ -61,7 +67,7 @@ pub fn seen_by(position: &Position, viewer: usize, mut on: impl FnMut(usize)) {
     let seat = |ahead: usize| (viewer + ahead) % corners;
 
     // Bit 0 is the yard, and bit n + 1 is step n.
-    let mut held = [0u64; MAX_SEATS];
+    let mut held = [0u64; FEWEST_ARMS];
     for ahead in 0..corners {
         let steps = position.steps()[seat(ahead)].map(progress);
         for (piece, step) in steps.into_iter().enumerate() {
@@ -74,7 +80,7 @@ pub fn seen_by(position: &Position, viewer: usize, mut on: impl FnMut(usize)) {
         for (piece, step) in steps.into_iter().enumerate() {
             let in_block = rules.blocks() != Blocks::None && count_at(&steps, step) > 1;
             // A block speaks through its first piece.
-            if !on_track(step) || rules.is_safe_step(step) || in_block && steps[..piece].contains(&step) {
+            if !on_track(step) || position.squares().is_safe(step) || in_block && steps[..piece].contains(&step) {
                 continue;
             }
             for attacker in (0..corners).filter(|&attacker| attacker != victim) {

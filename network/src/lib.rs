@@ -215,7 +215,7 @@ impl Network {
     #[inline]
     pub fn games(&self) -> Scope {
         let breadth = match (self.description().reads_rules(), self.is_general) {
-            (true, true) => Breadth::WholeBoard { options: self.description().known_options() },
+            (true, true) => Breadth::WholeBoard { settings: self.description().known_settings() },
             // An input for the number of pieces has never been on in a network that learnt only one number.
             (true, false) => Breadth::OneGame,
             (false, _) => Breadth::WithEndings,

@@ -13,5 +13,6 @@ pub fn is_in_use(position: &Position, seat: usize) -> bool {
 /// The softmax's `chances` by seat, with each team's given to both partners.
 #[inline(always)]
 pub fn shared_with_partners(position: &Position, chances: Values) -> Values {
-    if position.rules().teams() { std::array::from_fn(|seat| chances[seat] + chances[seat ^ 2]) } else { chances }
+    let with_partner = |seat: usize| if seat < 4 { chances[seat] + chances[seat ^ 2] } else { 0.0 };
+    if position.rules().teams() { std::array::from_fn(with_partner) } else { chances }
 }

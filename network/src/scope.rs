@@ -1,6 +1,6 @@
 //! Which games an evaluator knows.
 
-use ludo_env::{Players, Rules};
+use ludo_env::{Players, Rules, Vocabulary};
 
 /// The games that an evaluator was made for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,12 +24,20 @@ pub enum Breadth {
     WithEndings,
     /// It knows all rules on that board.
     WholeBoard {
-        /// They may have only [so many options](Rules::with_first_options).
-        options: usize,
+        /// They may have only these.
+        settings: Vocabulary,
     },
 }
 
 impl Scope {
+    /// Whether the evaluator can judge positions under `rules` at all, however badly. A network has inputs for the steps
+    /// of one size of board.
+    #[inline]
+    pub fn can_play(&self, rules: Rules) -> bool {
+        let size = |rules: Rules| (rules.arm_length(), rules.skipped());
+        self.covers(rules) || self.breadth != Breadth::Solved && size(self.rules) == size(rules)
+    }
+
     /// Whether the evaluator knows `rules`.
     #[inline]
     pub fn covers(&self, rules: Rules) -> bool {
@@ -38,8 +46,9 @@ impl Scope {
         match self.breadth {
             Breadth::Solved | Breadth::OneGame => own == wanted,
             Breadth::WithEndings => own.ending(rules.pieces()) == Some(wanted),
-            Breadth::WholeBoard { options } => {
-                own == wanted || own.board() == wanted.board() && wanted == wanted.with_first_options(options)
+            Breadth::WholeBoard { settings } => {
+                let is_its_board = own.board_alone() == wanted.board_alone();
+                own == wanted || is_its_board && settings.with(Vocabulary::BOARDS).covers(wanted)
             }
         }
     }

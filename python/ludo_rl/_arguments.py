@@ -19,12 +19,18 @@ Kind: TypeAlias = tuple[str, int]
 
 MAX_SEED = 2**53 - 1
 MAX_GAMES = 10**10
+BONUSES = (10, 20)
 
 
 def whole(value: object, name: str, lowest: int, highest: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not lowest <= value <= highest:
         raise ValueError(f"{name} is a whole number from {lowest} to {highest}, not {value!r}")
     return int(value)
+
+
+def roll_of(value: object) -> int:
+    """A face of the die or a bonus. The position decides which of them can come."""
+    return int(value) if isinstance(value, int | np.integer) and value in BONUSES else whole(value, "a roll", 1, 6)
 
 
 def integers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> NDArray[np.int64]:
@@ -58,7 +64,7 @@ def kind_of_game(
 ) -> Kind:
     """The game that is meant: the one asked for, or else that of the positions in hand or of the agents."""
     options = None if rules is None else _native.resolve_rules(to_json(rules))
-    return _native.decide_game(agents, options, None if players is None else whole(players, "players", 2, 4), in_hand)
+    return _native.decide_game(agents, options, None if players is None else whole(players, "players", 2, 6), in_hand)
 
 
 def one_of(value: object, name: str, choices: object) -> str:

@@ -77,7 +77,8 @@ class Games:
         self.count: int = recipe["count"]
         self.players: int = recipe["kind"][1]
         self.rules: dict[str, Any] = json.loads(recipe["kind"][0])
-        self.state_names, self._lowest_step = _native.position_form(recipe["kind"][0])
+        self.form: dict[str, Any] = json.loads(_native.position_form(recipe["kind"]))
+        self.state_names: list[str] = self.form["state"]
         with Job() as job:
             self.native = _native.Games(
                 self.count, recipe["kind"], pool, options, recipe["observation"], recipe["threads"], job
@@ -116,9 +117,8 @@ class Games:
 
     def observation_space(self) -> spaces.Space[Any]:
         shape = tuple(self.native.observation_shape())
-        corners = 2 if self.players == 2 and not self.rules.get("adjacent") else 4
         space = {
-            "position": self.steps_space(corners, PIECES, [6]),
+            "position": self.steps_space(self.form["corners"], PIECES, [], as_numbers=False),
             "network": spaces.Box(0, MOST_OF_ONE_INPUT, shape, np.int8),
             "moves": spaces.Box(0, 1, shape, np.float32),
         }[self._recipe["observation"]]
@@ -126,12 +126,15 @@ class Games:
             return spaces.Dict({"observation": space, "action_mask": spaces.Box(0, 1, (PIECES,), np.int8)})
         return space
 
-    def steps_space(self, sides: int, pieces: int, highest: list[int]) -> spaces.Box:
-        """The steps of so many `sides`, then numbers up to each of `highest`, then the state."""
-        fields = [STATE[name] for name in self.state_names]
-        counts = highest + [field["most"] for field in fields for _ in range(sides if field["is_per_seat"] else 1)]
-        low = np.array([self._lowest_step] * sides * pieces + [0] * len(counts), np.int8)
-        return spaces.Box(low, np.array([56] * sides * pieces + counts, np.int8), dtype=np.int8)
+    def steps_space(self, sides: int, pieces: int, highest: list[int], *, as_numbers: bool) -> spaces.Box:
+        """The steps of `sides`, numbers up to each of `highest`, the roll, and the state's numbers or values."""
+        ranges = [(self.form["first_step"], self.form["home"])] * sides * pieces
+        ranges += [(0, most) for most in [*highest, self.form["highest_roll"]]]
+        for field in (STATE[name] for name in self.state_names):
+            own = (field["lowest"], field["highest"]) if as_numbers else (0, field["most"])
+            ranges += [own] * (sides if field["is_per_seat"] else 1)
+        low, high = np.array(ranges, np.int8).T
+        return spaces.Box(low, high, dtype=np.int8)
 
     def positions(self) -> Positions:
         return Positions._of(self.native.positions()[0], self.rules)

@@ -68,7 +68,7 @@ class AECEnv(OwnsGames, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], int | No
             )
             for agent in self.possible_agents
         }
-        self.state_space = self._games.steps_space(players, self._games.rules["pieces"], [players - 1, 6])
+        self.state_space = self._games.steps_space(players, self._games.rules["pieces"], [players - 1], as_numbers=True)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
 from ludo_rl._arguments import Kind, Rules, integers, kind_of_game, to_json
-from ludo_rl.position import STATE, Numbers, Position, Positions, check_state_names, marks, rules_of
+from ludo_rl.position import STATE, Numbers, Position, Positions, as_numbers, check_state_names, for_each_seat, rules_of
 
 Batch: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int64], dict[str, NDArray[np.int64]]]
 """`pieces`, `turn`, and what is known of the state as `[positions, values]`, as the native module takes them."""
@@ -41,7 +41,7 @@ def read_positions(
     known = {"turn": 0, "sixes": 0} | {key: value for key, value in given.items() if value is not None}
     turns = one_each(known.pop("turn"), "turn", count)
     columns = {
-        name: marks(value, name, (count, players))
+        name: for_each_seat(value, name, (count, players))
         if STATE[name]["is_per_seat"]
         else one_each(value, name, count)[:, None]
         for name, value in known.items()
@@ -59,7 +59,7 @@ def _whole(given: AnyPositions) -> Positions | None:
     if len({(to_json(one.rules), len(one.pieces)) for one in each}) > 1:
         raise ValueError("these positions have different rules or players; give one game's in each call")
     written = [one._written for one in each]
-    arrays: dict[str, Any] = {key: np.array([one[key] for one in written], np.int32) for key in written[0]}
+    arrays: dict[str, Any] = {key: np.array([as_numbers(one[key]) for one in written], np.int32) for key in written[0]}
     return Positions(**arrays, rules=each[0].rules)
 
 

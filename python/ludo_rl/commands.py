@@ -44,7 +44,7 @@ def cluster_command() -> int:
     parser.add_argument("job", choices=["match", "tournament"])
     parser.add_argument("agents", nargs="+", metavar="AGENT", help="as for ludo match; files are sent to the workers")
     parser.add_argument("--games", type=int, default=USUAL_GAMES, help="games in each match [default: 2000]")
-    parser.add_argument("--players", type=int, help="2, 3 or 4 [default: as for ludo match]")
+    parser.add_argument("--players", type=int, help="2 to 6 [default: as for ludo match]")
     parser.add_argument("--rules", metavar="PRESET|FILE", help="a preset or a TOML file of options")
     parser.add_argument("--seed", type=int, default=0, help="feeds the dice and the agents' own randomness")
     parser.add_argument("--luck-adjusted", action="store_true", help="also give the win rates with luck taken out")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_SEED, Path, Rules, kind_of_game, parsed, to_json, whole
+from ludo_rl._arguments import MAX_SEED, Path, Rules, kind_of_game, parsed, roll_of, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.batches import AnyPositions, read_positions
 from ludo_rl.position import Position
@@ -83,19 +83,19 @@ class Evaluator:
 
         The depth is that in its name, or else 3.
         """
-        return self._native.move_values(_checked(position)._board, whole(roll, "a roll", 1, 6), _depth(depth))
+        return self._native.move_values(_checked(position)._board, roll_of(roll), _depth(depth))
 
     def choose(self, position: Position, roll: int, *, seed: int | None = None) -> int | None:
         """The piece that it moves, or None if none can. `seed` feeds the mistakes of a lower skill."""
         batch, kind = read_positions(_checked(position), None, None, {}, None, [self._native])
         seed = random.getrandbits(53) if seed is None else whole(seed, "a seed", 0, MAX_SEED)
         with Job(1) as job:
-            (piece,) = _native.choose(self._native, batch, [whole(roll, "a roll", 1, 6)], kind, seed, job)
+            (piece,) = _native.choose(self._native, batch, [roll_of(roll)], kind, seed, job)
         return None if piece < 0 else piece
 
     def explain(self, position: Position, roll: int, *, depth: int | None = None) -> list[dict[str, Any]]:
         """Each legal move's `piece`, `from`, `to`, `win`, `lost`, `danger_before`, `danger_after` and `tags`."""
-        moves = _native.explain(self._native, _checked(position)._board, whole(roll, "a roll", 1, 6), _depth(depth))
+        moves = _native.explain(self._native, _checked(position)._board, roll_of(roll), _depth(depth))
         return list(json.loads(moves))
 
     def review(self, record: str | Mapping[str, Any], *, depth: int | None = None) -> dict[str, Any]:

@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import Rules, integers, to_json, whole
+from ludo_rl._arguments import Rules, integers, kind_of_game, roll_of, to_json, whole
 
 __all__ = ["PRESETS", "RULE_OPTIONS", "Position", "Positions", "Rules", "step_at"]
 
 _CHOICES = json.loads(_native.rule_choices())
 RULE_OPTIONS: list[dict[str, Any]] = _CHOICES["options"]
-"""Each rule option's `name`, `meaning` and `values`."""
+"""Each rule option's `name`, `meaning`, `values` and `classic` value."""
 PRESETS: dict[str, dict[str, Any]] = _CHOICES["presets"]
 """Each preset's options, so that `PRESETS["german"] | {"three_tries": False}` changes one."""
 
 STATE: dict[str, dict[str, Any]] = {field["name"]: field for field in _CHOICES["state"]}
-"""What a position can remember beside its pieces and its turn: counts of the mover's, and marks of each seat."""
+"""What a position can remember beside its pieces and its turn: numbers of the mover's, and of each seat."""
 
 Numbers: TypeAlias = NDArray[np.int32]
 
@@ -35,7 +35,7 @@ class _Unpacked(NamedTuple):
     pieces: Numbers
     """`[positions, players, pieces]`: -1 yard, 0 to 50 track, 51 to 55 column, 56 home.
 
-    On the German board the track is 0 to 39, and the goal 40 to 43.
+    Other boards have other lengths.
     """
     turn: Numbers
     sixes: Numbers
@@ -44,8 +44,9 @@ class _Unpacked(NamedTuple):
 class Positions(_Unpacked):
     """Many positions of one game, by seat, with all their state and their rules. Pass it whole.
 
-    It also unpacks into `pieces, turn, sixes`. The rest of the state is there by name, such as `tries`: a count as
-    `[positions]`, and a mark as `[positions, players]`. It is 0 under rules without it, and None if it is not known.
+    It also unpacks into `pieces, turn, sixes`. The rest of the state is there by name, such as `tries`: as
+    `[positions]`, or `[positions, players]` if each seat has one. No piece or no seat is -1. Under rules without it
+    it is as a game begins, and if it is not known it is None.
     """
 
     rules: Rules | None = None
@@ -110,7 +111,7 @@ def rules_of(pieces: object) -> Rules | None:
 class Position:
     """A legal position, before the side to move rolls. It cannot be changed, and shows as a picture in Jupyter.
 
-    Its state is given and read by name: `sixes`, `tries`, and for a mark that the rules keep, a boolean for each seat.
+    Its state is given and read by name: `sixes`, `tries`, and whatever else the rules keep, such as `bonus`.
     """
 
     def __init__(
@@ -126,12 +127,14 @@ class Position:
         steps = integers(pieces, "pieces")
         if steps.ndim != 2:
             raise ValueError(f"pieces must have shape (players, pieces), not {steps.shape}")
-        written: dict[str, object] = {"pieces": steps.tolist(), "turn": whole(turn, "turn", 0, 3)}
+        written: dict[str, object] = {"pieces": steps.tolist(), "turn": whole(turn, "turn", 0, 5)}
         for name, value in ({"sixes": sixes, "tries": tries} | state).items():
-            if not STATE[name]["is_per_seat"]:
-                written[name] = whole(value, name, 0, STATE[name]["most"])
-            elif value is not None:
-                written[name] = (marks(value, name, steps.shape[:1]) != 0).tolist()
+            field = STATE[name]
+            if value is not None and field["is_per_seat"]:
+                numbers = for_each_seat(value, name, steps.shape[:1])
+                written[name] = (numbers != 0 if field["holds"] == "mark" else numbers).tolist()
+            elif value is not None or field["holds"] == "count":
+                written[name] = whole(value, name, field["lowest"], field["highest"])
         self._board = _native.Board(to_json(written), _native.resolve_rules(to_json(rules)))
 
     @classmethod
@@ -163,9 +166,10 @@ class Position:
     def __getattr__(self, name: str) -> Any:
         if name not in STATE:
             raise AttributeError(f"a Position has no {name}")
+        at_first = {"mark": False, "piece": None, "seat": None}.get(STATE[name]["holds"], 0)
         if STATE[name]["is_per_seat"]:
-            return list(self._written.get(name, [False] * len(self.pieces)))
-        return self._written.get(name, 0)
+            return list(self._written.get(name, [at_first] * len(self.pieces)))
+        return self._written.get(name, at_first)
 
     def __dir__(self) -> Iterable[str]:
         return {*super().__dir__(), *STATE}
@@ -186,7 +190,7 @@ class Position:
 
     def movable(self, roll: int) -> list[int]:
         """The pieces that can play `roll`."""
-        return self._board.movable(whole(roll, "a roll", 1, 6))
+        return self._board.movable(roll_of(roll))
 
     def play(self, roll: int, piece: int | None) -> "Position":
         """The position after `piece` plays `roll`, or after the roll passes if `piece` is None."""
@@ -204,7 +208,7 @@ class Position:
         return self._board.pixels()
 
     def _move(self, roll: int, piece: int | None) -> tuple[_native.Board, list[tuple[int, int]]]:
-        return self._board.play(whole(roll, "a roll", 1, 6), None if piece is None else whole(piece, "a piece", 0, 3))
+        return self._board.play(roll_of(roll), None if piece is None else whole(piece, "a piece", 0, 3))
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -214,7 +218,7 @@ class Position:
 
     def __repr__(self) -> str:
         further = {name: value for name, value in self._written.items() if name not in _Unpacked._fields}
-        state = "".join(f", {name}={value}" for name, value in further.items() if value)
+        state = "".join(f", {name}={value}" for name, value in further.items() if value or _is_a_piece(name, value))
         preset = next((name for name, options in PRESETS.items() if options == self.rules), None)
         rules = "" if preset == "classic" else f", rules={preset or self.rules!r}"
         return f"Position({self.pieces}, turn={self.turn}, sixes={self.sixes}{rules}{state})"
@@ -233,18 +237,34 @@ def _read_position(written: str, rules: str) -> Position:
     return Position._of(_native.Board(written, rules))
 
 
-def marks(values: object, name: str, shape: tuple[int, ...]) -> NDArray[np.int64]:
-    """Booleans, or zeros and ones, with a column for each seat. One row stands for all positions."""
-    array = np.asarray(values)
-    if array.shape not in (shape, shape[-1:]) or not np.isin(array, (0, 1)).all():
-        raise ValueError(f"{name} is a boolean for each seat, in the shape {shape}")
+def _is_a_piece(name: str, value: object) -> bool:
+    return STATE[name]["holds"] == "piece" and value is not None
+
+
+def as_numbers(values: object) -> Any:
+    """With -1 in place of each None, which stands for no piece or no seat."""
+    if isinstance(values, list | tuple):
+        return [as_numbers(value) for value in values]
+    return -1 if values is None else values
+
+
+def for_each_seat(values: object, name: str, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    """A field's numbers, with a column for each seat. One row stands for all positions."""
+    field = STATE[name]
+    array = np.asarray(as_numbers(values))
+    numbers = range(field["lowest"], field["highest"] + 1)
+    if array.shape not in (shape, shape[-1:]) or not np.isin(array, numbers).all():
+        each = "a boolean" if field["holds"] == "mark" else "a seat or None"
+        raise ValueError(f"{name} is {each} for each seat, in the shape {shape}")
     return np.broadcast_to(array, shape).astype(np.int64)
 
 
-def step_at(square: int, start_square: int, *, reversed: bool = False, rules: Rules = "classic") -> int:
+def step_at(
+    square: int, start_square: int, *, reversed: bool = False, rules: Rules = "classic", players: int | None = None
+) -> int:
     """The step of a piece on `square` of another program's ring, where its side enters on `start_square`.
 
     The numbers may begin anywhere. They rise in the direction of play, unless they are `reversed`.
     """
     square, start_square = (whole(number, "a square", -(2**31), 2**31 - 1) for number in (square, start_square))
-    return _native.step_at(square, start_square, bool(reversed), _native.resolve_rules(to_json(rules)))
+    return _native.step_at(square, start_square, bool(reversed), kind_of_game(rules, players))

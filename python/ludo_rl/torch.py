@@ -15,8 +15,6 @@ from ludo_rl.agents import Evaluator, load
 from ludo_rl.batches import AnyPositions, read_positions
 from ludo_rl.weights import Description, Weights, describe, layers_of
 
-# A side has finished when all its pieces are on this step or beyond.
-GOALS = {"ludo": 56, "danish": 56, "german": 40}
 # Added to the logit of a side that has finished, which leaves it no chance.
 FINISHED_LOGIT = -1e4
 
@@ -117,7 +115,7 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
         places = (np.arange(self.players) - batch[1][:, None]) % self.players
         if self.rules.get("teams"):
             return output(units).gather(1, tensor(places % 2))
-        has_finished = (batch[0] >= GOALS[self.rules.get("board", "ludo")]).all(axis=2)
+        has_finished = (batch[0] >= json.loads(_native.position_form(kind))["goal"]).all(axis=2)
         return output(units).gather(1, tensor(places)) + FINISHED_LOGIT * tensor(has_finished)
 
     def evaluator(self, name: str = "torch", *, rounded: bool = True) -> Evaluator:

@@ -281,7 +281,7 @@ impl Agent {
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (rules, players) = kind.read()?;
         let positions = batch.read(rules)?;
-        let as_array = |values: Vec<[f32; 4]>| {
+        let as_array = |values: Vec<ludo_agents::Values>| {
             Ok(Array2::from_shape_fn((values.len(), players.count()), |(row, seat)| values[row][seat]).into_pyarray(py))
         };
         if let Form::Value { lookahead: own, .. } = self.0 {
@@ -295,8 +295,8 @@ impl Agent {
         }
         let searcher = self.searcher(depth, Lookahead::GREEDY)?;
         let depth = searcher.lookahead().depth();
-        let (chunk, mut values) = (CHUNK >> (4 * (depth - 1)).min(12), vec![[0.0; 4]; positions.len()]);
-        let judge = |searcher: &mut Searcher, positions: &[Position], values: &mut [[f32; 4]]| {
+        let (chunk, mut values) = (CHUNK >> (4 * (depth - 1)).min(12), vec![Default::default(); positions.len()]);
+        let judge = |searcher: &mut Searcher, positions: &[Position], values: &mut [ludo_agents::Values]| {
             positions.iter().zip(values).for_each(|(position, values)| *values = searcher.evaluate(position));
         };
         if positions.len() <= chunk {
@@ -314,7 +314,7 @@ impl Agent {
 
     fn move_values(&self, py: Python, board: Board, roll: i64, depth: Option<usize>) -> PyResult<Vec<Option<f32>>> {
         let position = board.0;
-        let roll = convert::roll(roll)?;
+        let roll = convert::roll(&position, roll)?;
         let mut searcher = self.judge(&position, depth)?;
         let values = py.detach(|| searcher.move_values(&position, roll));
         Ok(values[..position.rules().pieces()]

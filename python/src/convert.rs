@@ -34,11 +34,20 @@ pub fn rule_choices() -> String {
     json!({"options": RuleOption::ALL, "presets": presets, "state": StateField::ALL}).to_string()
 }
 
-/// The names of the fields that a position under `rules` is written with, and the lowest step.
+/// What the arrays of a game hold, as JSON: the names of its fields of the state, its steps, and its highest roll.
 #[pyfunction]
-pub fn position_form(rules: &str) -> PyResult<(Vec<&'static str>, i8)> {
-    let rules = from_json(rules)?;
-    Ok((StateField::listed(rules).map(|field| field.name).collect(), rules.squares().first_step))
+pub fn position_form(kind: Kind) -> PyResult<String> {
+    let (rules, players) = kind.read()?;
+    let squares = rules.squares(players);
+    let form = json!({
+        "state": Vec::from_iter(StateField::listed(rules).map(|field| field.name)),
+        "corners": rules.layout(players).corners(),
+        "first_step": squares.first_step,
+        "goal": squares.goal,
+        "home": squares.home,
+        "highest_roll": if StateField::BONUS.is_kept(rules) { StateField::BONUS.highest_number() } else { 6 },
+    });
+    Ok(form.to_string())
 }
 
 /// The rules as JSON, and the player count.
@@ -58,13 +67,13 @@ pub fn seed(number: u64) -> PyResult<Seed> {
     number.try_into().map_err(invalid)
 }
 
-pub fn roll(pips: i64) -> PyResult<Roll> {
-    pips.try_into().map_err(invalid)
+pub fn roll(position: &Position, pips: i64) -> PyResult<Roll> {
+    position.roll(pips).map_err(invalid)
 }
 
 /// An environment shows a roll of 0 where the game is over.
 pub fn roll_in(position: &Position, pips: i64) -> PyResult<Roll> {
-    if pips == 0 && position.is_over() { Ok(Roll::SIX) } else { roll(pips) }
+    if pips == 0 && position.is_over() { Ok(Roll::SIX) } else { roll(position, pips) }
 }
 
 /// `pieces`, `turn`, and each field of the state that was given, as `[positions, values]`. The Python side has checked the
@@ -92,7 +101,10 @@ impl Batch<'_> {
             let sides: Vec<&[i64]> = sides.into_outer_iter().map(|side| side.to_slice().unwrap_or(&[])).collect();
             let value = |field: &StateField, seat| Some(columns[field.cell]?[[index, seat]]);
             let position = Position::from_parts(rules, &sides, turn, value).map_err(|cause| refuse(&cause))?;
-            let is_a_guess = |field: &&&StateField| !field.is_per_seat && position.with_state(field, 0, 1).is_ok();
+            let is_a_guess = |field: &&&StateField| {
+                let mut others = (1..=field.most).map(|value| field.number(value, 0, 2).into());
+                !field.is_per_seat && others.any(|number| position.with_state(field, 0, number).is_ok())
+            };
             if let Some(StateField { name, .. }) = left_out.iter().find(is_a_guess) {
                 let fix = "pass the batch whole, as in f(envs.positions()) without a star";
                 return Err(refuse(&format!("its steps do not show the mover's {name}; {fix}, or give {name}")));
@@ -121,7 +133,8 @@ pub fn arrays_of<'py>(py: Python<'py>, positions: &[Position], (rules, players):
         let shape = (positions.len(), field.width(players.count()));
         (
             field.name,
-            Array2::from_shape_fn(shape, |(index, seat)| field.of(&positions[index], seat).into()).into_pyarray(py),
+            Array2::from_shape_fn(shape, |(index, seat)| field.number_in(&positions[index], seat).into())
+                .into_pyarray(py),
         )
     };
     (pieces.into_pyarray(py), turns.into_pyarray(py), StateField::ALL.iter().map(column).collect())

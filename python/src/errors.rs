@@ -46,8 +46,9 @@ fn hint(error: &Error) -> Option<String> {
         Refusal::Game(GameError::UnknownRules { .. }) => {
             "load(\"net\", rules=...) knows them; evaluator.under(rules) plays them anyway".to_owned()
         }
+        Refusal::NoNetForBoard { players, .. } => format!("train(rules=..., players={players})"),
         Refusal::RuleAsSetting(option) => format!("rules={{\"{option}\": ...}}"),
-        Refusal::NotSolvedYet { .. } => "run the command ludo solve --pieces 3, with the same --rules".to_owned(),
+        Refusal::NotSolvedYet { .. } => "run the command ludo solve, with the same --rules and --pieces".to_owned(),
         Refusal::TooLargeToGrade | Refusal::NoMoveChances(_) => "games=10_000".to_owned(),
         Refusal::TooLargeToSolve { .. } => "rules={\"pieces\": 2}".to_owned(),
         _ => return None,

@@ -103,6 +103,7 @@ impl Games {
     ) -> PyResult<Self> {
         let kind = kind.read()?;
         let observation = observation.parse::<Observation>().map_err(invalid)?;
+        observation.shape(kind)?;
         let interrupts = Arc::new(Interrupts::default());
         // A callback must run on Python's own thread.
         let has_callback = opponents.iter().flatten().any(|(agent, _)| agent.is_callback());
@@ -165,7 +166,7 @@ impl Games {
     fn view<'py>(&self, py: Python<'py>) -> PyResult<Seen<'py>> {
         let episodes = &self.episodes;
         let observations = if self.observation == Observation::Position {
-            let mut rows = observations::zeros(episodes.games(), self.observation_shape()[0])?;
+            let mut rows = observations::zeros(episodes.games(), self.observation_shape()?[0])?;
             episodes.write_observations(rows.as_slice_mut().expect("the rows are contiguous"));
             rows.into_pyarray(py).into_any()
         } else {
@@ -180,7 +181,7 @@ impl Games {
         self.seen(py, &[View { seat, ..self.episodes.view(0) }])
     }
 
-    fn observation_shape(&self) -> Vec<usize> {
+    fn observation_shape(&self) -> PyResult<Vec<usize>> {
         self.observation.shape(self.game())
     }
 

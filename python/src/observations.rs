@@ -1,7 +1,7 @@
 //! What a learner is given of its games, as NumPy arrays.
 
 use crate::convert::{Batch, Kind, roll_in};
-use crate::errors::raise;
+use crate::errors::{invalid, raise};
 use ludo_agents::moves::{self, FEATURE_NAMES};
 use ludo_agents::network::inputs;
 use ludo_env::board::MAX_PIECES;
@@ -22,12 +22,12 @@ ludo_env::named_enum! {
 
 impl Observation {
     /// That of one game's.
-    pub fn shape(self, (rules, players): (Rules, Players)) -> Vec<usize> {
-        match self {
+    pub fn shape(self, (rules, players): (Rules, Players)) -> PyResult<Vec<usize>> {
+        Ok(match self {
             Self::Position => vec![rules.observation_len(players)],
-            Self::Network => vec![inputs::count(players) + Roll::ALL.len()],
+            Self::Network => vec![v1_count(rules, players)? + Roll::ALL.len()],
             Self::Moves => vec![MAX_PIECES, FEATURE_NAMES.len()],
-        }
+        })
     }
 
     /// An array with a row for each view.
@@ -47,13 +47,19 @@ impl Observation {
             let array = Array3::from_shape_vec(shape, rows.into_flattened().into_flattened());
             return Ok(array.expect("the shape fits the cells").into_pyarray(py).into_any());
         }
-        let mut rows = zeros(games, self.shape(game)[0])?;
+        let mut rows = zeros(games, self.shape(game)?[0])?;
         for (row, view) in rows.outer_iter_mut().zip(views) {
             let row = row.into_slice().expect("a row is contiguous");
             if self == Self::Network { view.count_inputs(row) } else { view.write_observation(row) }
         }
         Ok(rows.into_pyarray(py).into_any())
     }
+}
+
+fn v1_count(rules: Rules, players: Players) -> PyResult<usize> {
+    let fix = "use the observation \"position\" or \"moves\"";
+    let refusal = || invalid(format!("the inputs v1 show only boards of the standard size, for up to four; {fix}"));
+    inputs::fit(rules, players).then(|| inputs::count(players)).ok_or_else(refusal)
 }
 
 pub fn masks(views: &[View]) -> Array2<bool> {
@@ -71,7 +77,7 @@ pub fn zeros(games: usize, columns: usize) -> PyResult<Array2<i8>> {
 pub fn network_inputs<'py>(py: Python<'py>, batch: Batch, kind: Kind) -> PyResult<Bound<'py, PyArray2<i8>>> {
     let (rules, players) = kind.read()?;
     let positions = batch.read(rules)?;
-    let mut counts = zeros(positions.len(), inputs::count(players))?;
+    let mut counts = zeros(positions.len(), v1_count(rules, players)?)?;
     for (position, mut row) in positions.iter().zip(counts.outer_iter_mut()) {
         inputs::seen_by(position, position.turn(), |input| row[input] += 1);
     }

@@ -32,12 +32,12 @@ impl Board {
     }
 
     fn movable(&self, roll: i64) -> PyResult<Vec<usize>> {
-        Ok(self.0.options().movable(convert::roll(roll)?).iter().collect())
+        Ok(self.0.options().movable(convert::roll(&self.0, roll)?).iter().collect())
     }
 
     /// The position after, and the seat and index of each piece captured.
     fn play(&self, roll: i64, piece: Option<usize>) -> PyResult<(Self, Vec<(usize, usize)>)> {
-        let (options, roll) = (self.0.options(), convert::roll(roll)?);
+        let (options, roll) = (self.0.options(), convert::roll(&self.0, roll)?);
         match piece {
             Some(piece) => options.play(piece, roll).map(|played| (Self(played.position), played.captures().collect())),
             None => options.pass(roll).map(|passed| (Self(passed), Vec::new())),

@@ -56,11 +56,25 @@ def test_the_python_on_the_page_extending_runs(with_torch, root, tmp_path, monke
     assert ("network" in names) == with_torch
 
 
-def test_the_commands_on_the_page_extending_run(root, tmp_path):
-    script = "".join(block for block in blocks(root / "docs/extending.md", "sh") if "cargo" not in block)
+def run_script(script, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["bash", "-euc", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    subprocess.run(["bash", "-euc", script], cwd=folder, env=os.environ | {"PATH": path}, check=True)
+
+
+def test_the_commands_on_the_page_extending_run(root, tmp_path):
+    run_script("".join(block for block in blocks(root / "docs/extending.md", "sh") if "cargo" not in block), tmp_path)
     assert (tmp_path / "strength.svg").exists()
+
+
+def test_the_page_on_your_own_game_gives_its_picture_and_an_opponent(root, tmp_path):
+    """The browser's part is in web/tests/board.test.js."""
+    page = root / "docs/own-game.md"
+    (tmp_path / "family.toml").write_text(blocks(page, "toml")[0])
+    script = "".join(block for block in blocks(page, "sh") if block.startswith("ludo"))
+    run_script(script.replace("ludo train", "ludo train --games 50 --no-benchmark"), tmp_path)
+    assert (tmp_path / "family.svg").read_text() == (root / "docs/family.svg").read_text()
+    opponent = ludo_rl.load(tmp_path / "family.safetensors")
+    assert (opponent.players, opponent.rules["safe_squares"]) == (5, [0, 5])
 
 
 def signature(name, function):

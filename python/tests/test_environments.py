@@ -368,7 +368,7 @@ def test_any_integers_will_do():
     [
         ({"num_envs": 0}, "num_envs"),
         ({"num_envs": 10**12}, "num_envs"),
-        ({"players": 5}, "players"),
+        ({"players": 7}, "players"),
         ({"rules": "starz"}, 'did you mean "stars"'),
         ({"rules": {"block": "none"}}, 'did you mean "blocks"'),
         ({"rules": {"pieces": 1}}, "turn skip_forced off"),

@@ -248,11 +248,11 @@ def test_c(walk, c_library):
     other_rules = 5
     file = Path(walk.file).read_bytes()
     agent, game = ctypes.c_void_p(), ctypes.c_void_p()
-    info, sprint, out = (ctypes.create_string_buffer(1024) for _ in range(3))
+    info, sprint, out = (ctypes.create_string_buffer(4096) for _ in range(3))
     assert c_library.ludo_agent_load(file, ctypes.c_size_t(len(file)), ctypes.byref(agent)) == 0
     assert c_library.ludo_agent_info(agent, info) == c_library.ludo_rules_parse(b"sprint", sprint) == 0
     position = np.array(
-        [*np.ravel(walk.steps), *[56] * (16 - 4 * walk.players), walk.players, *[0] * 7], np.int8
+        [*np.ravel(walk.steps), *[56] * (24 - 4 * walk.players), walk.players, *[0] * 23], np.int8
     ).tobytes()
 
     def statuses(rules):

@@ -68,6 +68,7 @@ def rules(folder: Path) -> None:
         return lambda players: steps(players, "--rules", name, "--seconds", 0.5)
 
     jobs = {name: under(name) for name in ludo_rl.PRESETS}
+    jobs["`mobile` with six players, in both columns"] = lambda _: under("mobile")(6)
     for name, text in [
         ("every option on", EVERY_OPTION),
         ("two pieces", "pieces = 2"),

@@ -66,7 +66,7 @@ impl Mover {
 
 /// The unsafe squares of the track among the mover's `steps`, as a bit for each of the other side's steps.
 fn as_others_steps(rules: Rules, steps: Range<i8>) -> u64 {
-    let own = steps.fold(0, |all, step| all | 1 << step) & TRACK_STEPS & !rules.safe_squares().steps();
+    let own = steps.fold(0, |all, step| all | 1 << step) & TRACK_STEPS & !rules.standard_safe_steps();
     rules.layout(Players::TWO).steps_seen_by(1, 0, own)
 }
 

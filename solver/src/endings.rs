@@ -3,7 +3,7 @@
 use crate::placements::{self, Placement};
 use crate::{Solution, cache, phases};
 use ludo_agents::{Search, Values};
-use ludo_env::board::{HOME, MAX_PIECES};
+use ludo_env::board::MAX_PIECES;
 use ludo_env::{Players, Position, Roll, Rules};
 use ludo_jobs::{Monitor, files};
 
@@ -64,7 +64,8 @@ impl Endings {
             let mut sorted = position.steps()[seat];
             sorted.sort_unstable();
             let [steps @ .., _] = sorted;
-            (sorted[self.pieces()] == HOME).then_some(Placement { steps, ..Placement::of(position, seat) })
+            (sorted[self.pieces()] == position.squares().home)
+                .then_some(Placement { steps, ..Placement::of(position, seat) })
         };
         let base = placements::position(solved, [side(0)?, side(1)?], position.turn())?;
         phases::position(&base, position.turn(), phases::of(position))

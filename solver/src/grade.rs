@@ -41,7 +41,7 @@ impl Solution {
 
     /// Refuses rules with too many states to ask an agent about each: a grade by play serves those.
     pub fn check_gradable(rules: Rules) -> Result<()> {
-        if rules.pieces() == Self::MAX_PIECES { Err(Refusal::TooLargeToGrade.into()) } else { Ok(()) }
+        if crate::room::is_large(rules) { Err(Refusal::TooLargeToGrade.into()) } else { Ok(()) }
     }
 
     fn grade_in(&self, seat: usize, agent: &AgentSpec, monitor: &dyn Monitor) -> Result<[f64; 2]> {

@@ -65,8 +65,9 @@ pub(crate) fn sweep<T: Table>(table: &T, cells: &mut [f32], monitor: &dyn Monito
             let column = total.checked_sub(level).and_then(|rest| seconds.get(rest)).cloned().unwrap_or_default();
             let pairs = row.clone().flat_map(|first| column.clone().map(move |second| [first, second]));
             let mut updates = Vec::new();
+            let mut states = vec![None; 2 * phases::count(table.rules())];
             for pair in pairs.filter(|[first, second]| !table.is_symmetric() || first <= second) {
-                relax(table, cells, pair, &mut updates);
+                relax(table, cells, pair, &mut states, &mut updates);
             }
             updates
         };
@@ -89,13 +90,21 @@ struct Line {
 }
 
 /// Lists the new edge of every state with this pair of placements. `None` if they cannot arise.
-fn relax<T: Table>(table: &T, cells: &[f32], pair: [usize; 2], updates: &mut Vec<(usize, f32)>) -> Option<()> {
+/// `states` is room for each seat's phases.
+fn relax<T: Table>(
+    table: &T,
+    cells: &[f32],
+    pair: [usize; 2],
+    states: &mut [Option<(Position, Line)>],
+    updates: &mut Vec<(usize, f32)>,
+) -> Option<()> {
     let rules = table.rules();
     let base = placements::position(rules, [0, 1].map(|seat| table.placements()[seat].get(pair[seat])), 0)?;
-    let mut states = [[None; phases::MOST]; 2];
+    states.fill(None);
+    let mut states: [_; 2] = states.split_at_mut(states.len() / 2).into();
     for (turn, states) in states.iter_mut().enumerate() {
         // A pass that keeps the turn leads to a later phase, whose line is then known.
-        for phase in (0..phases::count(rules)).rev() {
+        for phase in (0..states.len()).rev() {
             let position = phases::position(&base, turn, phase).filter(|position| !position.is_over());
             states[phase] = position.map(|position| (position, line(table, cells, &position, states)));
         }
@@ -117,7 +126,7 @@ fn relax<T: Table>(table: &T, cells: &[f32], pair: [usize; 2], updates: &mut Vec
 fn line<T: Table>(table: &T, cells: &[f32], position: &Position, later: &[Option<(Position, Line)>]) -> Line {
     let (options, mover) = (position.options(), position.turn());
     let (mut sum, mut faces) = (Line::default(), 6.0);
-    for roll in Roll::ALL {
+    for roll in position.rolls() {
         let after = |piece| {
             let mut after = *position;
             options.play_into(piece, roll, &mut after).expect("the piece can move");
@@ -130,6 +139,8 @@ fn line<T: Table>(table: &T, cells: &[f32], position: &Position, later: &[Option
         }
         let passed = options.pass(roll).expect("no piece can move");
         match later[phases::of(&passed)] {
+            // A third six may send a piece back.
+            _ if passed.steps() != position.steps() => sum.constant += table.edge(cells, &passed),
             _ if passed.turn() != mover => sum.slope += 1.0,
             // An unplayable six that is not counted is simply rolled again.
             _ if passed == *position => faces = 5.0,

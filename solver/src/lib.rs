@@ -42,10 +42,10 @@ impl Solution {
         cache::load(&folder, rules, monitor).map_or_else(|| cache::solve_and_keep(&folder, rules, monitor), Ok)
     }
 
-    /// As [`cached`](Self::cached), but it refuses to begin on three pieces.
+    /// As [`cached`](Self::cached), but it refuses to begin on three pieces, or on another game as large.
     pub fn at_hand(rules: Rules, players: Players, monitor: &dyn Monitor) -> Result<Self> {
         let rules = Self::solvable(rules, players)?;
-        if rules.pieces() < Self::MAX_PIECES {
+        if !room::is_large(rules) {
             return Self::cached(rules, players, monitor);
         }
         let missing = || Refusal::NotSolvedYet { size: room::needed(rules) }.into();
@@ -141,7 +141,8 @@ impl Evaluator for Solution {
                 "another game was solved"
             );
             let edge = self.edge(position);
-            *values = [(0.5 + edge) as f32, (0.5 - edge) as f32, 0.0, 0.0];
+            *values = Values::default();
+            values[..2].copy_from_slice(&[(0.5 + edge) as f32, (0.5 - edge) as f32]);
         }
     }
 

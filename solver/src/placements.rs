@@ -1,12 +1,10 @@
 //! Numbering the ways that one side's pieces can stand.
 
-use ludo_env::board::{HOME, LOWEST_STEP};
-use ludo_env::{Position, Rules, StateField};
+use ludo_env::{Holds, Players, Position, Rules, StateField};
 use std::ops::Range;
 
 /// The most pieces that a placement has.
 pub(crate) const MOST_PIECES: usize = 3;
-const PLACES: usize = (HOME - LOWEST_STEP + 1) as usize;
 
 /// All that belongs to one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,10 +25,10 @@ impl Placement {
     }
 }
 
-/// The marks that a seat can have under `rules`.
+/// The marks that a seat can have under `rules`. What else a seat remembers takes more than two sides.
 #[inline]
 pub(crate) fn marks(rules: Rules) -> impl Iterator<Item = &'static StateField> {
-    StateField::listed(rules).filter(|field| field.is_per_seat)
+    StateField::listed(rules).filter(|field| field.holds == Holds::Mark)
 }
 
 /// Placements are numbered by *level*, the steps that their pieces have come in all, and then by their steps.
@@ -39,6 +37,7 @@ pub(crate) struct Placements {
     /// What a step of each piece counts for in a key, and what the marks do. A piece that the game lacks counts nothing.
     step_units: [usize; MOST_PIECES],
     marks_unit: usize,
+    first_step: i8,
     all: Vec<Placement>,
     /// By the key, a number whose digits are the marks and the steps.
     indices: Vec<u32>,
@@ -58,17 +57,16 @@ impl Placements {
 
     fn new(rules: Rules, is_sorted: bool) -> Self {
         let pieces = rules.pieces();
-        let squares = rules.squares();
-        let keys = 0..PLACES.pow(pieces as u32) << marks(rules).count();
+        let squares = rules.squares(Players::TWO);
+        let places = (squares.last_step - squares.first_step + 1) as usize;
+        let keys = 0..places.pow(pieces as u32) << marks(rules).count();
         let placement_of = |key: usize| {
-            let digit = |place: usize| key / PLACES.pow(place as u32);
-            let step_of = |piece| if piece < pieces { (digit(piece) % PLACES) as i8 + LOWEST_STEP } else { HOME };
+            let digit = |place: usize| key / places.pow(place as u32);
+            let step_of =
+                |piece| if piece < pieces { (digit(piece) % places) as i8 + squares.first_step } else { squares.home };
             Placement { steps: std::array::from_fn(step_of), marks: digit(pieces) as u8 }
         };
-        let is_listed = |Placement { steps, .. }: &Placement| {
-            let is_on_board = |step| (squares.first_step..=squares.last_step).contains(step);
-            steps[..pieces].iter().all(is_on_board) && (!is_sorted || steps.is_sorted())
-        };
+        let is_listed = |one: &Placement| !is_sorted || one.steps.is_sorted();
         let level_of =
             |one: &Placement| one.steps[..pieces].iter().map(|step| isize::from(step - squares.first_step)).sum();
         let rank = |one: &Placement| -> (isize, Placement) { (level_of(one), *one) };
@@ -84,8 +82,9 @@ impl Placements {
         let start_of = |level: isize| all.partition_point(|one| level_of(one) < level);
         let levels = (0..=level_of(&all[all.len() - 1])).map(|level| start_of(level)..start_of(level + 1));
         Self {
-            step_units: std::array::from_fn(|piece| if piece < pieces { PLACES.pow(piece as u32) } else { 0 }),
-            marks_unit: PLACES.pow(pieces as u32),
+            step_units: std::array::from_fn(|piece| if piece < pieces { places.pow(piece as u32) } else { 0 }),
+            marks_unit: places.pow(pieces as u32),
+            first_step: squares.first_step,
             indices: keys.map(placement_of).map(index_of).collect(),
             levels: levels.collect(),
             all,
@@ -109,7 +108,7 @@ impl Placements {
     #[inline(always)]
     fn look_up(&self, steps: &[i8], marks: u8) -> usize {
         let digits =
-            steps.iter().zip(self.step_units).map(|(step, unit)| usize::from((step - LOWEST_STEP) as u8) * unit);
+            steps.iter().zip(self.step_units).map(|(step, unit)| usize::from((step - self.first_step) as u8) * unit);
         self.indices[digits.sum::<usize>() + usize::from(marks) * self.marks_unit] as usize
     }
 

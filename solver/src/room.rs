@@ -11,11 +11,18 @@ const WORKING_SHARE: f64 = 0.2;
 
 /// The states of a game, and the bytes of its table.
 fn size(rules: Rules, players: Players) -> (f64, f64) {
-    let places = f64::from(rules.squares().last_step - rules.squares().first_step) + 1.0;
+    let squares = rules.squares(players);
+    let places = f64::from(squares.last_step - squares.first_step) + 1.0;
     let placements: f64 = (0..rules.pieces()).map(|piece| (places + piece as f64) / (piece + 1) as f64).product();
     let placements = placements * f64::from(1 << placements::marks(rules).count());
     let states = placements.powi(players.count() as i32) * states::layers(rules) as f64;
     (states, 4.0 * states * (players.count() - 1) as f64)
+}
+
+/// Whether a game of two takes many minutes to solve, and has too many states to ask an agent about each.
+pub(crate) fn is_large(rules: Rules) -> bool {
+    const MOST_STATES: f64 = 150e6;
+    rules.pieces() == Solution::MAX_PIECES || size(rules, Players::TWO).0 > MOST_STATES
 }
 
 fn in_words(bytes: f64) -> String {
@@ -59,7 +66,8 @@ pub(crate) fn allocate(rules: Rules, cells: usize) -> Result<MmapMut> {
     let unused = system.total_memory().saturating_sub(system.used_memory());
     let free = system.available_memory().min(unused).min(in_container);
     if sysinfo::IS_SUPPORTED_SYSTEM {
-        check("memory", needed, free, "close other programs")?;
+        let could_fit = needed <= system.total_memory() as f64;
+        check("memory", needed, free, if could_fit { "close other programs" } else { "solve it with fewer pieces" })?;
     }
     let refused = |_| no_room("memory", needed, "less".to_owned(), "raise the process's limit");
     let memory = MmapMut::map_anon(4 * cells).map_err(refused)?;

@@ -6,7 +6,7 @@
 use ludo_agents::Chance;
 use ludo_agents::network::codes::{self, CODES, Kind};
 use ludo_agents::network::{Description, Weights, inputs};
-use ludo_env::board::{HOME, MAX_PIECES, YARD};
+use ludo_env::board::{MAX_PIECES, YARD};
 use ludo_env::{Board, Seed};
 
 const NOISE: f64 = 0.005;
@@ -41,27 +41,30 @@ pub fn draw(description: Description, seed: Seed) -> Weights {
     Weights::from_layers(description, layers).expect("the layers were made to size")
 }
 
-fn progress_at(step: i8) -> f32 {
-    if step == YARD { -1.2 } else { 2.0 * f32::from(step) / f32::from(HOME) - 1.0 }
+fn progress_at(step: i8, home: i8) -> f32 {
+    if step == YARD { -1.2 } else { 2.0 * f32::from(step) / f32::from(home) - 1.0 }
 }
 
 /// For each corner, the first-layer rows that tell where its pieces are, each with the progress that it stands for.
 fn progress_by_corner(description: &Description) -> Vec<Vec<(usize, f32)>> {
     let corners = description.players().corners();
+    let extent = description.extent();
     if description.has_v1_inputs() {
         let mut places = [0.0; inputs::PLACES];
-        for (step, earlier_here) in (YARD..=HOME).flat_map(|step| (0..MAX_PIECES).map(move |earlier| (step, earlier))) {
-            places[inputs::place_input(step, earlier_here)] = progress_at(step);
+        for (step, earlier_here) in
+            (YARD..=extent.home).flat_map(|step| (0..MAX_PIECES).map(move |earlier| (step, earlier)))
+        {
+            places[inputs::place_input(step, earlier_here)] = progress_at(step, extent.home);
         }
         return (0..corners).map(|corner| (corner * inputs::PLACES..).zip(places).collect()).collect();
     }
     // Codes run from lone pieces up, so a stack's own input takes just what its further pieces add.
     let mut progress = vec![None; description.inputs()];
     for code in 0..CODES {
-        let Some(stack) = codes::stack_of(code) else { continue };
-        let mut left = progress_at(stack.step) * stack.pieces as f32;
+        let Some(stack) = codes::stack_of(extent, code) else { continue };
+        let mut left = progress_at(stack.step, extent.home) * stack.pieces as f32;
         for (group, inputs) in description.groups().filter(|(group, _)| ["places", "stacks"].contains(&group.name)) {
-            if let Some(input) = Kind::Stack.input(group, description.players(), Board::Ludo.squares(), code) {
+            if let Some(input) = Kind::Stack.input(group, extent, Board::Ludo.squares().arm, code) {
                 left -= *progress[inputs.start + input].get_or_insert(left);
             }
         }

@@ -49,7 +49,7 @@ mod tests {
     fn each_fresh_sample_is_learnt_and_only_the_latest_are_drawn_again() {
         let position = Position::start(Rules::CLASSIC, Players::TWO, 0);
         let numbered =
-            |numbers: std::ops::Range<u16>| Vec::from_iter(numbers.map(|n| Sample { position, target: [n.into(); 4] }));
+            |numbers: std::ops::Range<u16>| Vec::from_iter(numbers.map(|n| Sample { position, target: [n.into(); _] }));
         let mut buffer = ReplayBuffer::new(numbered(0..500), 300);
         let mixed = buffer.mix(numbered(500..600), 3.5, 2, 1.into());
         assert_eq!((mixed.len(), &mixed[250..]), (350, &numbered(500..600)[..]));

@@ -5,7 +5,7 @@ use ludo_agents::Values;
 use ludo_agents::network::FileError;
 use ludo_agents::network::tensor_file::TensorFile;
 use ludo_env::board::{MAX_PIECES, MAX_SEATS};
-use ludo_env::{Players, Position, RuleOption, Rules, Seed, SetupError, StateField};
+use ludo_env::{Players, Position, Rules, Seed, SetupError, StateField};
 use rayon::prelude::*;
 
 /// The logarithm of the chance, one in 10,000, below which a negative target stops pushing it down.
@@ -78,19 +78,21 @@ impl Games {
 
     /// Each field of the state that they need, with the shape of its values for one position.
     fn state(self) -> impl Iterator<Item = (&'static StateField, Vec<usize>)> {
-        let fields = StateField::ALL.iter().filter(move |field| self.random_rules || field.is_listed(self.rules));
+        let can_be_drawn = move |field: &StateField| self.random_rules && field.can_be_kept_on(self.rules);
+        let fields = StateField::ALL.iter().filter(move |field| field.is_listed(self.rules) || can_be_drawn(field));
         fields.map(move |field| (field, Vec::from_iter(field.is_per_seat.then_some(self.players.count()))))
     }
 
-    fn options(self) -> &'static [RuleOption] {
-        if self.random_rules { RuleOption::ALL } else { &[] }
+    /// The bytes of each position's own rules.
+    fn rule_bytes(self) -> usize {
+        if self.random_rules { Rules::BYTES } else { 0 }
     }
 
     /// The bytes that a file takes for each sample.
     pub(crate) fn stored_size(self) -> usize {
         let seats = self.players.count();
         let state: usize = self.state().map(|(field, _)| field.width(seats)).sum();
-        seats * (self.pieces() + size_of::<f32>()) + 1 + state + self.options().len()
+        seats * (self.pieces() + size_of::<f32>()) + 1 + state + self.rule_bytes()
     }
 }
 
@@ -115,12 +117,12 @@ pub(crate) fn store_positions<'a>(
     for (field, shape) in games.state() {
         let seats = 0..field.width(games.players.count());
         put(field.name, &shape, &|position, bytes| {
-            bytes.extend(seats.clone().map(|seat| field.of(position, seat) as i8))
+            bytes.extend(seats.clone().map(|seat| field.number_in(position, seat)))
         });
     }
     if games.random_rules {
-        put("options", &[games.options().len()], &|position, bytes| {
-            bytes.extend(games.options().iter().map(|option| option.of(position.rules()) as i8));
+        put("options", &[Rules::BYTES], &|position, bytes| {
+            bytes.extend(position.rules().to_bytes().map(u8::cast_signed));
         });
     }
 }
@@ -144,7 +146,7 @@ pub(crate) fn load_positions(
         |name: &str| file.bytes.get(&format!("{prefix}{name}")).map(|(shape, _)| shape.clone()).unwrap_or_default();
     let count = shape_of("turn").first().copied().unwrap_or(0);
     // Options that were added after the file was written keep the settings of its rules.
-    let option_count = shape_of("options").get(1).map_or(0, |&stored| stored.min(games.options().len()));
+    let option_count = shape_of("options").get(1).map_or(0, |&stored| stored.min(games.rule_bytes()));
     // Likewise the fields that only those options keep.
     let is_stored = |field: &StateField| !games.random_rules || !shape_of(field.name).is_empty();
     let fields = Vec::from_iter(games.state().filter(|(field, _)| is_stored(field)));
@@ -156,11 +158,9 @@ pub(crate) fn load_positions(
         state.push((field.cell, take(field.name, &shape)?));
     }
     let options = if games.random_rules { take("options", &[option_count])? } else { Vec::new() };
+    let options = Vec::from_iter(options.into_iter().map(i8::cast_unsigned));
     let read = move |index: usize| {
-        let mut rules = games.rules;
-        for (option, &number) in games.options().iter().zip(&options[index * option_count..][..option_count]) {
-            rules = option.set(rules, number.into())?;
-        }
+        let rules = games.rules.with_bytes(&options[index * option_count..][..option_count])?;
         let mut steps = [[0; MAX_PIECES]; MAX_SEATS];
         let stored = pieces[index * games.players.count() * games.pieces()..].chunks(games.pieces());
         for (side, stored) in steps.iter_mut().zip(stored) {

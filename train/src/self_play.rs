@@ -4,7 +4,7 @@ use crate::samples::Sample;
 use crate::targets::{self, Step};
 use crate::{Settings, opponents, random_rules, stream};
 use ludo_agents::{Agent, AgentSpec, Breadth, Chance, Evaluator, Pool, Prefetched, Reply, Search};
-use ludo_env::{Die, Players, Position, Roll, Rules, Seed};
+use ludo_env::{Die, Players, Position, Rules, Seed, Vocabulary};
 use ludo_jobs::{Error, Monitor, Result};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -61,8 +61,8 @@ pub(crate) struct SelfPlay {
     rules: Rules,
     random_rules: bool,
     drawn_share: f64,
-    /// The rule options that the network being trained can tell apart.
-    known_options: usize,
+    /// The settings that the network being trained can tell apart.
+    known: Vocabulary,
     players: Players,
     seed: Seed,
     lambda: f32,
@@ -105,7 +105,7 @@ impl SelfPlay {
             rules: settings.rules,
             random_rules: settings.random_rules,
             drawn_share: settings.drawn_share.unwrap_or(random_rules::USUAL_DRAWN_SHARE),
-            known_options: settings.description().map_or(0, |description| description.known_options()),
+            known: settings.description().map_or(Vocabulary::COMMON, |description| description.known_settings()),
             players: settings.players,
             seed: settings.seed.derive(stream::DICE),
             lambda: settings.lambda as f32,
@@ -153,11 +153,11 @@ impl SelfPlay {
         let seed = self.seed.derive(number);
         let rules = if self.random_rules {
             let opponents = self.opponents.iter().flat_map(Pool::members).map(AgentSpec::scope);
-            // A game has only options that each of its evaluators knows.
-            let options = opponents.chain([evaluator.scope()]).flatten().fold(self.known_options, |known, scope| {
-                if let Breadth::WholeBoard { options } = scope.breadth { known.min(options) } else { known }
+            // A game has only settings that each of its evaluators knows.
+            let known = opponents.chain([evaluator.scope()]).flatten().fold(self.known, |known, scope| {
+                if let Breadth::WholeBoard { settings } = scope.breadth { known.shared_with(settings) } else { known }
             });
-            random_rules::draw(self.rules, self.players, self.drawn_share, options, seed.derive(stream::RULES))
+            random_rules::draw(self.rules, self.players, self.drawn_share, known, seed.derive(stream::RULES))
         } else {
             self.rules
         };
@@ -294,7 +294,9 @@ impl SelfPlay {
             return Err(Error::Interrupted);
         }
         let position = game.position;
-        let roll = die.roll();
+        // A bonus spends a roll too, so that a game's count of rolls says where its die stands.
+        let rolled = die.roll();
+        let roll = position.bonus().unwrap_or(rolled);
         let learnt = self.is_learnt(game);
         let pool = self.opponents_to_roll(game);
         let mut opponent = pool.map(|pool| {
@@ -304,8 +306,8 @@ impl SelfPlay {
         let replies = match opponent.as_mut().filter(|opponent| opponent.answers_every_face) {
             Some(opponent) => {
                 let mut pieces = [None; 6];
-                for face in Roll::ALL {
-                    pieces[face.index()] = opponent.agent.act(&position, face, chance)?;
+                for (piece, face) in pieces.iter_mut().zip(position.rolls()) {
+                    *piece = opponent.agent.act(&position, face, chance)?;
                 }
                 search.given_replies(evaluator, &position, pieces, self.depth - 1).map_err(Error::illegal_reply)?
             }
@@ -377,7 +379,7 @@ mod tests {
         let samples = self_play.play_whole(&*network, 0..1, &Silent).unwrap().samples;
         let mut checked = 0;
         for Sample { position, target } in samples.iter().filter(|sample| sample.position.turn() == 1) {
-            let values = Roll::ALL.map(|face| {
+            let values = ludo_env::Roll::ALL.map(|face| {
                 let piece = medium.instantiate().act(position, face, &mut Chance::new(0.into())).unwrap();
                 Search::new().evaluate(&*network, &position.options().after(piece, face).unwrap(), 0)[0]
             });

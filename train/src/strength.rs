@@ -41,8 +41,8 @@ impl Gauge {
     ) -> Result<Option<MatchReport>> {
         let began = Instant::now();
         // Any judge gives a fair rate, and a better one a narrower interval.
-        let net = Library::shipped(settings.rules, settings.players)?;
-        let judge = impartial(if net.as_stored().suits(settings.rules) { net } else { network.clone() });
+        let net = Library::shipped(settings.rules, settings.players).ok();
+        let judge = impartial(net.filter(|net| net.as_stored().suits(settings.rules)).unwrap_or(network.clone()));
         let learner = AgentSpec::searching("learner", network.clone(), Lookahead::GREEDY);
         let report = Match::new(learner, self.opponent.clone(), settings.rules, settings.players)
             .games(settings.monitor_games)?

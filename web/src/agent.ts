@@ -1,5 +1,5 @@
 import { unseededLine } from "./records.js";
-import { RULES_BYTES, type Runtime, refuseOtherKeys, whole } from "./runtime.js";
+import { RULES_BYTES, type Runtime, refuseOtherKeys, rollOf } from "./runtime.js";
 import {
   type Explanation,
   type GameRecord,
@@ -45,7 +45,7 @@ export class Agent {
   choose(position: Position, roll: number, options: SearchOptions = {}): number | null {
     const runtime = this.#runtime;
     const question = this.#send(position, options);
-    runtime.check(runtime.exports.ludo_search_choose(...question, whole(roll, "a roll", 1, 6), runtime.out));
+    runtime.check(runtime.exports.ludo_search_choose(...question, rollOf(roll), runtime.out));
     return runtime.integer() < 0 ? null : runtime.integer();
   }
 
@@ -60,7 +60,7 @@ export class Agent {
   explain(position: Position, roll: number, options: SearchOptions = {}): Explanation[] {
     const runtime = this.#runtime;
     const question = this.#send(position, options);
-    return runtime.json(runtime.exports.ludo_search_explain(...question, whole(roll, "a roll", 1, 6), runtime.out));
+    return runtime.json(runtime.exports.ludo_search_explain(...question, rollOf(roll), runtime.out));
   }
 
   /** The mover's chance to win after each piece plays `roll`; `null` for a piece that cannot. */

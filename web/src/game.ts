@@ -15,7 +15,7 @@ import {
   type UnseededRecord,
 } from "./types.js";
 
-const COLOURS = ["red", "green", "white", "blue"];
+const COLOURS = ["red", "green", "white", "blue", "yellow", "purple"];
 
 /** A game hands out its own positions, which must then stay as they are. */
 function frozen(position: Position): Position {
@@ -39,6 +39,8 @@ export class Game {
   #positions: Position[];
   #rolls: number[] = [];
   #moves: (number | null)[] = [];
+  /** How many of the rolls were bonuses, which take none from the die. */
+  #bonuses = 0;
   #isFromTheStart = true;
 
   constructor(ludo: Ludo, runtime: Runtime, options: GameOptions) {
@@ -80,10 +82,11 @@ export class Game {
     return this.#ludo.isOver(this.position, this.rules);
   }
 
-  /** The next roll of a game that has a seed. */
+  /** The next roll of a game that has a seed, or in any game the bonus that comes in its place. */
   get roll(): number {
+    if (this.position.bonus) return this.position.bonus;
     if (this.#seed === undefined) throw new LudoError("this game has no seed, so its rolls come from your own die");
-    return this.#ludo.roll(this.#seed, this.#moves.length);
+    return this.#ludo.roll(this.#seed, this.#moves.length - this.#bonuses);
   }
 
   /** The game so far, for `Ludo.writeRecord` or `Agent.review`. */
@@ -104,7 +107,9 @@ export class Game {
     if (this.#seed !== undefined && roll !== this.roll) {
       throw new LudoError(`the seed's next roll is ${this.roll}, not ${roll}; for your own die, leave out the seed`);
     }
-    this.#positions.push(frozen(this.#ludo.play(this.position, roll, piece, this.rules)));
+    const after = this.#ludo.play(this.position, roll, piece, this.rules);
+    if (this.position.bonus) this.#bonuses += 1;
+    this.#positions.push(frozen(after));
     this.#rolls.push(roll);
     this.#moves.push(piece);
   }
@@ -115,11 +120,12 @@ export class Game {
     this.#positions.pop();
     this.#rolls.pop();
     this.#moves.pop();
+    if (this.position.bonus) this.#bonuses -= 1;
   }
 
   /** Goes on from another position, and forgets the rolls so far: for an engine that keeps its own board. */
   setPosition(position: Position): void {
-    this.#ludo.moves(position, 1, this.rules);
+    this.#ludo.isOver(position, this.rules);
     const players = this.position.pieces.length;
     if (position.pieces.length !== players)
       throw new LudoError(`this game has ${players} players, and the position another number`);
@@ -127,6 +133,7 @@ export class Game {
     this.#positions = [frozen(this.#runtime.readPosition(this.#runtime.position(position)))];
     this.#rolls = [];
     this.#moves = [];
+    this.#bonuses = 0;
     this.#isFromTheStart = false;
   }
 
@@ -160,7 +167,7 @@ export class Game {
    * anywhere. They rise in the direction of play, unless they `areReversed`.
    */
   stepAt(square: number, startSquare: number, areReversed = false): number {
-    return this.#ludo.stepAt(square, startSquare, areReversed, this.rules);
+    return this.#ludo.stepAt(square, startSquare, areReversed, this.rules, this.position.pieces.length);
   }
 
   #withRules(options: Choosing): Choosing & { rules: RuleOptions } {

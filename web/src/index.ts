@@ -2,7 +2,7 @@ import { Agent } from "./agent.js";
 import { Game } from "./game.js";
 import { instantiate } from "./load.js";
 import { check, fullLine } from "./records.js";
-import { large, Runtime, whole } from "./runtime.js";
+import { large, MOST_SEATS, Runtime, rollOf, whole } from "./runtime.js";
 import {
   type BoardLayout,
   type GameOptions,
@@ -22,6 +22,10 @@ export type { Agent, Game };
 
 /** The reference game's levels, weakest first. `Ludo.level` also takes every other baseline's name. */
 export const LEVELS = ["beginner", "easy", "medium", "hard", "expert"] as const;
+
+function seats(players: number): number {
+  return whole(players, "players", 2, MOST_SEATS);
+}
 
 /**
  * The rules, the die and the agents. Start with `game`, which holds its rules.
@@ -76,12 +80,10 @@ export class Ludo {
     return new Agent(runtime, runtime.exports.ludo_agent_named(runtime.send(String(name)), runtime.out));
   }
 
-  /** The name of the shipped network that plays a game, such as "classic-2" or "any-german-4". */
-  nearestNetwork(players: number, rules: Rules = "classic"): string {
+  /** The name of the shipped network that plays a game, such as "classic-2" or "any-german-4"; `null` if none knows its board. */
+  nearestNetwork(players: number, rules: Rules = "classic"): string | null {
     const runtime = this.#runtime;
-    return runtime.json(
-      runtime.exports.ludo_nearest_network(runtime.rules(rules), whole(players, "players", 2, 4), runtime.out),
-    );
+    return runtime.json(runtime.exports.ludo_nearest_network(runtime.rules(rules), seats(players), runtime.out));
   }
 
   /** The list of rule options and presets. */
@@ -95,7 +97,7 @@ export class Ludo {
     return runtime.json(runtime.exports.ludo_rules_json(runtime.rules(rules), runtime.out));
   }
 
-  /** Roll `number` of the game `seed`, counted from 0. */
+  /** Roll `number` of the game `seed`, counted from 0. A bonus is no roll of the die, and has no number. */
   roll(seed: number, number: number): number {
     return this.#runtime.roll(seed, number);
   }
@@ -106,7 +108,7 @@ export class Ludo {
     runtime.check(
       runtime.exports.ludo_start(
         runtime.rules(rules === undefined ? "classic" : rules),
-        whole(players, "players", 2, 4),
+        seats(players),
         large(seed, "a seed"),
         runtime.out,
       ),
@@ -136,7 +138,7 @@ export class Ludo {
 
   /** Whether the game has ended. `position.turn` is then the side that ended it. */
   isOver(position: Position, rules?: Rules): boolean {
-    const { moves, pass } = this.moves(position, 1, rules);
+    const { moves, pass } = this.moves(position, position?.bonus || 1, rules);
     return moves.length === 0 && pass === null;
   }
 
@@ -146,16 +148,17 @@ export class Ludo {
   }
 
   /** Where things are on the board. */
-  layout(rules: Rules = "classic"): BoardLayout {
+  layout(rules: Rules = "classic", players = 2): BoardLayout {
     const runtime = this.#runtime;
-    return runtime.json(runtime.exports.ludo_layout(runtime.rules(rules), runtime.out));
+    return runtime.json(runtime.exports.ludo_layout(runtime.rules(rules), seats(players), runtime.out));
   }
 
   /** As `Game.stepAt`. */
-  stepAt(square: number, startSquare: number, areReversed = false, rules: Rules = "classic"): number {
+  stepAt(square: number, startSquare: number, areReversed = false, rules: Rules = "classic", players = 2): number {
     const runtime = this.#runtime;
     const squares = [square, startSquare].map((number) => whole(number, "a square", -(2 ** 31), 2 ** 31 - 1));
-    runtime.check(runtime.exports.ludo_step_at(runtime.rules(rules), ...squares, areReversed ? 1 : 0, runtime.out));
+    const game = [runtime.rules(rules), seats(players)];
+    runtime.check(runtime.exports.ludo_step_at(...game, ...squares, areReversed ? 1 : 0, runtime.out));
     return runtime.integer();
   }
 
@@ -176,7 +179,7 @@ export class Ludo {
     return runtime.exports[name](
       runtime.rulesOf(position, rules, "classic"),
       runtime.position(position),
-      whole(roll, "a roll", 1, 6),
+      rollOf(roll),
       runtime.out,
     );
   }

@@ -1,7 +1,14 @@
 // Games as the lines of a record file.
 
 import { large, type Runtime, refuseOtherKeys, toJson } from "./runtime.js";
-import { type GameRecord, LudoError, type RuleOptions, type UnseededRecord } from "./types.js";
+import {
+  type GameRecord,
+  LudoError,
+  type Position,
+  type RuleOptions,
+  type Rules,
+  type UnseededRecord,
+} from "./types.js";
 
 export type CheckedRecord = UnseededRecord & { rules: RuleOptions; seed?: number };
 
@@ -40,6 +47,26 @@ function diceOf(
   { rules, agents, seed, start, moves }: GameRecord,
 ): { starter: number; rolls: number[] } {
   runtime.check(runtime.exports.ludo_start(runtime.rules(rules), agents.length, large(seed, "a seed"), runtime.out));
-  const starter = (start ?? runtime.readPosition(runtime.out)).turn;
-  return { starter, rolls: moves.map((_, number) => runtime.roll(seed, number)) };
+  const opening = runtime.readPosition(runtime.out);
+  // Only playing the game shows where bonuses come. The record's check names any move that is wrong.
+  let position = "bonus" in opening ? (start ?? opening) : undefined;
+  let thrown = 0;
+  const rolls = moves.map((piece) => {
+    const roll = position?.bonus || runtime.roll(seed, thrown++);
+    position &&= after(runtime, rules, position, roll, piece);
+    return roll;
+  });
+  return { starter: (start ?? opening).turn, rolls };
+}
+
+function after(
+  runtime: Runtime,
+  rules: Rules,
+  position: Position,
+  roll: number,
+  piece: number | null,
+): Position | undefined {
+  runtime.check(runtime.exports.ludo_moves(runtime.rules(rules), runtime.position(position), roll, runtime.out));
+  const { moves, pass } = runtime.readMoves();
+  return moves.find((move) => move.piece === piece)?.position ?? pass ?? undefined;
 }

@@ -6,21 +6,28 @@ import { type Choosing, type ErrorCode, LudoError, type Moves, type Position, ty
 type Export = (...numbers: (number | bigint)[]) => number;
 
 export const RULES_BYTES = 32;
-const POSITION_BYTES = 24;
-const MOVE_BYTES = POSITION_BYTES + 5;
+export const MOST_SEATS = 6;
+const POSITION_BYTES = 48;
+/** The places in a position. */
+const [PLAYERS, TURN, SIXES, OVER, STATE] = [24, 25, 26, 27, 28];
+/** The first cells of the state share the byte of the sixes, four bits each. */
+const IN_SIXES = 2;
+const MOVE_BYTES = POSITION_BYTES + 1 + MOST_SEATS;
+const [LOWEST_STEP, HIGHEST_STEP] = [-5, 109];
+const BONUSES = [10, 20];
 const SEARCH_BYTES = 24;
 /** By the C library's status. */
 const CODES: Record<number, ErrorCode> = { 1: "bad_argument", 2: "bad_file", 5: "other_rules" };
-/** The places in a position of its packed state's bytes, lowest first. */
-const STATE_BYTES = [18, 20, 21, 22, 23];
 const MAX_INPUT_BYTES = 64 << 20;
 
-/** Something that a position remembers: a count of the mover's in four bits, or a mark with a bit for each seat. */
+/** Something that a position remembers. Its cell holds how far its number is above the lowest, which may stand for null. */
 interface StateField {
   name: string;
-  most: number;
+  holds: "count" | "mark" | "steps" | "piece" | "seat";
   is_per_seat: boolean;
-  shift: number;
+  cell: number;
+  lowest: number;
+  highest: number;
 }
 
 /** The rules, as JSON text, that each position from this package was made under. */
@@ -30,6 +37,11 @@ export function whole(value: unknown, name: string, lowest: number, highest: num
   if (typeof value === "number" && Number.isInteger(value) && value >= lowest && value <= highest) return value;
   const shown = typeof value === "number" ? value : typeof value;
   throw new LudoError(`${name} is a whole number from ${lowest} to ${highest}, not ${shown}`);
+}
+
+/** A face of the die or a bonus. The position decides which of them can come. */
+export function rollOf(value: number): number {
+  return BONUSES.includes(value) ? value : whole(value, "a roll", 1, 6);
 }
 
 export function large(value: unknown, name: string): bigint {
@@ -58,17 +70,24 @@ function has(position: Position | undefined, { name }: StateField): boolean {
   return Reflect.get(Object(position), name) !== undefined;
 }
 
-/** A position's count, or its mark for each seat. Where the rules do not list the field, it can only be 0. */
-function valuesOf(position: Position, field: StateField, isListed: boolean): number[] {
-  const { name, most, is_per_seat } = field;
+/** The cells of a field. Where the rules do not list it, it can only be as a game begins. */
+function cellsOf(position: Position, field: StateField, isListed: boolean): number[] {
+  const { name, holds, is_per_seat, lowest, highest } = field;
   const given: unknown = Reflect.get(position, name);
-  if (!is_per_seat) return [whole(given ?? 0, name, 0, isListed ? most : 0)];
-  if (given === undefined && !isListed) return [];
+  const cell = (value: unknown): number => whole(value ?? lowest, name, lowest, isListed ? highest : lowest) - lowest;
+  if (!is_per_seat) return [cell(given)];
+  if (given === undefined && !(isListed && holds === "mark")) return [];
   const isWhole = Array.isArray(given) && given.length === position.pieces.length;
-  if (!isWhole || !given.every((mark) => mark === false || (mark === true && isListed))) {
-    throw new LudoError(isListed ? `these rules need ${name}: a boolean for each seat` : `these rules have no ${name}`);
-  }
-  return given.map(Number);
+  if (isWhole && holds !== "mark") return given.map(cell);
+  if (isWhole && given.every((mark) => mark === false || (mark === true && isListed))) return given.map(Number);
+  const each = holds === "mark" ? "a boolean" : "a seat or null";
+  throw new LudoError(isListed ? `these rules need ${name}: ${each} for each seat` : `these rules have no ${name}`);
+}
+
+/** The reverse, for one cell. */
+function valueIn(cell: number, { holds, lowest }: StateField): boolean | number | null {
+  if (holds === "mark") return cell === 1;
+  return cell + lowest < 0 ? null : cell + lowest;
 }
 
 export class Runtime {
@@ -88,7 +107,7 @@ export class Runtime {
   constructor(exports: Record<string, unknown>) {
     this.exports = exports as Record<string, Export>;
     this.memory = exports.memory as WebAssembly.Memory;
-    this.out = this.exports.ludo_scratch(256);
+    this.out = this.exports.ludo_scratch(512);
     this.rulesAt = this.exports.ludo_scratch(RULES_BYTES);
     this.positionAt = this.exports.ludo_scratch(POSITION_BYTES);
     this.searchAt = this.exports.ludo_scratch(SEARCH_BYTES);
@@ -122,7 +141,7 @@ export class Runtime {
   }
 
   floats(): number[] {
-    return Array.from(new Float32Array(this.memory.buffer, this.out, 4));
+    return Array.from(new Float32Array(this.memory.buffer, this.out, MOST_SEATS));
   }
 
   /** The result of a call that answers in JSON. */
@@ -178,14 +197,13 @@ export class Runtime {
     refuseOtherKeys(position, ["pieces", "turn", ...this.allFields.map(({ name }) => name)], "a position");
     const { bytes, positionAt: at } = this;
     const count = bytes[this.rulesAt];
-    bytes[at + 16] = whole(position.pieces.length, "the number of seats", 2, 4);
-    bytes[at + 17] = whole(position.turn, "turn", 0, 3);
-    for (const place of STATE_BYTES) bytes[at + place] = 0;
+    bytes[at + PLAYERS] = whole(position.pieces.length, "the number of seats", 2, MOST_SEATS);
+    bytes[at + TURN] = whole(position.turn, "turn", 0, MOST_SEATS - 1);
+    bytes.fill(0, at + SIXES, at + POSITION_BYTES);
     for (const field of this.allFields) {
-      const isListed = this.fields.includes(field);
-      for (const [seat, value] of valuesOf(position, field, isListed).entries()) {
-        const bit = field.shift + seat;
-        bytes[at + STATE_BYTES[bit >> 3]] |= value << (bit & 7);
+      for (const [seat, value] of cellsOf(position, field, this.fields.includes(field)).entries()) {
+        if (field.cell < IN_SIXES) bytes[at + SIXES] |= value << (4 * field.cell);
+        else bytes[at + STATE + field.cell + seat - IN_SIXES] = value;
       }
     }
     for (let seat = 0; seat < position.pieces.length; seat++) {
@@ -193,7 +211,9 @@ export class Runtime {
       if (!Array.isArray(side) || side.length !== count) {
         throw new LudoError(`seat ${seat} needs a list of ${count} steps under these rules`);
       }
-      for (let piece = 0; piece < count; piece++) bytes[at + 4 * seat + piece] = whole(side[piece], "a step", -5, 56);
+      for (let piece = 0; piece < count; piece++) {
+        bytes[at + 4 * seat + piece] = whole(side[piece], "a step", LOWEST_STEP, HIGHEST_STEP);
+      }
     }
     return at;
   }
@@ -211,11 +231,13 @@ export class Runtime {
     const { bytes } = this;
     const side = (seat: number): number[] =>
       Array.from(bytes.subarray(at + 4 * seat, at + 4 * seat + bytes[this.rulesAt]));
-    const pieces = [0, 1, 2, 3].slice(0, bytes[at + 16]).map(side);
-    const position: Position & Record<string, unknown> = { pieces, turn: bytes[at + 17] };
-    const bitsFrom = (bit: number): number => bytes[at + STATE_BYTES[bit >> 3]] >> (bit & 7);
-    for (const { name, is_per_seat, shift } of this.fields) {
-      position[name] = is_per_seat ? pieces.map((_, seat) => (bitsFrom(shift + seat) & 1) === 1) : bitsFrom(shift) & 15;
+    const pieces = Array.from({ length: bytes[at + PLAYERS] }, (_, seat) => side(seat));
+    const position: Position & Record<string, unknown> = { pieces, turn: bytes[at + TURN] };
+    const cell = (index: number): number =>
+      index < IN_SIXES ? (bytes[at + SIXES] >> (4 * index)) & 15 : bytes[at + STATE + index - IN_SIXES];
+    for (const field of this.fields) {
+      const value = (seat: number): unknown => valueIn(cell(field.cell + seat), field);
+      position[field.name] = field.is_per_seat ? pieces.map((_, seat) => value(seat)) : value(0);
     }
     madeUnder.set(position, this.rulesText);
     return position;
@@ -227,15 +249,16 @@ export class Runtime {
       const at = out + 1 + index * MOVE_BYTES;
       const victims = (seat: number): number[] =>
         [0, 1, 2, 3].filter((piece) => (bytes[at + POSITION_BYTES + 1 + seat] >> piece) & 1);
-      const captured = [0, 1, 2, 3].flatMap((seat) => victims(seat).map((piece) => ({ seat, piece })));
+      const position = this.readPosition(at);
+      const captured = position.pieces.flatMap((_, seat) => victims(seat).map((piece) => ({ seat, piece })));
       return {
         piece: bytes[at + POSITION_BYTES],
-        position: this.readPosition(at),
+        position,
         captured,
-        game_over: bytes[at + 19] === 1,
+        game_over: bytes[at + OVER] === 1,
       };
     });
     const passAt = out + 1 + 4 * MOVE_BYTES;
-    return { moves, pass: moves.length > 0 || bytes[passAt + 19] === 1 ? null : this.readPosition(passAt) };
+    return { moves, pass: moves.length > 0 || bytes[passAt + OVER] === 1 ? null : this.readPosition(passAt) };
   }
 }

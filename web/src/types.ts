@@ -15,13 +15,14 @@ export interface Presets {
 
 export type Preset = keyof Presets;
 
-/** What a menu of rules needs. An option that `RuleOptions` leave out has the first of its `values`. */
+/** What a menu of rules needs. An option that `RuleOptions` leave out has its `classic` value. */
 export interface RuleChoices {
   options: {
     name: keyof RuleOptions;
     meaning: string;
     values: (boolean | number | string)[];
     value_meanings: string[];
+    classic: boolean | number | string;
   }[];
   presets: Preset[];
 }
@@ -30,13 +31,15 @@ export interface RuleChoices {
 export type Rules = Preset | (Partial<RuleOptions> & { preset?: Preset });
 
 /**
- * The steps of each seat's pieces, and who rolls next. Steps are -1 yard, 0 to 50 track, 51 to 55 column and 56 home;
- * on the German board, 0 to 39 track and 40 to 43 goal. Steps below -1 lie behind the start.
+ * The steps of each seat's pieces, and who rolls next. On the standard board, steps are -1 yard, 0 to 50 track,
+ * 51 to 55 column and 56 home; `Ludo.layout` gives those of any other. Steps below -1 lie behind the start.
  */
 export interface Position {
   pieces: number[][];
   turn: number;
   sixes?: number;
+  /** Under Parchís, 10 or 20 that the mover must play in place of a roll. */
+  bonus?: number;
 }
 
 export interface Move {
@@ -158,10 +161,10 @@ export interface UnseededRecord extends Omit<GameRecord, "seed"> {
 /** Where `ludo.wasm` is, as text or a `URL`, or else its bytes. */
 export type WasmSource = string | { readonly href: string } | ArrayBuffer | ArrayBufferView;
 
-/** A row and a column of the board, from the top left. */
+/** A row and a column of the board, from the top left. With five or six arms they are fractions. */
 export type Cell = [number, number];
 
-/** Cells by corner (red, green, white, blue): `yards[corner][piece]` and `paths[corner][step]`. */
+/** Cells by corner (red, green, white, blue, yellow, purple): `yards[corner][piece]` and `paths[corner][step]`. */
 export interface Layout {
   yards: Cell[][];
   paths: Cell[][];
@@ -172,16 +175,24 @@ export interface Layout {
 export interface BoardLayout extends Layout {
   /** By corner, the cells of the steps -2, -3 and so on, under rules that let a piece stand behind its start. */
   behindStarts: Cell[][];
+  /** By corner and step, the degrees by which that cell is turned clockwise. */
+  tilts: number[][];
+  /** By corner, the corners of its yard, from the one nearest the centre. Each is given as a cell that has it as its centre. */
+  yardOutlines: Cell[][];
+  /** That of the largest circle in a yard. */
+  yardRadius: number;
   globeSteps: number[];
   /** The steps from which a move jumps on. */
   starSteps: number[];
-  /** Cells along a side: 15, or 11 on the German board. */
+  /** The width and the height in cells: 15 for the standard board. */
   size: number;
   /** The squares in the ring. */
   ring: number;
   lastTrackStep: number;
   /** A side has finished when all its pieces are on this step or beyond. */
   goal: number;
+  /** The step of a piece that has left the game. */
+  home: number;
 }
 
 export type ErrorCode =

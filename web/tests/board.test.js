@@ -1,7 +1,7 @@
 // The board in real headless Chromium.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   boardTests,
@@ -84,6 +84,37 @@ boardTest("a freshly trained evaluator is dropped in, plays, and its name stays 
   await playToTheEnd(page);
   assert.deepEqual((await page.locator("#sides .name").allTextContents()).sort(), [name, "Person"]);
   assert.equal(await page.locator("img").count(), 0);
+});
+
+boardTest("the family's game of docs/own-game.md comes with its evaluator, which plays and hints", async (page) => {
+  const [, rules] = readFileSync(join(ROOT, "docs/own-game.md"), "utf8").match(/```toml\n(.*?)```/s);
+  const [file, run] = [join(folder, "family.toml"), join(folder, "family")];
+  writeFileSync(file, rules);
+  ludo(["train", "--rules", file, "--players", "5", "--games", "20", "--width", "8", "--no-benchmark", "--out", run]);
+  await page.check("#fast");
+  await drop(page, "family.safetensors", readFileSync(join(run, "evaluator.safetensors")));
+  await page.waitForSelector("#setup[open]");
+  await newGame(page, {});
+  await waiting(page);
+  await page.click("#hint");
+  await page.waitForSelector("#moves .best");
+  await page.reload();
+  await playToTheEnd(page);
+  const { game } = await saved(page);
+  assert.deepEqual([game.agents.length, game.rules.safe_squares, game.rules.arm_length], [5, [0, 5], 4]);
+});
+
+boardTest("six play Parchís with its bonuses, and the record replays in the command", async (page) => {
+  await page.check("#fast");
+  const computers = Object.fromEntries([1, 2, 3, 4, 5].map((seat) => [`seat${seat}`, "medium"]));
+  await newGame(page, { players: "6", preset: "parchis", pieces: "1", ...computers });
+  await playToTheEnd(page);
+  assert.deepEqual([await page.textContent("#sides-title"), await page.isVisible("#notice")], ["Players", false]);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+  const file = await download.path();
+  const { rolls } = JSON.parse(readFileSync(file, "utf8"));
+  assert.ok(rolls.includes(20));
+  assert.match(ludo(["replay", file]), /bonus/);
 });
 
 boardTest("a damaged evaluator is refused and the game goes on", async (page) => {

@@ -88,7 +88,10 @@ export async function clickPiece(page, act = (x, y) => page.mouse.click(x, y)) {
 
 /** In fast mode. */
 export async function playToTheEnd(page) {
-  while ((await waiting(page)) !== "over") await clickPiece(page);
+  for (let clicks = 0; (await waiting(page)) !== "over"; clicks++) {
+    assert.ok(clicks < 1000, "the game does not end; something may cover the piece");
+    await clickPiece(page);
+  }
 }
 
 export function saved(page) {

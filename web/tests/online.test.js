@@ -13,7 +13,7 @@ const { site, server, visitor, openTable, twoPlayers } = await onlineSite(await 
 
 async function isAtBottomLeft(page, colour) {
   const board = await page.locator("#board").boundingBox();
-  const yard = await page.locator(`#board g.${colour} > rect.yard`).boundingBox();
+  const yard = await page.locator(`#board g.${colour} > .yard.rounded`).boundingBox();
   return yard.x < board.x + 20 && yard.y + yard.height > board.y + board.height - 20;
 }
 
@@ -112,7 +112,7 @@ test("the server moves for a host who closed the tab, until they take the seat b
   assert.match(await bo.textContent("#clock"), /0:0[0-4]$/);
   assert.ok(await isInView(bo, "#clock"));
   await bo.waitForSelector('#notes:has-text("Red (Ann) is out of time")');
-  assert.match(await bo.textContent("#company"), /\(you, host\)/);
+  await bo.waitForSelector('#company:has-text("(you, host)")');
   assert.equal(await bo.locator("#company select").count(), 0);
 
   // Bo stays, and lets his own time run out.

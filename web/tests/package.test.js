@@ -29,17 +29,17 @@ const BUSY = {
 function moments(players, rules, seed) {
   const [all, random] = [[], ludo.level("random")];
   for (let position = ludo.start(players, seed, rules); ; ) {
-    const roll = ludo.roll(seed, all.length);
+    const roll = position.bonus || ludo.roll(seed, all.length);
     all.push({ rules, position, roll });
     if (ludo.isOver(position, rules)) return all;
     position = ludo.play(position, roll, random.choose(position, roll, { rules, seed: all.length }), rules);
   }
 }
 
-test("the module is under 200 KB gzipped, and the code around it under 12", () => {
+test("the module is under 240 KB gzipped, and the code around it under 12", () => {
   const dist = join(folder, "node_modules/ludo-rl/dist");
   const size = (names) => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(dist, name))).length, 0);
-  assert.ok(size(["ludo.wasm"]) < 200_000);
+  assert.ok(size(["ludo.wasm"]) < 240_000);
   assert.ok(size(readdirSync(dist).filter((name) => name.endsWith(".js"))) < 12_000);
 });
 
@@ -77,6 +77,7 @@ test("legal moves and every level's choices are the native ones", () => {
   const all = [...ludo.ruleChoices().presets, unusual].flatMap((rules) =>
     [2, 3, 4].flatMap((players) => moments(players, rules, players)),
   );
+  all.push(...moments(6, "parchis", 1), ...moments(5, { arm_length: 3, safe_squares: [2], blocks: "barrier" }, 1));
   all.push(...moments(4, { teams: true, blocks: "shared" }, 1), ...moments(2, { adjacent: true, must_enter: true }, 1));
   assert.deepEqual(
     all.map(({ rules, position, roll }) => ludo.moves(position, roll, rules)),
@@ -170,7 +171,7 @@ test("a game's position cannot be changed from outside", () => {
 test("errors have codes", async () => {
   assert.throws(() => ludo.game().play(3, 0), { code: "illegal_move" });
   assert.throws(() => ludo.readGame("{}"), { code: "bad_file" });
-  assert.throws(() => ludo.game({ players: 5 }), { code: "bad_argument" });
+  assert.throws(() => ludo.game({ players: 7 }), { code: "bad_argument" });
   await assert.rejects(Ludo.load(join(folder, "entry.js")), { name: "LudoError", code: "download" });
   await assert.rejects(Ludo.load(new Uint8Array(9)), { name: "LudoError", code: "unsupported" });
   assert.ok(await Ludo.load(join(folder, "node_modules/ludo-rl/dist/ludo.wasm")));

@@ -13,11 +13,13 @@ const alwaysWritten = ludo.rules("classic");
 
 function option({ name, meaning, values }) {
   const type = typeof values[0] === "string" ? values.map((value) => `"${value}"`).join(" | ") : typeof values[0];
-  return `/** ${meaning} */\n  ${name}${name in alwaysWritten ? "" : "?"}: ${type};`;
+  const orList = name === "safe_squares" ? " | number[]" : "";
+  return `/** ${meaning} */\n  ${name}${name in alwaysWritten ? "" : "?"}: ${type}${orList};`;
 }
 
-function state({ name, is_per_seat }) {
-  return `${name}?: ${is_per_seat ? "boolean[]" : "number"};`;
+function state({ name, holds, is_per_seat, lowest }) {
+  const type = holds === "mark" ? "boolean" : `number${lowest < 0 ? " | null" : ""}`;
+  return `${name}?: ${is_per_seat ? `(${type})[]` : type};`;
 }
 
 function declared(name, members) {

@@ -84,8 +84,8 @@ impl Searcher {
 
 #[inline]
 fn tags(before: &Position, played: &Move, added_danger: f32) -> Vec<Tag> {
-    let squares = before.layout().squares();
-    let is_open = |step| squares.on_track(step) && !before.rules().is_safe_step(step) && !squares.is_shelter(step);
+    let squares = before.squares();
+    let is_open = |step| squares.on_track(step) && !squares.is_safe(step) && !squares.is_shelter(step);
     let all = [
         (Tag::Captures, played.captures().next().is_some()),
         (Tag::Escapes, moves::escapes(before, played) && added_danger < 0.0),
@@ -114,7 +114,7 @@ fn tags(before: &Position, played: &Move, added_danger: f32) -> Vec<Tag> {
 /// ```
 #[inline]
 pub fn chance_of_hit(position: &Position, seat: usize, piece: usize) -> f32 {
-    let is_on_track = position.pieces(seat).get(piece).is_some_and(|&step| position.layout().squares().on_track(step));
+    let is_on_track = position.pieces(seat).get(piece).is_some_and(|&step| position.squares().on_track(step));
     if !is_on_track || position.is_over() {
         return 0.0;
     }
@@ -134,5 +134,5 @@ fn chance_in_turn(position: &Position, victim: (usize, usize), rolls: usize) -> 
         Ok(after) => later(&after),
         Err(_) => options.moves(roll).map(after_move).fold(0.0, f32::max),
     };
-    Roll::ALL.into_iter().map(after_roll).sum::<f32>() / 6.0
+    position.bonus().map_or_else(|| Roll::ALL.into_iter().map(after_roll).sum::<f32>() / 6.0, after_roll)
 }

@@ -3,17 +3,19 @@
 use crate::agent::certain;
 use crate::{Agent, AgentError, Chance, Policy};
 use ludo_env::board::YARD;
-use ludo_env::{Move, Position, Roll, Rules};
+use ludo_env::{Move, Position, Roll, Squares};
 
 /// A point of worth, in the integer units that make 50 points over 56 steps exact.
 pub(crate) const POINT: i32 = 28;
 const ROLLS_AFTER_OWN: u32 = 2;
-/// Above three times the widest gap between two sides.
-const WIN: i32 = 3 * 4 * 105 * POINT + 1;
 
-pub(crate) fn piece_worth(rules: Rules, step: i8) -> i32 {
-    let squares = rules.squares();
-    let is_safe = rules.is_safe_step(step) || squares.is_shelter(step);
+/// The worth of a win: above the widest gap between two sides, for each other side and for at least three.
+fn win_in(position: &Position) -> i32 {
+    (position.players().arms() as i32 - 1) * 4 * 105 * POINT + 1
+}
+
+pub(crate) fn piece_worth(squares: &Squares, step: i8) -> i32 {
+    let is_safe = squares.is_safe(step) || squares.is_shelter(step);
     match step {
         YARD => -5 * POINT,
         _ if step >= squares.goal => 100 * POINT,
@@ -25,7 +27,8 @@ pub(crate) fn piece_worth(rules: Rules, step: i8) -> i32 {
 fn score(position: &Position, seat: usize) -> i32 {
     let rules = position.rules();
     let others = rules.contenders(position.players()).count() as i32 - 1;
-    let worth = |side| position.pieces(side).iter().map(|&step| piece_worth(rules, step)).sum::<i32>();
+    let squares = &position.squares();
+    let worth = |side| position.pieces(side).iter().map(|&step| piece_worth(squares, step)).sum::<i32>();
     (0..position.players().count())
         .map(|side| worth(side) * if rules.are_allies(side, seat) { others } else { -1 })
         .sum()
@@ -35,12 +38,14 @@ fn score(position: &Position, seat: usize) -> i32 {
 #[derive(Clone, Copy)]
 struct Star1 {
     seat: usize,
+    win: i32,
 }
 
 impl Star1 {
     fn after_move(self, mover: usize, played: &Move, rolls: u32, alpha: i32, beta: i32) -> i32 {
         match played.finishes {
-            true => 6i32.pow(rolls) * if played.position.rules().are_allies(mover, self.seat) { WIN } else { -WIN },
+            true if played.position.rules().are_allies(mover, self.seat) => 6i32.pow(rolls) * self.win,
+            true => 6i32.pow(rolls) * -self.win,
             false => self.before_roll(&played.position, rolls, alpha, beta),
         }
     }
@@ -49,8 +54,8 @@ impl Star1 {
     fn before_roll(self, position: &Position, rolls: u32, alpha: i32, beta: i32) -> i32 {
         let Some(deeper) = rolls.checked_sub(1) else { return score(position, self.seat) };
         let mut sum = 0;
-        for roll in Roll::ALL {
-            let unseen = i32::from(6 - roll.get()) * WIN * 6i32.pow(deeper);
+        for (rolls_left, roll) in (0..6).rev().zip(position.rolls()) {
+            let unseen = rolls_left * self.win * 6i32.pow(deeper);
             let (low, high) = (alpha - sum - unseen, beta - sum + unseen);
             let value = self.with_roll(position, roll, deeper, low, high);
             if value <= low {
@@ -96,10 +101,11 @@ pub(crate) struct Minimax;
 
 impl Minimax {
     fn best_piece(position: &Position, roll: Roll) -> usize {
-        let (seat, beyond) = (position.turn(), WIN * 6i32.pow(ROLLS_AFTER_OWN) + 1);
+        let search = Star1 { seat: position.turn(), win: win_in(position) };
+        let beyond = search.win * 6i32.pow(ROLLS_AFTER_OWN) + 1;
         let (mut best, mut alpha) = (0, -beyond);
         for played in furthest_first(position, roll) {
-            let value = Star1 { seat }.after_move(seat, &played, ROLLS_AFTER_OWN, alpha, beyond);
+            let value = search.after_move(search.seat, &played, ROLLS_AFTER_OWN, alpha, beyond);
             if value > alpha {
                 (best, alpha) = (played.piece, value);
             }
@@ -121,10 +127,11 @@ impl Agent for Minimax {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ludo_env::{Game, Players};
+    use ludo_env::{Game, Players, Rules, Vocabulary};
 
     fn unpruned_move(seat: usize, mover: usize, played: &Move, rolls: u32) -> i32 {
-        let won = 6i32.pow(rolls) * if played.position.rules().are_allies(mover, seat) { WIN } else { -WIN };
+        let win = win_in(&played.position);
+        let won = 6i32.pow(rolls) * if played.position.rules().are_allies(mover, seat) { win } else { -win };
         if played.finishes { won } else { unpruned(seat, &played.position, rolls) }
     }
 
@@ -138,13 +145,13 @@ mod tests {
             let best = if position.rules().are_allies(mover, seat) { values.max() } else { values.min() };
             best.unwrap_or_else(|| unpruned(seat, &options.pass(roll).unwrap(), rolls - 1))
         };
-        Roll::ALL.into_iter().map(value).sum()
+        position.rolls().into_iter().map(value).sum()
     }
 
     #[test]
     fn pruning_changes_no_move_even_when_a_side_moves_twice() {
         let mut moves_twice = 0;
-        let drawn = (0..50).map(|seed| Rules::drawn(ludo_env::Board::Ludo, Players::TWO, seed.into()).standard_part());
+        let drawn = (0..50).map(|seed| Vocabulary::STANDARD.draw(Rules::CLASSIC, Players::TWO, seed.into()));
         let named = Rules::PRESETS.iter().map(|&(_, rules)| rules).chain([Rules::MOBILE.with_teams(true)]);
         for (index, rules) in drawn.chain(named).enumerate() {
             let players = if rules.teams() { Players::FOUR } else { Players::ALL[index % 3] };

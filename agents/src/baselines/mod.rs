@@ -92,7 +92,7 @@ struct Medium;
 
 impl Agent for Medium {
     fn choose(&mut self, position: &Position, roll: Roll, chance: &mut Chance) -> Result<usize, AgentError> {
-        if !position.rules().is_standard() {
+        if !position.is_standard() {
             return { HABIT }.choose(position, roll, chance);
         }
         let options = position.options();

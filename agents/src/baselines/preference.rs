@@ -85,11 +85,11 @@ fn can_ambush(position: &Position, seat: usize) -> bool {
 }
 
 fn is_safe(position: &Position, step: i8) -> bool {
-    position.rules().is_safe_step(step) || position.layout().squares().is_shelter(step)
+    position.squares().is_safe(step) || position.squares().is_shelter(step)
 }
 
 fn is_off_track(position: &Position, step: i8) -> bool {
-    step > position.layout().squares().last_track_step
+    step > position.squares().last_track_step
 }
 
 pub(crate) const CAPTURE_FURTHEST_VICTIM: Preference =
@@ -106,7 +106,7 @@ pub(crate) const ENTER_IF_NEEDED: Preference = |before, played| {
 pub(crate) const FINISH_WITH_SPARES: Preference =
     |before, played| when(before.rules().pieces_to_win() > 0 && played.position.has_finished(played.seat));
 pub(crate) const REACH_HOME: Preference = |before, played| {
-    let goal = before.layout().squares().goal;
+    let goal = before.squares().goal;
     when(played.from < goal && played.to >= goal)
 };
 pub(crate) const END_IN_COLUMN: Preference = |before, played| when(is_off_track(before, played.to));
@@ -116,6 +116,6 @@ pub(crate) const LEAVE_DANGER: Preference = |before, played| when(in_danger(befo
 pub(crate) const END_OUT_OF_DANGER: Preference = |_, played| when(!in_danger(&played.position, played.seat, played.to));
 pub(crate) const GREATEST_GAIN: Preference = |before, played| {
     let bonus = CAPTURE(before, played).map_or(0, |_| 80) + ENTER(before, played).map_or(0, |_| 20);
-    let worth = |step| minimax::piece_worth(before.rules(), step);
+    let worth = |step| minimax::piece_worth(&before.squares(), step);
     Some(worth(played.to) - worth(played.from) + bonus * minimax::POINT)
 };

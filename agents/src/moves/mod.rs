@@ -4,7 +4,7 @@ mod surroundings;
 
 use fearless_simd::dispatch;
 use ludo_env::board::{self, MAX_PIECES, YARD};
-use ludo_env::{Blocks, InstructionSet, Move, Position, Roll, Survey};
+use ludo_env::{InstructionSet, Move, Position, Roll, Survey};
 use surroundings::Surroundings;
 
 /// The name of each of a move's [`features`], in order. `docs/python.md` explains them.
@@ -76,8 +76,7 @@ fn write_each(position: &Position, roll: Roll, all: &mut [Features; MAX_PIECES])
 #[inline(always)]
 fn of_move(position: &Position, played: &Move, before: &Surroundings) -> Features {
     let after = Surroundings::new(&played.position, played.seat);
-    let rules = position.rules();
-    let squares = rules.squares();
+    let squares = position.squares();
     let Move { piece, from, to, seat, .. } = *played;
     let progress = |step: i8| f32::from(board::progress(step) - YARD) / f32::from(squares.last_step - YARD);
     let captured_progress = || played.captures().map(|(seat, piece)| progress(position.steps()[seat][piece])).sum();
@@ -90,7 +89,7 @@ fn of_move(position: &Position, played: &Move, before: &Surroundings) -> Feature
         f32::from(from == YARD),
         f32::from(squares.on_track(from) & (to > squares.last_track_step)),
         f32::from((from < squares.goal) & (to >= squares.goal)),
-        f32::from(rules.is_safe_step(to) | squares.is_shelter(to)),
+        f32::from(squares.is_safe(to) | squares.is_shelter(to)),
         f32::from(captures(played)),
         if captures(played) { f32::min(captured_progress(), 1.0) } else { 0.0 },
         sixths(before.hitting_faces(piece)),
@@ -144,14 +143,13 @@ pub fn breaks_block(before: &Position, played: &Move) -> bool {
 fn allies_that_could_pair(position: &Position, seat: usize, step: i8) -> usize {
     let rules = position.rules();
     let layout = rules.layout(position.players());
-    let pieces_at = |seat: usize, step: i8| {
-        let count = position.steps()[seat].iter().filter(|&&other| other == step).count();
-        if layout.squares().on_track(step) { count } else { 0 }
-    };
-    if rules.pairs() == Blocks::None || rules.is_safe_step(step) || !layout.squares().on_track(step) {
+    let squares = layout.squares();
+    let pieces_at = |seat: usize, step: i8| position.steps()[seat].iter().filter(|&&other| other == step).count();
+    if !rules.has_blocks_on(&squares, step) {
         return 0;
     }
-    let partners = if rules.teams() { pieces_at(seat ^ 2, layout.step_seen_by(seat ^ 2, seat, step)) } else { 0 };
+    let partners_step = rules.teams().then(|| layout.step_seen_by(seat ^ 2, seat, step));
+    let partners = partners_step.filter(|&step| squares.on_track(step)).map_or(0, |step| pieces_at(seat ^ 2, step));
     pieces_at(seat, step) + partners
 }
 
@@ -164,7 +162,7 @@ fn sixths(count: u32) -> f32 {
 #[inline]
 pub fn side_progress(position: &Position, seat: usize) -> f32 {
     let rules = position.rules();
-    let last_step = rules.squares().last_step;
+    let last_step = position.squares().last_step;
     // The pieces that the game lacks count as home, and so have no steps left.
     let steps_left: i32 =
         position.steps()[seat].map(board::progress).iter().map(|&step| i32::from((last_step - step).max(0))).sum();

@@ -1,5 +1,6 @@
 //! Who is near one side's pieces.
 
+use ludo_env::board::YARD;
 use ludo_env::{Position, Survey};
 
 /// What one side's pieces have behind them and ahead.
@@ -36,8 +37,16 @@ impl<'a> Surroundings<'a> {
     /// The distances from 1 to 6 at which it has something to capture ahead.
     pub(super) fn targets(&self, step: i8) -> u32 {
         let layout = self.position.layout();
-        let seen = |enemy| layout.steps_seen_by(self.seat, enemy, self.survey.exposed(enemy));
-        let targets = self.survey.enemies(self.seat).map(seen).fold(0, |all, steps| all | steps);
-        if layout.squares().on_track(step) { (targets >> (step + 1).max(0) & 0b11_1111).count_ones() } else { 0 }
+        let squares = layout.squares();
+        let mut distances = 0u8;
+        for enemy in self.survey.enemies(self.seat).filter(|_| squares.on_track(step)) {
+            for (piece, &theirs) in self.position.pieces(enemy).iter().enumerate() {
+                let met_at = layout.step_seen_by(self.seat, enemy, theirs);
+                let distance = met_at - step.max(YARD);
+                let is_target = self.survey.is_exposed(enemy, piece) & squares.on_track(met_at);
+                distances |= if is_target & (1..=6).contains(&distance) { 1 << distance } else { 0 };
+            }
+        }
+        distances.count_ones()
     }
 }

@@ -78,12 +78,12 @@ fn ways_to_hit(steps: [i8; 4], reach: &Reach, target: i8) -> i32 {
 
 fn score(position: &Position) -> Values {
     let (rules, players, seats) = (position.rules(), position.players(), position.players().count());
-    let layout = Rules::CLASSIC.layout(players);
+    let layout = Rules::CLASSIC.layout_on_four_arms(players);
     let (mut exposed, mut blocks) = ([0; 4], [0; 4]);
     for seat in 0..seats {
-        let (held, stacked) = position.occupancy(seat);
-        blocks[seat] = if rules.blocks() == Blocks::None { 0 } else { stacked & !rules.safe_squares().steps() };
-        exposed[seat] = held & !rules.safe_squares().steps() & !blocks[seat];
+        let (held, stacked) = position.occupancy(seat, LAST_TRACK_STEP);
+        blocks[seat] = if rules.blocks() == Blocks::None { 0 } else { stacked & !rules.standard_safe_steps() };
+        exposed[seat] = held & !rules.standard_safe_steps() & !blocks[seat];
     }
     let others = |seat: usize| (seat + 1..seats).chain(0..seat);
     let (mut reaches, mut threatened) = ([Reach::default(); 4], [0; 4]);
@@ -128,7 +128,7 @@ impl Evaluator for Score {
     #[inline]
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
-            *values = if position.rules().is_standard() { score(position) } else { variants::score(position) };
+            *values = if position.is_standard() { score(position) } else { variants::score(position) };
         }
     }
 }

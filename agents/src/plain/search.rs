@@ -19,13 +19,13 @@ pub fn evaluate(evaluator: &(impl Evaluator + ?Sized), position: &Position, roll
 }
 
 fn sum_over_rolls(evaluator: &(impl Evaluator + ?Sized), position: &Position, rolls: u32) -> Values {
-    let mut sum = [0.0; 4];
+    let mut sum = Values::default();
     if rolls == 0 {
         evaluator.evaluate(std::slice::from_ref(position), std::slice::from_mut(&mut sum));
         return sum;
     }
     let options = position.options();
-    for roll in Roll::ALL {
+    for roll in position.rolls() {
         let values = match best(evaluator, position, &options, roll, rolls - 1) {
             Some((_, values)) => values,
             None => sum_over_rolls(evaluator, &options.pass(roll).expect("no piece can move"), rolls - 1),

@@ -47,7 +47,7 @@ struct Reach<S: Simd> {
 #[inline(always)]
 pub(super) fn score<S: Simd, const CORNERS: usize>(simd: S, positions: &[Position], values: &mut [Values]) {
     let (players, width) = (positions[0].players().count(), S::u8s::LEN);
-    let lanes = Lanes { simd, rules: positions[0].rules() };
+    let lanes = Lanes { simd, rules: positions[0].rules().standard_part() };
     let (mut by_side, mut sixes) = ([[[HOME; 4]; MOST_LANES]; CORNERS], [0; MOST_LANES]);
     for (positions, values) in positions.chunks(width).zip(values.chunks_mut(width)) {
         for (lane, position) in (0..width).zip(positions) {
@@ -79,7 +79,7 @@ pub(super) fn score<S: Simd, const CORNERS: usize>(simd: S, positions: &[Positio
             }
         }
         for (lane, (position, values)) in (0..width).zip(positions.iter().zip(values)) {
-            *values = [0.0; 4];
+            *values = Values::default();
             for (ahead, scores) in scores.iter().enumerate() {
                 values[(position.turn() + ahead) % CORNERS] = scores[lane];
             }
@@ -127,10 +127,11 @@ impl<S: Simd> Lanes<S> {
         let (mut in_block, mut exposed) = ([none; 4], [none; 4]);
         for (piece, step) in steps.into_iter().enumerate() {
             let mut unsafe_square = step.simd_le(LAST_TRACK_STEP as u8);
-            if self.rules.safe_squares() != SafeSquares::None {
+            if self.rules.safe_steps() != 0 {
                 let in_half = step.min(step - 26);
                 let in_quarter = in_half.min(in_half - 13);
-                let star = if self.rules.safe_squares() == SafeSquares::Stars { 8 } else { 0 };
+                let star =
+                    if self.rules.safe_steps() == SafeSquares::Stars.steps() { SafeSquares::STAR_STEP } else { 0 };
                 unsafe_square &= !(in_quarter.simd_eq(0) | in_quarter.simd_eq(star));
             }
             if self.rules.blocks() != Blocks::None {

@@ -62,7 +62,7 @@ impl Evaluator for Score {
         for positions in positions.chunk_by(|a, b| (a.rules(), a.players()) == (b.rules(), b.players())) {
             let values = values.split_off_mut(..positions.len()).expect("a value for each position");
             match positions[0].players().corners() {
-                _ if !positions[0].rules().is_standard() => {
+                _ if !positions[0].is_standard() => {
                     positions.iter().zip(values).for_each(|(position, values)| *values = variants::score(position));
                 }
                 2 => dispatch!(self.instruction_set.level(), simd => kernel::score::<_, 2>(simd, positions, values)),

@@ -1,9 +1,9 @@
-//! The score under rules that are not [standard](ludo_env::Rules::is_standard), from a [`Survey`]. `docs/agents.md` defines
+//! The score in games that are not [standard](Position::is_standard), from a [`Survey`]. `docs/agents.md` defines
 //! it. Its weights were chosen by play against Medium under the presets.
 
 use super::weights::{IN_BLOCK, STEP};
 use crate::Values;
-use ludo_env::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use ludo_env::board::{FEWEST_ARMS, HOME, MAX_PIECES, MAX_SEATS, YARD};
 use ludo_env::{Players, Position, Roll, Survey};
 
 /// What a piece is worth beyond its step, in steps.
@@ -36,8 +36,10 @@ const AMBUSH_PERCENT: i32 = 18;
 const AMBUSH_SETBACK: i32 = 16;
 /// A runner that is this few steps past such a piece has not yet got away.
 const AMBUSH_REACH: i8 = 3;
-/// Where moving on in the column gains nothing, all its squares are worth this step.
-const COLUMN_STEP: i8 = 51;
+/// What each step of a bonus is worth before it is played. Later steps count for more than one.
+const BONUS_STEP: i32 = 2;
+/// A long board, or many sides, would take the score beyond that of a won game. This factor keeps every value exact.
+const SHRINK: f32 = 1.0 / 8.0;
 
 pub(crate) fn score(position: &Position) -> Values {
     let survey = Survey::of(position);
@@ -47,10 +49,13 @@ pub(crate) fn score(position: &Position) -> Values {
     for seat in 0..seats {
         worth[seat % contenders] += side_worth(position, &survey, seat);
     }
+    if let Some(bonus) = position.bonus() {
+        worth[position.turn()] += STEP * BONUS_STEP * i32::from(bonus.get());
+    }
     let total: i32 = worth.iter().sum();
-    std::array::from_fn(
-        |seat| if seat < seats { (worth[seat % contenders] * contenders as i32 - total) as f32 } else { 0.0 },
-    )
+    let scale = if position.squares().home > HOME || seats > FEWEST_ARMS { SHRINK } else { 1.0 };
+    let score_of = |seat: usize| scale * (worth[seat % contenders] * contenders as i32 - total) as f32;
+    std::array::from_fn(|seat| if seat < seats { score_of(seat) } else { 0.0 })
 }
 
 fn side_worth(position: &Position, survey: &Survey, seat: usize) -> i32 {
@@ -99,7 +104,7 @@ fn ambush(position: &Position, seat: usize) -> Option<i32> {
 fn piece_worth(position: &Position, survey: &Survey, seat: usize, piece: usize) -> i32 {
     let step = position.steps()[seat][piece];
     let rules = position.rules();
-    let squares = position.layout().squares();
+    let squares = position.squares();
     let has_spares = (1..rules.pieces()).contains(&rules.pieces_to_win());
     let bonuses = match (has_spares, is_duel(position)) {
         (false, _) => USUAL,
@@ -110,9 +115,10 @@ fn piece_worth(position: &Position, survey: &Survey, seat: usize, piece: usize) 
     if step == YARD {
         0
     } else if !squares.on_track(step) {
-        let waits_for_one_roll = (rules.bounce() || has_spares) && step != HOME;
-        STEP * (steps_worth(if waits_for_one_roll { COLUMN_STEP } else { step }) + bonuses.off_track)
-    } else if survey.protected(seat) >> (step & 63) & 1 != 0 {
+        // Where moving on in the column gains nothing, all its squares are worth the first.
+        let waits_for_one_roll = (rules.bounce() || has_spares) && step != squares.home;
+        STEP * (steps_worth(if waits_for_one_roll { squares.last_track_step + 1 } else { step }) + bonuses.off_track)
+    } else if survey.is_block(seat, piece) {
         STEP * steps_worth(step) + IN_BLOCK * (position.players().count() as i32 - 2)
     } else {
         (STEP - chance_of_hit(position, survey, seat, piece)) * steps_worth(step)
@@ -121,10 +127,10 @@ fn piece_worth(position: &Position, survey: &Survey, seat: usize, piece: usize) 
 
 /// In parts of [`STEP`]. Enemies count as independent.
 fn chance_of_hit(position: &Position, survey: &Survey, seat: usize, piece: usize) -> i32 {
-    if survey.exposed(seat) >> (position.steps()[seat][piece] & 63) & 1 == 0 {
+    if !survey.is_exposed(seat, piece) {
         return 0;
     }
-    let wait = |side: usize| side.wrapping_sub(position.turn()) % MAX_SEATS;
+    let wait = |side: usize| (MAX_SEATS + side - position.turn()) % MAX_SEATS;
     let others = position.players().count() as i32 - 1;
     survey.enemies(seat).fold(0, |hit, enemy| {
         let ways = ways_to_hit(position, survey, enemy, (seat, piece));
@@ -132,7 +138,7 @@ fn chance_of_hit(position: &Position, survey: &Survey, seat: usize, piece: usize
         let chance = match (wait(enemy) < wait(seat), others) {
             (true, 1) => 4 * ways,
             (true, _) => 3 * ways,
-            (false, _) => 3 * ways * (others - 1) / 2,
+            (false, _) => 3 * ways * (others - 1).min(2) / 2,
         };
         hit + chance - hit * chance / STEP
     })

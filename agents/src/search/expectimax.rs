@@ -32,9 +32,12 @@ pub struct Reply {
 
 impl Reply {
     /// What `roll` is worth to each seat beyond the mean of all six `replies`. It averages exactly zero,
-    /// however poor the evaluator, so taking it off a result adds no bias.
+    /// however poor the evaluator, so taking it off a result adds no bias. A bonus is certain, and has none.
     #[inline]
     pub fn luck(replies: &[Self; 6], roll: Roll) -> Values {
+        if roll.is_bonus() {
+            return Values::default();
+        }
         std::array::from_fn(|seat| {
             replies[roll.index()].values[seat] - replies.iter().map(|reply| reply.values[seat]).sum::<f32>() / 6.0
         })
@@ -126,7 +129,7 @@ impl Search {
         descent.move_values(position, roll, pieces, rolls)
     }
 
-    /// The best reply to each of the six faces, with `rolls` further rolls looked ahead.
+    /// The best reply to each of its six [rolls](Position::rolls), with `rolls` further rolls looked ahead.
     ///
     /// # Panics
     /// If the game is over.
@@ -134,13 +137,13 @@ impl Search {
         assert!(!position.is_over(), "a finished game has no replies");
         self.sum(evaluator, std::slice::from_ref(position), rolls + 1, &mut [[0.0; MAX_SEATS]]);
         let scale = 1.0 / outcomes(rolls);
-        Roll::ALL.map(|roll| {
+        position.rolls().map(|roll| {
             let (piece, sums) = self.levels[0].reply(position, roll);
             Reply { piece, values: sums.map(|sum| sum * scale) }
         })
     }
 
-    /// What a given reply to each face is worth, where `pieces` has the piece that it moves or `None` for a pass.
+    /// What a given reply to each of those is worth, where `pieces` has the piece that it moves or `None` for a pass.
     pub fn given_replies(
         &mut self,
         evaluator: &dyn Evaluator,
@@ -153,7 +156,7 @@ impl Search {
         let mut len = 0;
         // For each face, its place among those positions, or none if it finishes the side.
         let mut places = [None; 6];
-        for (roll, piece) in Roll::ALL.into_iter().zip(pieces) {
+        for (face, (roll, piece)) in position.rolls().into_iter().zip(pieces).enumerate() {
             let after = options.after(piece, roll)?;
             if after.has_won(position.turn()) {
                 continue;
@@ -162,7 +165,7 @@ impl Search {
             let place = reached[..len].iter().position(|known| *known == after).unwrap_or(len);
             reached[place] = after;
             len = len.max(place + 1);
-            places[roll.index()] = Some(place);
+            places[face] = Some(place);
         }
         let mut sums = [[0.0; MAX_SEATS]; 6];
         self.sum(evaluator, &reached[..len], rolls, &mut sums[..len]);
@@ -234,7 +237,7 @@ impl Descent<'_> {
         for (positions, sums) in positions.chunks(at_once).zip(sums.chunks_mut(at_once)) {
             let someone_can_win = level.expand(positions);
             if someone_can_win {
-                for (winner, values) in level.wins().iter_mut().enumerate() {
+                for (winner, values) in level.wins().iter_mut().enumerate().take(positions[0].players().count()) {
                     *values =
                         won_under(positions[0].rules(), evaluator, winner).map(|value| value * outcomes(rolls - 1));
                 }

@@ -35,6 +35,8 @@ pub(super) struct Level {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     mover: usize,
+    /// Whether a bonus comes in place of a roll. Its choice is that of the first face, and holds for all six.
+    has_bonus: bool,
     /// The children among which the mover chooses.
     choices: (usize, usize),
     /// For each face, the slot in `values` of its outcome; for a choice, set once that is made.
@@ -66,13 +68,16 @@ impl Level {
                 }
             }
             someone_can_win |= finishing_faces != 0;
-            let mut node = Node { mover, choices: (first, len), outcomes: [mover as u16; 6] };
+            let has_bonus = position.bonus().is_some();
+            let mut node = Node { mover, has_bonus, choices: (first, len), outcomes: [mover as u16; 6] };
             // All the faces below six that cannot be played lead to one position.
-            for unplayable in [!playable & !Roll::SIX.bit(), !playable & Roll::SIX.bit()] {
+            let unplayable = position.roll_set() & !playable;
+            for unplayable in [unplayable & !Roll::SIX.bit(), unplayable & Roll::SIX.bit()] {
                 let Some(roll) = Roll::each_in(unplayable).next() else { continue };
                 children[len] = options.pass(roll).expect("no piece has this face");
+                let faces = if has_bonus { Roll::FACES } else { unplayable };
                 for (face, outcome) in node.outcomes.iter_mut().enumerate() {
-                    *outcome = if unplayable >> face & 1 != 0 { (WON_SLOTS + len) as u16 } else { *outcome };
+                    *outcome = if faces >> face & 1 != 0 { (WON_SLOTS + len) as u16 } else { *outcome };
                 }
                 len += 1;
             }
@@ -150,9 +155,12 @@ impl Level {
             let mut best = [0u64; 8];
             let values = &self.values[WON_SLOTS + first..WON_SLOTS + end];
             for (slot, (values, (_, face))) in (WON_SLOTS + first..).zip(values.iter().zip(&self.moves[first..end])) {
-                let key = u64::from(ordered_bits(values[node.mover % MAX_SEATS])) << 16 | u64::from(!(slot as u16));
+                let key = u64::from(ordered_bits(values[node.mover])) << 16 | u64::from(!(slot as u16));
                 let best = &mut best[usize::from(face & 7)];
                 *best = key.max(*best);
+            }
+            if node.has_bonus {
+                best = [best[0]; 8];
             }
             *sum = [0.0; MAX_SEATS];
             for (outcome, best) in node.outcomes.iter_mut().zip(best) {

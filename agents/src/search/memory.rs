@@ -55,7 +55,8 @@ impl Memory {
 #[inline]
 fn hash(position: &Position) -> usize {
     const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-    let start = u64::from(position.packed_state()) << 8 | position.turn() as u64;
-    let mix = |hash: u64, &side| (hash ^ u64::from(bytemuck::cast::<_, u32>(side))).wrapping_mul(ODD);
-    (position.steps().iter().fold(start.wrapping_mul(ODD), mix) >> (u64::BITS as usize - MOST_BITS)) as usize
+    let start = position.packed_state() << 8 | position.turn() as u64;
+    let mix = |hash: u64, two_sides: u64| (hash.rotate_left(29) ^ two_sides).wrapping_mul(ODD);
+    let steps: [u64; 3] = bytemuck::cast(*position.steps());
+    (steps.into_iter().fold(start.wrapping_mul(ODD), mix) >> (u64::BITS as usize - MOST_BITS)) as usize
 }

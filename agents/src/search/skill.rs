@@ -14,6 +14,12 @@ const USUAL_TOLERANCES: [SkillTolerances; 3] = [
     [0.02, 0.0149, 0.0113, 0.0089, 0.007, 0.0053, 0.0038, 0.0026, 0.0013],
 ];
 
+/// With more players a choice is worth less. From two to four that goes about with the square of their number.
+fn usual_tolerances(contenders: usize) -> SkillTolerances {
+    let fitted = contenders.min(4);
+    USUAL_TOLERANCES[fitted - 2].map(|tolerance| tolerance * (fitted.pow(2) as f32 / contenders.pow(2) as f32))
+}
+
 /// No level passes over an escape for a move that is worse by this much.
 const OBVIOUS_ESCAPE: f32 = 0.02;
 
@@ -67,7 +73,7 @@ impl Skill {
         let floor_of = |played: Move| Some(chance_after(played.piece) - slack_for_missing(position, &played)?);
         let floor = moves().filter_map(floor_of).fold(f32::MIN, f32::max);
         let contenders = position.rules().contenders(position.players()).count();
-        let tolerances = evaluator.skill_tolerances().unwrap_or(USUAL_TOLERANCES[contenders - 2]);
+        let tolerances = evaluator.skill_tolerances().unwrap_or_else(|| usual_tolerances(contenders));
         let tolerance = tolerances[usize::from(self.0) - 1];
         let mut weights = Policy::default();
         for played in moves().filter(|played| chance_after(played.piece) >= floor) {

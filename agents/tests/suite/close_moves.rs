@@ -45,7 +45,7 @@ fn choices(players: Players) -> impl Iterator<Item = (Position, Roll)> {
 
 #[test]
 fn it_asks_about_far_fewer_positions_and_loses_little_of_what_depth_gains() {
-    for players in Players::ALL {
+    for players in Players::UP_TO_FOUR {
         let [(cheaply, mut cheap), (fully, mut full)] = searches(players, 3);
         let mut greedy = Searcher::new(Arc::new(cheaply.network.clone()), Lookahead::GREEDY);
         let mut losses = [0.0; 2];

@@ -22,7 +22,7 @@ fn version_1_opens_whole() {
     assert_eq!((network.rules(), network.players(), sizes(&network)), (Rules::CLASSIC, Players::TWO, [626, 8, 4, 2]));
     assert_eq!(network.to_bytes(), VERSION_1);
     let position = Position::from_steps(Rules::CLASSIC, &[[-1, 0, 17, 56], [-1, -1, 3, 3]], 1, 0).unwrap();
-    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.6238952, 0.37610474, 0.0, 0.0]);
+    assert_eq!(Search::new().evaluate(&network, &position, 0)[..2], [0.6238952, 0.37610474]);
 }
 
 /// The sample has every group of inputs, so it also holds each to its meaning.
@@ -33,7 +33,7 @@ fn version_2_opens_whole() {
     assert_eq!(network.to_bytes(), VERSION_2);
     assert_eq!(Network::new(network.weights().clone(), Rules::STARS).unwrap().to_bytes(), VERSION_2);
     let position = Position::from_steps(Rules::STARS, &[[1, 2, 2, 30], [-1, 24, 3, 3]], 1, 1).unwrap();
-    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.5194207, 0.4805793, 0.0, 0.0]);
+    assert_eq!(Search::new().evaluate(&network, &position, 0)[..2], [0.5194207, 0.4805793]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn version_3_opens_whole() {
     assert_eq!(network.to_bytes(), VERSION_3);
     assert!(network.fitted_skills().unwrap().is_sorted_by(|easier, harder| easier > harder));
     let position = Position::from_steps(Rules::STARS, &[[1, 2, 2, 30], [-1, 24, 3, 3]], 1, 1).unwrap();
-    assert_eq!(Search::new().evaluate(&network, &position, 0), [0.45955634, 0.54044366, 0.0, 0.0]);
+    assert_eq!(Search::new().evaluate(&network, &position, 0)[..2], [0.45955634, 0.54044366]);
 
     let exported = network.under(Rules::STARS.with_pieces(3).unwrap()).unwrap().for_export();
     let exported = Network::from_bytes(&exported.to_bytes()).unwrap();

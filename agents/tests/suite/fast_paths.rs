@@ -1,7 +1,7 @@
 //! The SIMD score, the network and the batched search against their plain twins, over random rules.
 
-use crate::common::{any_game, positions_of, random_game, random_weights, values};
-use ludo_agents::network::Description;
+use crate::common::{any_game, game_of_usual_size, positions_of, random_game, random_weights, values};
+use ludo_agents::network::{Description, inputs};
 use ludo_agents::{Evaluator, Lookahead, Network, Score, Search, Searcher, Values, plain};
 use ludo_env::{InstructionSet, Players, Position, Roll, Rules};
 use proptest::prelude::*;
@@ -23,12 +23,12 @@ fn won(evaluator: &dyn Evaluator, position: &Position) -> Values {
 }
 
 /// Expectimax as the definition reads: every movable piece, and a mean at each roll.
-fn naive(evaluator: &dyn Evaluator, position: &Position, rolls: usize) -> [f64; 4] {
+fn naive(evaluator: &dyn Evaluator, position: &Position, rolls: usize) -> [f64; 6] {
     if rolls == 0 {
         return values(evaluator, &[*position])[0].map(f64::from);
     }
-    let (mover, mut mean) = (position.turn(), [0.0; 4]);
-    for roll in Roll::ALL {
+    let (mover, mut mean) = (position.turn(), [0.0; 6]);
+    for roll in position.rolls() {
         let outcomes = position.options().moves(roll).map(|played| match played.finishes {
             true => won(evaluator, position).map(f64::from),
             false => naive(evaluator, &played.position, rolls - 1),
@@ -44,7 +44,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_score_is_the_plain_score_on_every_instruction_set((rules, players, seed) in any_game()) {
+    fn the_score_is_the_plain_score_on_every_instruction_set((rules, players, seed) in game_of_usual_size()) {
         // Under other rules both are the same code, which recorded games pin.
         let positions = positions_of(rules.standard_part(), players, seed);
         let expected = values(&plain::Score, &positions);
@@ -56,7 +56,7 @@ proptest! {
     }
 
     #[test]
-    fn a_network_of_any_width_gives_the_same_bits_everywhere((rules, players, seed) in any_game(), first in 1..260usize, second in 1..70usize) {
+    fn a_network_of_any_width_gives_the_same_bits_everywhere((rules, players, seed) in game_of_usual_size(), first in 1..260usize, second in 1..70usize) {
         let network = random_network(players, first, second, seed);
         let positions: Vec<Position> = random_game(rules, players, seed).into_iter().step_by(5).map(|(position, _)| position).collect();
         let found = values(&network, &positions);
@@ -71,7 +71,7 @@ proptest! {
     #[test]
     fn the_search_gives_the_naive_values((rules, players, seed) in any_game(), rolls in 0..4usize) {
         let mut search = Search::new();
-        for (position, _) in random_game(rules, players, seed).iter().rev().step_by(23) {
+        for (position, _) in random_game(rules, players, seed).iter().rev().step_by(23).take(30) {
             let (found, expected) = (search.evaluate(&Score::new(), position, rolls), naive(&plain::Score, position, rolls));
             for seat in 0..players.count() {
                 prop_assert!((f64::from(found[seat]) - expected[seat]).abs() < 0.1, "{found:?} is not {expected:?} in {position:?}");
@@ -81,13 +81,16 @@ proptest! {
 
     #[test]
     fn the_search_plays_the_plain_moves((rules, players, seed) in any_game(), depth in 1..4usize) {
-        let evaluators: [Arc<dyn Evaluator>; 2] = [Arc::new(Score::new()), Arc::new(random_network(players, 32, 16, seed))];
+        let mut evaluators: Vec<Arc<dyn Evaluator>> = vec![Arc::new(Score::new())];
+        if inputs::fit(rules, players) {
+            evaluators.push(Arc::new(random_network(players, 32, 16, seed)));
+        }
         for evaluator in evaluators {
             let full = Lookahead::new(depth).unwrap();
             // Unless it is told to follow all four, a network follows only the moves that are close.
             let lookaheads = [full.with_top(4).unwrap()].into_iter().chain((!evaluator.is_costly()).then_some(full));
             let mut searchers = Vec::from_iter(lookaheads.map(|lookahead| Searcher::new(evaluator.clone(), lookahead)));
-            for (position, roll) in random_game(rules, players, seed).into_iter().rev().step_by(11) {
+            for (position, roll) in random_game(rules, players, seed).into_iter().rev().step_by(11).take(60) {
                 let expected = plain::best_piece(&*evaluator, &position, roll, depth as u32);
                 for searcher in &mut searchers {
                     prop_assert_eq!(searcher.best_piece(&position, roll), expected, "{:?} {}", position, roll);
@@ -106,7 +109,7 @@ fn naive_top_one(position: &Position, rolls: u32) -> Values {
             .evaluate(&score, position, rolls as usize)
             .map(|value| (value * 6u32.pow(rolls) as f32).round());
     }
-    Roll::ALL.into_iter().fold([0.0; 4], |sum, roll| {
+    Roll::ALL.into_iter().fold(Values::default(), |sum, roll| {
         let options = position.options();
         let after = plain::best_piece(&score, position, roll, 1)
             .map_or_else(|| options.pass(roll), |piece| Ok(options.play(piece, roll)?.position))

@@ -1,8 +1,8 @@
 //! A network's facts read literally, by trying every move, with none of the library's tables.
 
-use ludo_agents::network::facts::{Pair, REACH, Side, Stack, Threat};
+use ludo_agents::network::facts::{Extent, Pair, REACH, Side, Stack, Threat};
 use ludo_agents::network::{Description, Group, On, Reads};
-use ludo_env::board::{HOME, YARD, progress};
+use ludo_env::board::{YARD, progress};
 use ludo_env::{Blocks, Position, Roll};
 
 /// The rows of the first matrix that `seat`'s view adds up, in order.
@@ -35,6 +35,10 @@ fn places(position: &Position, corner: usize) -> impl Iterator<Item = i8> + Clon
     (0..steps.len()).filter(move |&piece| !steps[..piece].contains(&steps[piece])).map(move |piece| steps[piece])
 }
 
+fn extent(position: &Position) -> Extent {
+    Extent::of(position.rules(), position.players())
+}
+
 fn pieces_at(position: &Position, corner: usize, step: i8) -> usize {
     position.steps()[corner].iter().filter(|&&other| other == step).count()
 }
@@ -44,10 +48,13 @@ fn on_track(position: &Position, step: i8) -> bool {
 }
 
 fn is_unsafe(position: &Position, step: i8) -> bool {
-    on_track(position, step) && !position.rules().is_safe_step(step)
+    on_track(position, step) && !position.squares().is_safe(step)
 }
 
 fn is_block(position: &Position, corner: usize, step: i8) -> bool {
+    if position.rules().is_parchis() {
+        return (0..position.squares().home).contains(&step) && pieces_at(position, corner, step) == 2;
+    }
     let layout = position.layout();
     let allies = (0..position.players().count()).filter(|&seat| position.rules().are_allies(seat, corner));
     let is_here = |seat: usize, &other: &i8| layout.square(seat, other) == layout.square(corner, step);
@@ -77,17 +84,22 @@ pub fn stacks(position: &Position, corner: usize) -> impl Iterator<Item = Stack>
     places(position, corner).map(move |step| {
         let is_here = |(seat, piece): (usize, usize)| seat == corner && position.steps()[seat][piece] == step;
         let hits = |attack: &Position, roll| attack.options().moves(roll).any(|played| played.captures().any(is_here));
-        let hitting = Roll::ALL.into_iter().filter(|&roll| attacks.iter().any(|attack| hits(attack, roll)));
-        Stack { step: progress(step), pieces: pieces_at(position, corner, step), hitting_faces: hitting.count() }
+        let hitting = Roll::ALL
+            .into_iter()
+            .filter(|&roll| is_unsafe(position, step) && attacks.iter().any(|attack| hits(attack, roll)));
+        let extent = extent(position);
+        let shown = if step == position.squares().home { extent.home } else { progress(step) };
+        Stack { extent, step: shown, pieces: pieces_at(position, corner, step), hitting_faces: hitting.count() }
     })
 }
 
 /// The pairs of the side at `corner`.
 fn pairs(position: &Position, corner: usize) -> impl Iterator<Item = Pair> {
-    let on_board = places(position, corner).filter(|step| (0..HOME).contains(step));
+    let on_board = places(position, corner).filter(|step| (0..position.squares().home).contains(step));
     on_board.clone().flat_map(move |step| {
         let distances = on_board.clone().filter_map(move |behind| distance_within_reach(behind, step));
-        distances.map(move |distance| Pair { step, is_block: is_block(position, corner, step), distance })
+        let is_block = is_block(position, corner, step);
+        distances.map(move |distance| Pair { extent: extent(position), step, is_block, distance })
     })
 }
 
@@ -104,6 +116,7 @@ fn threats(position: &Position, corner: usize) -> impl Iterator<Item = Threat> {
             for attacker_step in places(position, attacker).filter(|&from| from >= YARD && on_track(position, met_at)) {
                 let Some(distance) = distance_within_reach(attacker_step, met_at) else { continue };
                 threats.push(Threat {
+                    extent: extent(position),
                     step,
                     is_block: is_block(position, corner, step),
                     distance,
@@ -119,11 +132,17 @@ fn threats(position: &Position, corner: usize) -> impl Iterator<Item = Threat> {
 }
 
 fn meets_wall(position: &Position, corner: usize, step: i8) -> bool {
-    let has_block = |(_, enemy)| {
+    let has_block = |enemy| {
         let their_step = position.layout().step_seen_by(enemy, corner, step);
-        pieces_at(position, enemy, their_step) > 0 && is_block(position, enemy, their_step)
+        on_track(position, their_step)
+            && pieces_at(position, enemy, their_step) > 0
+            && is_block(position, enemy, their_step)
     };
-    position.rules().pairs() == Blocks::Wall && enemies(position, corner).any(has_block)
+    match position.rules().pairs() {
+        Blocks::Wall => enemies(position, corner).map(|(_, enemy)| enemy).any(has_block),
+        Blocks::Barrier => (0..position.players().count()).any(has_block),
+        _ => false,
+    }
 }
 
 /// The side at `corner`.

@@ -20,7 +20,7 @@ proptest! {
     fn the_faces_that_hit_are_the_networks_plain_facts((rules, players, seed) in any_game()) {
         for (position, _) in random_game(rules, players, seed) {
             for seat in 0..players.count() {
-                for stack in literal_facts::stacks(&position, seat) {
+                for stack in literal_facts::stacks(&position, seat).filter(|stack| stack.step != stack.extent.home) {
                     let shown_there = position.steps()[seat].into_iter().filter(|&step| progress(step) == stack.step);
                     let mut found = shown_there.map(|step| moves::hitting_faces(&position, seat, step) as usize);
                     prop_assert!(found.any(|faces| faces == stack.hitting_faces), "{:?} {:?}", position, stack);
@@ -40,7 +40,7 @@ proptest! {
                 };
                 let danger = moves::hitting_faces(&played.position, played.seat, played.to);
                 prop_assert_eq!(feature(features, "danger_after"), danger as f32 / 6.0);
-                prop_assert_eq!(feature(features, "to"), f32::from(progress(played.to) + 1) / f32::from(rules.squares().last_step + 1));
+                prop_assert_eq!(feature(features, "to"), f32::from(progress(played.to) + 1) / f32::from(position.squares().last_step + 1));
                 prop_assert_eq!(feature(features, "captures") == 1.0, played.captures().count() > 0);
             }
         }

@@ -3,8 +3,9 @@
 use crate::common::{any_game, positions_of, random_weights, values};
 use crate::literal_facts;
 use fearless_simd::dispatch;
+use ludo_agents::network::facts::Extent;
 use ludo_agents::network::kernel::encoder::{self, Encoder, Lists};
-use ludo_agents::network::{Activation, Description, Group, Layer, Reads, Views, Weights};
+use ludo_agents::network::{Activation, Description, Group, Layer, Reads, Views, Weights, inputs};
 use ludo_agents::{Network, Values};
 use ludo_env::{InstructionSet, Players, Position, Rules};
 use proptest::prelude::*;
@@ -14,12 +15,12 @@ use proptest::test_runner::RngSeed;
 static PROBES: [Group; 7] = [
     Group {
         name: "stack",
-        size: |_| 58 * 28,
+        size: |extent| (extent.home as usize + 2) * 28,
         reads: Reads::Stack(|stack| Some((stack.step + 1) as usize * 28 + 4 * stack.hitting_faces + stack.pieces - 1)),
     },
     Group {
         name: "pair",
-        size: |_| 56 * 24,
+        size: |extent| extent.home as usize * 24,
         reads: Reads::Pair(|pair| Some(pair.step as usize * 24 + 12 * usize::from(pair.is_block) + pair.distance - 1)),
     },
     Group {
@@ -32,21 +33,21 @@ static PROBES: [Group; 7] = [
     },
     Group {
         name: "victim",
-        size: |_| 51 * 36,
-        reads: Reads::Threat(|threat| Some(threat.step as usize * 36 + 12 * threat.enemy + threat.distance - 1)),
+        size: |extent| (extent.last_track_step() as usize + 1) * 12,
+        reads: Reads::Threat(|threat| Some(threat.step as usize * 12 + threat.distance - 1)),
     },
     Group {
         name: "attacker",
-        size: |_| 52 * 8,
+        size: |extent| (extent.last_track_step() as usize + 2) * 8,
         reads: Reads::Threat(|threat| {
             let flags = [threat.is_block, threat.attacker_is_block, threat.is_cut_off].map(usize::from);
             Some((threat.attacker_step + 1) as usize * 8 + 4 * flags[0] + 2 * flags[1] + flags[2])
         }),
     },
-    Group { name: "fifth", size: |_| 1, reads: Reads::Threat(|_| Some(0)) },
+    Group { name: "fifth", size: |_| 5, reads: Reads::Threat(|threat| Some(threat.enemy)) },
     Group {
         name: "total",
-        size: |_| 229,
+        size: |_| 441,
         reads: Reads::Position(|position, corner, on| {
             on(position.steps()[corner].iter().map(|&step| (step.max(-1) + 1) as usize).sum());
         }),
@@ -55,7 +56,8 @@ static PROBES: [Group; 7] = [
 
 fn built_in() -> Vec<&'static Group> {
     let written = Group::ALL.iter().filter(|&group| ![Group::V1, Group::OWN_SEAT].contains(group));
-    let from_tables = Group::needed_for(None).map(|name| Group::named(name).unwrap());
+    let from_tables = [Rules::CLASSIC, Rules::PARCHIS].into_iter().flat_map(|rules| Group::needed_for(rules, true));
+    let from_tables = from_tables.map(|name| Group::named(name).unwrap());
     written.chain(from_tables.filter(|&group| !Group::ALL.contains(group))).collect()
 }
 
@@ -67,8 +69,10 @@ struct Design {
 }
 
 impl Design {
-    fn for_players(&self, players: Players) -> Description {
-        Description::of(players, &self.groups, self.views, &self.layers).unwrap()
+    fn for_game(&self, rules: Rules, players: Players) -> Description {
+        let groups =
+            if self.groups == [&Group::V1] && !inputs::fit(rules, players) { &built_in() } else { &self.groups };
+        Description::within(Extent::of(rules, players), groups, self.views, &self.layers).unwrap()
     }
 }
 
@@ -103,11 +107,16 @@ proptest! {
 
     #[test]
     fn the_encoder_finds_the_plain_facts((rules, players, seed) in any_game()) {
-        let groups = [Vec::from_iter(&PROBES), built_in()[4..].to_vec()].concat();
-        let description = Description::of(players, &groups, Views::Seats, &[Layer::new(1, Activation::Relu)]).unwrap();
+        // On the largest boards they are too many inputs for one network.
+        let groups = match Extent::of(rules, players).home {
+            56 if players.count() <= 4 => [Vec::from_iter(&PROBES), built_in()[4..].to_vec()].concat(),
+            _ => [[0, 4, 5], [1, 3, 6], [2, 3, 4]][seed as usize % 3].map(|probe| &PROBES[probe]).to_vec(),
+        };
+        let description = Description::within(Extent::of(rules, players), &groups, Views::Seats, &[Layer::new(1, Activation::Relu)]).unwrap();
         let encoder = Encoder::new(&description).unwrap();
         let mut lists = Lists::default();
-        for position in positions_of(rules, players, seed) {
+        let positions = positions_of(rules, players, seed);
+        for &position in positions.iter().step_by(positions.len() / 150 + 1) {
             let expected = literal_facts::rows(&description, &position, 1);
             let mut plainly = Vec::new();
             description.each_row(&position, 1, &mut |row| plainly.push(row));
@@ -124,10 +133,11 @@ proptest! {
 
     #[test]
     fn any_description_gives_its_plain_values_and_the_same_bits_everywhere((rules, players, seed) in any_game(), design in any_design()) {
-        let weights = random_weights(design.for_players(players), seed, [0.3, 0.15]);
+        let weights = random_weights(design.for_game(rules, players), seed, [0.3, 0.15]);
         let mut positions = positions_of(rules, players, seed);
         positions.truncate(150);
-        positions.extend(positions_of(Rules::STARS, players, seed).into_iter().step_by(29));
+        let other_rules = if inputs::fit(rules, players) { Rules::STARS } else { rules };
+        positions.extend(positions_of(other_rules, players, seed ^ 1).into_iter().rev().step_by(29).take(40));
         for network in [Network::new(weights.clone(), rules).unwrap(), Network::unrounded(weights, rules).unwrap()] {
             let found = values(&network, &positions);
             prop_assert!(largest_gap(&found, network.weights(), &positions) < 2e-5);
@@ -147,9 +157,9 @@ proptest! {
         has_v1_inputs: bool,
     ) {
         let layers = [Layer::new(200, Activation::SquaredRelu), Layer::new(8, Activation::Relu)];
-        let description = match has_v1_inputs {
+        let description = match has_v1_inputs && inputs::fit(rules, players) {
             true => Description::with_v1_inputs(players, 200, 8),
-            false => Description::of(players, &built_in(), Views::Seats, &layers),
+            false => Description::within(Extent::of(rules, players), &built_in(), Views::Seats, &layers),
         };
         let drawn = random_weights(description.clone().unwrap(), seed, sizes);
         let mut layers = Vec::from_iter(drawn.layers().map(|layer| (layer.weight.to_vec(), layer.bias.to_vec())));

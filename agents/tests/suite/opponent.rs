@@ -45,7 +45,7 @@ fn roll(pips: i64) -> Roll {
 
 #[test]
 fn each_level_loses_less_than_the_one_below() {
-    for players in Players::ALL {
+    for players in Players::UP_TO_FOUR {
         let network = net(players);
         let plies = choices(players, 4);
         let loss_at = |level| {
@@ -83,7 +83,7 @@ fn passed_over(agent: &mut dyn Agent, network: &Arc<Network>, plies: &[Ply]) -> 
 
 #[test]
 fn the_weakest_level_sees_the_captures_and_escapes_that_easy_misses() {
-    for players in Players::ALL {
+    for players in Players::UP_TO_FOUR {
         let network = net(players);
         let plies = choices(players, 30);
         assert!(passed_over(&mut at_skill(&network, 1), &network, &plies) < 0.02);
@@ -220,7 +220,7 @@ static MICROSECONDS: AtomicU64 = AtomicU64::new(0);
 impl Evaluator for Slow {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         MICROSECONDS.fetch_add(positions.len() as u64, Relaxed);
-        values.fill([0.0; 4]);
+        values.fill([0.0; _]);
     }
 }
 

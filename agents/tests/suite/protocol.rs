@@ -34,7 +34,7 @@ fn choose(agent: &str) -> Value {
 fn the_rule_cases_get_their_answers() {
     let cases: Vec<Value> =
         include_str!("../rule-cases.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(cases.len(), 58);
+    assert_eq!(cases.len(), 96);
     for case in cases {
         let mut answer = ask(&case["request"]);
         for played in answer["moves"].as_array_mut().unwrap() {

@@ -128,7 +128,7 @@ fn describe(report: &MatchReport) -> String {
         false => report.rules.layout(players).colour(seat),
     };
     lines.push(("by seat", split(&report.win_rate_by_seat, &colour)));
-    lines.push(("by start", split(&report.win_rate_by_start, &|order| ["first", "second", "third", "fourth"][order])));
+    lines.push(("by start", split(&report.win_rate_by_start, &|order| crate::text::ORDINALS[order])));
     lines.extend(report.mean_place.map(|place| ("mean place", format!("{place:.3}"))));
     lines.push((
         "captures",

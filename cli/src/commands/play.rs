@@ -24,7 +24,7 @@ Examples:
   ludo play --resume"))]
 pub struct Play {
     /// Who sits in each seat: human, or an agent [default: human, then net]
-    #[arg(value_name = "SEAT", num_args = 0..=4)]
+    #[arg(value_name = "SEAT", num_args = 0..=6)]
     seats: Vec<String>,
     /// Where to save the game [default: the next runs/games/game-NNN.jsonl]
     #[arg(long, value_name = "FILE", conflicts_with = "resume")]
@@ -67,13 +67,11 @@ impl Play {
             console.library().warn_of_hidden(name, name, "a person");
         }
         let (library, position) = (self.programs.library(&record.agents, console), record.game.position());
-        let seat = |name: &String| {
-            (!is_person(name))
-                .then(|| Ok(library.agent(name, position.rules(), position.players())?.instantiate()))
-                .transpose()
-        };
-        let agents = record.agents.iter().map(seat).collect::<Result<_, Error>>()?;
-        let judge = library.judge(None, position.rules(), position.players())?;
+        let (rules, players) = (position.rules(), position.players());
+        let seat = |name: &String| (!is_person(name)).then(|| library.agent(name, rules, players)).transpose();
+        let specs = record.agents.iter().map(seat).collect::<Result<Vec<_>, Error>>()?;
+        let agents = specs.iter().map(|spec| Some(spec.as_ref()?.instantiate())).collect();
+        let judge = library.judge_among(specs.iter().flatten(), rules, players).ok();
         console.name_networks(&record.agents, position.rules(), position.players());
         console.print(&format!("{}\nSaving to {}", terminal::seating(&record), file.path().display()))?;
         Sitting { record, file, agents, judge, prompt: Prompt::default(), console }.play()
@@ -101,7 +99,7 @@ impl Play {
             _ => {}
         }
         let (rules, players) = self.flags.game.game(self.agents(), console)?;
-        let computer = "net";
+        let computer = if ludo_eval::Library::shipped(rules, players).is_ok() { "net" } else { "expert" };
         let seats = match &self.seats[..] {
             [] => vec!["human".to_owned(), computer.to_owned()],
             [only] => vec![
@@ -157,7 +155,8 @@ struct Sitting<'a> {
     file: Output,
     /// `None` for a person.
     agents: Vec<Option<Box<dyn Agent>>>,
-    judge: Searcher,
+    /// `None` on a board that no network at hand knows.
+    judge: Option<Searcher>,
     prompt: Prompt,
     console: &'a Console<'a>,
 }
@@ -205,15 +204,19 @@ impl Sitting<'_> {
         let moves: String =
             position.options().moves(roll).map(|played| format!("  {}\n", render::describe_move(&played))).collect();
         self.console.print(&format!(
-            "\n{}\n{} rolls {roll}:\n{moves}",
+            "\n{}\n{} {} {roll}:\n{moves}",
             terminal::board(&position),
-            position.layout().colour(position.turn())
+            position.layout().colour(position.turn()),
+            terminal::gets(roll)
         ))?;
         loop {
             let reply = match self.prompt.ask("piece, h(int), u(ndo) or q(uit)")?.as_deref() {
                 None | Some("q" | "quit" | "exit") => return Ok(Wish::Quit),
                 Some("u" | "undo") => return Ok(Wish::Undo),
-                Some("h" | "hint") => terminal::hint(self.judge.explain(&position, roll)),
+                Some("h" | "hint") => match &mut self.judge {
+                    Some(judge) => terminal::hint(judge.explain(&position, roll)),
+                    None => "No network here knows this board. Train one, and give it a seat.".to_owned(),
+                },
                 Some(typed) => match typed.parse().map(|piece| position.options().play(piece, roll)) {
                     Ok(Ok(played)) => return Ok(Wish::Move(Some(played.piece))),
                     Ok(Err(cause)) => cause.to_string(),

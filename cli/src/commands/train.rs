@@ -143,7 +143,9 @@ fn closing_matches(outcome: &Outcome, library: &Library) -> ludo_eval::Result<Ve
     let network = Arc::new(Library::load(&outcome.evaluator)?);
     let agent = AgentSpec::searching(&outcome.evaluator.to_string_lossy(), network, Lookahead::DEFAULT);
     let mut opponents = Baseline::LEVELS.map(Baseline::spec).to_vec();
-    opponents.push(library.agent("net", rules, players)?);
+    if Library::shipped(rules, players).is_ok() {
+        opponents.push(library.agent("net", rules, players)?);
+    }
     let mut plan = Plan::new(rules, players);
     plan.games = Some((outcome.games / TRAINED_GAMES_FOR_ONE).clamp(240, 2400));
     plan.seed = seed;

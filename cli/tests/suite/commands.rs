@@ -42,14 +42,14 @@ fn wrong_calls_exit_with_2_and_other_failures_with_1() {
     sandbox.write("bad.safetensors", "not an evaluator at all");
     for (line, status, cause) in [
         ("ludo match exprt easy --json", 2, "did you mean \"expert\""),
-        ("ludo match easy easy --players 5", 2, "2, 3 or 4 players"),
+        ("ludo match easy easy --players 7", 2, "2 to 6 players"),
         ("ludo match easy easy --games 0", 2, "a match has 1 to"),
         ("ludo match easy easy --seed 9007199254740992", 2, "a seed is a whole number"),
         ("ludo match easy easy --rules star", 2, "did you mean \"stars\""),
         ("ludo match easy easy --rules bad.toml", 2, "did you mean \"pieces\""),
         ("ludo match easy easy --sprt --sprt-rates 0.6,0.5", 2, "two rising win rates"),
         ("ludo match easy easy --record bad.toml", 2, "already exists"),
-        ("ludo match net-v1 easy --rules casual", 2, "use net, which plays any game"),
+        ("ludo match net-v1 easy --rules casual", 2, "use net, or train one"),
         ("ludo match runs/gone easy", 2, "no file or run folder runs/gone"),
         ("ludo match exact easy", 2, "GB of memory"),
         ("ludo solve --pieces 3 --grade easy", 2, "add --games"),

@@ -1,6 +1,6 @@
 //! What comes of a move, or of a pass.
 
-use super::{Games, HAS_CAPTURED, HOME, KnownRules, Lanes, PARTNER, SIXES, Side, TRIES, pieces_at};
+use super::{Games, HAS_CAPTURED, KnownRules, Lanes, PARTNER, SIXES, Side, TRIES, YARD, pieces_at};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -19,13 +19,15 @@ pub struct Effects<L: Lanes> {
     pub opens_column: L::Mask,
     /// It made enough pieces home, which took the side's others home too.
     pub takes_rest_home: L::Mask,
+    /// One more than the index of the piece that a third six sent to its yard, or 0.
+    pub sent_back: L,
     /// The mover rolls again for its six.
     pub again_for_six: L::Mask,
     /// The mover has another try at entering.
     pub again_to_enter: L::Mask,
-    /// The mover rolls again for a capture.
+    /// The mover rolls again for a capture, or has a bonus for it.
     pub again_for_capture: L::Mask,
-    /// The mover rolls again for reaching home.
+    /// The mover rolls again for reaching home, or has a bonus for it.
     pub again_for_home: L::Mask,
     /// The mover has finished, and in a team game its partner too.
     pub has_won: L::Mask,
@@ -46,10 +48,12 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         let rules = self.rules.get();
         let moves_for_partner = self.moves_for_partner();
         self.turn_to_partner(moves_for_partner);
-        let mut effects = self.move_piece(roll, piece.filled(passes), !passes);
+        let mut effects = self.move_piece(self.pips(roll), piece.filled(passes), !passes);
 
         effects.again_for_six = roll.is(6);
-        if rules.third_six_lost() {
+        if rules.is_parchis() {
+            self.settle_parchis(roll, piece, !passes, &mut effects);
+        } else if rules.third_six_lost() {
             effects.again_for_six = effects.again_for_six & !self.state[SIXES].is(2);
             self.state[SIXES] = self.splat(0).replaced(effects.again_for_six, self.state[SIXES].plus(1));
         }
@@ -69,11 +73,12 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// That captures it unless it is safe or protected there.
     #[inline(always)]
     pub fn reachable(&self, roll: L, can_move: [L::Mask; MAX_PIECES]) -> [[L::Mask; MAX_PIECES]; CORNERS] {
+        let pips = self.pips(roll);
         let mut landings = self.sides[0];
         let mut after_jumps = landings;
         for piece in 0..MAX_PIECES {
             // No piece is met in a yard.
-            landings[piece] = self.landing(landings[piece], roll).filled(!can_move[piece]);
+            landings[piece] = self.landing(landings[piece], pips).filled(!can_move[piece]);
             after_jumps[piece] = landings[piece] + self.jump_from(landings[piece]);
         }
         let mut reachable = [[self.nowhere(); MAX_PIECES]; CORNERS];
@@ -88,7 +93,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
 
     /// Moves the first side's `piece`, in the games where it `moves`.
     #[inline(always)]
-    fn move_piece(&mut self, roll: L, piece: L, moves: L::Mask) -> Effects<L> {
+    fn move_piece(&mut self, pips: L, piece: L, moves: L::Mask) -> Effects<L> {
         let rules = self.rules.get();
         let nowhere = self.nowhere();
         let chosen = [piece.is(0), piece.is(1), piece.is(2), piece.is(3)];
@@ -96,13 +101,17 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         for piece in 1..MAX_PIECES {
             from = from.replaced(chosen[piece], self.sides[0][piece]);
         }
-        let landing = self.landing(from, roll);
+        let landing = self.landing(from, pips);
 
         let mut captures = nowhere;
         let mut meets_protected = self.land(landing, moves, &mut captures);
         let jump = self.jump_from(landing);
-        if self.squares().stars != 0 {
+        if self.squares.stars != 0 {
             meets_protected = meets_protected | self.land(landing + jump, moves & !jump.is(0), &mut captures);
+        }
+        if rules.is_parchis() {
+            captures = captures | self.make_room(moves & from.is(YARD));
+            self.note_guests(from, landing, moves);
         }
         let rebounds = if rules.pairs() == Blocks::Rebound { meets_protected } else { nowhere };
         let to = (landing + jump).filled(rebounds);
@@ -117,15 +126,16 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
 
         Effects {
             landing,
-            bounces: !landing.equals(self.straight_on(from, roll)),
+            bounces: !landing.equals(self.straight_on(from, pips)),
             jump,
             rebounds,
             opens_column,
             takes_rest_home: if rules.pieces_to_win() > 0 { self.take_rest_home() } else { nowhere },
+            sent_back: self.splat(0),
             again_for_six: nowhere,
             again_to_enter: nowhere,
-            again_for_capture: if rules.capture_bonus() { captures } else { nowhere },
-            again_for_home: if rules.home_bonus() { moves & to.is(HOME) } else { nowhere },
+            again_for_capture: if rules.capture_bonus() || rules.is_parchis() { captures } else { nowhere },
+            again_for_home: if rules.home_bonus() || rules.is_parchis() { moves & to.is(self.home()) } else { nowhere },
             has_won: nowhere,
         }
     }
@@ -148,7 +158,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// Where the first side has enough pieces home to win, its others go home too.
     #[inline(always)]
     fn take_rest_home(&mut self) -> L::Mask {
-        let home = self.splat(HOME);
+        let home = self.splat(self.home());
         // The pieces that the game lacks are home already.
         let enough = (self.rules.get().pieces_to_win() + MAX_PIECES - self.rules.get().pieces()) as u8;
         let has_enough = pieces_at(self.sides[0], home).at_least(enough);

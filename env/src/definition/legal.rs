@@ -1,6 +1,6 @@
 //! Which pieces can play a roll, and what stops the others.
 
-use super::{Games, HOME, KnownRules, Lanes, PARTNER, SIXES, Side, YARD, pieces_at};
+use super::{Games, KnownRules, Lanes, NOWHERE, PARTNER, SIXES, Side, YARD};
 use crate::Blocks;
 use crate::board::MAX_PIECES;
 
@@ -16,23 +16,27 @@ pub enum Obstacle {
     PastEnd,
     /// It would land on a piece of its own side or its partner's.
     Taken,
-    /// An enemy's block is in its way, or stands where it would enter.
+    /// A block is in its way, or stands where it would enter.
     Blocked,
+    /// It would land on a square that holds two pieces already.
+    Full,
     /// Another piece stands on the start square, and must leave it first.
     StartMustBeCleared,
     /// Another piece can enter, and so it must.
     AnotherMustEnter,
+    /// A piece of a barrier can play the six, and so it must.
+    BarrierMustOpen,
 }
 
 /// The pieces that can still move, as one rule after another has its say.
-struct Verdict<L: Lanes, Note> {
-    can_move: [L::Mask; MAX_PIECES],
+pub(super) struct Verdict<L: Lanes, Note> {
+    pub can_move: [L::Mask; MAX_PIECES],
     note: Note,
 }
 
 impl<L: Lanes, Note: FnMut(usize, Obstacle, L::Mask)> Verdict<L, Note> {
     #[inline(always)]
-    fn forbid(&mut self, piece: usize, obstacle: Obstacle, games: L::Mask) {
+    pub(super) fn forbid(&mut self, piece: usize, obstacle: Obstacle, games: L::Mask) {
         (self.note)(piece, obstacle, games);
         self.can_move[piece] = self.can_move[piece] & !games;
     }
@@ -54,20 +58,21 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         let own = self.sides[0];
         let mut verdict = Verdict::<L, _> { can_move: [!self.nowhere(); MAX_PIECES], note };
         let enters = self.enters(roll);
+        let pips = self.pips(roll);
         let mut landings = own;
         for piece in 0..MAX_PIECES {
-            landings[piece] = self.straight_on(own[piece], roll);
+            landings[piece] = self.straight_on(own[piece], pips);
             let is_past_end = match rules.bounce() {
-                true => own[piece].is(HOME),
-                false => landings[piece].exceeds(self.squares().last_step),
+                true => own[piece].is(self.home()),
+                false => landings[piece].exceeds(self.squares.last_step),
             };
             verdict.forbid(piece, Obstacle::NoEntry, own[piece].is(YARD) & !enters);
             verdict.forbid(piece, Obstacle::PastEnd, is_past_end);
         }
-        if self.squares().one_piece_a_square {
+        if self.squares.one_piece_a_square || rules.pairs() == Blocks::Forbidden {
             self.keep_off_allies(landings, &mut verdict);
         }
-        if matches!(rules.pairs(), Blocks::Wall | Blocks::Passable) {
+        if matches!(rules.pairs(), Blocks::Wall | Blocks::Passable | Blocks::Barrier) {
             let blocked = self.meets_block(landings);
             for piece in 0..MAX_PIECES {
                 verdict.forbid(piece, Obstacle::Blocked, blocked[piece]);
@@ -82,8 +87,12 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         if rules.must_enter() {
             self.enter_first(&mut verdict);
         }
-        if rules.third_six_lost() {
-            let is_third_six = roll.is(6) & self.state[SIXES].is(2);
+        if rules.is_parchis() {
+            self.keep_off_full_squares(landings, &mut verdict);
+            self.do_duties(roll, &mut verdict);
+        }
+        if rules.third_six_lost() || rules.is_parchis() {
+            let is_third_six = self.is_third_six(roll);
             for piece in 0..MAX_PIECES {
                 verdict.forbid(piece, Obstacle::ThirdSix, is_third_six);
             }
@@ -91,10 +100,15 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         verdict.can_move
     }
 
+    #[inline(always)]
+    pub(super) fn is_third_six(&self, roll: L) -> L::Mask {
+        roll.is(6) & self.state[SIXES].is(2)
+    }
+
     /// Where `roll` is one that enters a piece.
     #[inline(always)]
     fn enters(&self, roll: L) -> L::Mask {
-        let mut enters = roll.is(6);
+        let mut enters = roll.is(if self.rules.get().is_parchis() { 5 } else { 6 });
         if self.rules.get().enter_on_one() {
             enters = enters | roll.is(1);
         }
@@ -105,7 +119,13 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     }
 
     #[inline(always)]
-    fn keep_off_allies(&self, landings: Side<L>, verdict: &mut Verdict<L, impl FnMut(usize, Obstacle, L::Mask)>) {
+    fn keep_off_allies(&self, mut landings: Side<L>, verdict: &mut Verdict<L, impl FnMut(usize, Obstacle, L::Mask)>) {
+        if !self.squares.one_piece_a_square {
+            // Equal to no step, nor to the nowhere of a partner's piece that is not met.
+            for landing in &mut landings {
+                *landing = self.splat(NOWHERE + 1).replaced(self.is_unsafe(*landing), *landing);
+            }
+        }
         for ally in 0..MAX_PIECES {
             for piece in 0..MAX_PIECES {
                 if piece != ally {
@@ -118,47 +138,6 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
                     verdict.forbid(piece, Obstacle::Taken, landings[piece].equals(partner));
                 }
             }
-        }
-    }
-
-    /// Where each piece would land on an enemy's block, or if that is a wall, pass it.
-    #[inline(always)]
-    fn meets_block(&self, landings: Side<L>) -> [L::Mask; MAX_PIECES] {
-        let mut first_steps = landings;
-        if self.rules.get().pairs() == Blocks::Wall {
-            for piece in 0..MAX_PIECES {
-                first_steps[piece] = self.straight_on(self.sides[0][piece], self.splat(1));
-            }
-        }
-        // From each piece's first step to the nearest block.
-        let mut gaps = [self.splat(u8::MAX); MAX_PIECES];
-        for ahead in 1..CORNERS {
-            if !self.is_enemy(ahead) {
-                continue;
-            }
-            for (step, is_pair) in pairs_of(self.sides[ahead]) {
-                self.close_in(&mut gaps, first_steps, self.seen_from(ahead, step, self.unless_safe(step, is_pair)));
-            }
-            // Partners make a pair too. Both enemies' pairs of that kind are the same.
-            if self.has_teams() && ahead < PARTNER {
-                for step in self.sides[ahead] {
-                    let partners_step = self.seen_from(PARTNER, step, !self.nowhere());
-                    let is_pair = !pieces_at(self.sides[(ahead + PARTNER) % CORNERS], partners_step).is(0);
-                    self.close_in(&mut gaps, first_steps, self.seen_from(ahead, step, self.unless_safe(step, is_pair)));
-                }
-            }
-        }
-        let mut blocked = [self.nowhere(); MAX_PIECES];
-        for piece in 0..MAX_PIECES {
-            blocked[piece] = gaps[piece].at_most(self.distance(first_steps[piece], landings[piece]));
-        }
-        blocked
-    }
-
-    #[inline(always)]
-    fn close_in(&self, gaps: &mut Side<L>, first_steps: Side<L>, block: L) {
-        for piece in 0..MAX_PIECES {
-            gaps[piece] = gaps[piece].least(self.distance(first_steps[piece], block));
         }
     }
 
@@ -183,11 +162,4 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
             verdict.forbid(piece, Obstacle::AnotherMustEnter, must_wait & !must_clear);
         }
     }
-}
-
-/// Two steps, each with whether the side has a pair there. Four pieces make at most two: one with piece 0, and one without.
-#[inline(always)]
-fn pairs_of<L: Lanes>([a, b, c, d]: Side<L>) -> [(L, L::Mask); 2] {
-    let b_is_paired = b.equals(c) | b.equals(d);
-    [(a, a.equals(b) | a.equals(c) | a.equals(d)), (c.replaced(b_is_paired, b), b_is_paired | c.equals(d))]
 }

@@ -6,31 +6,33 @@
 //! Loops stand where iterators and closures would read better, because those would not inherit a caller's instruction set.
 //! For the same reason all of it is inlined. WebAssembly has one instruction set, and shares the larger functions to stay small.
 
+mod blocks;
 mod effects;
 mod lanes;
 mod legal;
+mod parchis;
 mod path;
 mod squares;
 mod vector;
 
+pub use blocks::Standing;
 pub use effects::Effects;
 pub use lanes::Lanes;
 pub(crate) use lanes::OneLane;
 pub use legal::Obstacle;
 pub(crate) use vector::Vector;
 
-use crate::board::{self, MAX_PIECES};
+use crate::board::{self, FEWEST_ARMS, MAX_PIECES};
 use crate::rules::known::KnownRules;
-use crate::{Rules, StateField};
+use crate::{Rules, Squares, StateField};
 
 /// As a byte, the yard is the highest step.
 const YARD: u8 = board::YARD as u8;
-const HOME: u8 = board::HOME as u8;
 const SIXES: usize = StateField::SIXES.cell;
 const TRIES: usize = StateField::TRIES.cell;
 const HAS_CAPTURED: usize = StateField::HAS_CAPTURED.cell;
-/// Equal to no step, and further than a roll ahead of every step.
-const NOWHERE: u8 = 100;
+/// Equal to no step, and further than a roll or a bonus ahead of every step.
+const NOWHERE: u8 = 140;
 /// So many corners on sits a side's partner.
 const PARTNER: usize = 2;
 
@@ -41,14 +43,27 @@ pub type Side<L> = [L; MAX_PIECES];
 #[derive(Clone, Copy)]
 pub struct Games<L, const CORNERS: usize, R = Rules> {
     /// Their rules.
-    pub rules: R,
+    rules: R,
+    squares: Squares,
     /// Corner by corner, from the mover's on. Pieces and sides that the game lacks are home.
     pub sides: [Side<L>; CORNERS],
-    /// Each [`StateField`] at its cell. A mark has one for each corner, from the mover's on.
+    /// Each [`StateField`] at its cell. One that each seat has takes a cell for each corner, from the mover's on.
     pub state: [L; StateField::CELLS],
 }
 
 impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
+    /// Games whose steps and state are all `filler`, for the caller to set.
+    #[inline(always)]
+    pub fn new(rules: R, filler: L) -> Self {
+        let squares = Squares::of(rules.get(), CORNERS.max(FEWEST_ARMS));
+        Self { rules, squares, sides: [[filler; MAX_PIECES]; CORNERS], state: [filler; StateField::CELLS] }
+    }
+
+    #[inline(always)]
+    fn home(&self) -> u8 {
+        self.squares.home as u8
+    }
+
     #[inline(always)]
     fn splat(&self, byte: u8) -> L {
         self.sides[0][0].splat(byte)
@@ -66,27 +81,27 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
 
     #[inline(always)]
     fn is_enemy(&self, ahead: usize) -> bool {
-        !(self.has_teams() && ahead == PARTNER)
+        ahead != 0 && !(self.has_teams() && ahead == PARTNER)
     }
 
     /// Where the side so many corners `ahead` has every piece in its goal.
     #[inline(always)]
     pub fn has_finished(&self, ahead: usize) -> L::Mask {
         let [a, b, c, d] = self.sides[ahead % CORNERS];
-        a.lowest(b).lowest(c.lowest(d)).exceeds(self.squares().goal - 1)
+        a.lowest(b).lowest(c.lowest(d)).exceeds(self.squares.goal - 1)
     }
 
     /// Where the first side has no piece out: each is in its yard, or can never move again.
     #[inline(always)]
     fn is_idle(&self) -> L::Mask {
-        let squares = self.squares();
+        let squares = &self.squares;
         let [a, b, c, d] = self.sides[0];
         let hindmost = a.least(b).least(c.least(d));
-        if squares.has_whole_ring() {
+        if squares.has_steps_behind_start() {
             return !(self.on_track(a) | self.on_track(b) | self.on_track(c) | self.on_track(d))
-                & hindmost.at_least(HOME);
+                & hindmost.at_least(self.home());
         } else if !squares.one_piece_a_square {
-            return hindmost.at_least(HOME);
+            return hindmost.at_least(self.home());
         }
         // The pieces that are out must fill the last squares.
         let last_step = self.splat(squares.last_step as u8);

@@ -5,11 +5,11 @@ mod state;
 mod validation;
 
 pub use setup::Setup;
-pub use state::StateField;
+pub use state::{Holds, StateField};
 pub use validation::SetupError;
 
-use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
-use crate::{Layout, Players, Roll, Rules};
+use crate::board::{FEWEST_ARMS, MAX_PIECES, MAX_SEATS, YARD, wrap};
+use crate::{Layout, Players, Roll, RollError, Rules, Squares};
 
 /// A legal position under its own rules, before the side to move rolls.
 ///
@@ -20,13 +20,15 @@ use crate::{Layout, Players, Roll, Rules};
 pub struct Position {
     pub(crate) steps: [[i8; MAX_PIECES]; MAX_SEATS],
     pub(crate) rules: Rules,
+    /// The [`StateField`]s that each seat has, and those of the mover's turn.
+    pub(crate) marks: u32,
+    pub(crate) counts: u16,
     pub(crate) seats: Seats,
     pub(crate) turn: u8,
-    pub(crate) state: u16,
 }
 
 /// The player count in the low half, and in the high half one more than the own seat, or 0. They share a byte because a
-/// position then fills just three words.
+/// position then fills just five words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Seats(u8);
 
@@ -53,13 +55,14 @@ impl Position {
 
     #[inline]
     pub(crate) fn start_of_checked(rules: Rules, players: Players, turn: usize) -> Self {
+        let home = rules.squares(players).home;
         let side = std::array::from_fn(|piece| match piece {
             _ if piece < rules.pieces_out() => 0,
             _ if piece < rules.pieces() => YARD,
-            _ => HOME,
+            _ => home,
         });
-        let steps = std::array::from_fn(|seat| if seat < players.count() { side } else { [HOME; MAX_PIECES] });
-        Self { steps, rules, seats: Seats::of(players), turn: turn as u8, state: 0 }
+        let steps = std::array::from_fn(|seat| if seat < players.count() { side } else { [home; MAX_PIECES] });
+        Self { steps, rules, seats: Seats::of(players), turn: turn as u8, marks: 0, counts: 0 }
     }
 
     /// The rules in force.
@@ -98,13 +101,25 @@ impl Position {
         self.rules.layout(self.players())
     }
 
+    /// The board's description.
+    #[inline]
+    pub const fn squares(&self) -> Squares {
+        self.rules.squares(self.players())
+    }
+
+    /// Whether it has [standard rules](Rules::is_standard) and up to four players, and so is on the standard board.
+    #[inline(always)]
+    pub const fn is_standard(&self) -> bool {
+        self.rules.is_standard() & (self.players().count() <= FEWEST_ARMS)
+    }
+
     /// The seat to roll; once the game is over, the seat that moved last.
     #[inline]
     pub const fn turn(&self) -> usize {
-        self.turn as usize % MAX_SEATS
+        self.turn as usize
     }
 
-    /// The mover's sixes in a row. Always 0 without `third_six_lost`.
+    /// The mover's sixes in a row. Always 0 under rules that play a third six.
     #[inline]
     pub const fn sixes(&self) -> u8 {
         StateField::SIXES.of(self, 0)
@@ -116,21 +131,58 @@ impl Position {
         StateField::TRIES.of(self, 0)
     }
 
+    /// The bonus that the mover must play before the die is rolled again.
+    #[inline]
+    pub const fn bonus(&self) -> Option<Roll> {
+        match StateField::BONUS.of(self, 0) {
+            0 => None,
+            tens => Some(Roll(Roll::SIX.0 + tens)),
+        }
+    }
+
+    /// Six equally likely things that can come next: the faces of the die, or else the bonus six times.
+    #[inline]
+    pub const fn rolls(&self) -> [Roll; 6] {
+        match self.bonus() {
+            Some(bonus) => [bonus; 6],
+            None => Roll::ALL,
+        }
+    }
+
+    /// The same as a set of [`Roll::bit`].
+    #[inline]
+    pub const fn roll_set(&self) -> u8 {
+        match self.bonus() {
+            Some(bonus) => bonus.bit(),
+            None => Roll::FACES,
+        }
+    }
+
+    /// The roll of this `number`, if that can come next.
+    #[inline]
+    pub fn roll(&self, number: i64) -> Result<Roll, RollError> {
+        match self.bonus() {
+            Some(bonus) if number == i64::from(bonus.get()) => Ok(bonus),
+            Some(bonus) => Err(RollError::BonusFirst { bonus, given: number }),
+            None => number.try_into(),
+        }
+    }
+
     /// The value of every [`StateField`], each at its own bits.
     #[inline]
-    pub const fn packed_state(&self) -> u16 {
-        self.state
+    pub const fn packed_state(&self) -> u64 {
+        (self.counts as u64) << u32::BITS | self.marks as u64
     }
 
     /// The seat whose pieces the roll moves: that of the [turn](Self::turn), or its partner's once it has finished.
     #[inline(always)]
     pub fn moving_side(&self) -> usize {
-        self.moving_side_under(self.rules)
+        self.moving_side_under(self.rules, &self.squares())
     }
 
     #[inline(always)]
-    pub(crate) fn moving_side_under(&self, rules: Rules) -> usize {
-        if rules.teams() && self.has_finished_under(rules, self.turn()) { self.turn() ^ 2 } else { self.turn() }
+    pub(crate) fn moving_side_under(&self, rules: Rules, squares: &Squares) -> usize {
+        if rules.teams() && self.has_finished_on(squares, self.turn()) { self.turn() ^ 2 } else { self.turn() }
     }
 
     /// The steps of `seat`'s pieces.
@@ -139,7 +191,7 @@ impl Position {
         &self.steps[seat][..self.rules.pieces()]
     }
 
-    /// The steps of four pieces for four seats. Pieces and seats that the game lacks count as home.
+    /// The steps of four pieces for six seats. Pieces and seats that the game lacks count as [home](Squares::home).
     #[inline]
     pub const fn steps(&self) -> &[[i8; MAX_PIECES]; MAX_SEATS] {
         &self.steps
@@ -148,16 +200,16 @@ impl Position {
     /// Whether `seat` has every piece home, or on the German board in its goal.
     #[inline]
     pub fn has_finished(&self, seat: usize) -> bool {
-        self.has_finished_under(self.rules, seat)
+        self.has_finished_on(&self.squares(), seat)
     }
 
-    /// Methods named like this one take the position's own rules, perhaps as their [standard part](Rules::standard_part).
+    /// Methods named like this one take the position's own rules or board, of which the compiler may know more.
     #[inline(always)]
-    pub(crate) fn has_finished_under(&self, rules: Rules, seat: usize) -> bool {
+    pub(crate) fn has_finished_on(&self, squares: &Squares, seat: usize) -> bool {
         let steps = self.steps[seat];
-        match rules.squares().goal {
-            HOME => steps == [HOME; MAX_PIECES],
-            goal => steps.iter().all(|&step| step >= goal),
+        match squares.one_piece_a_square {
+            true => steps.iter().all(|&step| step >= squares.goal),
+            false => steps == [squares.home; MAX_PIECES],
         }
     }
 
@@ -176,16 +228,15 @@ impl Position {
     /// Whether `seat` has no piece out: each is in its yard, or can never move again.
     #[inline(always)]
     pub fn is_idle(&self, seat: usize) -> bool {
-        self.is_idle_under(self.rules, seat)
+        self.is_idle_on(&self.squares(), seat)
     }
 
     #[inline(always)]
-    pub(crate) fn is_idle_under(&self, rules: Rules, seat: usize) -> bool {
-        let squares = rules.squares();
+    pub(crate) fn is_idle_on(&self, squares: &Squares, seat: usize) -> bool {
         let steps = self.steps[seat];
         let is_settled = |step: i8| match squares.one_piece_a_square {
             true => step >= squares.goal && (step..=squares.last_step).all(|ahead| steps.contains(&ahead)),
-            false => step == HOME,
+            false => step == squares.home,
         };
         steps.iter().all(|&step| step == YARD || is_settled(step))
     }
@@ -202,8 +253,7 @@ impl Position {
     #[inline]
     pub fn write_observation(&self, seat: usize, roll: Roll, row: &mut [i8]) {
         let corners = self.layout().corners();
-        // There are two or four corners, so a mask wraps round them.
-        let seat_at = |ahead: usize| (seat + ahead) & (corners - 1);
+        let seat_at = |ahead: usize| wrap(seat + ahead, corners);
         let (sides, rest) = row.split_at_mut(corners * MAX_PIECES);
         for (ahead, side) in sides.as_chunks_mut().0.iter_mut().enumerate() {
             *side = self.steps[seat_at(ahead)];
@@ -219,46 +269,38 @@ impl Position {
         }
     }
 
-    /// Bit sets of the track steps that `seat` holds: with any piece, and with two or more.
-    #[inline]
-    pub fn occupancy(&self, seat: usize) -> (u64, u64) {
-        self.occupancy_under(self.rules, seat)
-    }
-
+    /// Bit sets of the steps from 0 to `last_step` that `seat` holds: with any piece, and with two or more.
+    /// It is for accelerators: the board must have under 63 steps, and none behind the start.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn occupancy_under(&self, rules: Rules, seat: usize) -> (u64, u64) {
+    pub fn occupancy(&self, seat: usize, last_step: i8) -> (u64, u64) {
         let (mut held, mut stacked) = (0, 0);
         for step in self.steps[seat] {
             let bit = 1 << (step & 63);
             stacked |= held & bit;
             held |= bit;
         }
-        let track = rules.squares().track_steps();
-        (held & track, stacked & track)
+        let wanted = (2 << last_step) - 1;
+        (held & wanted, stacked & wanted)
     }
 
     /// The first seat after the mover's that still rolls.
     #[inline(always)]
-    pub(crate) fn next_seat_under(&self, rules: Rules) -> u8 {
-        let mut seats = (1..MAX_SEATS).map(|ahead| (self.turn() + ahead) % MAX_SEATS);
-        seats.find(|&seat| rules.teams() || !self.has_finished_under(rules, seat)).map_or(self.turn, |seat| seat as u8)
+    pub(crate) fn next_seat_under(&self, rules: Rules, squares: &Squares) -> u8 {
+        let mut seats = (1..squares.arms).map(|ahead| wrap(self.turn() + ahead, squares.arms));
+        seats.find(|&seat| rules.teams() || !self.has_finished_on(squares, seat)).map_or(self.turn, |seat| seat as u8)
     }
 
     pub(crate) fn sides_playing(&self) -> usize {
-        (0..MAX_SEATS).filter(|&seat| !self.has_finished(seat)).count()
-    }
-
-    /// Forgets the counts of the mover's turn.
-    #[inline(always)]
-    pub(crate) fn clear_counts(&mut self) {
-        StateField::ALL.iter().filter(|field| !field.is_per_seat).for_each(|field| field.put(self, 0, 0));
+        let squares = self.squares();
+        (0..self.players().count()).filter(|&seat| !self.has_finished_on(&squares, seat)).count()
     }
 
     /// Hands on the turn of a side that has just finished, unless that ends the game.
     pub(crate) fn settle_finish(&mut self) {
-        self.clear_counts();
+        self.counts = 0;
         if self.rules.play_on() && self.sides_playing() > 1 {
-            self.turn = self.next_seat_under(self.rules);
+            self.turn = self.next_seat_under(self.rules, &self.squares());
         }
     }
 }

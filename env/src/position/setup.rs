@@ -1,6 +1,6 @@
 //! A position as files and protocols write it.
 
-use super::{Position, SetupError, StateField};
+use super::{Holds, Position, SetupError, StateField};
 use crate::Rules;
 use crate::names::UnknownName;
 use serde::de::{self, MapAccess};
@@ -15,7 +15,7 @@ pub struct Setup {
     pub pieces: Vec<Vec<i64>>,
     /// The seat to roll.
     pub turn: i64,
-    /// For each of [`StateField::ALL`] that is given: its count, or its mark for each seat.
+    /// For each of [`StateField::ALL`] that is given: its [number](Holds), or one for each seat.
     pub state: [Option<Vec<i64>>; StateField::ALL.len()],
 }
 
@@ -41,7 +41,8 @@ impl From<&Position> for Setup {
     fn from(position: &Position) -> Self {
         let seats = position.players().count();
         let side = |seat| position.pieces(seat).iter().map(|&step| step.into()).collect();
-        let values = |field: &StateField| (0..field.width(seats)).map(|seat| field.of(position, seat).into()).collect();
+        let values =
+            |field: &StateField| (0..field.width(seats)).map(|seat| field.number_in(position, seat).into()).collect();
         let if_listed = |field: &StateField| field.is_listed(position.rules).then(|| values(field));
         Self {
             pieces: (0..seats).map(side).collect(),
@@ -64,13 +65,37 @@ impl Serialize for Setup {
         map.serialize_entry("pieces", &self.pieces)?;
         map.serialize_entry("turn", &self.turn)?;
         for (field, values) in self.given() {
+            let written = Vec::from_iter(values.iter().map(|&number| Written(field.holds, number)));
             match field.is_per_seat {
-                true => map.serialize_entry(field.name, &Vec::from_iter(values.iter().map(|&mark| mark != 0)))?,
-                false => map.serialize_entry(field.name, &values.first())?,
+                true => map.serialize_entry(field.name, &written)?,
+                false => map.serialize_entry(field.name, &written.first())?,
             }
         }
         map.end()
     }
+}
+
+/// A field's number as JSON has it.
+struct Written(Holds, i64);
+
+impl Serialize for Written {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self(Holds::Mark, mark) => serializer.serialize_bool(mark != 0),
+            Self(Holds::Piece | Holds::Seat, -1) => serializer.serialize_none(),
+            Self(_, number) => serializer.serialize_i64(number),
+        }
+    }
+}
+
+/// The numbers of `field` that come next in `map`. Null stands for what a game begins with.
+fn read_field<'de, A: MapAccess<'de>>(field: &StateField, map: &mut A) -> Result<Option<Vec<i64>>, A::Error> {
+    let or_first = |number: Option<i64>| number.unwrap_or(field.first_number().into());
+    Ok(match (field.holds, field.is_per_seat) {
+        (Holds::Mark, _) => Some(map.next_value::<Vec<bool>>()?.into_iter().map(i64::from).collect()),
+        (_, true) => map.next_value::<Option<Vec<_>>>()?.map(|numbers| numbers.into_iter().map(or_first).collect()),
+        (_, false) => map.next_value::<Option<i64>>()?.map(|number| vec![number]),
+    })
 }
 
 impl<'de> Deserialize<'de> for Setup {
@@ -92,10 +117,7 @@ impl<'de> de::Visitor<'de> for Setup {
         while let Some(key) = map.next_key::<String>()? {
             match StateField::ALL.iter().zip(&mut self.state).find(|(field, _)| field.name == key) {
                 _ if seen.contains(&key) => return Err(de::Error::custom(format!("{key} is given twice"))),
-                Some((field, values)) if field.is_per_seat => {
-                    *values = Some(map.next_value::<Vec<bool>>()?.into_iter().map(i64::from).collect());
-                }
-                Some((_, values)) => *values = map.next_value::<Option<i64>>()?.map(|count| vec![count]),
+                Some((field, values)) => *values = read_field(field, &mut map)?,
                 None if key == "pieces" => self.pieces = map.next_value()?,
                 None if key == "turn" => self.turn = map.next_value()?,
                 None => return Err(de::Error::custom(UnknownName::new("field of a position", &key, &keys))),

@@ -1,7 +1,8 @@
 //! Making a position from outside data, and refusing one that cannot arise.
 
-use super::{Position, StateField};
-use crate::board::{HOME, YARD};
+use super::{Holds, Position, StateField};
+use crate::bits::set_bits;
+use crate::board::{MAX_SEATS, YARD};
 use crate::{Blocks, Players, PlayersError, Rules, RulesError};
 
 /// Why a position cannot arise.
@@ -17,8 +18,8 @@ pub enum SetupError {
     Step { seat: usize, step: i64, first: i8, last: i8 },
     #[error("turn is {turn}; with {players} players the seats run from 0 to {}", players.count() - 1)]
     Turn { turn: i64, players: Players },
-    #[error("{name} is {}; {limits}", state_in_words(*value, *marked_seat))]
-    State { name: &'static str, value: i64, marked_seat: Option<usize>, limits: &'static str },
+    #[error("{name} is {value}; {limits}")]
+    State { name: &'static str, value: String, limits: &'static str },
     #[error(
         "the steps do not show {0}, which these rules need; give it for each of the seats, or pass the position whole"
     )]
@@ -37,6 +38,8 @@ pub enum SetupError {
     Stacked { seat: usize, step: i8 },
     #[error("seat {0} has pieces_to_win pieces home, which sends its other pieces home too")]
     PartlyHome(usize),
+    #[error("the square of seat {seat}'s step {step} has {found} pieces, and under these rules it holds {most}")]
+    Crowded { seat: usize, step: i8, found: usize, most: usize },
 }
 
 impl Position {
@@ -53,8 +56,8 @@ impl Position {
         Self::from_parts(rules, sides, turn, |field, _| (field.cell == StateField::SIXES.cell).then_some(sixes))
     }
 
-    /// The same under any rules, where `state` gives each field's value for a seat. A count that it leaves out is 0.
-    /// Marks may be left out only while the pieces stand as a game begins.
+    /// The same under any rules, where `state` gives each field's [number](Holds) for a seat. One that it leaves out is
+    /// as a game begins. Marks may be left out only while the pieces stand as a game begins.
     #[inline]
     pub fn from_parts(
         rules: Rules,
@@ -74,18 +77,20 @@ impl Position {
         }
         check_squares(&position)?;
         check_finished(&position)?;
-        let mut whole = position;
         for field in StateField::ALL {
-            let is_kept_mark = field.is_per_seat && field.is_kept(rules);
             for seat in 0..field.width(players.count()) {
                 match state(field, seat) {
-                    None | Some(0) if !is_kept_mark => {}
-                    None if position.steps != opening.steps => return Err(SetupError::MarksUnknown(field.name)),
-                    value => whole = whole.with_state(field, seat, value.unwrap_or(0))?,
+                    Some(number) if number != i64::from(field.first_number()) => {
+                        position.put_state(field, seat, number)?
+                    }
+                    None if field.holds == Holds::Mark && field.is_kept(rules) && position.steps != opening.steps => {
+                        return Err(SetupError::MarksUnknown(field.name));
+                    }
+                    _ => {}
                 }
             }
         }
-        Ok(whole)
+        position.check_state()
     }
 
     /// The same pieces and marks with another side to roll, which has had so many `sixes` and nothing else, if that can arise.
@@ -94,29 +99,39 @@ impl Position {
         if turn >= self.players().count() {
             return Err(SetupError::Turn { turn: turn as i64, players: self.players() });
         }
-        let mut position = Self { turn: turn as u8, ..*self };
-        position.clear_counts();
+        let position = Self { turn: turn as u8, counts: 0, ..*self };
         check_finished(&position)?;
         if sixes == 0 { Ok(position) } else { position.with_state(&StateField::SIXES, turn, sixes.into()) }
     }
 
-    /// The same position with another `value` of a field, for `seat` if it is a mark, if that can arise.
-    #[inline(always)]
-    pub fn with_state(mut self, field: &StateField, seat: usize, value: i64) -> Result<Self, SetupError> {
-        if (0..=field.most.into()).contains(&value) && seat < self.players().count() {
-            field.put(&mut self, seat, value as u8);
-            let mut counts = StateField::ALL.iter().filter(|other| !other.is_per_seat && other.cell != field.cell);
-            if field.can_arise(&self, seat) && counts.all(|count| count.can_arise(&self, seat)) {
-                return Ok(self);
+    /// The same position with another [`number`](Holds) for a field, that of `seat` if each has one, if that can arise.
+    #[inline]
+    pub fn with_state(mut self, field: &StateField, seat: usize, number: i64) -> Result<Self, SetupError> {
+        self.put_state(field, seat, number)?;
+        self.check_state()
+    }
+
+    #[inline]
+    fn put_state(&mut self, field: &StateField, seat: usize, number: i64) -> Result<(), SetupError> {
+        let value = field.value(number, seat, self.players().corners());
+        let value = value.filter(|&value| seat < self.players().count() && (value == 0 || field.is_kept(self.rules)));
+        field.put(self, seat, value.ok_or_else(|| wrong_state(field, seat, number))?);
+        Ok(())
+    }
+
+    #[inline]
+    fn check_state(self) -> Result<Self, SetupError> {
+        for field in StateField::ALL.iter().filter(|field| field.is_kept(self.rules)) {
+            if let Some(seat) = (0..field.width(self.players().count())).find(|&seat| !field.can_arise(&self, seat)) {
+                return Err(wrong_state(field, seat, field.number_in(&self, seat).into()));
             }
         }
-        let marked_seat = field.is_per_seat.then_some(seat);
-        Err(SetupError::State { name: field.name, value, marked_seat, limits: field.limits })
+        Ok(self)
     }
 
     #[inline]
     fn put_side(&mut self, seat: usize, side: &[i64]) -> Result<(), SetupError> {
-        let squares = self.rules.squares();
+        let squares = self.squares();
         if side.len() != self.rules.pieces() {
             return Err(SetupError::PieceCount { seat, found: side.len(), expected: self.rules.pieces() });
         }
@@ -130,45 +145,80 @@ impl Position {
     }
 }
 
-fn state_in_words(value: i64, marked_seat: Option<usize>) -> String {
-    match (value, marked_seat) {
-        (0 | 1, Some(seat)) => format!("{} for seat {seat}", value == 1),
-        _ => value.to_string(),
+fn wrong_state(field: &StateField, seat: usize, number: i64) -> SetupError {
+    let mut value = match (field.holds, number) {
+        (Holds::Mark, 0 | 1) => (number == 1).to_string(),
+        (Holds::Piece | Holds::Seat, -1) => "null".to_owned(),
+        _ => number.to_string(),
+    };
+    if field.is_per_seat {
+        value += &format!(" for seat {seat}");
     }
+    SetupError::State { name: field.name, value, limits: field.limits }
 }
 
 fn check_side(position: &Position, seat: usize) -> Result<(), SetupError> {
     let rules = position.rules;
+    let squares = position.squares();
     let steps = position.pieces(seat);
     let pieces_at = |place: i8| steps.iter().filter(|&&step| step == place).count();
-    if rules.pieces_to_win() > 0 && (rules.pieces_to_win()..rules.pieces()).contains(&pieces_at(HOME)) {
+    if rules.pieces_to_win() > 0 && (rules.pieces_to_win()..rules.pieces()).contains(&pieces_at(squares.home)) {
         return Err(SetupError::PartlyHome(seat));
     }
-    match steps.iter().find(|&&step| step != YARD && pieces_at(step) > 1) {
-        Some(&step) if rules.squares().one_piece_a_square => Err(SetupError::Stacked { seat, step }),
-        _ => Ok(()),
+    for &step in steps.iter().filter(|&&step| step != YARD && step != squares.home) {
+        match pieces_at(step) {
+            2.. if squares.one_piece_a_square => return Err(SetupError::Stacked { seat, step }),
+            found @ 3.. if rules.is_parchis() => return Err(SetupError::Crowded { seat, step, found, most: 2 }),
+            _ => {}
+        }
     }
+    Ok(())
+}
+
+/// Who stands on a square of the ring.
+#[derive(Clone, Copy, Default)]
+struct Occupants {
+    /// A bit for each.
+    seats: u8,
+    pieces: u8,
 }
 
 #[inline]
 fn check_squares(position: &Position) -> Result<(), SetupError> {
-    let rules = position.rules;
     let layout = position.layout();
-    let can_share = |first, second| {
-        rules.pairs() == Blocks::Shared || rules.are_allies(first, second) && !layout.squares().one_piece_a_square
-    };
-    let pairs_of_seats =
-        (0..position.players().count()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    for (first, second) in pairs_of_seats.filter(|&(first, second)| !can_share(first, second)) {
-        let theirs = layout.steps_seen_by(first, second, position.occupancy(second).0);
-        let shared = position.occupancy(first).0 & theirs & !rules.safe_squares().steps();
-        if shared != 0 {
-            let steps = position.steps[first].into_iter().filter(|step| shared >> (step & 63) & 1 != 0);
-            let square = steps.filter_map(|step| layout.square(first, step)).min().unwrap_or_default();
-            return Err(SetupError::SharedSquare { first, second, square });
+    let mut ring = [Occupants::default(); MAX_SEATS * Rules::LONGEST_ARM];
+    for seat in 0..position.players().count() {
+        for &step in position.pieces(seat) {
+            let Some(square) = layout.square(seat, step) else { continue };
+            let here = &mut ring[square as usize];
+            here.seats |= 1 << seat;
+            here.pieces += 1;
+            if here.pieces > 1 {
+                check_joining(position, seat, step, square, *here)?;
+            }
         }
     }
     Ok(())
+}
+
+/// Refuses `seat`'s piece at `step`, which is the latest of those `here` on `square`, if it cannot be there too.
+fn check_joining(position: &Position, seat: usize, step: i8, square: i8, here: Occupants) -> Result<(), SetupError> {
+    let rules = position.rules;
+    let squares = position.squares();
+    let is_safe = squares.is_safe_square(square);
+    let can_share = |other: usize| {
+        is_safe || rules.pairs() == Blocks::Shared || rules.are_allies(other, seat) && !squares.one_piece_a_square
+    };
+    if let Some(first) = set_bits(here.seats.into()).find(|&other| other != seat && !can_share(other)) {
+        return Err(SetupError::SharedSquare { first, second: seat, square });
+    }
+    let most = match rules.pairs() {
+        Blocks::Barrier if !is_safe || rules.is_parchis() => 2,
+        Blocks::Forbidden if !is_safe => 1,
+        _ => return Ok(()),
+    };
+    let found = here.pieces.into();
+    if found > most { Err(SetupError::Crowded { seat, step, found, most }) } else { Ok(()) }
 }
 
 #[inline]

@@ -1,71 +1,141 @@
 //! The board in plain text.
 
+use super::grid::Spot;
 use super::words::place;
-use super::{Grid, Mark};
-use crate::board::YARD;
-use crate::{Position, StateField};
+use super::{Grid, Mark, Point};
+use crate::board::{FEWEST_ARMS, MAX_SEATS, YARD};
+use crate::{Holds, Position, StateField};
+use std::collections::BTreeMap;
 
-const LETTERS: [char; 4] = ['R', 'G', 'W', 'B'];
-const ANSI_COLOURS: [&str; 4] = ["31", "32", "1", "34"];
+const LETTERS: [char; MAX_SEATS] = ['R', 'G', 'W', 'B', 'Y', 'P'];
+const ANSI_COLOURS: [&str; MAX_SEATS] = ["31", "32", "1", "34", "33", "35"];
+/// The letters in a cell.
+const WIDTH: usize = 4;
+
+/// A line, and the place of a cell's first letter in it.
+type Cell = (usize, usize);
+
+/// Text cannot be tilted, so more than four arms stand side by side, each above its yard. Pieces then go up an arm's right
+/// lane, and come down the left lane of the next.
+struct Cells(Grid);
+
+impl Cells {
+    fn is_cross(&self) -> bool {
+        self.0.squares.arms == FEWEST_ARMS
+    }
+
+    fn of_spot(&self, spot: Spot) -> Cell {
+        if self.is_cross() {
+            return of_point(self.0.centre(spot));
+        }
+        ((spot.rank + 1) as usize, spot.arm * (3 * WIDTH + 1) + (1 - spot.lane) as usize * WIDTH)
+    }
+
+    fn of_piece(&self, arm: usize, piece: usize, step: i8) -> Cell {
+        match self.0.spot(arm, step) {
+            Some(spot) => self.of_spot(spot),
+            // The four places of a yard may lie on the lines between cells.
+            None if self.is_cross() => of_point(self.0.point(arm, piece, YARD)),
+            None => {
+                self.of_spot(Spot { arm, lane: -((piece % 2) as i8), rank: self.0.arm_length + 1 + (piece / 2) as i8 })
+            }
+        }
+    }
+
+    /// The way that a piece of `arm` leaves its start square.
+    fn arrow(&self, arm: usize) -> char {
+        let quarter_turns = (self.0.tilt_of_arm(arm) / std::f32::consts::FRAC_PI_2).round() as i32;
+        if self.is_cross() { ['^', '>', 'v', '<'][quarter_turns.rem_euclid(4) as usize] } else { '^' }
+    }
+}
+
+fn of_point((x, y): Point) -> Cell {
+    (y as usize, x as usize * WIDTH)
+}
+
+fn paint(in_colour: bool, arm: usize, text: String) -> String {
+    if in_colour { format!("\x1b[{}m{text}\x1b[0m", ANSI_COLOURS[arm]) } else { text }
+}
 
 /// The board, with each side's steps beside it. `R02` is red's pieces 0 and 2; `*` is a safe square, `o` a globe
 /// and `+` a star.
 pub fn text(position: &Position, in_colour: bool) -> String {
-    let players = position.players();
-    let layout = position.layout();
-    let squares = layout.squares();
-    let board = Grid::of(position.rules());
-    let paint = |corner: usize, text: String| {
-        if in_colour { format!("\x1b[{}m{text}\x1b[0m", ANSI_COLOURS[corner]) } else { text }
-    };
-    let mut grid = vec![vec!["    ".to_owned(); board.size]; board.size];
-    let mut put = |(row, column): (usize, usize), text: String| grid[row][column] = text;
+    let cells = Cells(Grid::of(position.rules(), position.players()));
+    // Each cell's text, and the arm whose colour it has.
+    let mut board = squares(position, &cells);
+    board.extend(pieces(position, &cells));
+    let mut lines = Vec::new();
+    let mut column = 0;
+    for ((line, start), (text, arm)) in board {
+        if line >= lines.len() {
+            lines.resize(line + 1, String::new());
+            column = 0;
+        }
+        lines[line] += &" ".repeat(start - column);
+        column = start + text.len();
+        lines[line] += &arm.map_or(text.clone(), |arm| paint(in_colour, arm, text));
+    }
+    lines.push(String::new());
+    lines.extend((0..position.players().count()).map(|seat| side_line(position, seat, in_colour)));
+    lines.join("\n") + "\n"
+}
+
+fn squares(position: &Position, cells: &Cells) -> BTreeMap<Cell, (String, Option<usize>)> {
+    let squares = position.squares();
+    let mut board = BTreeMap::new();
     for square in 0..squares.ring {
-        let sign = match Mark::on(position.rules(), square) {
+        let sign = match Mark::on(&squares, square) {
             Some(Mark::Safe) => '*',
             Some(Mark::Globe) => 'o',
             Some(Mark::Star) => '+',
             None => '.',
         };
-        put(board.ring_cell(square), format!(" {sign}  "));
+        board.insert(cells.of_spot(cells.0.ring_spot(square)), (format!(" {sign}"), None));
     }
-    let mut standing: Vec<((usize, usize), usize, usize)> = Vec::new();
-    for seat in 0..players.count() {
-        let corner = layout.quarter(seat);
-        let arrow = ['^', '>', 'v', '<'][corner];
-        let safety = if position.rules().is_safe_step(0) { '*' } else { ' ' };
-        put(board.cell(corner, 0, 0), paint(corner, format!(" {arrow}{safety} ")));
+    for arm in (0..position.players().count()).map(|seat| position.layout().arm(seat)) {
+        let mut put = |piece, step, text| board.insert(cells.of_piece(arm, piece, step), (text, Some(arm)));
+        put(0, 0, format!(" {}{}", cells.arrow(arm), if squares.is_safe(0) { "*" } else { "" }));
         for step in squares.last_track_step + 1..=squares.last_step {
-            let sign = if step >= squares.goal { '#' } else { LETTERS[corner].to_ascii_lowercase() };
-            put(board.cell(corner, 0, step), paint(corner, format!(" {sign}  ")));
+            put(0, step, format!(" {}", if step >= squares.goal { '#' } else { LETTERS[arm].to_ascii_lowercase() }));
         }
+        for piece in 0..position.rules().pieces() {
+            put(piece, YARD, "( )".to_owned());
+        }
+    }
+    board
+}
+
+fn pieces(position: &Position, cells: &Cells) -> Vec<(Cell, (String, Option<usize>))> {
+    let mut standing = BTreeMap::<Cell, Vec<(usize, usize)>>::new();
+    for seat in 0..position.players().count() {
+        let arm = position.layout().arm(seat);
         for (piece, &step) in position.pieces(seat).iter().enumerate() {
-            put(board.cell(corner, piece, YARD), paint(corner, "( ) ".to_owned()));
-            standing.push((board.cell(corner, piece, step), corner, piece));
+            standing.entry(cells.of_piece(arm, piece, step)).or_default().push((arm, piece));
         }
     }
-    standing.sort_unstable();
-    for here in standing.chunk_by(|a, b| a.0 == b.0) {
-        let (place, corner, _) = here[0];
-        let mut sides: Vec<char> = here.iter().map(|&(_, corner, _)| LETTERS[corner]).collect();
-        sides.dedup();
-        let pieces: String =
-            if here.len() == 4 { "x4".to_owned() } else { here.iter().map(|(.., piece)| piece.to_string()).collect() };
-        match sides[..] {
-            [letter] => put(place, paint(corner, format!("{letter}{pieces:<3}"))),
-            _ => put(place, format!("{:<4}", String::from_iter(sides))),
+    let shown = |here: Vec<(usize, usize)>| {
+        let mut arms = Vec::from_iter(here.iter().map(|&(arm, _)| arm));
+        arms.dedup();
+        let indices = String::from_iter(here.iter().map(|(_, piece)| piece.to_string()));
+        match arms[..] {
+            [arm] if here.len() == WIDTH => (format!("{}x4", LETTERS[arm]), Some(arm)),
+            [arm] => (format!("{}{indices}", LETTERS[arm]), Some(arm)),
+            // The lines below the board say who they are.
+            _ if arms.len() > WIDTH => (format!("x{}", here.len()), None),
+            _ => (arms.iter().map(|&arm| LETTERS[arm]).collect(), None),
         }
-    }
-    let mut lines: Vec<String> = grid.iter().map(|row| row.concat().trim_end().to_owned()).collect();
-    lines.push(String::new());
-    for seat in 0..players.count() {
-        let steps = position.pieces(seat).iter().enumerate();
-        let places = steps.map(|(piece, &step)| format!("{piece}: {:<7}", place(step)));
-        let marks = StateField::ALL.iter().filter(|field| field.is_per_seat && field.of(position, seat) != 0);
-        let about = Vec::from_iter(places.chain(marks.map(|mark| mark.name.replace('_', " ")))).join("  ");
-        let marker = if seat == position.turn() && !position.is_over() { '>' } else { ' ' };
-        let colour = paint(layout.quarter(seat), format!("{:<6}", layout.colour(seat)));
-        lines.push(format!("{marker} {colour} {}", about.trim_end()));
-    }
-    lines.join("\n") + "\n"
+    };
+    standing.into_iter().map(|(cell, here)| (cell, shown(here))).collect()
+}
+
+fn side_line(position: &Position, seat: usize, in_colour: bool) -> String {
+    let layout = position.layout();
+    let steps = position.pieces(seat).iter().enumerate();
+    let places = steps.map(|(piece, &step)| format!("{piece}: {:<7}", place(&layout.squares(), step)));
+    let marks = StateField::ALL.iter().filter(|field| field.holds == Holds::Mark && field.of(position, seat) != 0);
+    let is_to_move = seat == position.turn() && !position.is_over();
+    let bonus = position.bonus().filter(|_| is_to_move).map(|bonus| format!("bonus {bonus}"));
+    let about = Vec::from_iter(places.chain(marks.map(|mark| mark.name.replace('_', " "))).chain(bonus)).join("  ");
+    let colour = paint(in_colour, layout.arm(seat), format!("{:<6}", layout.colour(seat)));
+    format!("{} {colour} {}", if is_to_move { '>' } else { ' ' }, about.trim_end())
 }

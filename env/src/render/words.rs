@@ -1,12 +1,12 @@
 //! Places, moves and passes in words.
 
-use crate::board::{HOME, YARD};
-use crate::{Board, Move, Obstacle, Position, Roll, Rules};
+use crate::board::YARD;
+use crate::{Board, Event, Move, Obstacle, Position, Roll, Rules, Squares};
 
-pub(super) fn place(step: i8) -> String {
+pub(super) fn place(squares: &Squares, step: i8) -> String {
     match step {
         YARD => "yard".to_owned(),
-        HOME => "home".to_owned(),
+        _ if step == squares.home => "home".to_owned(),
         _ => format!("step {step}"),
     }
 }
@@ -14,6 +14,7 @@ pub(super) fn place(step: i8) -> String {
 /// A move in words, such as "piece 1 from step 4 to step 9, capturing white 0".
 pub fn describe_move(played: &Move) -> String {
     let layout = played.position.layout();
+    let place = |step| place(&layout.squares(), step);
     let obstacle = if played.position.rules().board() == Board::Ludo { "a block" } else { "a protected piece" };
     let mut words = match (played.from, played.to) {
         (YARD, _) => format!("piece {} enters", played.piece),
@@ -31,6 +32,9 @@ pub fn describe_move(played: &Move) -> String {
     if !victims.is_empty() {
         words += &format!(", capturing {}", victims.join(" and "));
     }
+    if let Some(bonus) = played.position.bonus() {
+        words += &format!(", which earns {bonus} steps");
+    }
     words
 }
 
@@ -38,14 +42,17 @@ pub fn describe_move(played: &Move) -> String {
 pub fn describe_obstacle(obstacle: Obstacle, step: i8, rules: Rules) -> &'static str {
     match obstacle {
         Obstacle::ThirdSix => "the third six in a row is lost",
+        Obstacle::NoEntry if rules.is_parchis() => "entering takes a five",
         Obstacle::NoEntry if rules.enter_on_one() => "entering takes a one or a six",
         Obstacle::NoEntry => "entering takes a six",
-        Obstacle::PastEnd if rules.squares().last_step == HOME => "home takes the exact roll",
+        Obstacle::PastEnd if rules.board() != Board::German => "home takes the exact roll",
         Obstacle::PastEnd => "a move cannot end beyond the goal",
         Obstacle::Taken if step == YARD => "the start square is taken",
         Obstacle::Taken => "the square is taken",
         Obstacle::Blocked if step == YARD => "a block stands on the start square",
         Obstacle::Blocked => "a block is in the way",
+        Obstacle::Full => "the square holds two pieces already",
+        Obstacle::BarrierMustOpen => "a six must open a barrier if it can",
         Obstacle::StartMustBeCleared => "the start square must be cleared first",
         Obstacle::AnotherMustEnter => "a piece must enter if it can",
     }
@@ -54,10 +61,16 @@ pub fn describe_obstacle(obstacle: Obstacle, step: i8, rules: Rules) -> &'static
 /// Why no piece can play `roll`.
 pub fn describe_pass(position: &Position, roll: Roll) -> String {
     let steps = position.pieces(position.moving_side()).iter().copied();
-    let stopped = steps.zip(position.options().obstacles(roll)).filter(|&(step, _)| step != HOME);
+    let stopped = steps.zip(position.options().obstacles(roll)).filter(|&(step, _)| step != position.squares().home);
     let reason = |(step, obstacle): (i8, Option<Obstacle>)| Some(describe_obstacle(obstacle?, step, position.rules()));
     let mut reasons = Vec::from_iter(stopped.filter_map(reason));
     reasons.sort_unstable();
     reasons.dedup();
-    reasons.join(", and ")
+    let mut words = reasons.join(", and ");
+    for event in position.options().events(None, roll).unwrap_or_default() {
+        if let Event::SendsBack { piece } = event {
+            words += &format!(", and piece {piece} goes back to its yard");
+        }
+    }
+    words
 }

@@ -1,12 +1,18 @@
-//! The combinations of options that cannot be played, and drawing one that can.
+//! The combinations of options that cannot be played.
 
 use super::{RuleOption, Rules, RulesError};
-use crate::{Board, Players, Seed};
+use crate::board::FEWEST_ARMS;
+use crate::{Blocks, Board, Players};
 
 /// Two options, whether they clash, and why.
 type Clash = (RuleOption, RuleOption, fn(Rules) -> bool, &'static str);
 
 const NO_HOME: &str = "that board has four goal squares and no home";
+const OWN_SIZE: &str = "that board has its own size";
+const TWO_A_SQUARE: &str = "a barrier is two pieces, and no third can join it";
+/// All that Parchís takes.
+const WITH_PARCHIS: [RuleOption; 5] =
+    [RuleOption::BOARD, RuleOption::PIECES, RuleOption::PIECES_OUT, RuleOption::PLAY_ON, RuleOption::ADJACENT];
 const TOO_FEW: &str = "a side does not have that many";
 
 const CLASHES: &[Clash] = {
@@ -45,16 +51,55 @@ const CLASHES: &[Clash] = {
             |rules| Is::BOARD.is_changed(rules) && rules.must_capture(),
             "on that board no piece goes round twice",
         ),
+        (Is::BOARD, Is::ARM_LENGTH, |rules| Is::BOARD.is_changed(rules) && Is::ARM_LENGTH.is_changed(rules), OWN_SIZE),
+        (Is::BOARD, Is::SKIPPED, |rules| Is::BOARD.is_changed(rules) && Is::SKIPPED.is_changed(rules), OWN_SIZE),
+        (Is::BOARD, Is::PIECES_OUT, |rules| rules.is_parchis() && rules.pieces_out() > 2, TWO_A_SQUARE),
+        (Is::BLOCKS, Is::PIECES_OUT, |rules| rules.blocks() == Blocks::Barrier && rules.pieces_out() > 2, TWO_A_SQUARE),
+        (
+            Is::BLOCKS,
+            Is::PIECES_OUT,
+            |rules| rules.blocks() == Blocks::Forbidden && rules.pieces_out() > 1,
+            "no two pieces of a side begin on one square",
+        ),
+        (
+            Is::SKIPPED,
+            Is::ARM_LENGTH,
+            |rules| rules.skipped() >= rules.arm_length(),
+            "the start square lies on the side's own arm, so fewer squares are skipped than the arm is long",
+        ),
+        (
+            Is::BOUNCE,
+            Is::ARM_LENGTH,
+            |rules| rules.bounce() && rules.arm_length() < 6,
+            "a piece would bounce out of so short a column",
+        ),
+        (
+            Is::SAFE_SQUARES,
+            Is::ARM_LENGTH,
+            |rules| rules.safe_steps() >> rules.arm_squares() != 0,
+            "a safe step lies beyond so short an arm",
+        ),
+        (
+            Is::MUST_CAPTURE,
+            Is::SAFE_SQUARES,
+            |rules| rules.must_capture() && rules.safe_steps().count_ones() as usize == rules.arm_squares(),
+            "where every square is safe, nobody can capture",
+        ),
     ]
 };
 
 impl Rules {
     /// Refuses options that clash with each other, whatever the player count. Rules read from a file have passed this.
     pub fn check_options(self) -> Result<(), RulesError> {
+        let is_foreign = |option: &&RuleOption| option.is_changed(self) && !WITH_PARCHIS.contains(option);
+        if self.is_parchis()
+            && let Some(option) = RuleOption::ALL.iter().find(is_foreign)
+        {
+            let reason = "Parchís has its own rules, and takes only pieces, pieces_out, play_on and adjacent";
+            return Err(self.clash(&RuleOption::BOARD, option.describe(self), reason));
+        }
         match CLASHES.iter().find(|(_, _, clash, _)| clash(self)) {
-            Some((first, second, _, reason)) => {
-                Err(RulesError::Clash { first: first.describe(self), second: second.describe(self), reason })
-            }
+            Some((first, second, _, reason)) => Err(self.clash(first, second.describe(self), reason)),
             None => Ok(()),
         }
     }
@@ -62,29 +107,19 @@ impl Rules {
     /// Refuses rules that `players` cannot play.
     #[inline]
     pub fn check(self, players: Players) -> Result<(), RulesError> {
+        let with_players = |option, reason| Err(self.clash(option, format!("players={players}"), reason));
         if self.is_standard() && self.pieces_out() == 0 {
-            return Ok(());
+            Ok(())
         } else if self.teams() && players != Players::FOUR {
-            let (first, second) = (RuleOption::TEAMS.describe(self), format!("players={players}"));
-            return Err(RulesError::Clash { first, second, reason: "teams need four players" });
+            with_players(&RuleOption::TEAMS, "teams need four players")
+        } else if players.count() > FEWEST_ARMS && matches!(self.board(), Board::Danish | Board::German) {
+            with_players(&RuleOption::BOARD, "that board has four seats")
+        } else {
+            self.check_options()
         }
-        self.check_options()
     }
 
-    /// Playable rules on `board`, drawn by `seed`. Each option's settings are equally likely, but one that would
-    /// clash with those before it stays as in classic.
-    pub fn drawn(board: Board, players: Players, seed: Seed) -> Self {
-        let others = (0..).zip(RuleOption::ALL).filter(|(_, option)| option.name != RuleOption::BOARD.name);
-        others.fold(Self::CLASSIC.with_board(board), |rules, (index, option)| {
-            rules.with_drawn(option, players, seed.derive(index))
-        })
-    }
-
-    /// These rules with a setting of `option` drawn by `seed`, unless `players` could not play that.
-    #[must_use]
-    pub fn with_drawn(self, option: &RuleOption, players: Players, seed: Seed) -> Self {
-        let (least, most) = option.range();
-        let changed = option.put(self, least + (seed.get() % u64::from(most - least + 1)) as u8);
-        if changed.check(players).is_ok() { changed } else { self }
+    fn clash(self, first: &RuleOption, second: String, reason: &'static str) -> RulesError {
+        RulesError::Clash { first: first.describe(self), second, reason }
     }
 }

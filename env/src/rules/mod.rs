@@ -1,14 +1,18 @@
 //! The rule options and their presets.
 
+mod bytes;
 mod clashes;
 pub(crate) mod known;
 mod options;
+mod size;
 mod stored;
+mod vocabulary;
 
 pub use options::{OptionValues, RuleOption};
+pub use vocabulary::Vocabulary;
 
 use crate::names::{self, UnknownName};
-use crate::{Blocks, Board, Layout, Players, SafeSquares, Squares};
+use crate::{Blocks, Board, Players, SafeSquares};
 use std::{fmt, str::FromStr};
 
 /// Rules that do not exist.
@@ -19,9 +23,15 @@ pub enum RulesError {
     #[error("a side has 1 to 4 pieces, not {0}")]
     Pieces(i64),
     /// A number that the option does not have.
-    #[error("{option} runs from 0 to {most}, not {given}")]
+    #[error("{option} runs from {least} to {most}, not {given}")]
     #[allow(missing_docs, reason = "the message says it")]
-    Range { option: &'static str, most: u8, given: i64 },
+    Range { option: &'static str, least: u8, most: u8, given: i64 },
+    /// A safe square beyond the first arm.
+    #[error(
+        "safe_squares has step {step}; it lists only steps 0 to {last}, since every arm is alike. You may mean {meant:?}"
+    )]
+    #[allow(missing_docs, reason = "the message says it")]
+    SafeStep { step: i64, last: i64, meant: Vec<i64> },
     /// Two settings that cannot be played together.
     #[error("{first} clashes with {second}: {reason}; change one of the two")]
     #[allow(missing_docs, reason = "the message says it")]
@@ -39,7 +49,7 @@ pub enum RulesError {
 /// # Ok::<(), ludo_env::RulesError>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Rules(u32);
+pub struct Rules(u64);
 
 macro_rules! switches {
     ($($name:ident $with:ident $option:ident)*) => {$(
@@ -59,7 +69,7 @@ macro_rules! switches {
 
 impl Rules {
     /// The default: no safe squares, blocks are walls, no bonuses.
-    pub const CLASSIC: Self = RuleOption::PIECES.put(Self(0), 4);
+    pub const CLASSIC: Self = Self(0);
     /// Safe stars, passable blocks, a roll for a capture, and the third six is lost.
     pub const STARS: Self = Self::CASUAL.with_blocks(Blocks::Passable).with_capture_bonus(true);
     /// Safe stars, no blocks, and the third six is lost.
@@ -75,6 +85,8 @@ impl Rules {
     pub const GERMAN: Self = Self::CLASSIC.with_board(Board::German).with_must_enter(true).with_three_tries(true);
     /// The apps' hard mode: no way home before a capture.
     pub const MASTER: Self = Self::MOBILE.with_must_capture(true);
+    /// The Spanish game, with barriers and bonuses of twenty and ten steps.
+    pub const PARCHIS: Self = Self::CLASSIC.with_board(Board::Parchis);
 
     /// Every preset beside its name.
     pub const PRESETS: &[(&str, Self)] = &[
@@ -86,6 +98,7 @@ impl Rules {
         ("danish", Self::DANISH),
         ("german", Self::GERMAN),
         ("master", Self::MASTER),
+        ("parchis", Self::PARCHIS),
     ];
 
     /// The name of each preset.
@@ -134,38 +147,24 @@ impl Rules {
         RuleOption::PIECES_TO_WIN.of(self) as usize
     }
 
-    /// Which squares are safe.
-    #[inline(always)]
-    pub const fn safe_squares(self) -> SafeSquares {
-        match RuleOption::SAFE_SQUARES.of(self) {
-            0 => SafeSquares::None,
-            1 => SafeSquares::Starts,
-            _ => SafeSquares::Stars,
-        }
-    }
-
-    /// These rules with other safe squares.
-    #[must_use]
-    pub const fn with_safe_squares(self, safe_squares: SafeSquares) -> Self {
-        RuleOption::SAFE_SQUARES.put(self, safe_squares as u8)
-    }
-
-    /// Whether the square at any side's `step` is safe.
-    #[inline]
-    pub const fn is_safe_step(self, step: i8) -> bool {
-        self.safe_squares().steps() >> (step & 63) & 1 != 0
-    }
-
     /// The setting `blocks`. Another [board](Self::board) overrules it: see [`pairs`](Self::pairs).
     #[inline(always)]
     pub const fn blocks(self) -> Blocks {
-        match RuleOption::BLOCKS.of(self) {
-            0 => Blocks::Wall,
-            1 => Blocks::Passable,
-            2 => Blocks::Rebound,
-            3 => Blocks::None,
-            _ => Blocks::Shared,
+        // One test after another, so that the compiler drops each whose bit it knows.
+        match () {
+            () if !RuleOption::BLOCKS.is_changed(self) => Blocks::Wall,
+            () if self.has_blocks(Blocks::Forbidden) => Blocks::Forbidden,
+            () if self.has_blocks(Blocks::Barrier) => Blocks::Barrier,
+            () if self.has_blocks(Blocks::Shared) => Blocks::Shared,
+            () if self.has_blocks(Blocks::None) => Blocks::None,
+            () if self.has_blocks(Blocks::Rebound) => Blocks::Rebound,
+            () => Blocks::Passable,
         }
+    }
+
+    #[inline(always)]
+    const fn has_blocks(self, blocks: Blocks) -> bool {
+        RuleOption::BLOCKS.is(self, blocks as u8)
     }
 
     /// These rules with another kind of block.
@@ -177,20 +176,29 @@ impl Rules {
     /// What pairs do on this board, and with them pieces on its [shelters](crate::Squares::shelters).
     #[inline(always)]
     pub const fn pairs(self) -> Blocks {
-        match self.squares().pairs {
-            Some(own) => own,
-            None => self.blocks(),
+        match self.board() {
+            Board::Ludo => self.blocks(),
+            Board::Danish => Blocks::Rebound,
+            Board::German => Blocks::None,
+            Board::Parchis => Blocks::Barrier,
         }
     }
 
     /// The board.
     #[inline(always)]
     pub const fn board(self) -> Board {
-        match RuleOption::BOARD.of(self) {
-            0 => Board::Ludo,
-            1 => Board::Danish,
-            _ => Board::German,
+        match () {
+            () if self.is_parchis() => Board::Parchis,
+            () if RuleOption::BOARD.is(self, Board::German as u8) => Board::German,
+            () if RuleOption::BOARD.is(self, Board::Danish as u8) => Board::Danish,
+            () => Board::Ludo,
         }
+    }
+
+    /// Whether the board is that of Parchís, which brings rules of its own.
+    #[inline(always)]
+    pub const fn is_parchis(self) -> bool {
+        Vocabulary::PARCHIS.meets(self)
     }
 
     /// These rules on another board.
@@ -199,16 +207,10 @@ impl Rules {
         RuleOption::BOARD.put(self, board as u8)
     }
 
-    /// The description of its board.
-    #[inline(always)]
-    pub const fn squares(self) -> &'static Squares {
-        if self.must_capture() { &Squares::WHOLE_RING } else { self.board().squares() }
-    }
-
-    /// Where `players` sit under these rules.
-    #[inline(always)]
-    pub const fn layout(self, players: Players) -> Layout {
-        Layout::new(self.squares(), if self.adjacent() { 4 } else { players.corners() })
+    /// Classic rules on the same board, of the same size.
+    #[must_use]
+    pub const fn board_alone(self) -> Self {
+        self.within(Vocabulary::BOARDS)
     }
 
     /// Whether two seats win together: they are one, or partners.
@@ -232,34 +234,26 @@ impl Rules {
     /// The game that is left of these rules once all but so many `pieces` of each side are home, if there is one.
     pub fn ending(self, pieces: usize) -> Option<Self> {
         // On the German board a piece in the goal is still in the others' way.
-        let leave_the_game = self.squares().goal == crate::board::HOME && self.pieces_to_win() == 0;
+        let leave_the_game = self.board() != Board::German && self.pieces_to_win() == 0;
         // With a piece home a side has captured, and the smaller game begins without that.
         let leave_the_game = leave_the_game && !self.must_capture();
         let fewer = self.with_pieces(pieces as i64).ok().filter(|fewer| fewer.pieces_out() <= pieces);
         fewer.filter(|_| pieces == self.pieces() || pieces < self.pieces() && leave_the_game)
     }
 
-    /// Whether each side brings all its pieces exactly home on the standard board, in its usual seat and with no partner,
-    /// no tries, no duty to enter and no shared unsafe square. The fastest kernels serve just such rules, and the
-    /// baselines' score has other terms outside them.
+    /// Whether each side brings all its pieces exactly home on a board of the standard size, in its usual seat and with no
+    /// partner, no tries, no duty to enter and no shared unsafe square. The fastest kernels serve just such rules, for
+    /// [up to four players](crate::Position::is_standard), and the baselines' score has other terms outside them.
     #[inline(always)]
     pub const fn is_standard(self) -> bool {
-        self.0 == self.standard_part().0
+        Vocabulary::STANDARD.covers(self)
     }
 
-    /// The same as `self` if that [is standard](Self::is_standard). The compiler then knows every other option to be off,
-    /// so one definition of the rules also gives code that never asks about them.
+    /// The same as `self` if that [is standard](Self::is_standard).
     #[doc(hidden)]
     #[inline(always)]
     pub const fn standard_part(self) -> Self {
-        Self(self.0 & options::STANDARD_BITS)
-    }
-
-    /// These rules with only the first `count` of [`RuleOption::ALL`], and the others as in classic. An accelerator or a
-    /// network says by such a count which options it knows, so that it takes no new option for one of those.
-    #[inline(always)]
-    pub const fn with_first_options(self, count: usize) -> Self {
-        Self(self.0 & options::bits_of_first(count))
+        self.within(Vocabulary::STANDARD)
     }
 
     /// The name of the preset that these rules equal.
@@ -286,8 +280,7 @@ impl FromStr for Rules {
 /// The name of the nearest preset, and how the rules differ from it. This is for people: no checksum is made from it.
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let changes_to =
-            |preset: Rules| RuleOption::ALL.iter().filter(move |option| option.of(preset) != option.of(*self));
+        let changes_to = |preset: Rules| RuleOption::ALL.iter().filter(move |option| option.differs(preset, *self));
         // Between two that are as near, the earlier and plainer one is taken.
         let nearest = Self::PRESETS.iter().min_by_key(|(_, preset)| changes_to(*preset).count());
         let &(name, preset) = nearest.expect("there are presets");

@@ -7,20 +7,11 @@ use OptionValues::{Count, Named, Switch};
 
 /// So many of [`RuleOption::ALL`] are in every text of rules, whatever their setting.
 pub(super) const ALWAYS_WRITTEN: usize = 9;
-/// The settings that [standard](Rules::is_standard) rules may have: the options before `board`, but for shared blocks.
-pub(super) const STANDARD_BITS: u32 = ((1 << RuleOption::BOARD.shift) - 1) & !(4 << RuleOption::BLOCKS.shift);
-
-/// The bits of [`Rules`] that the first `count` options have.
-#[inline(always)]
-pub(super) const fn bits_of_first(count: usize) -> u32 {
-    let mut bits = 0;
-    let mut index = 0;
-    while index < count {
-        bits |= RuleOption::ALL[index].mask() << RuleOption::ALL[index].shift;
-        index += 1;
-    }
-    bits
-}
+/// The number of the setting of `safe_squares` where they are a list that has no name.
+pub(super) const LISTED: u8 = SafeSquares::NAMES.len() as u8;
+/// Such a list has the bits of [`Rules`] from this one on, one for each step of the longest arm.
+pub(super) const LIST_SHIFT: u8 = 40;
+pub(super) const LIST_BITS: u64 = ((1 << Rules::LONGEST_ARM) - 1) << LIST_SHIFT;
 
 /// What an option can be set to. Each setting also has a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +21,7 @@ pub enum OptionValues {
     Switch,
     /// A number.
     #[allow(missing_docs, reason = "the names say it")]
-    Count { least: u8, most: u8 },
+    Count { least: u8, most: u8, classic: u8 },
     /// One of these names, numbered from 0. Beside each is a line for a menu.
     Named(&'static [(&'static str, &'static str)]),
 }
@@ -52,7 +43,8 @@ pub struct RuleOption {
     pub meaning: &'static str,
     /// Its settings.
     pub values: OptionValues,
-    /// Its place among the bits of [`Rules`].
+    /// Its place among the bits of [`Rules`], which are all 0 for classic. Each other named setting has a bit of its own,
+    /// so that a [`Vocabulary`](super::Vocabulary) can have some of them.
     shift: u8,
 }
 
@@ -70,25 +62,29 @@ macro_rules! options {
 
 impl RuleOption {
     options! {
-        PIECES "pieces" Count { least: 1, most: 4 }, 0 "Pieces a side."
+        PIECES "pieces" Count { least: 1, most: 4, classic: 4 }, 0 "Pieces a side."
         SAFE_SQUARES "safe_squares" Named(SafeSquares::MEANINGS), 3
             "Where sides stand together and nobody is captured."
         BLOCKS "blocks" Named(Blocks::MEANINGS), 5 "What two pieces on one square do to the other sides."
-        ENTER_ON_ONE "enter_on_one" Switch, 8 "A one also enters a piece."
-        FREE_ENTRY "free_entry" Switch, 9 "A side with no piece out enters on any roll."
-        THIRD_SIX_LOST "third_six_lost" Switch, 10 "The third six in a row is not played."
-        CAPTURE_BONUS "capture_bonus" Switch, 11 "A capture gives another roll."
-        HOME_BONUS "home_bonus" Switch, 12 "Reaching home gives another roll."
-        PLAY_ON "play_on" Switch, 13 "The others play on for places."
-        BOARD "board" Named(Board::MEANINGS), 17 "The board."
-        PIECES_OUT "pieces_out" Count { least: 0, most: 4 }, 14 "Pieces that start on the start square."
-        PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4 }, 19 "Pieces home that finish a side; 0 means all."
-        BOUNCE "bounce" Switch, 22 "A move past home comes back by the excess."
-        THREE_TRIES "three_tries" Switch, 23 "A side with no piece out gets three rolls."
-        MUST_ENTER "must_enter" Switch, 24 "Clearing the start square, and then entering, come before other moves."
-        ADJACENT "adjacent" Switch, 25 "Two players sit side by side."
-        TEAMS "teams" Switch, 26 "Opposite seats play as partners."
-        MUST_CAPTURE "must_capture" Switch, 27 "A side goes on round the ring until it has captured."
+        ENTER_ON_ONE "enter_on_one" Switch, 11 "A one also enters a piece."
+        FREE_ENTRY "free_entry" Switch, 12 "A side with no piece out enters on any roll."
+        THIRD_SIX_LOST "third_six_lost" Switch, 13 "The third six in a row is not played."
+        CAPTURE_BONUS "capture_bonus" Switch, 14 "A capture gives another roll."
+        HOME_BONUS "home_bonus" Switch, 15 "Reaching home gives another roll."
+        PLAY_ON "play_on" Switch, 16 "The others play on for places."
+        BOARD "board" Named(Board::MEANINGS), 20 "The board."
+        PIECES_OUT "pieces_out" Count { least: 0, most: 4, classic: 0 }, 17 "Pieces that start on the start square."
+        PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4, classic: 0 }, 23
+            "Pieces home that finish a side; 0 means all."
+        BOUNCE "bounce" Switch, 26 "A move past home comes back by the excess."
+        THREE_TRIES "three_tries" Switch, 27 "A side with no piece out gets three rolls."
+        MUST_ENTER "must_enter" Switch, 28 "Clearing the start square, and then entering, come before other moves."
+        ADJACENT "adjacent" Switch, 29 "Two players sit side by side."
+        TEAMS "teams" Switch, 30 "Opposite seats play as partners."
+        MUST_CAPTURE "must_capture" Switch, 31 "A side goes on round the ring until it has captured."
+        ARM_LENGTH "arm_length" Count { least: 3, most: 8, classic: 6 }, 32 "The squares along one side of an arm."
+        SKIPPED "skipped" Count { least: 0, most: 4, classic: 1 }, 36
+            "The squares just before its start that a side never reaches."
     }
 
     /// The option whose key is `name`.
@@ -101,26 +97,65 @@ impl RuleOption {
     pub const fn range(&self) -> (u8, u8) {
         match self.values {
             Switch => (0, 1),
-            Count { least, most } => (least, most),
+            Count { least, most, .. } => (least, most),
             Named(names) => (0, names.len() as u8 - 1),
         }
     }
 
+    /// As many ones as it has bits at its place.
     #[inline(always)]
-    const fn mask(&self) -> u32 {
-        u32::MAX >> (self.range().1 as u32).leading_zeros()
+    const fn mask(&self) -> u64 {
+        match self.values {
+            Named(names) => (1 << (names.len() - 1)) - 1,
+            _ => u64::MAX >> (self.range().1 as u64).leading_zeros(),
+        }
     }
 
-    /// The number of its setting in `rules`.
+    /// Whether it also takes [a list](Rules::with_safe_steps).
+    #[inline(always)]
+    pub const fn takes_a_list(&self) -> bool {
+        self.shift == Self::SAFE_SQUARES.shift
+    }
+
+    /// All its bits of [`Rules`].
+    #[inline(always)]
+    pub(super) const fn bits(&self) -> u64 {
+        self.mask() << self.shift | if self.takes_a_list() { LIST_BITS } else { 0 }
+    }
+
+    /// Those that are set for the setting of this `number`, which must be in its range.
+    #[inline(always)]
+    pub(super) const fn bits_for(&self, number: u8) -> u64 {
+        let bits = match self.values {
+            Switch => number as u64,
+            Count { classic, .. } => (number ^ classic) as u64,
+            Named(_) => (1 << number) >> 1,
+        };
+        bits << self.shift
+    }
+
+    /// The number of its setting in `rules`. That of a list is one beyond the names'.
     #[inline(always)]
     pub const fn of(&self, rules: Rules) -> u8 {
-        (rules.0 >> self.shift & self.mask()) as u8
+        let bits = (rules.0 >> self.shift & self.mask()) as u8;
+        match self.values {
+            Switch => bits,
+            Count { classic, .. } => bits ^ classic,
+            Named(_) if self.takes_a_list() && rules.0 & LIST_BITS != 0 => LISTED,
+            Named(_) => (u8::BITS - bits.leading_zeros()) as u8,
+        }
+    }
+
+    /// Whether `rules` have its named setting of this `number`, which is not the first.
+    #[inline(always)]
+    pub(super) const fn is(&self, rules: Rules, number: u8) -> bool {
+        rules.0 & self.bits_for(number) != 0
     }
 
     /// `number` must be in its range.
     #[inline(always)]
     pub(super) const fn put(&self, rules: Rules, number: u8) -> Rules {
-        Rules(rules.0 & !(self.mask() << self.shift) | (number as u32) << self.shift)
+        Rules(rules.0 & !self.bits() | self.bits_for(number))
     }
 
     /// `rules` with the setting of this number. It does not [check](Rules::check) them for clashes.
@@ -128,13 +163,20 @@ impl RuleOption {
         match self.range() {
             (least, most) if (least.into()..=most.into()).contains(&number) => Ok(self.put(rules, number as u8)),
             _ if self.shift == Self::PIECES.shift => Err(RulesError::Pieces(number)),
-            (_, most) => Err(RulesError::Range { option: self.name, most, given: number }),
+            (least, most) => Err(RulesError::Range { option: self.name, least, most, given: number }),
         }
     }
 
     /// Whether `rules` differ from classic in it.
+    #[inline(always)]
     pub const fn is_changed(&self, rules: Rules) -> bool {
-        self.of(rules) != self.of(Rules::CLASSIC)
+        self.differs(rules, Rules::CLASSIC)
+    }
+
+    /// Whether two sets of rules differ in it.
+    #[inline(always)]
+    pub const fn differs(&self, one: Rules, other: Rules) -> bool {
+        (one.0 ^ other.0) & self.bits() != 0
     }
 
     /// Its setting in `rules` as a message gives it, such as `blocks=none`. A switch that is on is just its name.
@@ -143,7 +185,10 @@ impl RuleOption {
             Switch if self.of(rules) == 0 => format!("{}=false", self.name),
             Switch => self.name.to_owned(),
             Count { .. } => format!("{}={}", self.name, self.of(rules)),
-            Named(names) => format!("{}={}", self.name, names[usize::from(self.of(rules))].0),
+            Named(names) => match names.get(usize::from(self.of(rules))) {
+                Some((setting, _)) => format!("{}={setting}", self.name),
+                None => format!("{}={:?}", self.name, rules.safe_list()),
+            },
         }
     }
 }
@@ -154,8 +199,8 @@ mod tests {
 
     #[test]
     fn options_keep_to_their_own_bits() {
-        let bits = RuleOption::ALL.iter().map(|option| option.mask() << option.shift);
-        assert_eq!(bits.clone().map(u32::count_ones).sum::<u32>(), bits.fold(0, |all, own| all | own).count_ones());
+        let bits = RuleOption::ALL.iter().map(RuleOption::bits);
+        assert_eq!(bits.clone().map(u64::count_ones).sum::<u32>(), bits.fold(0, |all, own| all | own).count_ones());
     }
 
     #[test]
@@ -164,7 +209,8 @@ mod tests {
             (0..).zip(table).all(|(number, (_, value))| read(option.put(Rules::CLASSIC, number)) == *value)
         }
         assert!(agree(RuleOption::BLOCKS, Blocks::NAMES, Rules::blocks));
-        assert!(agree(RuleOption::SAFE_SQUARES, SafeSquares::NAMES, Rules::safe_squares));
+        let safe_steps = Vec::from_iter(SafeSquares::NAMES.iter().map(|&(name, setting)| (name, setting.steps())));
+        assert!(agree(RuleOption::SAFE_SQUARES, &safe_steps, Rules::safe_steps));
         assert!(agree(RuleOption::BOARD, Board::NAMES, Rules::board));
     }
 }

@@ -6,7 +6,7 @@
 use super::options::ALWAYS_WRITTEN;
 use crate::names;
 use crate::{OptionValues, RuleOption, Rules};
-use serde::de::{self, MapAccess};
+use serde::de::{self, MapAccess, SeqAccess};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
@@ -19,36 +19,42 @@ impl Serialize for Rules {
         let written = always.iter().chain(if_changed.iter().filter(|option| option.is_changed(*self)));
         let mut map = serializer.serialize_map(Some(written.clone().count()))?;
         for option in written {
-            map.serialize_entry(option.name, &Setting(option, option.of(*self)))?;
+            map.serialize_entry(option.name, &Setting(option, *self))?;
         }
         map.end()
     }
 }
 
-/// Its `name`, its `meaning`, all its `values` as files write them, and their `value_meanings`.
+/// Its `name`, its `meaning`, all its `values` as files write them, their `value_meanings`, and its `classic` value.
 impl Serialize for RuleOption {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (least, most) = self.range();
-        let mut map = serializer.serialize_map(Some(4))?;
+        let mut map = serializer.serialize_map(Some(5))?;
         map.serialize_entry("name", self.name)?;
         map.serialize_entry("meaning", self.meaning)?;
-        map.serialize_entry("values", &Vec::from_iter((least..=most).map(|number| Setting(self, number))))?;
+        let settings = (least..=most).map(|number| Setting(self, self.put(Rules::CLASSIC, number)));
+        map.serialize_entry("values", &Vec::from_iter(settings))?;
         let named = if let OptionValues::Named(named) = self.values { named } else { &[] };
         map.serialize_entry("value_meanings", &Vec::from_iter(named.iter().map(|(_, meaning)| meaning)))?;
+        map.serialize_entry("classic", &Setting(self, Rules::CLASSIC))?;
         map.end()
     }
 }
 
-/// An option's setting, by its number.
-struct Setting<'a>(&'a RuleOption, u8);
+/// An option's setting in some rules.
+struct Setting<'a>(&'a RuleOption, Rules);
 
 impl Serialize for Setting<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(option, number) = *self;
+        let Self(option, rules) = *self;
+        let number = option.of(rules);
         match option.values {
             OptionValues::Switch => serializer.serialize_bool(number != 0),
             OptionValues::Count { .. } => serializer.serialize_u8(number),
-            OptionValues::Named(names) => serializer.serialize_str(names[usize::from(number)].0),
+            OptionValues::Named(names) => match names.get(usize::from(number)) {
+                Some((name, _)) => serializer.serialize_str(name),
+                None => rules.safe_list().serialize(serializer),
+            },
         }
     }
 }
@@ -88,14 +94,24 @@ impl<'de> de::Visitor<'de> for RulesVisitor {
             }
             seen.push(key);
         }
-        let with_setting = |rules, (option, number): (&RuleOption, i64)| option.set(rules, number);
+        // What a list may hold depends on the length of an arm.
+        settings.sort_by_key(|(option, _)| option.takes_a_list());
+        let with_setting = |rules: Rules, (option, given): (&RuleOption, Given)| match given {
+            Given::Number(number) => option.set(rules, number),
+            Given::List(steps) => rules.with_safe_steps(&steps),
+        };
         let rules = settings.into_iter().try_fold(preset, with_setting).map_err(de::Error::custom)?;
         rules.check_options().map_err(de::Error::custom)?;
         Ok(rules)
     }
 }
 
-/// A setting as text, since people put numbers and booleans in quotation marks too.
+enum Given {
+    Number(i64),
+    List(Vec<i64>),
+}
+
+/// A setting as text, since people put numbers, booleans and lists in quotation marks too.
 struct Typed(String);
 
 impl<'de> Deserialize<'de> for Typed {
@@ -104,11 +120,11 @@ impl<'de> Deserialize<'de> for Typed {
     }
 }
 
-impl de::Visitor<'_> for Typed {
+impl<'de> de::Visitor<'de> for Typed {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a name, a whole number, true or false")
+        f.write_str("a name, a whole number, a list of steps, true or false")
     }
 
     fn visit_bool<E>(self, is_on: bool) -> Result<Self, E> {
@@ -133,13 +149,21 @@ impl de::Visitor<'_> for Typed {
     fn visit_str<E>(self, text: &str) -> Result<Self, E> {
         Ok(Self(text.to_owned()))
     }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self, A::Error> {
+        let mut items = Vec::new();
+        while let Some(Self(item)) = list.next_element()? {
+            items.push(item);
+        }
+        Ok(Self(format!("[{}]", items.join(", "))))
+    }
 }
 
-/// The option `key`, and the number of the setting that comes next in `map`.
+/// The option `key`, and the setting that comes next in `map`.
 fn read_setting<'de, A: MapAccess<'de>>(
     key: &str,
     map: &mut A,
-) -> Result<Option<(&'static RuleOption, i64)>, A::Error> {
+) -> Result<Option<(&'static RuleOption, Given)>, A::Error> {
     use de::Error;
     if key == "format_version" {
         return match map.next_value::<i64>()? {
@@ -152,6 +176,11 @@ fn read_setting<'de, A: MapAccess<'de>>(
     let option = RuleOption::named(key).map_err(Error::custom)?;
     let Typed(text) = map.next_value()?;
     let wrong_type = |wanted: &str| Error::custom(format!("{key} is {wanted}, not {text}"));
+    if option.takes_a_list() && text.trim_start().starts_with(|first: char| first == '[' || first.is_ascii_digit()) {
+        let inside = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&text);
+        let steps = inside.split([',', ' ']).filter(|step| !step.is_empty()).map(str::parse).collect::<Result<_, _>>();
+        return Ok(Some((option, Given::List(steps.map_err(|_| wrong_type("a name or a list of steps"))?))));
+    }
     let number = match option.values {
         OptionValues::Switch => {
             names::normalise(&text).parse::<bool>().map_err(|_| wrong_type("true or false"))?.into()
@@ -162,7 +191,7 @@ fn read_setting<'de, A: MapAccess<'de>>(
             names::lookup(&format!("{key} setting"), &text, &numbered).map_err(Error::custom)?
         }
     };
-    Ok(Some((option, number)))
+    Ok(Some((option, Given::Number(number))))
 }
 
 #[cfg(test)]

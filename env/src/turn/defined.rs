@@ -1,21 +1,21 @@
 //! One position under the rules' [definition](crate::definition).
 
-use crate::board::MAX_PIECES;
+use crate::board::{FEWEST_ARMS, MAX_PIECES};
 use crate::definition::{Effects, Games, Obstacle, OneLane};
 use crate::rules::known::{KnownRules, specialised};
-use crate::{Position, Roll, StateField};
+use crate::{Position, Roll, Squares, StateField, with_corners};
 
 #[inline(always)]
 fn games_of<const CORNERS: usize, R: KnownRules>(position: &Position, rules: R) -> Games<OneLane, CORNERS, R> {
     let seat_at = |ahead: usize| (position.turn() + ahead) % CORNERS;
-    let sides = std::array::from_fn(|ahead| position.steps[seat_at(ahead)].map(|step| OneLane(step as u8)));
-    let mut state = [OneLane(0); StateField::CELLS];
+    let mut games = Games::new(rules, OneLane(0));
+    games.sides = std::array::from_fn(|ahead| position.steps[seat_at(ahead)].map(|step| OneLane(step as u8)));
     for field in StateField::ALL.iter().filter(|field| field.is_kept(rules.get())) {
         for ahead in 0..field.width(CORNERS) {
-            state[field.cell + ahead] = OneLane(field.of(position, seat_at(ahead)));
+            games.state[field.cell + ahead] = OneLane(field.of(position, seat_at(ahead)));
         }
     }
-    Games { rules, sides, state }
+    games
 }
 
 /// What stops each piece from playing `roll`, in a game that is not over.
@@ -24,20 +24,18 @@ pub(super) fn obstacles(position: &Position, roll: Roll) -> [Option<Obstacle>; M
     let note = |piece: usize, obstacle: Obstacle, holds: bool| {
         found[piece] = found[piece].into_iter().chain(holds.then_some(obstacle)).min();
     };
-    match position.layout().corners() {
-        2 => games_of::<2, _>(position, position.rules).movable(OneLane(roll.get()), note),
-        _ => games_of::<4, _>(position, position.rules).movable(OneLane(roll.get()), note),
-    };
+    with_corners!(position.layout().corners(), CORNERS => {
+        games_of::<CORNERS, _>(position, position.rules).movable(OneLane(roll.get()), note)
+    });
     found
 }
 
 /// Plays `roll` in `position` with a `piece` that can, or passes a roll that none can.
 #[inline(never)]
 pub(super) fn play(position: &mut Position, piece: Option<usize>, roll: Roll) -> Effects<OneLane> {
-    match position.layout().corners() {
-        2 => specialised!(position.rules, if true, rules => play_under::<2>(rules, position, piece, roll)),
-        _ => specialised!(position.rules, if true, rules => play_under::<4>(rules, position, piece, roll)),
-    }
+    with_corners!(position.layout().corners(), CORNERS => {
+        specialised!(position.rules, CORNERS, if true, rules => play_under::<CORNERS>(rules, position, piece, roll))
+    })
 }
 
 #[inline(never)]
@@ -55,13 +53,17 @@ fn play_under<const CORNERS: usize>(
     }
     for field in StateField::ALL.iter().filter(|field| field.is_kept(rules.get())) {
         for ahead in 0..field.width(CORNERS) {
-            field.put(position, (mover + ahead) % CORNERS, games.state[field.cell + ahead].0);
+            let seat = (mover + ahead) % CORNERS;
+            // An empty corner has no state.
+            if seat < position.players().count() {
+                field.put(position, seat, games.state[field.cell + ahead].0);
+            }
         }
     }
     if effects.has_won {
         position.settle_finish();
     } else if !effects.keeps_turn() {
-        position.turn = position.next_seat_under(rules.get());
+        position.turn = position.next_seat_under(rules.get(), &Squares::of(rules.get(), CORNERS.max(FEWEST_ARMS)));
     }
     effects
 }

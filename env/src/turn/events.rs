@@ -29,6 +29,12 @@ pub enum Event {
     TakesRestHome,
     /// The mover has finished, and in a team game its partner too.
     Finishes,
+    /// A third six sends this piece of the mover's to its yard.
+    SendsBack {
+        piece: usize,
+    },
+    /// The mover has this to play next.
+    EarnsBonus(Roll),
     RollsAgainForSix,
     RollsAgainForCapture,
     RollsAgainForHome,
@@ -43,11 +49,12 @@ impl Turn<'_> {
         if played.is_none() {
             self.pass(roll)?;
         }
-        let effects = defined::play(&mut self.position.clone(), piece, roll);
+        let mut after = *self.position;
+        let effects = defined::play(&mut after, piece, roll);
         let mut events = Vec::new();
         let mut tell = |happens: bool, event: Event| events.extend(happens.then_some(event));
         if let Some(played) = played {
-            let goal = self.position.layout().squares().goal;
+            let goal = self.position.squares().goal;
             let landing = effects.landing.0 as i8;
             tell(played.from == YARD, Event::Enters);
             tell(landing < played.from && !effects.bounces, Event::GoesRound);
@@ -60,8 +67,11 @@ impl Turn<'_> {
             let others_are_out = self.position.pieces(played.seat).iter().filter(|&&step| step < goal).count() > 1;
             tell(effects.takes_rest_home && others_are_out, Event::TakesRestHome);
         }
+        tell(effects.sent_back.0 > 0, Event::SendsBack { piece: effects.sent_back.0.saturating_sub(1).into() });
         if effects.has_won {
             tell(true, Event::Finishes);
+        } else if let Some(bonus) = after.bonus() {
+            tell(true, Event::EarnsBonus(bonus));
         } else {
             tell(effects.again_for_six, Event::RollsAgainForSix);
             tell(effects.again_for_capture, Event::RollsAgainForCapture);

@@ -13,12 +13,12 @@ mod reach;
 
 pub use events::Event;
 pub use piece_set::PieceSet;
-pub(crate) use {prospects::Prospects, reach::Standing};
+pub(crate) use prospects::{Prospects, Wanted};
 
 use crate::bits::gather_low_bits;
-use crate::board::{HOME, MAX_PIECES, MAX_SEATS, YARD};
+use crate::board::{FEWEST_ARMS, HOME, MAX_PIECES, MAX_SEATS, YARD};
 use crate::rules::known::specialised;
-use crate::{Obstacle, Position, Roll, Rules};
+use crate::{Obstacle, Position, Roll, RollError, Rules, Squares, Vocabulary};
 use reach::Reach;
 
 /// A legal move and what comes of it.
@@ -59,9 +59,11 @@ pub enum IllegalMove {
     CannotMove { piece: usize, roll: Roll, movable: PieceSet },
     #[error("a {roll} can be played, so it cannot be passed; the pieces that can move are {:?}", Vec::from_iter(movable.iter()))]
     MustMove { roll: Roll, movable: PieceSet },
+    #[error(transparent)]
+    Roll(#[from] RollError),
 }
 
-/// What the side to move can do, worked out once for all six rolls.
+/// What the side to move can do, worked out once for all its [rolls](Position::rolls).
 #[derive(Clone, Copy, Debug)]
 pub struct Turn<'a> {
     position: &'a Position,
@@ -76,31 +78,34 @@ impl Position {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn options(&self) -> Turn<'_> {
-        if self.rules.is_standard() { Turn::under(self.rules.standard_part(), self) } else { Turn::under_any(self) }
+        if self.is_standard() { Turn::under(self.rules.standard_part(), self) } else { Turn::under_any(self) }
     }
 }
 
 impl<'a> Turn<'a> {
     #[inline(never)]
     fn under_any(position: &'a Position) -> Self {
-        if reach::serves(position.rules) {
-            return specialised!(reach::known_part(position.rules), if true, rules => Self::under(rules.get(), position));
+        if reach::serves(position) {
+            return specialised!(position.rules, FEWEST_ARMS, if true, rules => {
+                Self::under(rules.get().within(Vocabulary::COMMON), position)
+            });
         }
         let side = position.moving_side();
-        let reach = Reach { eventful: u64::MAX, faces: Prospects::of(position, side).faces(side) };
-        Self { position, reach, side: side as u8, next_seat: position.turn }
+        let faces = Prospects::of(position, Wanted::MovesOf(side)).playable(side, position.roll_set());
+        Self { position, reach: Reach { eventful: u64::MAX, faces }, side: side as u8, next_seat: position.turn }
     }
 
     #[inline(always)]
     fn under(rules: Rules, position: &'a Position) -> Self {
-        let side = position.moving_side_under(rules);
+        let squares = &Squares::of(rules, FEWEST_ARMS);
+        let side = position.moving_side_under(rules, squares) % FEWEST_ARMS;
         let reach = Reach::of(position, rules, side);
-        Self { position, reach, side: side as u8, next_seat: position.next_seat_under(rules) }
+        Self { position, reach, side: side as u8, next_seat: position.next_seat_under(rules, squares) }
     }
 
     #[inline(always)]
     fn side(&self) -> usize {
-        usize::from(self.side) % MAX_SEATS
+        usize::from(self.side).min(MAX_SEATS - 1)
     }
 
     /// The position that these are the options of.
@@ -109,7 +114,7 @@ impl<'a> Turn<'a> {
         self.position
     }
 
-    /// The mover's steps on which more may happen to a piece than that it lands there, a bit for each.
+    /// The mover's steps on which more may happen to a piece than that it lands there, with the bit `step & 63` for each.
     #[inline]
     pub fn eventful_steps(&self) -> u64 {
         self.reach.eventful
@@ -124,7 +129,7 @@ impl<'a> Turn<'a> {
     /// The pieces that can play `roll`.
     #[inline]
     pub fn movable(&self, roll: Roll) -> PieceSet {
-        PieceSet(gather_low_bits(u32::from_le_bytes(self.reach.faces) >> roll.index()))
+        PieceSet(gather_low_bits(u32::from_le_bytes(self.reach.faces) >> (roll.0 - 1)))
     }
 
     /// What stops each piece from playing `roll`: why the roll passes, or why a move is forced.
@@ -157,7 +162,7 @@ impl<'a> Turn<'a> {
     /// The rolls that some piece can play so that the move [finishes](Move::finishes), as a set of [`Roll::bit`].
     #[inline(always)]
     pub fn finishing_faces(&self) -> u8 {
-        if !self.position.rules.is_standard() {
+        if !self.position.is_standard() {
             return self.finishing_faces_under_any();
         }
         let own = self.position.steps[self.side()];
@@ -170,13 +175,14 @@ impl<'a> Turn<'a> {
     #[inline(never)]
     fn finishing_faces_under_any(&self) -> u8 {
         let rules = self.position.rules;
-        let squares = rules.squares();
+        let squares = self.position.squares();
         let own = self.position.pieces(self.side());
         let pieces_home = own.iter().filter(|&&step| step >= squares.goal).count();
         if pieces_home + 1 < if rules.pieces_to_win() == 0 { own.len() } else { rules.pieces_to_win() } {
             return 0;
         }
-        let near_end = (0..own.len()).filter(|&piece| own[piece] + 6 >= squares.last_track_step);
+        let longest = self.position.bonus().unwrap_or(Roll::SIX).get() as i8;
+        let near_end = (0..own.len()).filter(|&piece| own[piece] >= squares.last_track_step - longest);
         let moves = near_end.flat_map(|piece| Roll::each_in(self.faces(piece)).map(move |roll| (piece, roll)));
         moves
             .filter(|&(piece, roll)| self.describe(piece, roll).finishes)
@@ -224,7 +230,10 @@ impl<'a> Turn<'a> {
             return Err(IllegalMove::GameOver);
         }
         let mut after = *self.position;
-        if !reach::serves(after.rules) || after.rules.three_tries() && after.is_idle(self.side()) {
+        if roll.bit() & after.roll_set() == 0 {
+            after.roll(roll.get().into())?;
+        }
+        if !reach::serves(&after) || after.rules.three_tries() && after.is_idle(self.side()) {
             defined::play(&mut after, None, roll);
         } else {
             self.hand_on(roll == Roll::SIX && after.sixes() < 2, &mut after);
@@ -234,12 +243,15 @@ impl<'a> Turn<'a> {
 
     #[inline(always)]
     fn check(&self, piece: usize, roll: Roll) -> Result<(), IllegalMove> {
-        if self.faces(piece) & roll.bit() != 0 {
-            Ok(())
-        } else if self.position.is_over() {
-            Err(IllegalMove::GameOver)
-        } else {
-            Err(IllegalMove::CannotMove { piece, roll, movable: self.movable(roll) })
+        if self.faces(piece) & roll.bit() != 0 { Ok(()) } else { Err(self.refusal(piece, roll)) }
+    }
+
+    #[inline]
+    fn refusal(&self, piece: usize, roll: Roll) -> IllegalMove {
+        match self.position.roll(roll.get().into()) {
+            _ if self.position.is_over() => IllegalMove::GameOver,
+            Err(cause) => cause.into(),
+            Ok(_) => IllegalMove::CannotMove { piece, roll, movable: self.movable(roll) },
         }
     }
 
@@ -260,7 +272,7 @@ impl<'a> Turn<'a> {
         after.turn = if rolls_again_for_six { before.turn } else { self.next_seat };
         // The sixes are the lowest bits, and here all that is left of the state.
         let sixes = before.sixes() + u8::from(before.rules.third_six_lost());
-        after.state = if rolls_again_for_six { sixes.into() } else { 0 };
+        after.counts = if rolls_again_for_six { sixes.into() } else { 0 };
     }
 
     /// Returns whether more may have happened than that the piece moved.
@@ -268,7 +280,8 @@ impl<'a> Turn<'a> {
     fn apply(&self, piece: usize, roll: Roll, after: &mut Position) -> bool {
         let piece = piece % MAX_PIECES;
         let from = self.position.steps[self.side()][piece];
-        let to = if from == YARD { 0 } else { from + roll.get() as i8 };
+        // Under rules that have bonuses, every step is eventful.
+        let to = if from == YARD { 0 } else { from + roll.0 as i8 };
         let is_eventful = self.reach.eventful >> (to & 63) & 1 != 0;
         *after = *self.position;
         if is_eventful {

@@ -6,7 +6,7 @@ use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
 use crate::definition::Vector;
 use crate::rules::known::{KnownRules, specialised};
-use crate::{InstructionSet, Players, Roll, Rules, StateField};
+use crate::{InstructionSet, Players, Roll, Rules, StateField, with_corners};
 use fearless_simd::{dispatch, prelude::*};
 
 /// Fewer blocks than this are stepped sooner than another thread wakes.
@@ -142,10 +142,9 @@ impl Batch<'_> {
         if is_worth_splitting(self.blocks.len()) {
             return self.step_halves(set, actions);
         }
-        match self.rules.layout(self.players).corners() {
-            2 => dispatch!(set.level(), simd => self.step_corners::<_, 2>(simd, actions)),
-            _ => dispatch!(set.level(), simd => self.step_corners::<_, 4>(simd, actions)),
-        }
+        with_corners!(self.rules.layout(self.players).corners(), CORNERS => {
+            dispatch!(set.level(), simd => self.step_corners::<_, CORNERS>(simd, actions))
+        })
     }
 
     #[cfg(feature = "threads")]
@@ -156,7 +155,9 @@ impl Batch<'_> {
     }
 
     fn step_corners<S: Simd, const CORNERS: usize>(mut self, simd: S, actions: &[u8]) {
-        specialised!(self.rules, if Vector::<S>::IS_CURRENT, rules => self.step_under::<S, CORNERS>(simd, rules, actions))
+        specialised!(self.rules, CORNERS, if Vector::<S>::IS_CURRENT, rules => {
+            self.step_under::<S, CORNERS>(simd, rules, actions)
+        })
     }
 
     #[inline(never)]
@@ -170,10 +171,9 @@ impl Batch<'_> {
     /// Brings the masks and observations of `blocks` up to date with their games.
     pub(super) fn refresh(mut self, set: InstructionSet, blocks: std::ops::Range<usize>) {
         for index in blocks {
-            match self.rules.layout(self.players).corners() {
-                2 => dispatch!(set.level(), simd => self.publish::<_, 2>(simd, self.rules, index)),
-                _ => dispatch!(set.level(), simd => self.publish::<_, 4>(simd, self.rules, index)),
-            }
+            with_corners!(self.rules.layout(self.players).corners(), CORNERS => {
+                dispatch!(set.level(), simd => self.publish::<_, CORNERS>(simd, self.rules, index))
+            })
         }
     }
 
@@ -233,7 +233,7 @@ impl Batch<'_> {
         for lane in set_bits(finished) {
             self.finish::<CORNERS>(rules, index, lane);
         }
-        self.blocks[index].roll_dice();
+        self.blocks[index].roll_dice(rules.get());
     }
 
     #[inline(always)]
@@ -281,7 +281,7 @@ impl Batch<'_> {
             position.write_observation(finisher, Roll::SIX, row);
         }
         let seed = ledger.seed.successor();
-        *ledger = Ledger { seed, last_ender: finisher as u8, last_state: position.state, ..Ledger::default() };
+        *ledger = Ledger { seed, last_ender: finisher as u8, last_marks: position.marks, ..Ledger::default() };
         block.start(sides, lane, rules, players, ledger.seed);
     }
 }

@@ -1,10 +1,11 @@
 //! How the vector environment stores games: 64 to a block, one array for each piece.
 
-use crate::board::{HOME, MAX_PIECES, MAX_SEATS};
+use crate::board::{MAX_PIECES, MAX_SEATS};
 use crate::die::lane;
 use crate::finishing_order::FinishingOrder;
 use crate::position::Seats;
-use crate::{Die, Players, Position, Rules, Seed, StateField};
+use crate::roll::BONUS_UNIT;
+use crate::{Die, Players, Position, Roll, Rules, Seed, StateField};
 
 pub(super) const LANES: usize = 64;
 
@@ -31,9 +32,9 @@ pub(super) struct Block {
 pub(super) struct Ledger {
     pub seed: Seed,
     pub order: FinishingOrder,
-    /// The seat that ended the slot's game before this one, and that game's last state.
+    /// The seat that ended the slot's game before this one, and that game's last marks.
     pub last_ender: u8,
-    pub last_state: u16,
+    pub last_marks: u32,
 }
 
 impl Bytes {
@@ -48,11 +49,11 @@ impl Block {
     #[inline(always)]
     pub(super) fn read(&self, sides: &[Side], game: usize, rules: Rules, players: Players) -> Position {
         let turn = self.turn.0[game];
-        let mut steps = [[HOME; MAX_PIECES]; MAX_SEATS];
+        let mut steps = [[rules.squares(players).home; MAX_PIECES]; MAX_SEATS];
         for (ahead, side) in sides.iter().enumerate() {
             steps[(usize::from(turn) + ahead) % sides.len()] = std::array::from_fn(|piece| side[piece].0[game] as i8);
         }
-        let mut position = Position { steps, rules, seats: Seats::of(players), turn, state: 0 };
+        let mut position = Position { steps, rules, seats: Seats::of(players), turn, marks: 0, counts: 0 };
         for field in StateField::ALL.iter().filter(|field| field.is_kept(rules)) {
             for ahead in 0..field.width(sides.len()) {
                 field.put(
@@ -81,11 +82,26 @@ impl Block {
         }
     }
 
+    /// The roll on the board in one game.
     #[inline(always)]
-    pub(super) fn roll_dice(&mut self) {
-        for (roll, state) in self.roll.0.iter_mut().zip(&mut self.dice) {
-            *roll = lane::pips(*state);
-            *state = lane::next_state(*state);
+    pub(super) fn roll(&self, game: usize) -> Roll {
+        Roll::of_number(self.roll.0[game])
+    }
+
+    /// Puts the next roll on the board in every game. A bonus takes none from the die.
+    #[inline(always)]
+    pub(super) fn roll_dice(&mut self, rules: Rules) {
+        let rolls_and_dice = self.roll.0.iter_mut().zip(&mut self.dice);
+        if StateField::BONUS.is_kept(rules) {
+            for ((roll, state), &tens) in rolls_and_dice.zip(&self.state[StateField::BONUS.cell].0) {
+                *roll = if tens == 0 { lane::pips(*state) } else { tens.wrapping_mul(BONUS_UNIT) };
+                *state = if tens == 0 { lane::next_state(*state) } else { *state };
+            }
+        } else {
+            for (roll, state) in rolls_and_dice {
+                *roll = lane::pips(*state);
+                *state = lane::next_state(*state);
+            }
         }
     }
 

@@ -34,15 +34,15 @@ impl<S: Simd, R: KnownRules> Kernel<S, R> {
 
     #[inline(always)]
     fn games<const CORNERS: usize>(self, block: &Block, sides: &[Side; CORNERS]) -> Games<Vector<S>, CORNERS, R> {
-        let zero = self.load(&block.roll.0).splat(0);
-        let mut games =
-            Games { rules: self.rules, sides: [[zero; MAX_PIECES]; CORNERS], state: [zero; StateField::CELLS] };
-        for cell in 0..StateField::CELLS {
-            games.state[cell] = self.load(&block.state[cell].0);
-        }
+        let mut games = Games::new(self.rules, self.load(&block.roll.0).splat(0));
         for ahead in 0..CORNERS {
             for piece in 0..MAX_PIECES {
                 games.sides[ahead][piece] = self.load(&sides[ahead][piece].0);
+            }
+            for field in StateField::ALL {
+                if ahead < field.width(CORNERS) && field.is_kept(self.rules.get()) {
+                    games.state[field.cell + ahead] = self.load(&block.state[field.cell + ahead].0);
+                }
             }
         }
         games
@@ -71,6 +71,7 @@ impl<S: Simd, R: KnownRules> Kernel<S, R> {
     ) -> u64 {
         let mut games = self.games(block, sides);
         let effects = games.play(self.load(&block.roll.0), self.load(actions), self.load(&legal.0).is(0));
+        self.clear_empty_corners(&mut games, block);
         self.hand_on(&mut games, effects.keeps_turn(), block);
         for ahead in 0..CORNERS {
             for piece in 0..MAX_PIECES {
@@ -83,6 +84,21 @@ impl<S: Simd, R: KnownRules> Kernel<S, R> {
             }
         }
         effects.has_won.to_bitmask() << self.first
+    }
+
+    /// The definition takes an empty corner for a side that has finished, but it has no state.
+    #[inline(always)]
+    fn clear_empty_corners<const CORNERS: usize>(self, games: &mut Games<Vector<S>, CORNERS, R>, block: &Block) {
+        let field = StateField::CAME_SECOND;
+        if CORNERS == 4 && field.is_kept(self.rules.get()) && self.players != Players::FOUR {
+            let turn = self.load(&block.turn.0);
+            for ahead in 1..CORNERS {
+                let cell = &mut games.state[field.cell + ahead];
+                let seat = turn.plus(ahead as u8);
+                let is_empty = seat.at_least(self.players.into()) & !seat.at_least(CORNERS as u8);
+                *cell = cell.replaced(is_empty, turn.splat(0));
+            }
+        }
     }
 
     /// Turns the sides so that the next one that still rolls comes first, except where the turn `stays`.
@@ -103,7 +119,15 @@ impl<S: Simd, R: KnownRules> Kernel<S, R> {
             turn = turn.replaced(skips_next, turn.plus(2));
         }
         games.turn_by(1, by_one);
-        self.store(turn.counting(by_one).bytes & (CORNERS as u8 - 1), &mut block.turn);
+        turn = turn.counting(by_one);
+        if CORNERS > 4 && self.rules.get().play_on() {
+            for _ in 2..CORNERS {
+                let has_finished = games.has_finished(0) & !stays;
+                games.turn_by(1, has_finished);
+                turn = turn.counting(has_finished);
+            }
+        }
+        self.store(turn.least(turn - turn.splat(CORNERS as u8)).bytes, &mut block.turn);
     }
 }
 

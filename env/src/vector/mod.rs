@@ -157,7 +157,7 @@ impl VectorEnv {
 
     /// A row for each game, seen from the side to move: the steps of four pieces for each
     /// [corner](crate::Layout::corners) from the mover's on, then the roll, then each
-    /// [listed](crate::StateField::listed) field of the state: the sixes in a row, and what else the rules keep.
+    /// [listed](crate::StateField::listed) field of the state as its [value](crate::Holds): the sixes in a row, and what else the rules keep.
     /// Pieces and corners that the game lacks show as home.
     pub fn observations(&self) -> ArrayView2<'_, i8> {
         self.rows(&self.storage.observations)
@@ -196,7 +196,7 @@ impl VectorEnv {
         let row = self.final_observations().index_axis_move(Axis(0), game).to_slice()?;
         let ledger = self.storage.ledgers[game];
         let mut position = Position::start(self.rules, self.players, ledger.last_ender.into());
-        position.state = ledger.last_state;
+        position.marks = ledger.last_marks;
         for (ahead, side) in row.as_chunks().0.iter().take(self.corners()).enumerate() {
             position.steps[(position.turn() + ahead) % self.corners()] = *side;
         }
@@ -214,7 +214,7 @@ impl VectorEnv {
     #[inline]
     pub fn roll(&self, game: usize) -> Roll {
         let (index, lane) = self.locate(game);
-        Roll(self.storage.blocks[index].roll.0[lane])
+        self.storage.blocks[index].roll(lane)
     }
 
     /// The pieces that can play it.

@@ -8,7 +8,7 @@ use super::kernel::Kernel;
 use crate::bits::set_bits;
 use crate::board::MAX_PIECES;
 use crate::definition::Lanes;
-use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Slot};
+use crate::{IllegalMove, InstructionSet, PieceSet, Players, Position, Roll, Rules, Slot, with_corners};
 use fearless_simd::{dispatch, prelude::*};
 
 /// For each set of movable pieces, its lowest, with the top bit set if there are several.
@@ -27,10 +27,9 @@ impl Slot {
         choose: impl FnMut(&mut G, &Position, Roll, PieceSet) -> Option<usize>,
     ) -> Result<(), IllegalMove> {
         let Some(position) = games.first_mut().map(|game| game.as_mut().position) else { return Ok(()) };
-        match position.layout().corners() {
-            2 => Relay::<2>::new(&position).run(games, first_piece, choose),
-            _ => Relay::<4>::new(&position).run(games, first_piece, choose),
-        }
+        with_corners!(position.layout().corners(), CORNERS => {
+            Relay::<CORNERS>::new(&position).run(games, first_piece, choose)
+        })
     }
 }
 
@@ -85,9 +84,7 @@ impl<const CORNERS: usize> Relay<CORNERS> {
             for lane in set_bits(has_choice & busy & !decided) {
                 let game = &mut games[game_in[lane]];
                 let position = self.position(lane);
-                if let Some(piece) =
-                    choose(game, &position, Roll(self.block.roll.0[lane]), PieceSet(self.legal.0[lane]))
-                {
+                if let Some(piece) = choose(game, &position, self.block.roll(lane), PieceSet(self.legal.0[lane])) {
                     self.set_action(lane, piece)?;
                 } else {
                     self.take(lane, position, game.as_mut());
@@ -117,7 +114,7 @@ impl<const CORNERS: usize> Relay<CORNERS> {
     #[inline(always)]
     fn take(&self, lane: usize, position: Position, slot: &mut Slot) {
         slot.position = position;
-        slot.roll = Roll(self.block.roll.0[lane]);
+        slot.roll = self.block.roll(lane);
         slot.die = self.block.dice[lane];
     }
 
@@ -125,7 +122,7 @@ impl<const CORNERS: usize> Relay<CORNERS> {
     fn set_action(&mut self, lane: usize, piece: usize) -> Result<(), IllegalMove> {
         let movable = PieceSet(self.legal.0[lane]);
         self.actions.0[lane] = piece as u8;
-        let roll = Roll(self.block.roll.0[lane]);
+        let roll = self.block.roll(lane);
         if movable.contains(piece) { Ok(()) } else { Err(IllegalMove::CannotMove { piece, roll, movable }) }
     }
 
@@ -170,7 +167,7 @@ impl<const CORNERS: usize> Relay<CORNERS> {
             let kernel = Kernel { simd, first, rules: self.rules, players: self.players };
             has_won |= kernel.play(&mut self.block, &mut self.sides, &self.legal, &self.actions.0);
         }
-        self.block.roll_dice();
+        self.block.roll_dice(self.rules);
         has_won
     }
 }

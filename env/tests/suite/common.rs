@@ -1,19 +1,24 @@
 //! Drawing games from all the rule options.
 
-use ludo_env::{Board, Players, Rules, Seed};
+use ludo_env::{Board, Players, Rules, Seed, Vocabulary};
 use proptest::prelude::*;
 
-/// The game of a number: a quarter have standard rules, and the others any, on each board.
+/// The game of a number: some have standard rules, and the others any, on each board and with any number of players.
 pub fn numbered_game(number: u32) -> (Rules, Players) {
     let seed = Seed::from(number).derive(0);
-    let players = [Players::TWO, Players::THREE, Players::FOUR, Players::FOUR][number as usize % 4];
-    let rules = match number / 4 % 8 {
-        0 | 1 => Rules::drawn(Board::Ludo, players, seed).standard_part(),
-        2 | 3 => Rules::drawn(Board::Danish, players, seed),
-        4 => Rules::drawn(Board::German, players, seed),
-        _ => Rules::drawn(Board::Ludo, players, seed),
-    };
-    (rules, players)
+    let few = [Players::TWO, Players::THREE, Players::FOUR, Players::FOUR][number as usize % 4];
+    let any = Players::ALL[seed.derive(99).get() as usize % Players::ALL.len()];
+    let on_standard_board = Vocabulary::ALL.without(Vocabulary::BOARDS);
+    match number / 4 % 12 {
+        0 => (Vocabulary::STANDARD.draw(Rules::CLASSIC, any, seed), any),
+        1 | 2 => (Rules::drawn(Board::Danish, few, seed), few),
+        3 => (Rules::drawn(Board::German, few, seed), few),
+        4 | 5 => (Rules::drawn(Board::Parchis, any, seed), any),
+        6 => (Vocabulary::COMMON.without(Vocabulary::BOARDS).draw(Rules::CLASSIC, few, seed), few),
+        7 => (on_standard_board.draw(Rules::CLASSIC, few, seed), few),
+        8 => (Rules::drawn(Board::Ludo, few, seed), few),
+        _ => (Rules::drawn(Board::Ludo, any, seed), any),
+    }
 }
 
 pub fn any_game() -> impl Strategy<Value = (Rules, Players)> {

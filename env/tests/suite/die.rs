@@ -18,7 +18,7 @@ fn the_test_vectors_hold() {
         assert_eq!(String::from_iter((0..20).map(|_| die.roll().to_string())), first_rolls);
         assert_eq!(String::from_iter((0..20).map(|number| Die::at(seed, number).roll().to_string())), first_rolls);
         assert_eq!(Die::at(seed, 1_000_000).roll().get(), millionth);
-        assert_eq!(Players::ALL.map(|players| Die::starter(seed, players)), starters);
+        assert_eq!(Players::UP_TO_FOUR.map(|players| Die::starter(seed, players)), starters);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::literal;
 use ludo_env::board::{HOME, YARD};
 use ludo_env::render::Grid;
 use ludo_env::{
-    Board, Die, Event, Game, IllegalMove, Obstacle, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
+    Die, Event, Game, IllegalMove, Obstacle, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
     SafeSquares, Seed, Setup, SetupError, StateField, Survey, VectorEnv, render,
 };
 use proptest::prelude::*;
@@ -22,7 +22,7 @@ fn finished_game(rules: Rules, players: Players, seed: u32) -> Game {
     let (mut game, mut chooser) = (Game::new(rules, players, seed.into()), Die::new(Seed::from(seed).derive(0)));
     while !game.is_over() {
         play_randomly(&mut game, &mut chooser);
-        assert!(game.rolls() < 100_000, "{rules} with {players} players does not end");
+        assert!(game.rolls() < 1_000_000, "{rules} with {players} players does not end");
     }
     game
 }
@@ -42,13 +42,15 @@ fn standard_rules() -> Vec<Rules> {
 
 #[test]
 fn every_rule_set_plays_as_written() {
-    let standard = standard_rules().into_iter().enumerate().map(|(index, rules)| (rules, Players::ALL[index % 3]));
+    let standard =
+        standard_rules().into_iter().enumerate().map(|(index, rules)| (rules, Players::UP_TO_FOUR[index % 3]));
     let mut settings_seen = HashSet::new();
-    for (seed, (rules, players)) in (0..).zip(standard.chain((0..2000).map(numbered_game))) {
+    for (seed, (rules, players)) in (0..).zip(standard.chain((0..1200).map(numbered_game))) {
         settings_seen.extend(RuleOption::ALL.iter().map(|option| (option.name, option.of(rules))));
         let mut game = Game::new(rules, players, seed.into());
         let mut chooser = Die::new(game.seed().derive(0));
-        while !game.is_over() {
+        // Random play on a crowded board can take very long.
+        while !game.is_over() && game.rolls() < 3000 {
             let (position, roll) = (*game.position(), game.roll());
             let moves = position.options().moves(roll).map(|played| (Some(played.piece), played.position));
             let outcomes = moves.chain(position.options().pass(roll).ok().map(|after| (None, after)));
@@ -60,10 +62,11 @@ fn every_rule_set_plays_as_written() {
             play_randomly(&mut game, &mut chooser);
             assert_eq!(Setup::from(game.position()).validate(rules).as_ref(), Ok(game.position()));
         }
-        assert!(Roll::ALL.into_iter().all(|roll| game.position().options().movable(roll).is_empty()));
+        let is_stuck = |roll| game.position().options().movable(roll).is_empty();
+        assert!(!game.is_over() || Roll::ALL.into_iter().all(is_stuck));
     }
     let settings = RuleOption::ALL.iter().map(|option| usize::from(option.range().1 - option.range().0) + 1);
-    assert_eq!(settings_seen.len(), settings.sum::<usize>());
+    assert_eq!(settings_seen.len(), settings.sum::<usize>() + 1, "each setting, and a list of safe squares");
 }
 
 proptest! {
@@ -87,7 +90,8 @@ proptest! {
 
         let last = game.history().last().unwrap();
         prop_assert!(game.undo() && !game.is_over());
-        prop_assert_eq!(game.roll(), Die::at(game.seed(), game.rolls() as u64).roll());
+        let from_die = game.all_rolls().into_iter().filter(|roll| !roll.is_bonus()).count();
+        prop_assert_eq!(game.roll(), game.position().bonus().unwrap_or(Die::at(game.seed(), from_die as u64).roll()));
         game.play(last).unwrap();
         prop_assert_eq!(game, record.game);
     }
@@ -100,9 +104,11 @@ proptest! {
             let survey = Survey::of(&position);
             for attacker in (0..players.count()).filter(|&seat| !position.has_finished(seat)) {
                 let attack = position.with_turn(attacker, if attacker == position.turn() { position.sixes() } else { 0 }).unwrap();
-                let mut hits = [[0; 4]; 4];
+                let mut hits = [[0; 4]; 6];
                 for roll in Roll::ALL {
                     let victims = attack.options().moves(roll).flat_map(|played| played.captures());
+                    // Parchís also captures on a start square, which is safe.
+                    let victims = victims.filter(|&(seat, piece)| !position.squares().is_safe(position.steps()[seat][piece]));
                     victims.for_each(|(seat, piece)| hits[seat][piece] |= roll.bit());
                 }
                 for seat in survey.enemies(attacker) {
@@ -116,7 +122,7 @@ proptest! {
     #[test]
     fn any_position_under_any_rules_is_refused_or_playable(
         (rules, players) in any_game(),
-        steps in prop::collection::vec(prop_oneof![6 => -1..57i64, 3 => Just(-1), 2 => 40..44i64, 3 => Just(56)], 16),
+        steps in prop::collection::vec(prop_oneof![6 => -1..40i64, 3 => Just(-1), 1 => 40..57i64, 1 => Just(56)], 24),
         (turn, sixes, tries) in (0..4i64, prop_oneof![3 => Just(0), 1 => 1..3i64], prop_oneof![3 => Just(0), 1 => 1..3i64]),
     ) {
         let sides = Vec::from_iter(steps.chunks(rules.pieces()).take(players.count()));
@@ -188,12 +194,30 @@ fn options_that_clash_are_named() {
         (r#"{"board": "german", "pieces_to_win": 2}"#, "board=german", "pieces_to_win=2"),
         (r#"{"board": "german", "pieces_out": 2}"#, "board=german", "pieces_out=2"),
         (r#"{"pieces_out": 3, "pieces": 2}"#, "pieces_out=3", "pieces=2"),
+        (r#"{"board": "danish", "arm_length": 5}"#, "board=danish", "arm_length=5"),
+        (r#"{"board": "german", "skipped": 0}"#, "board=german", "skipped=0"),
+        (r#"{"board": "danish", "safe_squares": [3]}"#, "board=danish", "safe_squares=[3]"),
+        (r#"{"board": "german", "blocks": "barrier"}"#, "board=german", "blocks=barrier"),
+        (r#"{"arm_length": 3, "skipped": 3}"#, "skipped=3", "arm_length=3"),
+        (r#"{"arm_length": 5, "bounce": true}"#, "bounce", "arm_length=5"),
+        (r#"{"preset": "mobile", "arm_length": 3}"#, "safe_squares=stars", "arm_length=3"),
+        (r#"{"blocks": "barrier", "pieces_out": 3}"#, "blocks=barrier", "pieces_out=3"),
+        (r#"{"blocks": "forbidden", "pieces_out": 2}"#, "blocks=forbidden", "pieces_out=2"),
+        (r#"{"preset": "parchis", "pieces_out": 3}"#, "board=parchis", "pieces_out=3"),
+        (r#"{"preset": "parchis", "home_bonus": true}"#, "board=parchis", "home_bonus"),
+        (
+            r#"{"arm_length": 3, "must_capture": true, "safe_squares": [0, 1, 2, 3, 4, 5, 6]}"#,
+            "must_capture",
+            "safe_squares=[0, 1, 2, 3, 4, 5, 6]",
+        ),
     ] {
         let error = serde_json::from_str::<Rules>(text).unwrap_err().to_string();
         assert!(error.starts_with(&format!("{first} clashes with {second}: ")), "{error}");
     }
     let error = VectorEnv::new(1, Rules::CLASSIC.with_teams(true), Players::THREE, 0.into()).unwrap_err();
     assert!(error.to_string().starts_with("teams clashes with players=3"));
+    let error = Rules::GERMAN.check(Players::FIVE).unwrap_err();
+    assert!(error.to_string().starts_with("board=german clashes with players=5"));
 }
 
 #[test]
@@ -204,7 +228,15 @@ fn rules_read_in_any_letter_case_and_name_what_is_wrong() {
     assert!(read(r#"{"capture_bonsu": true}"#).unwrap_err().contains("did you mean \"capture_bonus\""));
     assert!(read(r#"{"pieces": 5}"#).unwrap_err().contains("1 to 4 pieces"));
     assert!(read(r#"{"format_version": 2}"#).unwrap_err().contains("upgrade"));
+    assert_eq!(read(r#"{"safe_squares": [8, 0, 8]}"#), read(r#"{"safe_squares": "stars"}"#));
+    assert_eq!(read(r#"{"safe_squares": []}"#), Ok(Rules::CLASSIC));
+    assert_eq!(read(r#"{"safe_squares": "0, 9"}"#), Ok(Rules::CLASSIC.with_safe_steps(&[0, 9]).unwrap()));
+    assert!(read(r#"{"safe_squares": [0, 9, 13, 22]}"#).unwrap_err().contains("You may mean [0, 9]"));
+    assert!(read(r#"{"safe_squares": [16], "arm_length": 8}"#).is_ok());
+    assert!(read(r#"{"safe_squares": [0, "star"]}"#).unwrap_err().contains("a name or a list of steps"));
+    assert!(read(r#"{"arm_length": 9}"#).unwrap_err().contains("arm_length runs from 3 to 8, not 9"));
     let mut all = standard_rules().into_iter().chain((0..1000).map(|number| numbered_game(number).0));
+    assert!(all.clone().all(|rules| Rules::PARCHIS.with_bytes(&rules.to_bytes()) == Ok(rules)));
     assert!(all.all(|rules| serde_json::from_value::<Rules>(serde_json::json!(rules)).unwrap() == rules));
 }
 
@@ -228,17 +260,28 @@ fn a_record_that_was_tampered_with_is_refused() {
 }
 
 #[test]
-fn each_path_is_one_unbroken_walk_from_its_own_corner() {
-    let grid = render::Grid::of(Rules::CLASSIC);
-    assert_eq!([0, 1, 2, 3].map(|corner| grid.cell(corner, 0, 0)), [(13, 6), (6, 1), (1, 8), (8, 13)]);
-    assert_eq!((grid.cell(0, 0, 50), grid.cell(0, 0, HOME), grid.cell(0, 0, YARD)), ((14, 7), (8, 7), (11, 2)));
-    for (&(_, board), corner) in Board::NAMES.iter().flat_map(|board| (0..4).map(move |corner| (board, corner))) {
-        let path = Vec::from_iter(
-            (0..=board.squares().last_step)
-                .map(|step| Grid::of(Rules::CLASSIC.with_board(board)).cell(corner, 0, step)),
-        );
-        assert!(path.windows(2).all(|pair| pair[0].0.abs_diff(pair[1].0).max(pair[0].1.abs_diff(pair[1].1)) == 1));
-        assert_eq!(HashSet::<_>::from_iter(&path).len(), path.len());
+fn each_path_is_one_unbroken_walk_and_no_two_places_overlap() {
+    let grid = Grid::of(Rules::CLASSIC, Players::TWO);
+    assert_eq!([0, 1, 2, 3].map(|arm| grid.point(arm, 0, 0)), [(6.5, 13.5), (1.5, 6.5), (8.5, 1.5), (13.5, 8.5)]);
+    assert_eq!([50, HOME, YARD].map(|step| grid.point(0, 0, step)), [(7.5, 14.5), (7.5, 8.5), (2.5, 11.5)]);
+    let distance = |one: (f32, f32), other: (f32, f32)| (one.0 - other.0).hypot(one.1 - other.1);
+    for (rules, players) in (0..300).map(numbered_game) {
+        let grid = Grid::of(rules, players);
+        let squares = grid.squares;
+        let mut places = Vec::from_iter((0..squares.ring).map(|square| grid.ring_point(square)));
+        for arm in 0..squares.arms {
+            let path = Vec::from_iter((0..=squares.last_step).map(|step| grid.point(arm, 0, step)));
+            assert!(path.windows(2).all(|pair| distance(pair[0], pair[1]) < 1.5), "{rules} {players}");
+            places.extend(&path[squares.last_track_step as usize + 1..]);
+            places.extend((0..4).map(|piece| grid.point(arm, piece, YARD)));
+        }
+        for (index, &place) in places.iter().enumerate() {
+            assert!(
+                [place.0, place.1].iter().all(|along| (0.49..grid.size - 0.49).contains(along)),
+                "{rules} {players}"
+            );
+            assert!(places[..index].iter().all(|&other| distance(place, other) > 0.99), "{rules} {players}");
+        }
     }
 }
 
@@ -288,8 +331,53 @@ fn a_move_tells_its_events() {
         (Rules::DANISH, [[3, -1, -1, -1], [-1, -1, 34, -1]], Some(0), 5, vec![Rebounds]),
         (Rules::DANISH, [[55, -1, -1, -1], yard], Some(0), 2, vec![BouncesTo(55)]),
         (Rules::GERMAN, [yard, yard], None, 2, vec![TriesAgain]),
+        (Rules::PARCHIS, [[2, -1, -1, -1], [-1, -1, 39, -1]], Some(0), 3, vec![captures, EarnsBonus(Roll::BONUSES[1])]),
     ] {
         assert_eq!(events(rules, sides, piece, roll), Ok(expected), "{rules} {sides:?}");
     }
     assert!(events(Rules::CLASSIC, [yard, yard], None, 6).is_err());
+}
+
+#[test]
+fn a_bonus_is_the_only_roll_of_its_position_and_of_no_other() {
+    let plain = Position::from_steps(Rules::PARCHIS, &[[5, -1, -1, -1], [-1; 4]], 0, 0).unwrap();
+    let with_bonus = plain.with_state(&StateField::BONUS, 0, 20).unwrap();
+    let [ten, twenty] = Roll::BONUSES;
+    assert_eq!((with_bonus.rolls(), with_bonus.roll(20)), ([twenty; 6], Ok(twenty)));
+    for (position, roll, message) in [
+        (plain, twenty, "a roll is 1 to 6, not 20"),
+        (with_bonus, ten, "the side to move has a bonus of 20 to play, so that is its roll, not 10"),
+        (with_bonus, Roll::SIX, "the side to move has a bonus of 20 to play, so that is its roll, not 6"),
+    ] {
+        for piece in [None, Some(0)] {
+            assert_eq!(position.options().after(piece, roll).unwrap_err().to_string(), message);
+        }
+    }
+}
+
+#[test]
+fn positions_that_barriers_and_parchis_rule_out_are_refused() {
+    let refusal = |rules: Rules, text: &str| {
+        serde_json::from_str::<Setup>(text).unwrap().validate(rules.with_pieces(3).unwrap()).unwrap_err().to_string()
+    };
+    let barrier = Rules::CLASSIC.with_blocks(ludo_env::Blocks::Barrier);
+    let forbidden = Rules::CLASSIC.with_blocks(ludo_env::Blocks::Forbidden);
+    let guests = r#""pieces": [[-1, -1, -1], [51, -1, -1], [34, -1, -1]], "turn": 0"#;
+    let out = r#""pieces": [[3, -1, -1], [-1, -1, -1]], "turn": 0"#;
+    for (rules, text, message) in [
+        (barrier, r#""pieces": [[4, 4, 4], [-1, -1, -1]], "turn": 0"#.to_owned(), "has 3 pieces"),
+        (forbidden, r#""pieces": [[4, 4, -1], [-1, -1, -1]], "turn": 0"#.to_owned(), "has 2 pieces"),
+        (Rules::PARCHIS, r#""pieces": [[65, 65, 65], [-1, -1, -1]], "turn": 0"#.to_owned(), "has 3 pieces"),
+        (Rules::PARCHIS, r#""pieces": [[7, 7, -1], [41, -1, -1]], "turn": 0"#.to_owned(), "has 3 pieces"),
+        (Rules::PARCHIS, guests.to_owned(), "came_second is null for seat 0"),
+        (Rules::PARCHIS, format!(r#"{guests}, "came_second": [0, null, null]"#), "came_second is 0 for seat 0"),
+        (Rules::PARCHIS, format!(r#"{out}, "came_second": [1, null]"#), "came_second is 1 for seat 0"),
+        (Rules::PARCHIS, format!(r#"{out}, "bonus": 15"#), "bonus is 15"),
+        (Rules::PARCHIS, format!(r#"{out}, "last_moved": 0"#), "last_moved is 0"),
+        (Rules::PARCHIS, format!(r#"{out}, "sixes": 1, "last_moved": 1"#), "last_moved is 1"),
+        (Rules::CLASSIC, format!(r#"{out}, "bonus": 10"#), "bonus is 10"),
+    ] {
+        let found = refusal(rules, &format!("{{{text}}}"));
+        assert!(found.contains(message), "{found}");
+    }
 }

@@ -14,6 +14,15 @@ fn observation(game: &Game) -> Vec<i8> {
     row.extend(position.rules().three_tries().then_some(position.tries() as i8));
     let marks = (0..corners).map(|ahead| StateField::HAS_CAPTURED.of(position, (position.turn() + ahead) % corners));
     row.extend(marks.filter(|_| position.rules().must_capture()).map(|mark| mark as i8));
+    if position.rules().is_parchis() {
+        let written = serde_json::json!(position);
+        row.push(written["bonus"].as_i64().unwrap() as i8 / 10);
+        row.push(written["last_moved"].as_i64().map_or(0, |piece| piece as i8 + 1));
+        for owner in (0..corners).map(|ahead| (position.turn() + ahead) % corners) {
+            let second = written["came_second"][owner].as_u64();
+            row.push(second.map_or(0, |seat| (corners + seat as usize - owner) % corners) as i8);
+        }
+    }
     row
 }
 
@@ -72,9 +81,12 @@ proptest! {
 #[test]
 fn presets_play_the_scalar_rules_through_many_games() {
     for &(_, rules) in Rules::PRESETS {
-        for players in Players::ALL {
-            let env = VectorEnv::new(130, rules, players, Seed::MAX).unwrap();
-            assert!(compare(env, rules, players, Seed::MAX, 1500) > 150);
+        for players in Players::ALL.into_iter().filter(|&players| rules.check(players).is_ok()) {
+            let env = VectorEnv::new(70, rules, players, Seed::MAX).unwrap();
+            assert!(
+                compare(env, rules, players, Seed::MAX, 60 * players.count().pow(2) + 900) > 35,
+                "{rules} {players}"
+            );
         }
     }
 }

@@ -176,7 +176,7 @@ impl Match {
     fn seed_of(&self, series: u64, own: usize) -> Seed {
         let seed = self.seed.derive(series);
         // The lower labels feed the seats' own randomness.
-        if self.unmirrored { seed.derive((MAX_SEATS + own) as u64) } else { seed }
+        if self.unmirrored { seed.derive((self.players.arms() + own) as u64) } else { seed }
     }
 
     fn seated(&self, own: usize, seat: usize) -> &AgentSpec {

@@ -2,7 +2,8 @@
 
 use crate::statistics::Sample;
 use ludo_env::Players;
-use serde::{Deserialize, Serialize};
+use ludo_env::board::{FEWEST_ARMS, MAX_SEATS};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Luck-adjusted scores are counted in these parts of a win.
 const LUCK_UNIT: f64 = (1 << 14) as f64;
@@ -11,10 +12,13 @@ const LUCK_UNIT: f64 = (1 << 14) as f64;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     /// The groups in which it won 0, 1, 2... games.
-    pub(crate) groups_by_wins: [u64; 5],
-    pub(crate) wins_by_seat: [u64; 4],
+    #[serde(serialize_with = "write_counts", deserialize_with = "read_counts")]
+    pub(crate) groups_by_wins: [u64; MAX_SEATS + 1],
+    #[serde(serialize_with = "write_counts", deserialize_with = "read_counts")]
+    pub(crate) wins_by_seat: [u64; MAX_SEATS],
     /// Its wins when it moved first, second...
-    pub(crate) wins_by_order: [u64; 4],
+    #[serde(serialize_with = "write_counts", deserialize_with = "read_counts")]
+    pub(crate) wins_by_order: [u64; MAX_SEATS],
     pub(crate) rolls: u64,
     pub(crate) moves: u64,
     /// For the spread of game lengths: each group's rolls, squared.
@@ -26,6 +30,19 @@ pub struct Tally {
     pub(crate) places: u64,
     pub(crate) adjusted: i64,
     pub(crate) adjusted_squared: u64,
+}
+
+/// Leaves out the last two while they are 0, as they are with up to four players.
+fn write_counts<S: Serializer>(counts: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+    let (first, last) = counts.split_at(counts.len() - (MAX_SEATS - FEWEST_ARMS));
+    if last.iter().all(|&count| count == 0) { first } else { counts }.serialize(serializer)
+}
+
+fn read_counts<'de, D: Deserializer<'de>, const LENGTH: usize>(deserializer: D) -> Result<[u64; LENGTH], D::Error> {
+    let written = Vec::<u64>::deserialize(deserializer)?;
+    let mut counts = [0; LENGTH];
+    counts.get_mut(..written.len()).ok_or_else(|| de::Error::custom("too many counts"))?.copy_from_slice(&written);
+    Ok(counts)
 }
 
 impl Tally {

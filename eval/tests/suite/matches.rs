@@ -173,7 +173,9 @@ fn every_game_with_a_shipped_network_has_its_file() {
             .flat_map(|rules| Players::ALL.map(|players| (rules, players)))
     };
     let names_of = |files: &[(&str, &[u8])]| BTreeSet::from_iter(files.iter().map(|(name, _)| name.to_string()));
-    let of_net = games().map(|(rules, players)| shipped::for_game(rules, players));
+    let of_net = games()
+        .filter(|(rules, players)| rules.check(*players).is_ok())
+        .filter_map(|(rules, players)| shipped::for_game(rules, players));
     let of_v1 = BTreeSet::from_iter(games().filter_map(|(rules, players)| shipped::v1_for_game(rules, players)));
     assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.collect());
     assert!(names_of(ludo_checkpoints::EVALUATORS).is_superset(&of_v1), "a released name must stay");

@@ -51,7 +51,7 @@ fn the_classic_games_have_their_known_values() {
 #[test]
 fn other_rules_solve_to_a_fixed_point_of_the_search() {
     let rebounding = pieces(2).with_safe_squares(SafeSquares::Stars).with_blocks(Blocks::Rebound).with_free_entry(true);
-    let drawn = (0..21).map(|seed| Rules::drawn(ludo_env::Board::Ludo, Players::TWO, seed.into()).standard_part());
+    let drawn = (0..21).map(|seed| ludo_env::Vocabulary::STANDARD.draw(Rules::CLASSIC, Players::TWO, seed.into()));
     for rules in drawn
         .map(|rules| ludo_env::RuleOption::PIECES_OUT.set(rules.with_pieces(1).unwrap(), 0).unwrap())
         .chain([rebounding])
@@ -63,9 +63,9 @@ fn other_rules_solve_to_a_fixed_point_of_the_search() {
 #[test]
 fn variants_solve_to_a_fixed_point_too() {
     let drawn =
-        (0..120).map(|number: u32| Rules::drawn(Board::NAMES[number as usize % 3].1, Players::TWO, number.into()));
+        (0..160).map(|number: u32| Rules::drawn(Board::NAMES[number as usize % 4].1, Players::TWO, number.into()));
     let small = Vec::from_iter(drawn.filter(|rules| rules.pieces() == 1));
-    assert!(small.len() > 20);
+    assert!(small.len() > 20 && small.iter().any(|rules| rules.is_parchis()));
     for rules in small {
         assert_is_a_fixed_point(&Solution::solve(rules, Players::TWO, &Silent).unwrap(), rules);
     }
@@ -159,6 +159,7 @@ fn with_pieces_home_a_game_is_the_smaller_one() {
 #[test]
 fn endings_obey_the_larger_games_own_rules() {
     let drawn = (0..200).map(|number: u32| Rules::drawn(Board::Ludo, Players::TWO, number.into()));
+    let drawn = drawn.chain([Rules::PARCHIS]);
     let mut covered = 0;
     for rules in drawn.filter(|rules| rules.pieces() > 1 && rules.ending(1).is_some()) {
         let endings = one_piece_endings(rules);
@@ -168,12 +169,13 @@ fn endings_obey_the_larger_games_own_rules() {
             Some(values.into_iter().flatten().next()?[0])
         };
         for (position, roll) in positions(rules, 10).into_iter().zip(Roll::ALL.into_iter().cycle()) {
+            let roll = position.bonus().unwrap_or(roll);
             let Some(chance) = chance_after(&position, roll) else { continue };
             let next = position.options().moves(roll).next().unwrap().position;
             if next.is_over() {
                 continue;
             }
-            let Some(replies) = Roll::ALL.iter().map(|&roll| chance_after(&next, roll)).sum::<Option<f32>>() else {
+            let Some(replies) = next.rolls().iter().map(|&roll| chance_after(&next, roll)).sum::<Option<f32>>() else {
                 continue;
             };
             assert!((chance - replies / 6.0).abs() < 2e-6, "{chance} and {} in {next:?}", replies / 6.0);

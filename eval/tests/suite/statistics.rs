@@ -92,7 +92,7 @@ impl Evaluator for Crank {
     fn evaluate(&self, positions: &[Position], values: &mut [Values]) {
         for (position, values) in positions.iter().zip(values) {
             let own = 0.45 + 0.02 * f32::from(position.pieces(0)[0] % 5);
-            *values = [own, 1.0 - own, 0.0, 0.0];
+            *values = [own, 1.0 - own, 0.0, 0.0, 0.0, 0.0];
         }
     }
 

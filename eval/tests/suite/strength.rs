@@ -10,6 +10,7 @@ fn variants() -> Vec<(Rules, Players)> {
     let mut games = Vec::from_iter(presets.flat_map(|rules| [(rules, Players::TWO), (rules, Players::FOUR)]));
     games.push((Rules::CLASSIC.with_teams(true), Players::FOUR));
     games.push((Rules::CLASSIC.with_adjacent(true), Players::TWO));
+    games.push((Rules::MOBILE, Players::SIX));
     games
 }
 

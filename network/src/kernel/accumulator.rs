@@ -180,7 +180,7 @@ impl Table {
     /// Writes the sums of `seat`'s view as floats.
     #[inline(always)]
     pub(super) fn read<S: Simd>(&self, simd: S, accumulator: &Accumulator, seat: usize, out: &mut [Line]) {
-        let sums = &accumulator.sums[(seat & (self.corners - 1)) * self.lines..][..self.lines];
+        let sums = &accumulator.sums[seat.min(self.corners - 1) * self.lines..][..self.lines];
         for (sums, [first, second]) in sums.iter().zip(out.as_chunks_mut().0) {
             let (low, high) = i16x32::load_array_ref(simd, &sums.0).widen();
             ((low.to_float::<f32x16<S>>() - self.shift) * (1.0 / INPUT_SCALE)).store_array(&mut first.0);

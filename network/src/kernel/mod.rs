@@ -76,7 +76,7 @@ impl Kernel {
             view_lines,
             first_lines: description.view_count() * view_lines,
             upper: (1..depth).map(|index| Dense::new(weights, index)).collect(),
-            output: Output::new(&Dense::new(weights, depth)),
+            output: Output::new(&Dense::new(weights, depth), description.players().count()),
         }
     }
 
@@ -138,7 +138,7 @@ impl Kernel {
             *logits = self.output.logits(simd, units);
         }
         for (index, (position, values)) in positions.iter().zip(values).enumerate() {
-            let logits = if overflowed >> index & 1 == 0 { *values } else { [f32::NAN; 4] };
+            let logits = if overflowed >> index & 1 == 0 { *values } else { [f32::NAN; _] };
             *values = output::chances(simd, weights, position, logits);
         }
     }

@@ -1,29 +1,52 @@
 //! From the last hidden layer to win chances, with the same bits on every machine.
 
 use super::dense::{Dense, FLOATS, Line};
+use super::{seats_from_mover, standard};
 use crate::Values;
 use crate::{Weights, outputs};
 use fearless_simd::{f32x4, f32x8, i32x4, prelude::*};
 use ludo_env::Position;
+use ludo_env::board::{FEWEST_ARMS, HOME};
 
 /// The output layer, laid out for so few columns.
 #[derive(Clone, Debug)]
 pub(super) struct Output {
+    first: FourSeats,
+    others: Option<FourSeats>,
+}
+
+#[derive(Clone, Debug)]
+struct FourSeats {
     /// For each line of units, each seat's weights.
     weights: Vec<[Line; 4]>,
-    bias: Values,
+    bias: [f32; 4],
 }
 
 impl Output {
     #[inline]
-    pub(super) fn new(dense: &Dense) -> Self {
-        let by_seat = |rows: &[Line; FLOATS]| std::array::from_fn(|seat| Line(rows.map(|row| row.0[seat])));
-        let weights = dense.weight.as_chunks().0.iter().map(by_seat).collect();
-        Self { weights, bias: std::array::from_fn(|seat| dense.bias[0].0[seat]) }
+    pub(super) fn new(dense: &Dense, seats: usize) -> Self {
+        Self { first: FourSeats::new(dense, 0), others: (seats > 4).then(|| FourSeats::new(dense, 4)) }
     }
 
     #[inline(always)]
     pub(super) fn logits<S: Simd>(&self, simd: S, units: &[Line]) -> Values {
+        let [a, b, c, d] = self.first.logits(simd, units);
+        let Some(others) = &self.others else { return [a, b, c, d, 0.0, 0.0] };
+        let [e, f, ..] = others.logits(simd, units);
+        [a, b, c, d, e, f]
+    }
+}
+
+impl FourSeats {
+    #[inline]
+    fn new(dense: &Dense, first: usize) -> Self {
+        let by_seat = |rows: &[Line; FLOATS]| std::array::from_fn(|seat| Line(rows.map(|row| row.0[first + seat])));
+        let weights = dense.weight.as_chunks().0.iter().map(by_seat).collect();
+        Self { weights, bias: std::array::from_fn(|seat| dense.bias[0].0[first + seat]) }
+    }
+
+    #[inline(always)]
+    fn logits<S: Simd>(&self, simd: S, units: &[Line]) -> [f32; 4] {
         let mut sums = [f32x8::splat(simd, 0.0); 4];
         for (units, weights) in units.iter().zip(&self.weights) {
             for (sum, weights) in sums.iter_mut().zip(weights) {
@@ -51,16 +74,19 @@ fn add_across<S: Simd, const SEATS: usize>(simd: S, sums: [f32x8<S>; SEATS]) -> 
 /// The chances for `logits`; or, if they are not finite because a kernel overflowed, those of the plain forward pass.
 #[inline(always)]
 pub(super) fn chances<S: Simd>(simd: S, weights: &Weights, position: &Position, logits: Values) -> Values {
-    if f32x4::load_array(simd, logits).is_finite().all_true() {
-        by_seat(simd, position, logits)
-    } else {
+    let [a, b, c, d, e, f] = logits;
+    if !(f32x4::load_array(simd, [a, b, c, d]).is_finite().all_true() & e.is_finite() & f.is_finite()) {
         weights.win_chances(position)
+    } else if position.players().count() <= FEWEST_ARMS {
+        by_seat(simd, position, [a, b, c, d])
+    } else {
+        by_seat_among_many(simd, position, logits)
     }
 }
 
 /// Turns logits, counted from the mover, into chances by seat. Finished and absent sides get none.
 #[inline(always)]
-fn by_seat<S: Simd>(simd: S, position: &Position, logits: Values) -> Values {
+fn by_seat<S: Simd>(simd: S, position: &Position, logits: [f32; 4]) -> Values {
     /// For each player count and turn, the bytes of each seat's logit.
     const BY_SEAT: [[[u8; 16]; 4]; 5] = {
         let (mut table, mut index) = ([[[0; 16]; 4]; 5], 2 * 64);
@@ -73,14 +99,34 @@ fn by_seat<S: Simd>(simd: S, position: &Position, logits: Values) -> Values {
     };
     let logits =
         f32x4::load_array(simd, logits).swizzle_dyn_within_blocks(BY_SEAT[position.players().count()][position.turn()]);
-    let all_home = i32::from_ne_bytes([ludo_env::board::HOME as u8; 4]);
-    let mut out = i32x4::load_array(simd, bytemuck::cast(*position.steps())).simd_eq(all_home);
+    let all_home = i32::from_ne_bytes([HOME as u8; 4]);
+    let mut out = i32x4::load_array(simd, bytemuck::cast(standard::first_steps(position))).simd_eq(all_home);
     if !position.rules().is_standard() {
         out = i32x4::load_array(simd, [0, 1, 2, 3].map(|seat| outputs::is_in_use(position, seat).into())).simd_eq(0);
     }
     let logits = out.select(f32x4::splat(simd, f32::MIN), logits);
     let powers = out.select(f32x4::splat(simd, 0.0), exp(simd, (logits - logits.reduce_max()).max(-80.0)));
-    outputs::shared_with_partners(position, (powers / ((powers[0] + powers[1]) + (powers[2] + powers[3]))).to_array())
+    let [a, b, c, d] = (powers / ((powers[0] + powers[1]) + (powers[2] + powers[3]))).to_array();
+    outputs::shared_with_partners(position, [a, b, c, d, 0.0, 0.0])
+}
+
+/// The same for more than four players.
+#[inline(always)]
+fn by_seat_among_many<S: Simd>(simd: S, position: &Position, logits: Values) -> Values {
+    let mut halves = [[f32::MIN; 4]; 2];
+    for (seat, logit) in seats_from_mover(position).zip(logits).filter(|&(seat, _)| outputs::is_in_use(position, seat))
+    {
+        halves.as_flattened_mut()[seat] = logit;
+    }
+    let highest = halves.as_flattened().iter().fold(f32::MIN, |highest, logit| logit.max(highest));
+    for half in &mut halves {
+        let logits = f32x4::load_array(simd, *half);
+        let powers = exp(simd, (logits - highest).max(-80.0));
+        *half = logits.simd_eq(f32::MIN).select(f32x4::splat(simd, 0.0), powers).to_array();
+    }
+    let powers = halves.as_flattened();
+    let total: f32 = powers.iter().sum();
+    std::array::from_fn(|seat| powers[seat] / total)
 }
 
 /// e^x for x in −80..=0, to about 1e-7. The platform's own `exp` may differ between machines.

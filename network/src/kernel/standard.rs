@@ -38,6 +38,13 @@ const fn shuffles<const CORNERS: usize>(inverse: bool) -> [[u8; 64]; CORNERS] {
     table
 }
 
+/// The steps of the first four seats.
+#[inline(always)]
+pub(super) fn first_steps(position: &Position) -> [u8; 16] {
+    let [a, b, c, d, ..] = *position.steps();
+    bytemuck::cast([a, b, c, d])
+}
+
 /// Each lane gets the piece `SHIFT` on in its own side.
 #[inline(always)]
 fn next<S: Simd, const SHIFT: usize>(lanes: u8x16<S>) -> u8x16<S> {
@@ -84,7 +91,7 @@ impl<S: Simd> Stacks<S> {
     #[inline(always)]
     fn new<const CORNERS: usize>(simd: S, position: &Position) -> Self {
         let rules = position.rules().standard_part();
-        let steps = u8x16::load_array(simd, bytemuck::cast(*position.steps()));
+        let steps = u8x16::load_array(simd, first_steps(position));
         let piece = u8x16::from_fn(simd, |lane| lane as u8 % 4);
         let others = [next::<S, 1>(steps), next::<S, 2>(steps), next::<S, 3>(steps)];
         let mut is_lowest = u8x16::from_fn(simd, |lane| lane as u8).simd_lt(4 * CORNERS as u8);
@@ -96,11 +103,11 @@ impl<S: Simd> Stacks<S> {
             company -= ones(together);
         }
         let mut is_unsafe = is_lowest & steps.simd_le(LAST_TRACK_STEP as u8);
-        if rules.safe_squares() != SafeSquares::None {
+        if rules.safe_steps() != 0 {
             // Subtracting wraps below zero, so the minimum is the step within its half, then its quarter.
             let in_half = steps.min(steps - 26);
             let in_quarter = in_half.min(in_half - 13);
-            let star = if rules.safe_squares() == SafeSquares::Stars { 8 } else { 0 };
+            let star = if rules.safe_steps() == SafeSquares::Stars.steps() { SafeSquares::STAR_STEP } else { 0 };
             is_unsafe &= !(in_quarter.simd_eq(0) | in_quarter.simd_eq(star));
         }
         let has_blocks = if rules.blocks() == Blocks::None { 0 } else { u8::MAX };
@@ -213,7 +220,7 @@ pub(super) fn encode<S: Simd, const CORNERS: usize>(simd: S, position: &Position
         victims[ahead] = in_front.swizzle_dyn_within_blocks(from_victims[ahead]);
         let block_gap = gaps[ahead] | victims[ahead].simd_lt(IS_BLOCK).to_vector().cast_unsigned();
         block_gaps = block_gaps.min(block_gap);
-        if position.rules().blocks() == Blocks::Passable {
+        if position.rules().standard_part().blocks() == Blocks::Passable {
             block_faces |= face_for_gap.swizzle_dyn_within_blocks(block_gap.min(15));
         }
     }
@@ -221,7 +228,7 @@ pub(super) fn encode<S: Simd, const CORNERS: usize>(simd: S, position: &Position
     let block_gap = a.min(c).min(b.min(d));
     let faces = stacks.faces(simd, position, any_block(block_faces), block_gap);
 
-    let wall_gap = block_gap | if position.rules().blocks() == Blocks::Wall { 0 } else { u8::MAX };
+    let wall_gap = block_gap | if position.rules().standard_part().blocks() == Blocks::Wall { 0 } else { u8::MAX };
     let wall_gap = u8x64::block_splat(wall_gap);
     let in_yard = ones(stacks.steps.simd_eq(YARD as u8));
     let moving = u8x64::block_splat(faces & !in_yard);

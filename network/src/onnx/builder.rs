@@ -178,12 +178,6 @@ impl<'a> Value<'a> {
     pub(super) fn any(self) -> Self {
         self.sum().exceeds(self.graph.int(0))
     }
-
-    /// The minimum along the last axis.
-    pub(super) fn least(self) -> Self {
-        let attributes = vec![Attribute::of_integers("axes", &[-1]), Attribute::of_integer("keepdims", 0)];
-        self.graph.op_with("ReduceMin", &[self], attributes)
-    }
 }
 
 /// Gives `$type` each operator as `$apply`, a function of the ONNX operator's name and the two operands.

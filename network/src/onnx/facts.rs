@@ -6,13 +6,13 @@ use super::builder::{Builder, Value};
 use super::rules::Prospects;
 use crate::codes::{ATTACKER_IS_BLOCK, IS_BLOCK, IS_CUT_OFF, IS_SECOND_ADJACENT, Kind, LOWS};
 use crate::facts::REACH;
-use ludo_env::board::{HOME, LOWEST_STEP, MAX_PIECES, YARD, progress};
-use ludo_env::{Blocks, Layout, Players, Rules};
+use ludo_env::board::{HIGHEST_STEP, LOWEST_STEP, MAX_PIECES, YARD, progress};
+use ludo_env::{Layout, Players, Rules};
 use std::collections::BTreeSet;
 
 /// A distance that is beyond every reach.
-const FAR: i32 = 100;
-const PLACES: usize = (HOME - LOWEST_STEP + 1) as usize;
+const FAR: i32 = 200;
+const PLACES: usize = (HIGHEST_STEP - LOWEST_STEP + 1) as usize;
 
 /// The pieces, corner by corner from the mover's on. Each value is `[batch, corner, piece]`.
 pub(super) struct Pieces<'a> {
@@ -29,16 +29,7 @@ pub(super) struct Pieces<'a> {
     pub is_lowest: Value<'a>,
     pub is_unsafe: Value<'a>,
     pub is_block: Value<'a>,
-}
-
-/// What the enemies' pieces mean to each piece. A partner's are among them, but always [`FAR`].
-/// Each value is `[batch, corner, piece, enemy piece]`, where the enemy
-/// pieces are those of the next corner, then of the one after, and so on.
-pub(super) struct Meetings<'a> {
-    /// How far the enemy is ahead of the piece on the piece's path, or [`FAR`].
-    to_enemy: Value<'a>,
-    /// How far the enemy is behind the piece on the enemy's path, or [`FAR`].
-    pub from_enemy: Value<'a>,
+    prospects: Prospects<'a>,
 }
 
 impl<'a> Pieces<'a> {
@@ -47,7 +38,9 @@ impl<'a> Pieces<'a> {
         let graph = steps.graph();
         let corners = players.corners();
         let missing = [0, 0, 0, 0, corners - players.count(), MAX_PIECES - rules.pieces()];
-        let by_seat = steps.padded(&missing, HOME.into());
+        let layout = rules.layout(players);
+        let prospects = Prospects::new(steps, rules, players);
+        let by_seat = steps.padded(&missing, layout.squares().home.into());
         let slots = corners * MAX_PIECES;
         let rotations = graph.ints([corners, slots], |[turn, slot]| (turn * MAX_PIECES + slot) % slots);
         let steps = by_seat.reshape(&[slots]).pick_in_rows(rotations.at(graph.input("turn")));
@@ -58,20 +51,20 @@ impl<'a> Pieces<'a> {
         let earlier_here = (together * is_lower).sum();
         let count_here = together.sum();
         let is_lowest = earlier_here.equals(graph.int(0));
-        let layout = rules.layout(players);
-        let squares = layout.squares();
-        let is_unsafe = by_step(steps, |step| squares.on_track(step) && !rules.is_safe_step(step));
-        let is_block = is_unsafe;
-        let pieces =
-            Self { graph, rules, players, layout, steps, earlier_here, count_here, is_lowest, is_unsafe, is_block };
-
-        let mut allies_here = count_here;
-        if rules.teams() {
-            allies_here = allies_here + pieces.partners_steps().equals(pieces.own(steps)).sum();
+        let Prospects { is_unsafe, is_block, .. } = prospects;
+        Self {
+            graph,
+            rules,
+            players,
+            layout,
+            steps,
+            earlier_here,
+            count_here,
+            is_lowest,
+            is_unsafe,
+            is_block,
+            prospects,
         }
-        let is_pair = allies_here.exceeds(graph.int(1)) * i32::from(rules.pairs() != Blocks::None);
-        let is_sheltered = by_step(steps, |step| squares.is_shelter(step));
-        Self { is_block: is_unsafe * (is_pair + is_sheltered).exceeds(graph.int(0)), ..pieces }
     }
 
     pub(super) fn corners(&self) -> usize {
@@ -115,64 +108,48 @@ impl<'a> Pieces<'a> {
         table.at(corners * PLACES as i32 + step - i32::from(LOWEST_STEP))
     }
 
-    fn corners_between(&self, seat: usize, later: usize) -> usize {
-        (self.layout.corners() + later - seat) % self.layout.corners()
-    }
-
-    /// Along the axis of the enemy pieces: the step at which each piece meets its partner's, or [`FAR`].
-    fn partners_steps(&self) -> Value<'a> {
-        let met_at = self.met_at(self.enemys(self.steps), self.by_seats(|own, other| self.corners_between(own, other)));
-        self.by_seats(|own, other| self.rules.are_allies(own, other)) * (met_at - FAR) + FAR
-    }
-
-    pub(super) fn meetings(&self) -> Meetings<'a> {
+    /// `[batch, corner, piece, enemy piece]`: how far the enemy is behind the piece on the enemy's path, or [`FAR`]. The
+    /// enemy pieces are those of the next corner, then of the one after, and so on. A partner's are always far.
+    pub(super) fn distances_from_enemies(&self) -> Value<'a> {
         let is_enemy = self.by_seats(|own, other| !self.rules.are_allies(own, other));
-        let distance = |victim: Value<'a>, is_victim: Value<'a>, corners: Value<'a>, attacker: Value<'a>| {
-            let met_at = self.met_at(victim, corners);
-            let is_attacker = by_step(attacker, |step| step >= YARD);
-            let is_met =
-                is_enemy * is_victim * is_attacker * met_at.exceeds(attacker) * self.graph.int(FAR).exceeds(met_at);
-            is_met * (met_at - attacker - FAR) + FAR
-        };
-        let to_enemy = self.by_seats(|own, enemy| self.corners_between(own, enemy));
-        let from_enemy = self.by_seats(|own, enemy| self.corners_between(enemy, own));
-        let is_threatened = self.is_unsafe * by_step(self.steps, |step| step >= 0);
-        let own = self.own(self.steps);
-        let enemys = self.enemys(self.steps);
-        Meetings {
-            to_enemy: distance(enemys, self.enemys(self.is_unsafe), to_enemy, own),
-            from_enemy: distance(own, self.own(is_threatened), from_enemy, enemys),
-        }
+        let is_victim = self.own(self.is_unsafe * by_step(self.steps, |step| step >= 0));
+        let attacker = self.enemys(self.steps);
+        let is_attacker = by_step(attacker, |step| step >= YARD);
+        let corners = self.by_seats(|own, enemy| self.layout.corners_between(enemy, own));
+        let met_at = self.met_at(self.own(self.steps), corners);
+        let is_met =
+            is_enemy * is_victim * is_attacker * met_at.exceeds(attacker) * self.graph.int(FAR).exceeds(met_at);
+        is_met * (met_at - attacker - FAR) + FAR
     }
 
-    /// The codes of each kind of fact: `[batch, corner, slot]`.
-    pub(super) fn codes(&self) -> Vec<(Kind, Value<'a>)> {
-        let meetings = self.meetings();
-        let to_block = self.enemys(self.is_block) * (meetings.to_enemy - FAR) + FAR;
-        let prospects = Prospects::new(self.graph, self.rules, self.players);
+    /// The codes of each kind of fact: `[batch, corner, slot]`. They show home as the step `shown_home`.
+    pub(super) fn codes(&self, shown_home: i8) -> Vec<(Kind, Value<'a>)> {
+        let prospects = &self.prospects;
         let faces = prospects.can_move * self.own(self.is_lowest);
         let in_front = self.own(self.steps + 1 + self.is_block * i32::from(IS_BLOCK));
 
         let hitting_faces = prospects.can_be_reached.sum() * self.is_unsafe * self.is_block.not();
-        let stacks = code(by_step(self.steps, progress) + 2, self.count_here - 1 + hitting_faces * 4) * self.is_lowest;
+        let shown =
+            by_step(self.steps, |step| if step == self.layout.squares().home { shown_home } else { progress(step) });
+        let stacks = code(shown + 2, self.count_here - 1 + hitting_faces * 4) * self.is_lowest;
         let mut codes =
             vec![(Kind::Stack, stacks), (Kind::Side, self.sides(faces)), (Kind::Pair, self.pairs(in_front))];
 
-        let distance = meetings.from_enemy;
-        let has_walls = i32::from(self.rules.pairs() == Blocks::Wall);
-        let is_cut_off = distance.exceeds(self.enemys(to_block.least())) * has_walls;
+        let distance = self.distances_from_enemies();
+        let is_cut_off = distance.exceeds(self.enemys(prospects.gap_to_wall) + 1);
         let flags = is_cut_off * i32::from(IS_CUT_OFF) + self.enemys(self.is_block) * i32::from(ATTACKER_IS_BLOCK);
         let is_threat = is_near(distance) * self.own(self.is_lowest) * self.enemys(self.is_lowest);
         let threats = code(in_front, distance - 1 + flags) * is_threat;
-        let quarters_after = |own: usize, enemy: usize| (4 + self.layout.quarter(own) - self.layout.quarter(enemy)) % 4;
+        let arms = self.players.arms();
+        let arms_after = |own: usize, enemy: usize| (arms + self.layout.arm(own) - self.layout.arm(enemy)) % arms;
         for enemy in 0..self.corners() - 1 {
             let its_pieces = self.graph.ints([MAX_PIECES], |[piece]| enemy * MAX_PIECES + piece);
-            // Between adjacent sides it is one quarter or three, by who attacks.
-            let seats = (0..self.corners()).map(|own| quarters_after(own, (own + 1 + enemy) % self.corners()));
-            for quarters in BTreeSet::from_iter(seats) {
-                let of_kind = threats * self.by_seats(|own, enemy| quarters_after(own, enemy) == quarters);
+            // Between adjacent sides it is one arm or three, by who attacks.
+            let seats = (0..self.corners()).map(|own| arms_after(own, (own + 1 + enemy) % self.corners()));
+            for between in BTreeSet::from_iter(seats) {
+                let of_kind = threats * self.by_seats(|own, enemy| arms_after(own, enemy) == between);
                 let of_kind = of_kind.along(3, its_pieces).reshape(&[self.corners(), MAX_PIECES * MAX_PIECES]);
-                codes.push((Kind::Threat(quarters), of_kind));
+                codes.push((Kind::Threat(between), of_kind));
             }
         }
         codes
@@ -198,7 +175,7 @@ impl<'a> Pieces<'a> {
 
     fn pairs(&self, in_front: Value<'a>) -> Value<'a> {
         let corners = self.corners();
-        let on_board = by_step(self.steps, |step| (0..HOME).contains(&step)) * self.is_lowest;
+        let on_board = by_step(self.steps, |step| (0..self.layout.squares().home).contains(&step)) * self.is_lowest;
         let others = |value: Value<'a>| value.reshape(&[corners, 1, MAX_PIECES]);
         let distance = self.own(self.steps) - others(self.steps);
         let is_pair = is_near(distance) * self.own(on_board) * others(on_board);

@@ -2,27 +2,29 @@
 
 use super::builder::{Builder, Value};
 use super::facts::{self, Pieces};
-use crate::codes::CODES;
+use super::rules::state_values;
 use crate::{Description, Reads, inputs};
 use ludo_env::board::{MAX_PIECES, YARD, progress};
-use ludo_env::{Blocks, Players, Position, Rules, StateField};
+use ludo_env::{Blocks, Players, Position, RuleOption, Rules, StateField, Vocabulary};
 
 /// `[batch, corner, input]`, with the corners from the mover's on. The inputs `v1` have one corner.
 pub(super) fn counts<'a>(graph: &'a Builder, description: &Description, rules: Rules) -> Value<'a> {
     let players = description.players();
     if description.has_v1_inputs() {
-        // They know only standard rules.
-        let pieces = Pieces::new(facts::by_step(graph.input("pieces"), progress), rules.standard_part(), players);
+        // They know only standard rules, with any safe squares.
+        let known = rules.within(Vocabulary::STANDARD.with(Vocabulary::of(&RuleOption::SAFE_SQUARES)));
+        let pieces = Pieces::new(facts::by_step(graph.input("pieces"), progress), known, players);
         return tally(v1_inputs(&pieces, rules, description.inputs()), 1, description.inputs());
     }
     let pieces = Pieces::new(graph.input("pieces"), rules, players);
     let none = description.inputs();
     // Without a fact to read, the tally would have no batch.
     let mut lists = vec![facts::by_step(pieces.steps, |_| none)];
-    for (kind, codes) in pieces.codes() {
+    for (kind, codes) in pieces.codes(description.extent().home) {
         for (group, inputs) in description.groups().filter(|(group, _)| kind.is_read_by(group)) {
-            let table = graph.ints([CODES], |[code]| {
-                kind.input(group, players, rules.squares(), code).map_or(none, |input| inputs.start + input)
+            let table = graph.ints([kind.codes()], |[code]| {
+                let input = kind.input(group, description.extent(), rules.squares(players).arm, code);
+                input.map_or(none, |input| inputs.start + input)
             });
             lists.push(table.at(codes));
         }
@@ -48,7 +50,7 @@ pub(super) fn counts<'a>(graph: &'a Builder, description: &Description, rules: R
 fn by_corner<'a>(graph: &'a Builder, field: &StateField, players: Players) -> Value<'a> {
     let corners = players.corners();
     let width = field.width(players.count());
-    let by_seat = graph.input(field.name).reshape(&[width]).padded(&[0, 0, 0, corners - width], 0);
+    let by_seat = state_values(graph, field, players).padded(&[0, 0, 0, corners - width], 0);
     let seats =
         graph.ints([corners, corners], |[turn, corner]| if field.is_per_seat { (turn + corner) % corners } else { 0 });
     by_seat.pick_in_rows(seats.at(graph.input("turn"))).reshape(&[corners, 1])
@@ -85,7 +87,7 @@ fn v1_inputs<'a>(pieces: &Pieces<'a>, rules: Rules, none: usize) -> Value<'a> {
         places = places + place * pieces.earlier_here.equals(graph.int(earlier as i32));
     }
 
-    let distance = pieces.meetings().from_enemy;
+    let distance = pieces.distances_from_enemies();
     let table = graph.ints([corners, 1, pieces.enemy_pieces()], |[victim, _, enemy]| {
         inputs::first_pair_input(corners, victim, (victim + 1 + enemy / MAX_PIECES) % corners)
     });

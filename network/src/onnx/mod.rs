@@ -38,7 +38,8 @@ impl Network {
     /// Its ONNX file, for [its rules](Self::rules). Needs the feature `onnx`.
     ///
     /// Inputs, all int32: `pieces [batch, players, pieces]`, `turn [batch]`, and each [listed](StateField::listed) field of
-    /// the state, as `[batch]` for a count and `[batch, players]` for a mark. Output: `win [batch, players]`, by seat.
+    /// the state, by its [number](ludo_env::Holds): `[batch]`, or `[batch, players]` if each seat has one.
+    /// Output: `win [batch, players]`, by seat.
     pub fn to_onnx(&self) -> Result<Vec<u8>, OnnxError> {
         let description = self.description();
         match description.groups().find(|(group, _)| matches!(group.reads, Reads::Position(_))) {
@@ -107,7 +108,7 @@ fn logits<'a>(weights: &Weights, counts: Value<'a>) -> Value<'a> {
     let seats = description.players().count();
     let joined = graph.ints([seats, description.view_count() * width], |[turn, unit]| {
         let seat = (turn + unit / width) % seats;
-        (seat + seats.next_power_of_two() - turn) % corners * width + unit % width
+        (seat + description.players().corners() - turn) % corners * width + unit % width
     });
     let mut units = views.pick_in_rows(joined.at(graph.input("turn")));
 
@@ -137,7 +138,7 @@ fn win_chances(rules: Rules, players: Players, logits: Value) -> Value {
     let from_mover = graph.ints([seats, seats], |[turn, seat]| (seat + seats - turn) % seats);
     let by_seat = logits.pick_in_rows(from_mover.at(graph.input("turn")));
     let turn = graph.input("turn");
-    let finished = facts::by_step(graph.input("pieces"), |step| step < rules.squares().goal).any().not();
+    let finished = facts::by_step(graph.input("pieces"), |step| step < rules.squares(players).goal).any().not();
     let is_ally = graph.ints([seats, seats], |[turn, seat]| rules.are_allies(turn, seat)).at(turn);
     // In a team game the mover speaks for its team, and the next seat for the other.
     let is_unused = if rules.teams() { from_mover.at(turn).exceeds(graph.int(1)) } else { finished };

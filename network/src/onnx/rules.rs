@@ -2,9 +2,9 @@
 
 use super::builder::{Builder, Value, operators};
 use super::proto;
-use ludo_env::board::{HOME, MAX_PIECES};
+use ludo_env::board::MAX_PIECES;
 use ludo_env::definition::{Games, Lanes};
-use ludo_env::{Players, Rules, StateField};
+use ludo_env::{Holds, Players, Rules, StateField, with_corners};
 use std::ops::Not;
 
 pub(super) const FACES: usize = 6;
@@ -18,22 +18,41 @@ struct Bytes<'a>(Value<'a>);
 #[derive(Clone, Copy)]
 struct Mask<'a>(Value<'a>);
 
-/// What each side could do, were it to roll. Each value is `[batch, corner, piece, face]`, from the mover's corner on.
+/// What each side could do, were it to roll. Corners count from the mover's on.
 pub(super) struct Prospects<'a> {
+    /// `[batch, corner, piece, face]`
     pub can_move: Value<'a>,
     pub can_be_reached: Value<'a>,
+    /// `[batch, corner, piece]`, as in [`Standing`](ludo_env::definition::Standing).
+    pub is_unsafe: Value<'a>,
+    pub is_block: Value<'a>,
+    pub gap_to_wall: Value<'a>,
+}
+
+/// `[batch, width]`: the values of `field`, from the numbers that the graph is given.
+pub(super) fn state_values<'a>(graph: &'a Builder, field: &StateField, players: Players) -> Value<'a> {
+    /// From −1 to the largest bonus.
+    const NUMBERS: usize = 22;
+    let width = field.width(players.count());
+    let numbers = graph.input(field.name).reshape(&[width]);
+    if matches!(field.holds, Holds::Count | Holds::Mark) {
+        return numbers;
+    }
+    let table = graph.ints([width * NUMBERS], |[index]| {
+        field.value((index % NUMBERS) as i64 - 1, index / NUMBERS, players.corners()).unwrap_or(0)
+    });
+    table.at(numbers + graph.ints([width], |[seat]| seat * NUMBERS + 1))
 }
 
 impl<'a> Prospects<'a> {
-    pub(super) fn new(graph: &'a Builder, rules: Rules, players: Players) -> Self {
-        match rules.layout(players).corners() {
-            2 => Self::among::<2>(graph, rules, players),
-            _ => Self::among::<4>(graph, rules, players),
-        }
+    /// `steps` are by seat, as the graph is given them.
+    pub(super) fn new(steps: Value<'a>, rules: Rules, players: Players) -> Self {
+        with_corners!(rules.layout(players).corners(), CORNERS => Self::among::<CORNERS>(steps, rules, players))
     }
 
     /// Two adjacent players sit on four `CORNERS`, but only their own two are viewers.
-    fn among<const CORNERS: usize>(graph: &'a Builder, rules: Rules, players: Players) -> Self {
+    fn among<const CORNERS: usize>(steps: Value<'a>, rules: Rules, players: Players) -> Self {
+        let graph = steps.graph();
         let viewers = players.corners();
         let turn = graph.input("turn");
         let seat_of = |turn: usize, viewer: usize| (turn + viewer) % viewers;
@@ -43,13 +62,14 @@ impl<'a> Prospects<'a> {
             Bytes(by_seat.pick_in_rows(seats.at(turn)).reshape(&[viewers, 1]))
         };
         let missing = [0, 0, 0, 0, CORNERS - players.count(), MAX_PIECES - rules.pieces()];
-        let steps = Bytes::of(graph.input("pieces").padded(&missing, HOME.into())).0;
+        let steps = Bytes::of(steps.padded(&missing, rules.squares(players).home.into())).0;
         let steps_of = |piece: usize| steps.along(2, graph.int(piece as i32));
-        let sides = std::array::from_fn(|ahead| std::array::from_fn(|piece| ahead_of_viewers(steps_of(piece), ahead)));
-        let mut games = Games::<Bytes, CORNERS> { rules, sides, state: [Bytes(graph.int(0)); StateField::CELLS] };
+        let mut games = Games::<Bytes, CORNERS>::new(rules, Bytes(graph.int(0)));
+        games.sides =
+            std::array::from_fn(|ahead| std::array::from_fn(|piece| ahead_of_viewers(steps_of(piece), ahead)));
         let is_mover = graph.ints([viewers, 1], |[viewer, _]| viewer == 0);
         for field in StateField::listed(rules) {
-            let given = graph.input(field.name);
+            let given = state_values(graph, field, players);
             for ahead in 0..field.width(CORNERS) {
                 games.state[field.cell + ahead] = match field.is_per_seat {
                     true => ahead_of_viewers(given.padded(&[0, 0, 0, CORNERS - players.count()], 0), ahead),
@@ -74,7 +94,15 @@ impl<'a> Prospects<'a> {
             (attacker * CORNERS + ahead) * MAX_PIECES * FACES + place
         });
         let by_victim = reached.pick_in_rows(places.at(turn).reshape(&[viewers * MAX_PIECES * FACES * viewers]));
+        // What the rules never vary is a constant, which has no batch until this is added.
+        #[allow(clippy::erasing_op, reason = "the product has the shape of the batch")]
+        let zero = games.sides[0][0].0 * 0;
+        let by_piece = |values: [Value<'a>; MAX_PIECES]| graph.concat(2, &values.map(|value| value + zero));
+        let standings = games.standings();
         Self {
+            is_unsafe: by_piece(standings.map(|standing| standing.is_unsafe.0.cast(proto::INT32))),
+            is_block: by_piece(standings.map(|standing| standing.is_block.0.cast(proto::INT32))),
+            gap_to_wall: by_piece(standings.map(|standing| standing.gap_to_wall.0)),
             can_move: joined(&can_move),
             can_be_reached: by_victim.reshape(&[viewers, MAX_PIECES, FACES, viewers]).any(),
         }

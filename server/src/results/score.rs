@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 pub struct Score {
     pub rules: Rules,
     pub players: Players,
-    /// The checksum of the network that judged.
+    /// The checksum of the network that judged. It is empty on a board that `net` lacks, where only wins are counted.
     judge: String,
     /// Empty if the game does not count.
     pub seats: Vec<SeatScore>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct SeatScore {
     pub won: bool,
     /// The win chance that the dice gave it, those for who starts included. Its mean is zero.
@@ -31,7 +31,12 @@ impl Score {
     pub fn of(game: &Game, outcome: Option<&Outcome>) -> ludo_eval::Result<Self> {
         let rules = game.position().rules();
         let players = game.position().players();
-        let mut judge = Library::new(&Silent).judge(None, rules, players)?;
+        let Ok(mut judge) = Library::new(&Silent).judge(None, rules, players) else {
+            let unjudged =
+                |outcome: &Outcome, seat| SeatScore { won: outcome.winners.contains(&seat), ..SeatScore::default() };
+            let seats = (0..players.count()).filter_map(|seat| Some(unjudged(outcome?, seat)));
+            return Ok(Self { rules, players, judge: String::new(), seats: seats.collect() });
+        };
         let network = judge.evaluator().clone();
         let mut score = Self { rules, players, judge: network.version(), seats: Vec::new() };
         let Some(outcome) = outcome else { return Ok(score) };
@@ -59,6 +64,6 @@ impl Score {
 
     /// Error rates by different judges cannot be added up.
     pub fn is_by_todays_judge(&self) -> bool {
-        Library::shipped(self.rules, self.players).is_ok_and(|network| network.version() == self.judge)
+        Library::shipped(self.rules, self.players).map(|network| network.version()).unwrap_or_default() == self.judge
     }
 }

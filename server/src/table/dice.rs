@@ -38,7 +38,7 @@ impl Dice {
         self.seeded.as_ref().map_or(0, |seeded| seeded.rolls)
     }
 
-    /// The game after `moves`.
+    /// The game after `moves`. A bonus takes the place of the roll that has its number.
     pub fn game(&self, rules: Rules, players: Players, moves: &[Option<usize>]) -> Result<Game, IllegalMove> {
         let blocks = moves.len() / ROLLS_A_BLOCK + 1;
         let rolls = (0..blocks * ROLLS_A_BLOCK).map(|number| self.roll(number)).collect();
@@ -92,7 +92,7 @@ mod tests {
             Vec::from_iter((0..12).map(|number| known().roll(number).get())),
             [4, 5, 5, 2, 5, 6, 3, 4, 2, 1, 1, 5]
         );
-        assert_eq!(Players::ALL.map(|players| known().starter(players)), [1, 2, 3]);
+        assert_eq!(Players::UP_TO_FOUR.map(|players| known().starter(players)), [1, 2, 3]);
     }
 
     #[test]

@@ -26,7 +26,7 @@ async fn a_wrong_table_is_refused_with_its_cause() {
         (against("exact"), "cannot sit here"),
         (against("net@6"), "at most @4"),
         (against("net:skill=11"), "1 to 10"),
-        (json!({"seats": ["person"]}), "2, 3 or 4 players"),
+        (json!({"seats": ["person"]}), "2 to 6 players"),
         (json!({"seats": ["person", "person"], "rules": {"teams": true}}), "teams"),
         (json!({"seats": ["person", "person"], "rules": "rules.toml"}), "unknown"),
         (json!({"seats": ["person", "person"], "seed": 1}), "unknown field `seed`"),

@@ -33,8 +33,8 @@ const BOLD_RATE: f64 = 0.004;
 const DIFFERENCE_WEIGHTS: [f32; 2] = [8.0, 4.0];
 /// The games of each match that the skill levels are fitted by, for each CPU-second in all.
 const SKILL_GAMES_A_SECOND: f64 = 20.0;
-/// The luck-adjusted games of the closing match for each CPU-second in all, with two, three and four players.
-const MATCH_GAMES_A_SECOND: [f64; 3] = [25.0, 12.0, 8.0];
+/// The luck-adjusted games of the closing match for each CPU-second in all, with two to six players.
+const MATCH_GAMES_A_SECOND: [f64; 5] = [25.0, 12.0, 8.0, 3.0, 1.5];
 
 /// A small evaluator that is to be made from a teacher.
 ///

@@ -63,7 +63,7 @@ fn with_width(design: &Description, width: usize) -> Option<Description> {
     let groups = Vec::from_iter(design.groups().map(|(group, _)| group));
     let mut hidden = design.hidden().to_vec();
     hidden[0] = Layer::new(width, hidden[0].activation);
-    Description::of(design.players(), &groups, design.views(), &hidden).ok()
+    Description::within(design.extent(), &groups, design.views(), &hidden).ok()
 }
 
 /// `weights` with only the first-layer units that sway the next layer most. The others' mean goes into its bias.

@@ -111,7 +111,8 @@ impl Workspace {
             network.groups.weigh(group, &mut gradients);
             for ((member, sample), at_views) in group.iter().enumerate().zip(&mut at_views) {
                 let output = self.units[member].last_mut().expect("there is an output layer");
-                output.gradient[0].0[..4].copy_from_slice(&gradients[member].map(|gradient| gradient * network.scale));
+                let scaled = gradients[member].map(|gradient| gradient * network.scale);
+                output.gradient[0].0[..scaled.len()].copy_from_slice(&scaled);
                 self.backward(simd, network, member, shard);
                 spread_over_views(simd, network, sample, &self.units[member][0], &mut shard.gradients[0], at_views);
             }
@@ -189,7 +190,7 @@ fn spread_over_views<S: Simd>(
     }
     let views = first.sums.chunks_exact(lines).zip(first.gradient.chunks_exact(lines));
     for (seat, (sums, at_outputs)) in seats_from_mover(&sample.position).zip(views) {
-        let at_view = &mut at_views[(seat & (description.corners() - 1)) * lines..][..lines];
+        let at_view = &mut at_views[seat.min(description.corners() - 1) * lines..][..lines];
         through(simd, description.hidden()[0].activation, sums, at_outputs, at_view);
         add(simd, &mut gradient.bias, at_view);
     }

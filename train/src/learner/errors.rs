@@ -56,7 +56,7 @@ fn sides_of_outputs(Sample { position, .. }: &Sample) -> impl Iterator<Item = (u
 pub(super) fn cross_entropy(Sample { position, target }: &Sample, logits: Values, loss: &mut f32) -> Values {
     let playing = || seats_from_mover(position).enumerate().filter(|&(_, seat)| outputs::is_in_use(position, seat));
     let highest = playing().map(|(output, _)| logits[output]).fold(f32::MIN, f32::max);
-    let mut gradient = [0.0; 4];
+    let mut gradient = Values::default();
     playing().for_each(|(output, _)| gradient[output] = (logits[output] - highest).exp());
     let total: f32 = gradient.iter().sum();
     let log_total = total.ln() + highest;

@@ -3,7 +3,8 @@
 use crate::samples::Sample;
 use fearless_simd::dispatch;
 use ludo_agents::network::Description;
-use ludo_agents::network::kernel::encoder::{Encoder, Entry, Lists};
+use ludo_agents::network::kernel::encoder::{Encoder, Entry, Lists, without_corner};
+use ludo_env::board::wrap;
 use ludo_env::{InstructionSet, Position};
 
 /// So few that the encoder's working memory stays in the nearest cache.
@@ -42,7 +43,7 @@ impl Inputs {
     fn gather_uses(&mut self, description: &Description) {
         let Self { entries, sample_starts, uses, input_starts, .. } = self;
         let corners = description.corners();
-        let input_of = |entry: Entry| usize::from(entry) >> corners.ilog2();
+        let input_of = |entry: Entry| without_corner(entry.into(), corners);
         input_starts.clear();
         input_starts.resize(description.inputs() + 2, 0);
         for &entry in &*entries {
@@ -55,7 +56,7 @@ impl Inputs {
         for (sample, &[start, end]) in sample_starts.array_windows().enumerate() {
             for &entry in &entries[start..end] {
                 let next = &mut input_starts[input_of(entry) + 1];
-                uses[*next] = (sample * corners + (usize::from(entry) & (corners - 1))) as u32;
+                uses[*next] = (sample * corners + wrap(entry.into(), corners)) as u32;
                 *next += 1;
             }
         }

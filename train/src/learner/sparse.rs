@@ -6,6 +6,7 @@ use super::{BETA_1, EPSILON, LearnerState, Optimiser, Step};
 use fearless_simd::{dispatch, prelude::*};
 use ludo_agents::network::floats::sum_rows;
 use ludo_agents::network::kernel::dense::{self, Dense, FLOATS, Line, floats, floats_mut};
+use ludo_agents::network::kernel::encoder;
 use ludo_agents::network::kernel::encoder::Encoder;
 use ludo_agents::network::{Description, Weights};
 use ludo_env::InstructionSet;
@@ -170,13 +171,12 @@ fn step_rows(
     let tasks = (values.par_chunks_mut(task), first.par_chunks_mut(task), second.par_chunks_mut(task)).into_par_iter();
     tasks.enumerate().for_each_with(ZEROS[..lines].to_vec(), |gradient, (task, (values, first, second))| {
         dispatch!(InstructionSet::best().level(), simd => for row in 0..values.len() / lines {
-            let uses = inputs.uses_of(task * INPUTS_A_TASK + (row >> corners.ilog2()));
+            let uses = inputs.uses_of(task * INPUTS_A_TASK + encoder::without_corner(row, corners));
             if uses.is_empty() {
                 continue;
             }
             // The row that is so many corners ahead served the view so many corners back.
-            let last = corners as u32 - 1;
-            let views = uses.iter().map(|&place| (place & !last | place.wrapping_sub(row as u32) & last, 1.0));
+            let views = uses.iter().map(|&place| (encoder::turned_back(place as usize, row, corners) as u32, 1.0));
             sum_rows(simd, floats(at_views), floats(&ZEROS), views, floats_mut(gradient));
             let own = row * lines..(row + 1) * lines;
             adam.step(simd, &mut values[own.clone()], [&mut first[own.clone()], &mut second[own]], gradient);

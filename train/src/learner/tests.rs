@@ -53,6 +53,8 @@ fn the_sparse_learners_take_burns_steps() {
         three.clone().with("widths", list(&[70, 20, 20, 50])).with("activation", "silu,tanh,squared_relu,relu"),
         three.clone().with("views", "mover").with("inputs", "places,rules,threats").with("layer_rates", "2,1,3"),
         three.clone().with("difference_weight", 3).with("beta_2", 0.9),
+        usual.clone().with("players", 5).with("rules", "parchis").with("widths", list(&[24, 16])),
+        usual.clone().with("players", 6).with("widths", list(&[24, 16])),
         usual.clone().with("inputs", "v1").with("views", "mover"),
         usual.clone().with("format_version", 1),
         three.with("format_version", 1).with("width", 70).with("second_width", 20),
@@ -86,7 +88,7 @@ fn a_target_below_zero_does_not_drive_a_chance_down_for_ever() {
     let settings = Settings::new(&Overrides::new().with("warm_up_steps", 1).with("batch_size", 1)).unwrap();
     let start = LearnerState::new(first_weights::draw(settings.description().unwrap(), 1.into()));
     let position = ludo_env::Position::start(settings.rules, settings.players, 0);
-    let sample = Sample { position, target: [-0.1, 1.1, 0.0, 0.0] };
+    let sample = Sample { position, target: [-0.1, 1.1, 0.0, 0.0, 0.0, 0.0] };
     for device in [None, Some(Device::flex())] {
         let mut learner = Learner::resuming(&start, &settings, device);
         learner.learn_checked(&[sample; 150], Groups::NONE, 1e-3, 2.into());
@@ -99,11 +101,11 @@ fn a_target_below_zero_does_not_drive_a_chance_down_for_ever() {
 fn a_group_keeps_its_mean_error_and_has_its_differences_weighed() {
     let sample = |turn| Sample {
         position: ludo_env::Position::start(Rules::CLASSIC, ludo_env::Players::TWO, turn),
-        target: [0.0; 4],
+        target: Default::default(),
     };
     // Seat 0 is overrated by 0.3 and by 0.1. The second position shows that from seat 1.
-    let mut gradients = [[0.3, -0.3, 0.0, 0.0], [-0.1, 0.1, 0.0, 0.0]];
+    let mut gradients = [[0.3, -0.3, 0.0, 0.0, 0.0, 0.0], [-0.1, 0.1, 0.0, 0.0, 0.0, 0.0]];
     Groups::of_rolls(4.0).weigh(&[sample(0), sample(1)], &mut gradients);
-    let expected = [0.6, -0.6, 0.0, 0.0, 0.2, -0.2, 0.0, 0.0];
+    let expected = [0.6, -0.6, 0.0, 0.0, 0.0, 0.0, 0.2, -0.2];
     assert!(gradients.as_flattened().iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6));
 }

@@ -17,9 +17,9 @@ const GAMES_A_THREAD: usize = 32;
 const LONG: f64 = 2.0;
 const LONG_ROUND_GAMES: usize = 1024;
 const LONG_EXPLORE: f64 = 0.03;
-/// The luck-adjusted games of one win rate for each CPU-second of the run, with two, three and four players. All the win
+/// The luck-adjusted games of one win rate for each CPU-second of the run, with two to six players. All the win
 /// rates together then take about a twentieth of the time.
-const MONITOR_GAMES_A_SECOND: [f64; 3] = [4.0, 2.0, 1.3];
+const MONITOR_GAMES_A_SECOND: [f64; 5] = [4.0, 2.0, 1.3, 0.5, 0.25];
 
 /// The settings that a budget has picked, as flags would give them.
 pub(crate) type Picked = Vec<(&'static str, Value)>;

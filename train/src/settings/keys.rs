@@ -99,7 +99,7 @@ settings! {
     /// A checksum of all that a run began with, which its checkpoint and its metrics repeat. The run sets it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) run_id: Option<String>, is [Text];
-    /// 2, 3 or 4 [default: as the data set or an evaluator that is named; else 2, or 4 for teams]
+    /// 2 to 6 [default: as the data set or an evaluator that is named; else 2, or 4 for teams]
     pub players: Players, flag "N";
     /// Feeds the first weights, the dice and the shuffling
     pub seed: Seed, flag "N";

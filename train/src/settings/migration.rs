@@ -49,7 +49,10 @@ impl Overrides {
     /// With so many `games` for two, three and four players, unless they give a length.
     fn or_games(self, games: [i64; 3]) -> Result<Self> {
         let players: Players = self.game()?.decide()?.1;
-        Ok(self.or("games", games[players.count() - 2]))
+        Ok(match games.get(players.count() - 2) {
+            Some(&games) => self.or("games", games),
+            None => self,
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Between the settings that describe a network and its [`Description`].
 
 use super::{Overrides, Settings, wrong};
-use ludo_agents::network::{Activation, Description, Group, Layer};
+use ludo_agents::network::facts::Extent;
+use ludo_agents::network::{Activation, Description, Group, Layer, inputs};
 use ludo_env::StateField;
 use ludo_jobs::{Error, Result};
 
@@ -22,7 +23,8 @@ impl Settings {
             layers.push(Layer::new(width, activation).with_residual(self.residual && can_add));
         }
         let groups = self.inputs.iter().map(|name| Group::named(name).map_err(wrong)).collect::<Result<Vec<_>>>()?;
-        Description::of(self.players, &groups, self.views.parse().map_err(wrong)?, &layers).map_err(wrong)
+        let extent = Extent::of(self.rules, self.players);
+        Description::within(extent, &groups, self.views.parse().map_err(wrong)?, &layers).map_err(wrong)
     }
 
     /// Whether the network is told which seat is its own.
@@ -33,7 +35,7 @@ impl Settings {
     /// The groups of inputs that this run cannot do without.
     pub(super) fn needed_inputs(&self) -> Vec<&'static str> {
         let has_opponent = self.opponent_names().next().is_some();
-        let for_rules = Group::needed_for((!self.random_rules).then_some(self.rules));
+        let for_rules = Group::needed_for(self.rules, self.random_rules);
         for_rules.chain(has_opponent.then_some(Group::OWN_SEAT.name)).collect()
     }
 
@@ -58,6 +60,8 @@ impl Settings {
             return Err(refuse("each game's rules"));
         } else if let Some(mark) = StateField::listed(self.rules).find(|field| field.is_per_seat) {
             return Err(refuse(mark.name));
+        } else if !inputs::fit(self.rules, self.players) {
+            return Err(refuse("a board of another size"));
         } else if self.opponent_names().next().is_some() {
             return Err(refuse("its own seat from its opponent's"));
         }

@@ -6,8 +6,8 @@ use ludo_jobs::Result;
 
 type Defaults = &'static [(&'static str, f64)];
 
-/// The games of a run whose settings give no length, for two, three and four players.
-pub(super) const GAMES: [u64; 3] = [96_000, 37_000, 20_000];
+/// The games of a run whose settings give no length, for two to six players.
+pub(super) const GAMES: [u64; 5] = [96_000, 37_000, 20_000, 10_000, 6_000];
 /// A higher rate undoes more of what a well-trained network knows than a default run can teach it.
 const FROM_INIT: Defaults = &[("learning_rate", 0.0002)];
 /// Against a fixed opponent every value is far from those of self-play. Only long traces and larger steps take a trained

@@ -67,7 +67,8 @@ fn moments(bench: &Bench) -> impl Iterator<Item = (Position, Roll)> {
 /// What each move for each face leads to, unless it ends the game.
 fn successors(position: &Position) -> Vec<Position> {
     let options = position.options();
-    let moves = options.distinct().iter().flat_map(|piece| Roll::ALL.map(|roll| options.play(piece, roll)));
+    let moves =
+        options.distinct().iter().flat_map(|piece| options.position().rolls().map(|roll| options.play(piece, roll)));
     moves.flatten().map(|played| played.position).filter(|after| !after.is_over()).collect()
 }
 

@@ -78,7 +78,7 @@ fn every_way_of_learning_learns() {
 
 #[test]
 fn inference_agrees_with_burn_on_every_shipped_network() {
-    let games = [(Rules::CLASSIC, &Players::ALL[..]), (Rules::STARS, &[Players::TWO, Players::FOUR])];
+    let games = [(Rules::CLASSIC, &Players::UP_TO_FOUR[..]), (Rules::STARS, &[Players::TWO, Players::FOUR])];
     for (rules, players) in games.into_iter().flat_map(|(rules, all)| all.iter().map(move |&players| (rules, players)))
     {
         let mut positions: Vec<Position> = Vec::new();
@@ -153,7 +153,7 @@ fn wrong_settings_are_refused_before_anything_is_written() {
         (short(10).with("lamda", 0.5), "did you mean \"lambda\""),
         (short(10).with("lambda", f64::NAN), "lambda is NaN"),
         (short(10).with("width", 100_000), "1 to 1024"),
-        (short(10).with("players", 5), "2, 3 or 4 players"),
+        (short(10).with("players", 7), "2 to 6 players"),
         (short(10).with("batch_size", "many"), "batch_size"),
         (short(0), "games is 0"),
         (short(10).with("format_version", 4), "upgrade"),
@@ -231,7 +231,7 @@ fn the_logged_learning_rate_has_its_warm_up() {
 #[test]
 fn an_attacker_starts_as_net_and_learns_that_its_own_seat_is_the_stronger() {
     let folder = tempfile::tempdir().unwrap();
-    for players in Players::ALL {
+    for players in Players::UP_TO_FOUR {
         let start = Position::start(Rules::CLASSIC, players, 1);
         let values_after = |name: &str, changes: fn(Overrides) -> Overrides| {
             let overrides = changes(ludo_train::attacker("beginner", Rules::CLASSIC, players).unwrap());
@@ -282,7 +282,11 @@ fn a_run_adds_the_inputs_that_it_needs_and_resumes_with_the_same_call() {
     for (name, overrides, added) in [
         ("tries", plain.clone().with("rules", "german"), "turn_order"),
         ("opponent", plain.clone().with("opponent", "easy"), "own_seat"),
-        ("random", plain.with("random_rules", true), "turn_order rules later_rules must_capture has_captured"),
+        (
+            "random",
+            plain.with("random_rules", true),
+            "turn_order rules later_rules safe_squares blocks must_capture has_captured",
+        ),
     ] {
         let outcome = run(&folder.path().join(name), &overrides);
         assert_eq!(outcome.settings.inputs.join(" "), format!("places {added}"));

@@ -10,7 +10,7 @@ type Point = [x: number, y: number];
 const PICKING_REACH = 1.6;
 /** The second tap of a double tap that rolled must not pick a piece. */
 const DOUBLE_TAP_MILLISECONDS = 400;
-const LONGEST_MOVE = 13;
+const LONGEST_MOVE = 20;
 const STAR = "M0-.32L.09-.1.32-.1.14.05.2.28 0 .15-.2.28-.14.05-.32-.1-.09-.1z";
 const GLOBE = "M0-.3a.3.3 0 100 .6.3.3 0 100-.6a.13.3 0 100 .6.13.3 0 100-.6M-.3 0h.6";
 const PIPS: Point[][] = [
@@ -55,13 +55,20 @@ function placed([x, y]: Point, scale = 1): string {
   return `translate(${x}px, ${y}px) scale(${scale})`;
 }
 
-/** A piece as it is drawn anywhere: red carries a dot, green a stripe, white a ring, blue a cross. */
+/** The corners of a polygon, drawn in towards `middle` by this `share` of the way. */
+function shrunk(corners: Point[], [x, y]: Point, share: number): string {
+  return corners.map(([cx, cy]) => [cx + share * (x - cx), cy + share * (y - cy)]).join(" ");
+}
+
+/** A piece as it is drawn anywhere. Its mark is a dot, a stripe, a ring, a cross, a triangle or a diamond. */
 export function token(corner: number): SVGElement[] {
   const marks = [
     svg("circle", { class: "mark", r: 0.13 }),
     svg("path", { class: "mark line", d: "M-.22 0h.44" }),
     svg("circle", { class: "mark line", r: 0.17 }),
     svg("path", { class: "mark line", d: "M-.19 0h.38M0-.19v.38" }),
+    svg("path", { class: "mark", d: "M0-.25L.22.13H-.22z" }),
+    svg("path", { class: "mark line", d: "M0-.22L.22 0 0 .22-.22 0z" }),
   ];
   return [svg("circle", { class: "body", r: 0.4 }), marks[corner]];
 }
@@ -96,7 +103,7 @@ export class BoardView {
     };
     this.pieces = corners.map((_, seat) => Array.from({ length: count }, (_, index) => piece(seat, index)));
     root.setAttribute("viewBox", `-.15 -.15 ${layout.size + 0.3} ${layout.size + 0.3}`);
-    root.replaceChildren(...COLOURS.map((_, corner) => this.quarter(corner)), this.die, ...this.pieces.flat());
+    root.replaceChildren(...layout.paths.map((_, corner) => this.arm(corner)), this.die, ...this.pieces.flat());
     let lastRoll = Number.NEGATIVE_INFINITY;
     root.onclick = (event): void => {
       if (event.timeStamp - lastRoll < DOUBLE_TAP_MILLISECONDS) return;
@@ -177,9 +184,10 @@ export class BoardView {
     return step === YARD ? this.layout.yards[place][piece] : this.layout.paths[place][step];
   }
 
-  /** Where a corner is drawn, clockwise from the bottom left. */
+  /** Where a corner is drawn, counted from the first arm of the layout. */
   private placeOf(corner: number): number {
-    return (corner + 4 - this.ownCorner) % 4;
+    const arms = this.layout.paths.length;
+    return (corner + arms - this.ownCorner) % arms;
   }
 
   private yardCentre(corner: number): Point {
@@ -190,63 +198,51 @@ export class BoardView {
 
   private showDie(seat: number, roll: number): void {
     const corner = this.corners[seat];
-    const { size } = this.layout;
+    const { size, yardRadius, paths } = this.layout;
     // A small yard has no room beside its pieces, but then the middle of the board is free.
-    const beside = (middle: number): number => (size < 15 ? size / 2 : middle + (middle < size / 2 ? 2.05 : -2.05));
+    const isInMiddle = yardRadius < 2.9 || paths.length > 4;
+    const beside = (middle: number): number => (isInMiddle ? size / 2 : middle + (middle < size / 2 ? 2.05 : -2.05));
     const [x, y] = this.yardCentre(corner).map(beside);
     const face =
-      roll === 0
-        ? [svg("text", { y: 0.28 }, "?")]
+      PIPS[roll - 1] === undefined
+        ? [svg("text", { y: 0.28 }, roll === 0 ? "?" : String(roll))]
         : PIPS[roll - 1].map(([cx, cy]) => svg("circle", { cx: cx * 0.33, cy: cy * 0.33, r: 0.115 }));
-    this.die.style.transform = placed([x, y], size < 15 ? 0.7 : 1);
+    this.die.style.transform = placed([x, y], isInMiddle && paths.length === 4 ? 0.7 : 1);
     this.die.classList.toggle("waiting", roll === 0);
     this.die.replaceChildren(svg("rect", { x: -0.65, y: -0.65, width: 1.3, height: 1.3, rx: 0.24 }), ...face);
   }
 
-  /** One corner's yard, its quarter of the ring, its column and its part of the centre. */
-  private quarter(corner: number): SVGGElement {
-    const { paths, yards, safeSteps, globeSteps, starSteps, size, ring, lastTrackStep, goal } = this.layout;
+  /** One corner's yard, its part of the ring, its column and its part of the centre. */
+  private arm(corner: number): SVGGElement {
+    const { paths, tilts, yards, yardOutlines, yardRadius, safeSteps, globeSteps, starSteps } = this.layout;
+    const { size, ring, lastTrackStep, home } = this.layout;
     const place = this.placeOf(corner);
-    const yardSide = (size - 3) / 2 - 0.12;
-    const hasHome = goal === paths[place].length - 1;
-    const isInQuarter = (step: number): boolean => step < ring / 4;
-    const ownSteps = [...paths[place].keys()].filter((step) => step > lastTrackStep && !(hasHome && step === goal));
-    const [x, y] = this.yardCentre(corner);
+    const arms = paths.length;
+    const isInArm = (step: number): boolean => step < ring / arms;
+    const steps = [...paths[place].keys()].filter((step) => isInArm(step) || (step > lastTrackStep && step !== home));
+    const at = (step: number): string => `translate(${centre(paths[place][step])}) rotate(${tilts[place][step]})`;
     const square = (step: number): SVGElement => {
-      const [row, column] = paths[place][step];
-      return svg("rect", {
-        class: step === 0 || step > lastTrackStep ? "square own" : "square",
-        x: column + 0.04,
-        y: row + 0.04,
-        width: 0.92,
-        height: 0.92,
-        rx: 0.14,
-      });
+      const name = step === 0 || step > lastTrackStep ? "square own" : "square";
+      return svg("rect", { class: name, x: -0.46, y: -0.46, width: 0.92, height: 0.92, rx: 0.14, transform: at(step) });
     };
     const sign = (step: number, name: string, d: string): SVGElement =>
-      svg("path", { class: name, d, transform: `translate(${centre(paths[place][step])}) rotate(${90 * place})` });
-    const home = svg("path", {
-      class: "yard",
-      d: "M6.06 8.96h2.88L7.5 7.52z",
-      transform: `rotate(${90 * place} 7.5 7.5)`,
-    });
+      svg("path", { class: name, d, transform: at(step) });
+
+    const [x, y] = this.yardCentre(corner);
+    // The yard's outline is a thick line with round joins, which makes up for what is taken off here.
+    const yard = shrunk(yardOutlines[place].map(centre), [x, y], 0.46 / yardRadius);
+    const innerCorners = [place, (place + arms - 1) % arms].map((arm) => centre(yardOutlines[arm][0]));
+    const wedge = (): string => shrunk([...innerCorners, [size / 2, size / 2]], centre(paths[place][home]), 0.06);
     return svg(
       "g",
       { class: `${COLOURS[corner]}${this.corners.includes(corner) ? "" : " empty"}` },
-      svg("rect", {
-        class: "yard",
-        x: x - yardSide / 2,
-        y: y - yardSide / 2,
-        width: yardSide,
-        height: yardSide,
-        rx: 0.45,
-      }),
-      svg("circle", { class: "square", cx: x, cy: y, r: 1.55 }),
+      svg("polygon", { class: "yard rounded", points: yard }),
+      svg("circle", { class: "square", cx: x, cy: y, r: Math.min(1.55, yardRadius - 0.22) }),
       ...yards[place].map(centre).map(([cx, cy]) => svg("circle", { class: "own", cx, cy, r: 0.3 })),
-      ...(hasHome ? [home] : []),
-      ...[...Array(ring / 4).keys(), ...ownSteps].map(square),
-      ...[...safeSteps, ...starSteps].filter(isInQuarter).map((step) => sign(step, "star", STAR)),
-      ...globeSteps.filter(isInQuarter).map((step) => sign(step, "globe", GLOBE)),
+      ...(home < paths[place].length ? [svg("polygon", { class: "yard", points: wedge() })] : []),
+      ...steps.map(square),
+      ...[...safeSteps, ...starSteps].filter(isInArm).map((step) => sign(step, "star", STAR)),
+      ...globeSteps.filter(isInArm).map((step) => sign(step, "globe", GLOBE)),
       ...(safeSteps.includes(0) ? [] : [sign(0, "arrow", "M-.2.12L0-.12.2.12")]),
     );
   }

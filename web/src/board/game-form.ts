@@ -35,8 +35,10 @@ function addFields(ludo: Ludo): void {
 }
 
 function writeRules(ludo: Ludo, rules: RuleOptions): void {
-  for (const { name, values } of ludo.ruleChoices().options) {
-    const value = rules[name] ?? values[0];
+  for (const { name, classic } of ludo.ruleChoices().options) {
+    const value: unknown = rules[name] ?? classic;
+    // A list of steps is not in the menu, until rules bring one.
+    if (Array.isArray(value)) field(name).append(html("option", { value: String(value) }, `Steps ${value.join(", ")}`));
     if (typeof value === "boolean") field(name).checked = value;
     else field(name).value = String(value);
   }
@@ -46,7 +48,7 @@ function writeRules(ludo: Ludo, rules: RuleOptions): void {
 export function readRules(ludo: Ludo): RuleOptions {
   const read = ({ name, values }: RuleChoices["options"][number]): [string, unknown] => {
     if (typeof values[0] === "boolean") return [name, field(name).checked];
-    return [name, values.find((value) => String(value) === field(name).value)];
+    return [name, values.find((value) => String(value) === field(name).value) ?? field(name).value];
   };
   const rules = ludo.rules(Object.fromEntries(ludo.ruleChoices().options.map(read)));
   ludo.start(Number(field("players").value), 0, rules);
@@ -61,12 +63,11 @@ function menuName(seat: string): string {
   return seat === NETWORK ? "Skill 10" : seatName(seat);
 }
 
-/** How `rules` differ from classic, but for the length of the game. An option that is left out has its first value. */
+/** How `rules` differ from classic, but for the length of the game. An option that is left out is as in classic. */
 export function rulesInWords(ludo: Ludo, rules: Settings): string {
-  const classic = ludo.rules();
-  const differences = ludo.ruleChoices().options.flatMap(({ name, meaning, values, value_meanings }) => {
-    const setting = String(rules[name] ?? values[0]);
-    if (LENGTH_OPTIONS.includes(name) || setting === String(classic[name] ?? values[0])) return [];
+  const differences = ludo.ruleChoices().options.flatMap(({ name, meaning, values, value_meanings, classic }) => {
+    const setting = String(rules[name] ?? classic);
+    if (LENGTH_OPTIONS.includes(name) || setting === String(classic)) return [];
     const own = value_meanings[values.map(String).indexOf(setting)];
     return own ?? (typeof values[0] === "boolean" ? meaning : `${meaning.replace(/\.$/, "")}: ${setting}.`);
   });
@@ -128,7 +129,12 @@ export function bindGameForm(ludo: Ludo, { seats, rules, choicesFor, onChange }:
       const isChosen = (preset: Rules): boolean =>
         JSON.stringify(ludo.rules(withLength(preset))) === JSON.stringify(chosen);
       field("preset").value = ludo.ruleChoices().presets.find(isChosen) ?? "custom";
-      onChange(chosen, "");
+      const lacksNetwork = ludo.nearestNetwork(Number(field("players").value), chosen) === null;
+      const isWanted = readSeats().some((seat) => seat.startsWith(NETWORK));
+      onChange(
+        chosen,
+        lacksNetwork && isWanted ? "The network does not know this board. Give its seats to others." : "",
+      );
     } catch (error) {
       field("preset").value = "custom";
       onChange(undefined, messageOf(error));

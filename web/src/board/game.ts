@@ -4,9 +4,8 @@ import type { BoardLayout, Ludo, Move, Game as Played, Position, RuleOptions } f
 
 export const PERSON = "human";
 export const NETWORK = "net";
-export const COLOURS = ["red", "green", "white", "blue"];
+export const COLOURS = ["red", "green", "white", "blue", "yellow", "purple"];
 export const YARD = -1;
-const HOME = 56;
 
 /** The corner of each seat. */
 export function cornersOf(players: number, areAdjacent = false): number[] {
@@ -17,9 +16,14 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-export function placeName(step: number): string {
-  if (step === HOME) return "home";
+function placeName(step: number, { home }: BoardLayout): string {
+  if (step === home) return "home";
   return step === YARD ? "yard" : `step ${step}`;
+}
+
+/** What the side to move has to play, in words. */
+export function rolled({ bonus }: Position, roll: number): string {
+  return bonus ? `got a bonus of ${roll}` : `rolled ${roll}`;
 }
 
 export class Game {
@@ -36,7 +40,7 @@ export class Game {
   ) {
     this.rules = played.rules;
     this.seats = played.agents;
-    this.layout = ludo.layout(this.rules);
+    this.layout = ludo.layout(this.rules, this.seats.length);
     this.corners = cornersOf(this.seats.length, this.rules.adjacent);
   }
 
@@ -103,9 +107,11 @@ export class Game {
     const side = this.movingSide(number);
     const [from, to] = [this.positions[number].pieces[side][move.piece], move.position.pieces[side][move.piece]];
     const victims = [...new Set(move.captured.map(({ seat }) => this.colour(seat)))].join(" and ");
-    const path =
-      from === YARD ? "enters" : `${placeName(from)} → ${to === YARD ? "rebounds to the yard" : placeName(to)}`;
-    return victims ? `${path}, captures ${victims}` : path;
+    const end = to === YARD ? "rebounds to the yard" : placeName(to, this.layout);
+    const parts = [from === YARD ? "enters" : `${placeName(from, this.layout)} → ${end}`];
+    if (victims) parts.push(`captures ${victims}`);
+    if (move.position.bonus) parts.push(`earns ${move.position.bonus} steps`);
+    return parts.join(", ");
   }
 
   /** What happened at roll `number`, with the reason if it passed. */
@@ -113,7 +119,7 @@ export class Game {
     const position = this.positions[number];
     const roll = this.played.rolls[number];
     const move = this.movesAt(number).find(({ piece }) => piece === this.played.pieces[number]);
-    const opening = `${capitalised(this.colour(position.turn))} rolled ${roll}`;
+    const opening = `${capitalised(this.colour(position.turn))} ${rolled(position, roll)}`;
     const owner = this.movingSide(number) === position.turn ? "" : `${this.colour(this.movingSide(number))}'s `;
     if (move) return `${opening}: ${owner}piece ${move.piece + 1} ${this.describe(move, number)}.`;
     return `${opening} and could not move: ${this.ludo.whyPass(position, roll, this.rules)}.`;

@@ -12,17 +12,19 @@ export function sideIcon(game: Game, seat: number): SVGElement {
   return svg("svg", attributes, ...token(game.corners[seat]));
 }
 
-/** Shows the moment after `rolls` rolls. `chances` may still be short of it. */
 /** What the rules have `seat` remember, such as that it has captured. */
 function marksOf(position: object, seat: number): string[] {
   const marks = Object.entries(position).filter(([, values]) => Array.isArray(values) && values[seat] === true);
   return marks.map(([name]) => name.replaceAll("_", " "));
 }
 
-export function showSides(game: Game, rolls: number, chances: number[][]): void {
+/** Shows the moment after `rolls` rolls. The `judged` chances may still be short of it, or there may be no judge. */
+export function showSides(game: Game, rolls: number, judged?: number[][]): void {
+  const chances = judged ?? [];
   const [now, places] = [chances[Math.min(rolls, chances.length - 1)], game.places(rolls)];
   const side = (agent: string, seat: number): HTMLElement => {
     const bar = html("span", { class: "bar" });
+    bar.style.visibility = judged ? "" : "hidden";
     bar.style.setProperty("--share", percent(now?.[seat] ?? 0));
     const place = game.rules.teams && places.includes(seat) ? 0 : places.indexOf(seat);
     const figure = PLACES[place] ?? (now ? percent(now[seat]) : "");
@@ -45,7 +47,9 @@ export function showSides(game: Game, rolls: number, chances: number[][]): void 
   const order = [...places, ...[...game.seats.keys()].filter((seat) => !places.includes(seat))];
   byId("sides").replaceChildren(...order.map((seat) => side(game.seats[seat], seat)));
   const isForPlaces = places.length > 0 && places.length < game.seats.length && game.rules.play_on;
-  byId("sides-title").textContent = isForPlaces ? "Chance to finish next" : "Chance to win";
+  const title = isForPlaces ? "Chance to finish next" : "Chance to win";
+  byId("chart").toggleAttribute("hidden", !judged);
+  byId("sides-title").textContent = judged ? title : "Players";
   if (game.rules.teams) byId("sides-title").append(": red and white against green and blue");
 
   // Each side's chance is a band; together they fill the chart. A team has one band.

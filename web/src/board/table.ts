@@ -31,6 +31,8 @@ export class Table {
     private readonly exits: Exits,
   ) {
     this.game = sitting.game;
+    // On a board that the shipped network lacks, a seated file is the judge too. A failure is told when it is to move.
+    for (const seat of this.game.seats) prepare(seat).catch(() => {});
     this.view = new View(this.game, { onPick: (piece) => this.pick(piece), onRoll: () => this.roll() });
   }
 
@@ -156,7 +158,8 @@ export class Table {
     const { game, sitting } = this;
     const { position, roll } = game.played;
     if (game.seats[position.turn] !== PERSON) return undefined;
-    if (sitting.rolled) return game.played.moves(roll).length > 0 ? "piece" : undefined;
+    if (sitting.rolled || (position.bonus && !sitting.fast))
+      return game.played.moves(roll).length > 0 ? "piece" : undefined;
     if (!sitting.fast) return "roll";
     return game.isChoice(game.length, roll) ? "piece" : undefined;
   }

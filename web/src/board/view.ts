@@ -2,7 +2,7 @@
 
 import { BoardView } from "./board-view.js";
 import { byId, html, messageOf, notify } from "./dom.js";
-import type { Game } from "./game.js";
+import { type Game, rolled } from "./game.js";
 import { moveButtons, type Offer, showSides } from "./panel.js";
 import { think } from "./thinker.js";
 import { resultOnBoard, standings, who } from "./words.js";
@@ -37,7 +37,7 @@ export interface Viewing {
 export class View {
   readonly board: BoardView;
   private chances: number[][] = [];
-  private judging: "idle" | "busy" | "failed" | "off" = "idle";
+  private judging: "idle" | "busy" | "failed" | "impossible" | "off" = "idle";
   private rolls = 0;
 
   constructor(
@@ -66,7 +66,8 @@ export class View {
     const marked = offer?.moves.map((move) => move.piece) ?? [];
     this.rolls = rolls;
     this.board.show(position, (isEnd ? game.played.rolls.at(-1) : roll) ?? 0, game.movingSide(rolls), marked);
-    const doing = roll === undefined ? "to roll" : `rolled ${roll}${waitingFor === "piece" ? ": pick a piece" : ""}`;
+    const doing =
+      roll === undefined ? "to roll" : `${rolled(position, roll)}${waitingFor === "piece" ? ": pick a piece" : ""}`;
     byId("status").textContent = isEnd ? (result ?? resultOnBoard(game)) : `${who(game, position.turn)} ${doing}`;
     byId("moves").replaceChildren(...(offer ? moveButtons(game, rolls, offer) : buttons));
     const places = result === undefined ? standings(game, rolls, unplaced) : [];
@@ -74,7 +75,7 @@ export class View {
     const latest = Array.from({ length: Math.min(rolls, LOG_LINES) }, (_, back) => game.story(rolls - 1 - back));
     byId("log").replaceChildren(...latest.map((story) => html("li", {}, story)));
     document.body.dataset.waiting = isEnd ? "over" : (waitingFor ?? "nothing");
-    showSides(game, rolls, this.chances);
+    this.showSides();
     this.judge();
   }
 
@@ -84,6 +85,7 @@ export class View {
     if (this.judging !== "idle" || chances.length >= game.positions.length) return;
     this.judging = "busy";
     try {
+      if (chances.length === 0 && !(await think("hasJudge", game.rules, game.seats.length))) return this.doWithout();
       if (chances.length === 0 && !(await think("knows", game.rules, game.seats.length))) {
         notify("The network has not learnt these rules, so its chances, hints and play are rough.");
       }
@@ -97,8 +99,20 @@ export class View {
     }
     if (this.judging !== "busy") return;
     this.judging = "idle";
-    showSides(game, Math.min(this.rolls, game.length), this.chances);
+    this.showSides();
     this.judge();
+  }
+
+  /** On a board that no network knows, the sides are listed without chances. */
+  private doWithout(): void {
+    if (this.judging !== "busy") return;
+    this.judging = "impossible";
+    this.showSides();
+  }
+
+  private showSides(): void {
+    const rolls = Math.min(this.rolls, this.game.length);
+    showSides(this.game, rolls, this.judging === "impossible" ? undefined : this.chances);
   }
 
   retry(): void {

@@ -5,7 +5,7 @@ import { percent } from "./dom.js";
 import { capitalised, type Game } from "./game.js";
 import { seatName } from "./seats.js";
 
-export const PLACES = ["1st", "2nd", "3rd", "4th"];
+export const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"];
 
 /** A move's own description already tells of the other tags. */
 const REASONS: Partial<Record<Tag, string>> = {

@@ -16,6 +16,8 @@ import { NETWORK } from "./game.js";
 
 let engine: Promise<Ludo> | undefined;
 const agents = new Map<string, Promise<Agent>>();
+/** The evaluators that were dropped on the page. */
+const files: Agent[] = [];
 
 /** What failed is forgotten, so that the next job tries again. */
 function started(): Promise<Ludo> {
@@ -28,9 +30,24 @@ function started(): Promise<Ludo> {
   return engine;
 }
 
+function fileFor(rules: RuleOptions, players: number): Agent | undefined {
+  return files.find((file) => file.players === players && file.suits(rules));
+}
+
+/** Whether a shipped network, or else a dropped one, is for this board. */
+async function hasJudge(rules: RuleOptions, players: number): Promise<boolean> {
+  return (await started()).nearestNetwork(players, rules) !== null || fileFor(rules, players) !== undefined;
+}
+
 async function agent(name: string, rules: RuleOptions, players: number): Promise<Agent> {
   const ludo = await started();
-  const key = name === NETWORK ? `${ludo.nearestNetwork(players, rules)}.safetensors` : name;
+  const shipped = ludo.nearestNetwork(players, rules);
+  if (name === NETWORK && shipped === null) {
+    const own = fileFor(rules, players);
+    if (own) return own;
+    throw new Error("no network here knows this board; train one, and drop its file on this page");
+  }
+  const key = name === NETWORK ? `${shipped}.safetensors` : name;
   const make = async (): Promise<Agent> => {
     if (name !== NETWORK) return ludo.level(name);
     return ludo.evaluator(await download(new URL(`evaluators/${key}`, import.meta.url), "the network"));
@@ -44,7 +61,11 @@ async function agent(name: string, rules: RuleOptions, players: number): Promise
 
 const jobs = {
   async add(key: string, bytes: ArrayBuffer): Promise<void> {
-    if (!agents.has(key)) agents.set(key, Promise.resolve((await started()).evaluator(bytes)));
+    const ludo = await started();
+    if (agents.has(key)) return;
+    const file = ludo.evaluator(bytes);
+    files.push(file);
+    agents.set(key, Promise.resolve(file));
   },
   async choose(
     seat: string,
@@ -57,6 +78,7 @@ const jobs = {
     const options = skill === undefined ? { rules, seed } : { rules, seed, skill: Number(skill) };
     return (await agent(name, rules, position.pieces.length)).choose(position, roll, options);
   },
+  hasJudge,
   async knows(rules: RuleOptions, players: number): Promise<boolean> {
     return (await agent(NETWORK, rules, players)).suits(rules);
   },
@@ -64,7 +86,8 @@ const jobs = {
   async explain(rules: RuleOptions, position: Position, roll: number): Promise<Explanation[]> {
     return (await agent(NETWORK, rules, position.pieces.length)).explain(position, roll, { rules });
   },
-  async review(rules: RuleOptions, record: GameRecord | UnseededRecord): Promise<Review> {
+  async review(rules: RuleOptions, record: GameRecord | UnseededRecord): Promise<Review | undefined> {
+    if (!(await hasJudge(rules, record.agents.length))) return undefined;
     return (await agent(NETWORK, rules, record.agents.length)).review(record);
   },
   async chances(rules: RuleOptions, positions: Position[]): Promise<number[][]> {

@@ -31,7 +31,8 @@ export function checkDice(played: Played, { secretHash, firstRoll, rollsKnown }:
     return unfair("the secret gives another starter");
   }
   const isWrong = (roll: number, number: number): boolean =>
-    number >= firstRoll && roll !== 1 + draw(secret, `roll ${number}`, FACES);
+    // A bonus takes the place of the roll that has its number.
+    number >= firstRoll && !played.positions[number].bonus && roll !== 1 + draw(secret, `roll ${number}`, FACES);
   const wrong = played.rolls.findIndex(isWrong);
   if (wrong >= 0) return unfair(`roll ${wrong + 1} is not the one that the secret gives`);
 

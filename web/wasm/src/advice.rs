@@ -2,7 +2,6 @@
 
 use crate::{Answer, answer, record_of};
 use ludo_c::{LudoAgent, LudoChances, LudoPosition, LudoRules, LudoSearch, LudoStatus, guarded};
-use ludo_env::Roll;
 use serde_json::{json, to_string};
 use std::mem::MaybeUninit;
 
@@ -29,7 +28,8 @@ pub extern "C" fn ludo_search_choose(
     piece: Option<&mut MaybeUninit<i32>>,
 ) -> LudoStatus {
     guarded(piece, || {
-        agent.choose(&LudoPosition::read(Some(rules), Some(position))?, Roll::try_from(i64::from(roll))?, search)
+        let position = LudoPosition::read(Some(rules), Some(position))?;
+        agent.choose(&position, position.roll(roll.into())?, search)
     })
 }
 
@@ -57,7 +57,7 @@ pub extern "C" fn ludo_search_explain(
 ) -> LudoStatus {
     answer(out, |_| {
         let position = LudoPosition::read(Some(rules), Some(position))?;
-        let moves = agent.judge(&position, search)?.explain(&position, Roll::try_from(i64::from(roll))?);
+        let moves = agent.judge(&position, search)?.explain(&position, position.roll(roll.into())?);
         Ok(to_string(&json!(moves))?)
     })
 }

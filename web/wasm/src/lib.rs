@@ -5,9 +5,9 @@ mod advice;
 
 use ludo_agents::{GameChoice, shipped};
 use ludo_c::{Failure, LudoPosition, LudoRules, LudoStatus, guarded};
-use ludo_env::board::{MAX_PIECES, MAX_SEATS, YARD};
-use ludo_env::render::{self, Grid, Mark};
-use ludo_env::{Players, Record, Roll, RuleOption, Rules, StateField};
+use ludo_env::board::{MAX_PIECES, YARD};
+use ludo_env::render::{self, Grid, Mark, Point};
+use ludo_env::{Players, Record, RuleOption, Rules, StateField};
 use serde_json::{json, to_string};
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
@@ -62,7 +62,7 @@ pub extern "C" fn ludo_listed_fields(rules: Option<&LudoRules>) -> u32 {
     StateField::ALL.iter().zip(0..).map(|(field, bit)| u32::from(field.is_listed(rules)) << bit).sum()
 }
 
-/// The name of the shipped network that plays a game.
+/// The name of the shipped network that plays a game, or null.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_nearest_network(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
     answer(out, |_| Ok(to_string(&shipped::for_game(LudoRules::read(rules)?, Players::try_from(i64::from(players))?))?))
@@ -90,27 +90,32 @@ pub extern "C" fn ludo_why_pass(
     out: Answer,
 ) -> LudoStatus {
     answer(out, |_| {
-        let (position, roll) = (LudoPosition::read(rules, position)?, Roll::try_from(i64::from(roll))?);
+        let position = LudoPosition::read(rules, position)?;
+        let roll = position.roll(roll.into())?;
         position.options().pass(roll)?;
         Ok(to_string(&render::describe_pass(&position, roll))?)
     })
 }
 
-/// For each corner its yard's cells and its path's, and what is special about the steps.
+/// For each arm its yard's cells and its path's, and what is special about the steps.
 #[unsafe(no_mangle)]
-pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoStatus {
+pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, players: i32, out: Answer) -> LudoStatus {
     answer(out, |_| {
-        let rules = LudoRules::read(rules)?;
-        let squares = rules.squares();
-        let grid = Grid::of(rules);
-        let yard = |corner| Vec::from_iter((0..MAX_PIECES).map(|piece| grid.cell(corner, piece, YARD)));
-        let path = |corner| Vec::from_iter((0..=squares.last_step).map(|step| grid.cell(corner, 0, step)));
-        let behind = |corner| Vec::from_iter((squares.first_step..YARD).rev().map(|step| grid.cell(corner, 0, step)));
-        let marked = |mark| Vec::from_iter((0..squares.ring).filter(|&step| Mark::on(rules, step) == Some(mark)));
+        let grid = Grid::of(LudoRules::read(rules)?, Players::try_from(i64::from(players))?);
+        let squares = grid.squares;
+        let cell = |(x, y): Point| [y - 0.5, x - 0.5];
+        let by_arm = |list: &dyn Fn(usize) -> Vec<[f32; 2]>| Vec::from_iter((0..squares.arms).map(list));
+        let cells =
+            |arm, steps: &mut dyn Iterator<Item = i8>| steps.map(|step| cell(grid.point(arm, 0, step))).collect();
+        let tilts = |arm| Vec::from_iter((0..=squares.last_step).map(|step| grid.tilt(arm, step).to_degrees().round()));
+        let marked = |mark| Vec::from_iter((0..squares.ring).filter(|&step| Mark::on(&squares, step) == Some(mark)));
         Ok(to_string(&json!({
-            "yards": Vec::from_iter((0..MAX_SEATS).map(yard)),
-            "paths": Vec::from_iter((0..MAX_SEATS).map(path)),
-            "behindStarts": Vec::from_iter((0..MAX_SEATS).map(behind)),
+            "yards": by_arm(&|arm| (0..MAX_PIECES).map(|piece| cell(grid.point(arm, piece, YARD))).collect()),
+            "paths": by_arm(&|arm| cells(arm, &mut (0..=squares.last_step))),
+            "behindStarts": by_arm(&|arm| cells(arm, &mut (squares.first_step..YARD).rev())),
+            "yardOutlines": by_arm(&|arm| grid.yard(arm).into_iter().map(cell).collect()),
+            "yardRadius": grid.yard_circle(0).1,
+            "tilts": Vec::from_iter((0..squares.arms).map(tilts)),
             "safeSteps": marked(Mark::Safe),
             "globeSteps": marked(Mark::Globe),
             "starSteps": marked(Mark::Star),
@@ -118,6 +123,7 @@ pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoSta
             "ring": squares.ring,
             "lastTrackStep": squares.last_track_step,
             "goal": squares.goal,
+            "home": squares.home,
         }))?)
     })
 }
@@ -126,12 +132,16 @@ pub extern "C" fn ludo_layout(rules: Option<&LudoRules>, out: Answer) -> LudoSta
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_step_at(
     rules: Option<&LudoRules>,
+    players: i32,
     square: i32,
     start_square: i32,
     are_reversed: i32,
     step: Option<&mut MaybeUninit<i32>>,
 ) -> LudoStatus {
-    guarded(step, || Ok(LudoRules::read(rules)?.squares().step_at(square, start_square, are_reversed != 0)?.into()))
+    guarded(step, || {
+        let squares = LudoRules::read(rules)?.squares(Players::try_from(i64::from(players))?);
+        Ok(squares.step_at(square, start_square, are_reversed != 0)?.into())
+    })
 }
 
 fn record_of(line: &str) -> Result<Record, Failure> {
