@@ -106,7 +106,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         let mut captures = nowhere;
         let mut meets_protected = self.land(landing, moves, &mut captures);
         let jump = self.jump_from(landing);
-        if self.squares.stars != 0 {
+        if self.squares().stars != 0 {
             meets_protected = meets_protected | self.land(landing + jump, moves & !jump.is(0), &mut captures);
         }
         if rules.is_parchis() {

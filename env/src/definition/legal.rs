@@ -64,12 +64,12 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
             landings[piece] = self.straight_on(own[piece], pips);
             let is_past_end = match rules.bounce() {
                 true => own[piece].is(self.home()),
-                false => landings[piece].exceeds(self.squares.last_step),
+                false => landings[piece].exceeds(self.squares().last_step),
             };
             verdict.forbid(piece, Obstacle::NoEntry, own[piece].is(YARD) & !enters);
             verdict.forbid(piece, Obstacle::PastEnd, is_past_end);
         }
-        if self.squares.one_piece_a_square || rules.pairs() == Blocks::Forbidden {
+        if self.squares().one_piece_a_square || rules.pairs() == Blocks::Forbidden {
             self.keep_off_allies(landings, &mut verdict);
         }
         if matches!(rules.pairs(), Blocks::Wall | Blocks::Passable | Blocks::Barrier) {
@@ -120,7 +120,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
 
     #[inline(always)]
     fn keep_off_allies(&self, mut landings: Side<L>, verdict: &mut Verdict<L, impl FnMut(usize, Obstacle, L::Mask)>) {
-        if !self.squares.one_piece_a_square {
+        if !self.squares().one_piece_a_square {
             // Equal to no step, nor to the nowhere of a partner's piece that is not met.
             for landing in &mut landings {
                 *landing = self.splat(NOWHERE + 1).replaced(self.is_unsafe(*landing), *landing);

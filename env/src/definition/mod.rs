@@ -59,9 +59,15 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         Self { rules, squares, sides: [[filler; MAX_PIECES]; CORNERS], state: [filler; StateField::CELLS] }
     }
 
+    /// A known board is worked out afresh, since the compiler does not always see a constant through the field.
+    #[inline(always)]
+    fn squares(&self) -> Squares {
+        if R::KNOWS_THE_BOARD { Squares::of(self.rules.get(), CORNERS.max(FEWEST_ARMS)) } else { self.squares }
+    }
+
     #[inline(always)]
     fn home(&self) -> u8 {
-        self.squares.home as u8
+        self.squares().home as u8
     }
 
     #[inline(always)]
@@ -88,13 +94,13 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     #[inline(always)]
     pub fn has_finished(&self, ahead: usize) -> L::Mask {
         let [a, b, c, d] = self.sides[ahead % CORNERS];
-        a.lowest(b).lowest(c.lowest(d)).exceeds(self.squares.goal - 1)
+        a.lowest(b).lowest(c.lowest(d)).exceeds(self.squares().goal - 1)
     }
 
     /// Where the first side has no piece out: each is in its yard, or can never move again.
     #[inline(always)]
     fn is_idle(&self) -> L::Mask {
-        let squares = &self.squares;
+        let squares = self.squares();
         let [a, b, c, d] = self.sides[0];
         let hindmost = a.least(b).least(c.least(d));
         if squares.has_steps_behind_start() {

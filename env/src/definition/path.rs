@@ -14,7 +14,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     pub(super) fn straight_on(&self, step: L, pips: L) -> L {
         let mut to = self.past_start(step) + pips;
         if self.rules.get().must_capture() {
-            let squares = &self.squares;
+            let squares = self.squares();
             let goes_round = self.column_is_closed() & self.on_track(step) & to.exceeds(squares.last_track_step);
             to = to.replaced(goes_round, to - self.splat(squares.ring as u8));
             // The steps behind the start are numbered below the yard's.
@@ -36,7 +36,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         if !self.rules.get().bounce() {
             return straight_on;
         }
-        straight_on.replaced(straight_on.exceeds(self.squares.home), self.splat(2 * self.home()) - straight_on)
+        straight_on.replaced(straight_on.exceeds(self.squares().home), self.splat(2 * self.home()) - straight_on)
     }
 
     /// How far the step `to` lies ahead of `from`. One behind it wraps round, and so is far.
@@ -46,6 +46,6 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         if !self.rules.get().must_capture() {
             return distance;
         }
-        distance.replaced(self.column_is_closed(), distance.least(distance.plus(self.squares.ring as u8)))
+        distance.replaced(self.column_is_closed(), distance.least(distance.plus(self.squares().ring as u8)))
     }
 }

@@ -42,13 +42,13 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// The squares from one corner's start to the next one's.
     #[inline(always)]
     pub(super) fn corner_gap(&self) -> u8 {
-        self.squares.arm as u8 * if CORNERS == 2 { 2 } else { 1 }
+        self.squares().arm as u8 * if CORNERS == 2 { 2 } else { 1 }
     }
 
     /// A square of the ring, counted from the start square before it. A difference that wraps round is never the least.
     #[inline(always)]
     fn within_arm(&self, mut square: L) -> L {
-        let arm = self.squares.arm as u8;
+        let arm = self.squares().arm as u8;
         if CORNERS > FEWEST_ARMS {
             square = square.least(square - self.splat(4 * arm));
         }
@@ -58,14 +58,14 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
 
     #[inline(always)]
     pub(super) fn on_track(&self, step: L) -> L::Mask {
-        let before_column = step.at_most(self.splat(self.squares.last_track_step as u8));
-        if self.squares.has_steps_behind_start() { before_column | !step.exceeds(YARD - 1) } else { before_column }
+        let before_column = step.at_most(self.splat(self.squares().last_track_step as u8));
+        if self.squares().has_steps_behind_start() { before_column | !step.exceeds(YARD - 1) } else { before_column }
     }
 
     /// The squares from the side's start to `step`, which are negative behind the start.
     #[inline(always)]
     pub(super) fn past_start(&self, step: L) -> L {
-        if self.squares.has_steps_behind_start() { step.counting(!step.exceeds(YARD - 1)) } else { step }
+        if self.squares().has_steps_behind_start() { step.counting(!step.exceeds(YARD - 1)) } else { step }
     }
 
     #[inline(always)]
@@ -76,19 +76,19 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// How far a move that lands on `step` jumps on.
     #[inline(always)]
     pub(super) fn jump_from(&self, step: L) -> L {
-        if self.squares.stars == 0 { self.splat(0) } else { self.entry_of(DANISH.jumps, step) }
+        if self.squares().stars == 0 { self.splat(0) } else { self.entry_of(DANISH.jumps, step) }
     }
 
     /// Those of `games` in which the track `step` is not a safe square.
     #[inline(always)]
     pub(super) fn unless_safe(&self, step: L, games: L::Mask) -> L::Mask {
-        let mut safe_steps = self.squares.safe;
+        let mut safe_steps = self.squares().safe;
         if safe_steps == 0 {
             return games;
         }
         let mut square = step;
-        if self.squares.has_steps_behind_start() {
-            square = step.replaced(!step.exceeds(YARD), step.plus(self.squares.ring as u8 + 1));
+        if self.squares().has_steps_behind_start() {
+            square = step.replaced(!step.exceeds(YARD), step.plus(self.squares().ring as u8 + 1));
         }
         let square = self.within_arm(square);
         let mut is_safe = self.nowhere();
@@ -108,7 +108,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// Where a piece of the first side is as safe on `step` as a pair.
     #[inline(always)]
     pub(super) fn is_sheltered(&self, step: L) -> L::Mask {
-        if self.squares.shelters == 0 {
+        if self.squares().shelters == 0 {
             self.nowhere()
         } else {
             step.is(0) | self.entry_of(DANISH.shelters, step).is(1)
@@ -119,10 +119,10 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
     /// Nowhere, unless it `is_there` and that square is on both sides' tracks.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn seen_from(&self, corners_back: usize, step: L, is_there: L::Mask) -> L {
-        let ring = self.squares.ring as u8;
+        let ring = self.squares().ring as u8;
         let moved = self.past_start(step).plus(corners_back as u8 * self.corner_gap());
         let mut wrapped = moved.least(moved - self.splat(ring));
-        if self.squares.has_steps_behind_start() {
+        if self.squares().has_steps_behind_start() {
             wrapped = wrapped.replaced(!self.on_track(wrapped), wrapped - self.splat(ring + 1));
         }
         self.splat(NOWHERE).replaced(is_there & self.on_track(step) & self.on_track(wrapped), wrapped)
@@ -151,7 +151,7 @@ impl<L: Lanes, const CORNERS: usize, R: KnownRules> Games<L, CORNERS, R> {
         for ahead in 1..CORNERS {
             counts[ahead] = pieces_at(self.sides[ahead], meeting.victims[ahead]);
         }
-        let has_shelters = self.squares.shelters != 0;
+        let has_shelters = self.squares().shelters != 0;
         let shelter = if has_shelters { self.entry_of(DANISH.shelters, step) } else { self.splat(0) };
         for ahead in 1..CORNERS {
             // A shelter, the side's own start square where there are shelters, or a partner's piece is as good as a second piece.

@@ -5,11 +5,16 @@ use crate::board::{FEWEST_ARMS, MAX_SEATS};
 
 /// Rules of which all, some or nothing is known when the program is compiled.
 pub trait KnownRules: Copy {
+    /// Whether the kind and the size of the board are among what is known.
+    const KNOWS_THE_BOARD: bool = true;
+
     /// The rules.
     fn get(self) -> Rules;
 }
 
 impl KnownRules for Rules {
+    const KNOWS_THE_BOARD: bool = false;
+
     #[inline(always)]
     fn get(self) -> Rules {
         self
