@@ -2,8 +2,8 @@
 
 use crate::output::Console;
 use ludo_agents::{AgentName, GameChoice, Source};
-use ludo_env::{Players, Rules, Seed};
-use ludo_eval::{Library, Plan, Result, files};
+use ludo_env::{Players, Position, Rules, Seed};
+use ludo_eval::{GivenPosition, Judging, Library, Monitor, Plan, Result, Rollout, files};
 use std::time::Duration;
 
 /// Shown under the help of every command that takes an agent.
@@ -43,9 +43,37 @@ fn rules_help() -> String {
 }
 
 impl GameFlags {
+    fn rules(&self) -> Result<Option<Rules>> {
+        self.rules.as_deref().map(files::read_rules).transpose()
+    }
+
     /// What these flags ask for.
     pub fn choice(&self) -> Result<GameChoice<'static>> {
-        Ok(GameChoice::asked(self.rules.as_deref().map(files::read_rules).transpose()?, self.players))
+        Ok(GameChoice::asked(self.rules()?, self.players))
+    }
+
+    /// The `given` position, where the agents called `names` play or judge it.
+    pub fn position(
+        &self,
+        given: &GivenPosition,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        console: &Console,
+    ) -> Result<Position> {
+        given.settle((self.rules()?, self.players), names, &console.library())
+    }
+
+    /// The position of `--position`, at which games are to begin.
+    pub fn start(
+        &self,
+        given: &str,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        console: &Console,
+    ) -> Result<Position> {
+        let given = GivenPosition::read(given)?;
+        if given.roll.is_some() {
+            console.progress.tell("play begins before the position's roll, with dice of its own");
+        }
+        self.position(&given, names, console)
     }
 
     /// The game, where the agents called `names` play or judge it.
@@ -121,6 +149,42 @@ impl LuckFlags {
     pub fn apply_to(self, plan: &mut Plan) {
         plan.luck_adjusted = self.luck_adjusted;
         plan.judge = self.judge;
+    }
+}
+
+/// Who values moves, and how hard.
+#[derive(clap::Args)]
+pub struct JudgeFlags {
+    /// The evaluator that judges [default: net@3, and in a two-player ending the table of `ludo solve`]
+    #[arg(long, value_name = "AGENT")]
+    pub judge: Option<String>,
+    /// Judge moves by playing each one out this many times, luck-adjusted and on common dice
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Rollout::MAX_TRIALS)))]
+    rollouts: Option<u32>,
+    /// Cut each of those games short after so many rolls. That is quicker, but leans on the judge
+    #[arg(long, value_name = "N", requires = "rollouts")]
+    rollout_rolls: Option<u32>,
+    /// Feeds the rollouts' dice [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<Seed>,
+}
+
+impl JudgeFlags {
+    pub fn judging(&self, console: &Console) -> Judging {
+        if self.seed.is_some() && self.rollouts.is_none() {
+            console.warn_unused("--seed", "only --rollouts rolls dice");
+        }
+        let mut judging = Judging::default();
+        judging.judge.clone_from(&self.judge);
+        judging.rollouts = self.rollouts;
+        judging.rollout_rolls = self.rollout_rolls;
+        judging.seed = self.seed.unwrap_or_default();
+        judging
+    }
+
+    /// The judge as results name it.
+    pub fn name(&self) -> &str {
+        self.judge.as_deref().unwrap_or("net@3")
     }
 }
 

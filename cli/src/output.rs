@@ -119,6 +119,16 @@ pub fn interval([low, high]: [f64; 2]) -> String {
     format!("{:.1} to {:.1}", 100.0 * low, 100.0 * high)
 }
 
+/// A fraction in hundredths, such as a difference of two win chances.
+pub fn points(chance: f64) -> String {
+    format!("{:.2}", 100.0 * chance)
+}
+
+/// An interval of such fractions.
+pub fn points_interval(interval: [f64; 2]) -> String {
+    interval.map(points).join(" to ")
+}
+
 /// A file's size, and that of its download.
 pub fn sizes(bytes: usize, compressed_bytes: usize) -> String {
     format!("{} KB, or {} KB as a gzipped download", bytes.div_ceil(1000), compressed_bytes.div_ceil(1000))

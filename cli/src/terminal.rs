@@ -2,7 +2,8 @@
 
 use crate::output::{percent, printable};
 use ludo_agents::Explanation;
-use ludo_env::{Game, Position, Record, render};
+use ludo_env::board::YARD;
+use ludo_env::{Game, Position, Record, Roll, render};
 use ludo_eval::files;
 use serde_json::json;
 use std::io::{BufRead, IsTerminal, Write};
@@ -38,7 +39,7 @@ pub fn outcome(game: &Game, agents: &[String]) -> String {
 }
 
 /// The words between a side and its `roll`.
-pub fn gets(roll: ludo_env::Roll) -> &'static str {
+pub fn gets(roll: Roll) -> &'static str {
     if roll.is_bonus() { "has a bonus of" } else { "rolls" }
 }
 
@@ -58,15 +59,27 @@ pub fn play_aloud(game: &mut Game, piece: Option<usize>) -> anyhow::Result<Strin
 pub fn hint(mut moves: Vec<Explanation>) -> String {
     moves.sort_by(|a, b| a.lost.total_cmp(&b.lost));
     let line = |explained: &Explanation| {
-        let Explanation { piece, win, danger_before, danger_after, tags, .. } = explained;
-        let mut parts = vec![format!("  piece {piece}: {} to win", percent((*win).into()))];
-        parts.extend(tags.iter().map(|tag| json!(tag).as_str().unwrap_or_default().replace('_', " ")));
-        if danger_before + danger_after > 0.0 {
-            parts.push(format!("chance of being hit {:.0}% → {:.0}%", 100.0 * danger_before, 100.0 * danger_after));
-        }
-        parts.join(", ") + "\n"
+        let worth = format!("  piece {}: {} to win", explained.piece, percent(explained.win.into()));
+        [vec![worth], reasons(explained)].concat().join(", ") + "\n"
     };
     moves.iter().map(line).collect()
+}
+
+/// What a move does, and how it changes the piece's danger.
+pub fn reasons(explained: &Explanation) -> Vec<String> {
+    let Explanation { danger_before, danger_after, tags, .. } = explained;
+    let mut parts = Vec::from_iter(tags.iter().map(|tag| json!(tag).as_str().unwrap_or_default().replace('_', " ")));
+    if danger_before + danger_after > 0.0 {
+        parts.push(format!("chance of being hit {:.0}% → {:.0}%", 100.0 * danger_before, 100.0 * danger_after));
+    }
+    parts
+}
+
+/// A piece's move for a table's cell, such as "2: yard→0". It is empty if the piece cannot move.
+pub fn short_move(position: &Position, roll: Roll, piece: usize) -> String {
+    let place = |step: i8| if step == YARD { "yard".to_owned() } else { step.to_string() };
+    let played = position.options().play(piece, roll);
+    played.map_or(String::new(), |played| format!("{piece}: {}→{}", place(played.from), place(played.to)))
 }
 
 /// Reads replies from standard input, which it opens at the first question.

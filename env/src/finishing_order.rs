@@ -99,3 +99,17 @@ impl FinishingOrder {
         }
     }
 }
+
+/// For a program that keeps positions and rolls its own die. A [`Game`](crate::Game) does all this by itself.
+impl Position {
+    /// The seats that have a place, by seat: the winners so far, and at the end of a game that was played on, the last.
+    pub fn placed_seats(&self) -> Vec<usize> {
+        FinishingOrder::by_seat(self).seats().collect()
+    }
+
+    /// As [`Game::rewards`](crate::Game::rewards), where the [placed seats](Self::placed_seats) finished in this `order`.
+    /// `None` if it lists other seats.
+    pub fn rewards(&self, order: &[usize]) -> Option<Vec<f32>> {
+        Some(FinishingOrder::of(self, order)?.rewards(self))
+    }
+}

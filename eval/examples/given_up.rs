@@ -5,8 +5,8 @@
 //! A deeper search proposes better moves, and rollouts price them. Letting the rollouts pick as well would count their
 //! noise as loss. With 0 trials it gives only the exact loss in the endings that `ludo solve` has a table for.
 
-use ludo_agents::{Chance, Evaluator, Lookahead, Search, Searcher};
-use ludo_env::{Game, PieceSet, Players, Ply, Rules, Seed};
+use ludo_agents::{Chance, Evaluator, Lookahead, Searcher};
+use ludo_env::{Game, Players, Ply, Rules, Seed};
 use ludo_eval::statistics::{Sample, Z_95};
 use ludo_eval::{Endings, Library, Rollout, Silent};
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 const SEED: u32 = 2027;
 const CRITICS_DEPTH: usize = 4;
+const ROLLOUT_ROLLS: u32 = 24;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
@@ -67,11 +68,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn by_rollouts(ply: &Ply, critic: &mut Searcher, guide: &Arc<dyn Evaluator>, trials: u32, seed: Seed) -> Option<f32> {
     let played = ply.piece?;
     let proposed = critic.best_piece(&ply.position, ply.roll).filter(|&proposed| proposed != played)?;
-    let both = PieceSet::filter(ply.position.options().movable(ply.roll), |piece| piece == played || piece == proposed);
-    let rollout = Rollout::new(guide.clone(), trials, Rollout::USUAL_ROLLS, seed);
-    let values = Search::new().move_values(&rollout, &ply.position, (ply.roll, both), 0);
+    let [after_played, after_proposed] =
+        [played, proposed].map(|piece| ply.position.options().after(Some(piece), ply.roll));
     let mover = ply.position.turn();
-    Some(values[proposed]?[mover] - values[played]?[mover])
+    let rollout = Rollout::new(guide.clone(), trials, Some(ROLLOUT_ROLLS), seed).ok()?;
+    let rolled_out = rollout.play(&[after_played.ok()?, after_proposed.ok()?], mover, &Silent);
+    Some(rolled_out.values(1)[mover] - rolled_out.values(0)[mover])
 }
 
 fn exactly(ply: &Ply, endings: &Endings) -> Option<f32> {

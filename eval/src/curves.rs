@@ -1,5 +1,6 @@
 //! Reading `metrics.csv`, also after a spreadsheet has saved it.
 
+use crate::tables::{cells, is_filler};
 use crate::{Error, Result, files, run_files};
 use ludo_env::names;
 use std::collections::BTreeMap;
@@ -56,8 +57,7 @@ impl Curves {
 
     fn parse(text: &str) -> std::result::Result<Self, String> {
         let unfinished_line = text.rsplit(['\n', '\r']).next().unwrap_or_default();
-        let is_blank = |line: &str| line.chars().all(|letter| ",;\u{1a}".contains(letter) || letter.is_whitespace());
-        let mut lines = text.split(['\n', '\r']).filter(|line| !is_blank(line) && !line.starts_with("sep="));
+        let mut lines = text.split(['\n', '\r']).filter(|line| !is_filler(line));
         let mut columns: Vec<String> =
             lines.next().map(cells).iter().flatten().map(|name| names::normalise(name)).collect();
         while columns.pop_if(|name| name.is_empty()).is_some() {}
@@ -91,16 +91,6 @@ impl Curves {
         let length = self.label(Self::RUN_ID, self.rows.len() - 1).map_or(0, str::len);
         texts.iter().all(|(name, cell)| *name != Self::RUN_ID || cell.len() >= length)
     }
-}
-
-/// Each line has its own separator, since a run may have logged more after a spreadsheet saved the file. It is the one
-/// that gives the most cells: the others can be in a name or a number.
-fn cells(line: &str) -> Vec<String> {
-    let split_at = |separator: u8| {
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(separator).from_reader(line.as_bytes());
-        Vec::from_iter(reader.records().flatten().flat_map(|record| Vec::from_iter(record.iter().map(str::to_owned))))
-    };
-    b",\t;".map(split_at).into_iter().max_by_key(Vec::len).unwrap_or_default()
 }
 
 /// `None` if it is no number, and `Some(None)` if it is empty. A decimal comma will do.

@@ -17,6 +17,7 @@ pub mod compare;
 mod counts;
 mod curves;
 pub mod episodes;
+mod given_position;
 mod grade_by_play;
 mod guests;
 mod library;
@@ -27,7 +28,9 @@ mod ratings;
 mod records;
 mod reproduce;
 mod rollout;
+mod rule_study;
 mod shipped;
+mod spreadsheet;
 mod sprt;
 pub mod statistics;
 mod strength_curve;
@@ -35,19 +38,25 @@ mod tables;
 mod tournament;
 mod unfinished;
 
-pub use analysis::{Analysis, Choice, Loss, MoveKind, Phase, SideSummary, analyse};
+pub use analysis::{
+    Analysis, AssessedMove, Assessment, Choice, Dice, FileAnalysis, Judge, Judging, Loss, MoveKind, Phase,
+    PlayerSummary, PlayerTotals, Rolls, SideSummary, analyse, analyse_file, assess,
+};
 pub use counts::Counts;
 pub use curves::Curves;
+pub use given_position::GivenPosition;
 pub use grade_by_play::{GradeByPlay, grade_by_play};
 pub use guests::Guests;
 pub use library::Library;
 pub use ludo_jobs::{Error, Monitor, Part, Partial, Refusal, Result, Silent, StopSignal, files, run_files};
 pub use ludo_solver::{Check, Endings, Solution};
-pub use matches::{LuckReport, Match, MatchReport, RecordSink, Tally, matches_csv};
+pub use matches::{Entrant, LuckReport, Match, MatchReport, RecordSink, Tally, matches_csv};
 pub use plan::{Plan, SprtPlan};
-pub use records::{RecordWriter, read_record, read_records};
+pub use records::{BadGame, RecordWriter, read_record, read_records};
 pub use reproduce::{Figure, Reproduction, reproduce};
-pub use rollout::Rollout;
+pub use rollout::{RolledOut, Rollout};
+pub use rule_study::{Change, Changes, Length, RuleFigures, RuleReport, RuleStudy, WinRate};
+pub use spreadsheet::{Imported, import_games};
 pub use sprt::{Sprt, SprtReport, Verdict};
 pub use strength_curve::StrengthCurve;
 pub use tables::text as csv_text;

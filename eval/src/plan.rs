@@ -2,7 +2,7 @@
 
 use crate::{Error, Library, Match, MatchReport, Partial, RecordWriter, Result, Sprt};
 use ludo_agents::{AgentSpec, Baseline};
-use ludo_env::{Players, Rules, Seed};
+use ludo_env::{Players, Rules, Seed, Setup};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -46,6 +46,9 @@ pub struct Plan {
     /// Gives each game dice of its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unmirrored: bool,
+    /// Where every game begins, if not at the opening.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<Setup>,
 }
 
 /// A sequential test's settings. `None` is the usual value.
@@ -75,6 +78,7 @@ impl Plan {
             luck_adjusted: false,
             judge: None,
             unmirrored: false,
+            position: None,
         }
     }
 
@@ -94,6 +98,10 @@ impl Plan {
             Match::against(agent.clone(), opponents, self.rules, self.players)?.games(self.games())?.seed(self.seed);
         if self.unmirrored {
             pairing = pairing.unmirrored();
+        }
+        if let Some(setup) = &self.position {
+            pairing = pairing
+                .starting_at(setup.validate(self.rules).map_err(|cause| Error::WrongCall(cause.to_string()))?)?;
         }
         if let Some(SprtPlan { rates, alpha, beta }) = self.sprt {
             let [alpha, beta] = [alpha, beta].map(|error| error.unwrap_or(Sprt::USUAL_ERROR));

@@ -74,15 +74,19 @@ impl Sample {
         [(mean - margin).clamp(0.0, self.mean()), (mean + margin).clamp(self.mean(), 1.0)]
     }
 
+    /// Student's 95% margin for the mean of any scores. `None` for fewer than two.
+    pub fn margin(self) -> Option<f64> {
+        let degrees = self.count - 1.0;
+        (degrees >= 1.0).then(|| student_95(degrees) * (self.variance() / degrees).sqrt())
+    }
+
     /// Student's 95% interval, for a win rate from scores that spread little and evenly, as luck-adjusted ones do.
     /// Scores that do not vary say nothing of their spread, and get the wider [`interval`](Self::interval).
     pub fn narrow_interval(self) -> [f64; 2] {
-        if self.count < 2.0 || self.variance() < LEAST_VARIANCE {
-            return Self::default().with(self.mean().clamp(0.0, 1.0), self.count).interval();
+        match self.margin().filter(|_| self.variance() >= LEAST_VARIANCE) {
+            Some(margin) => around(self.mean(), margin).map(|bound| bound.clamp(0.0, 1.0)),
+            None => Self::default().with(self.mean().clamp(0.0, 1.0), self.count).interval(),
         }
-        let degrees = self.count - 1.0;
-        let margin = student_95(degrees) * (self.variance() / degrees).sqrt();
-        [self.mean() - margin, self.mean() + margin].map(|bound| bound.clamp(0.0, 1.0))
     }
 
     /// The Elo difference and its 95% margin, as chess engine testers give them, for one agent against
@@ -92,6 +96,71 @@ impl Sample {
         let spread = elo(mean + margin, opponents) - elo(mean - margin, opponents);
         (margin > 1e-7 && spread.is_finite()).then(|| (elo(mean, opponents), spread / 2.0))
     }
+}
+
+/// One total over another, such as captures a game or loss a choice, from independent groups that each add to both.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ratio {
+    amounts: Sample,
+    sizes: Sample,
+    sum_of_products: f64,
+}
+
+impl Ratio {
+    /// With one more group, which has this `amount` for its `size`. A group of no size says nothing.
+    #[must_use]
+    pub fn with(self, amount: f64, size: f64) -> Self {
+        self.with_copies(amount, size, f64::from(size > 0.0))
+    }
+
+    fn with_copies(self, amount: f64, size: f64, copies: f64) -> Self {
+        Self {
+            amounts: self.amounts.with(amount, copies),
+            sizes: self.sizes.with(size, copies),
+            sum_of_products: self.sum_of_products + copies * amount * size,
+        }
+    }
+
+    /// The ratio of the totals; 0 without a group.
+    pub fn value(self) -> f64 {
+        if self.sizes.sum > 0.0 { self.amounts.sum / self.sizes.sum } else { 0.0 }
+    }
+
+    /// How far each group is from the ratio, in the ratio's units. The mean of these has the ratio's error.
+    fn residuals(self) -> Sample {
+        let ratio = self.value();
+        let squares = self.amounts.sum_of_squares - 2.0 * ratio * self.sum_of_products
+            + ratio.powi(2) * self.sizes.sum_of_squares;
+        Sample::from_sums(self.sizes.count, 0.0, squares / self.sizes.mean().powi(2))
+    }
+
+    /// Student's 95% interval. `None` for fewer than two groups.
+    pub fn interval(self) -> Option<[f64; 2]> {
+        self.residuals().margin().map(|margin| around(self.value(), margin))
+    }
+
+    /// As [`Sample::interval`], where each amount is a part of its size, such as the wins among some games.
+    pub fn share_interval(self) -> [f64; 2] {
+        let size = self.sizes.mean().max(1.0);
+        let added = Z_95 * Z_95 / 2.0;
+        let cautious = self.with_copies(0.0, size, added).with_copies(size, size, added);
+        let [low, high] = around(cautious.value(), Z_95 * cautious.residuals().standard_error());
+        [low.clamp(0.0, self.value()), high.clamp(self.value(), 1.0)]
+    }
+}
+
+/// The value that a `share` of the `sorted` ones do not exceed, and its 95% interval. There must be at least one.
+pub fn percentile(sorted: &[u32], share: f64) -> (u32, [u32; 2]) {
+    let count = sorted.len() as f64;
+    let at_rank = |rank: f64| sorted[rank.clamp(1.0, count) as usize - 1];
+    // How many lie below the true value is binomial.
+    let [low, high] = around(count * share, Z_95 * (count * share * (1.0 - share)).sqrt());
+    (at_rank((count * share).ceil()), [at_rank(low.floor()), at_rank(high.ceil() + 1.0)])
+}
+
+/// The interval that reaches so far to either side of `middle`.
+pub fn around(middle: f64, margin: f64) -> [f64; 2] {
+    [middle - margin, middle + margin]
 }
 
 /// The least margin around `rate` that holds all of `interval`, which need not have it in the middle.

@@ -1,17 +1,17 @@
 //! The win rates that a run has logged, and what its last doubling gained.
 
 use crate::Curves;
-use crate::plot::{Lines, Plot, Point};
+use crate::plot::{Curve, Plot, Point};
 use crate::statistics::margin;
 
 /// A run's win rates against its latest monitor opponent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StrengthCurve {
-    opponent: String,
+    pub(crate) opponent: String,
     /// Those of the latest point's match.
     games: u64,
     /// By their games.
-    points: Vec<Point>,
+    pub(crate) points: Vec<Point>,
 }
 
 impl StrengthCurve {
@@ -54,8 +54,8 @@ impl StrengthCurve {
     /// The curve as an SVG picture.
     pub fn to_svg(&self) -> String {
         let Self { opponent, games, points } = self;
-        let title = format!("At @1 against {opponent}, {games} luck-adjusted games a point, with 95% intervals");
-        let label = self.last_doubling().unwrap_or_else(|| "The run so far".to_owned());
-        Plot { title, groups: vec![Lines { label, lines: vec![points.clone()] }] }.to_svg()
+        let note = format!("At @1, with {games} luck-adjusted games a point. The band is their 95% interval.");
+        let name = self.last_doubling().unwrap_or_else(|| "The run so far".to_owned());
+        Plot { opponent, note, curves: vec![Curve { name, points: [points; 2] }] }.to_svg()
     }
 }

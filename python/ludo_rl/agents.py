@@ -71,18 +71,25 @@ class Policy:
     """Your own policy as an agent.
 
     `function(observations, masks)` gets a batch as `VectorEnv` would give it, and returns a piece for each row.
+    With `whole` it is `function(positions, rolls, masks)`, and gets `Positions` with all their state and their rules.
     A match plays each series of rolls once from every seat, so it must keep no memory of games that it has seen.
     Saved results are reused only if it has a `version`. Change that whenever its play changes.
     """
 
-    function: Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
+    function: Callable[..., ArrayLike]
     observation: Observation = "position"
     name: str = "policy"
     version: str | None = None
+    whole: bool = False
 
-    def _checked(self, observations: NDArray[Any], masks: NDArray[np.bool_]) -> list[int]:
+    def _checked(self, observations: Any, masks: NDArray[np.bool_]) -> list[int]:
         legal = masks.copy()
-        pieces = integers(self.function(observations, masks), f"the pieces that {self.name} returns", (len(legal),))
+        if self.whole:
+            rules, arrays, rolls = observations
+            answer = self.function(Positions._of(arrays, json.loads(rules)), rolls, masks)
+        else:
+            answer = self.function(observations, masks)
+        pieces = integers(answer, f"the pieces that {self.name} returns", (len(legal),))
         is_legal = (legal & (np.arange(4) == pieces[:, None])).any(axis=1)
         if not is_legal.all():
             row = int(is_legal.argmin())
@@ -147,7 +154,9 @@ def native_agent(agent: Agent) -> _native.Agent:
         return _native.Agent.program(agent.command, agent.version, agent.move_seconds)
     if isinstance(agent, Policy):
         observation = one_of(agent.observation, "observation", Observation)
-        return _native.Agent.policy((agent.name, agent.version), agent._checked, observation)
+        if agent.whole and observation != "position":
+            raise ValueError(f"a Policy with whole=True gets positions, and no observation {observation!r}; drop one")
+        return _native.Agent.policy((agent.name, agent.version), agent._checked, None if agent.whole else observation)
     if isinstance(agent, ValueFunction):
         depth = whole(agent.depth, "depth", 1, MAX_DEPTH)
         skill = whole(agent.skill, "skill", 1, 10)
@@ -159,9 +168,11 @@ def native_agent(agent: Agent) -> _native.Agent:
     )
 
 
-def game_of(agents: Iterable[Agent | None], rules: Rules | None, players: int | None) -> Kind:
+def game_of(
+    agents: Iterable[Agent | None], rules: Rules | None, players: int | None, in_hand: Kind | None = None
+) -> Kind:
     """The game that is meant where `agents` play or judge."""
-    return kind_of_game(rules, players, [native_agent(agent) for agent in agents if agent is not None])
+    return kind_of_game(rules, players, [native_agent(agent) for agent in agents if agent is not None], in_hand)
 
 
 def pinned(agent: Agent, kind: Kind) -> Agent:

@@ -14,7 +14,7 @@ from ludo_rl import _native
 from ludo_rl._arguments import MAX_SEED, Path, Rules, kind_of_game, parsed, roll_of, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.batches import AnyPositions, read_positions
-from ludo_rl.position import Position
+from ludo_rl.position import Position, checked
 from ludo_rl.weights import Description, Weights, layers_of
 
 MAX_DEPTH = 6
@@ -76,6 +76,10 @@ class Evaluator:
         The depth is that in its name, as after `at`, or else 1: the evaluator's own word.
         The rules are those given, or else the positions', or else its own.
         """
+        is_alone = turn is None and sixes is None and rules is None and not state
+        if is_alone and isinstance(pieces, Position):
+            # Making a batch of it would cost many times the evaluation.
+            return self._native.evaluate_one(pieces._board, _depth(depth))
         return evaluate(self._native, pieces, turn, sixes, state, depth, rules, threads)
 
     def move_values(self, position: Position, roll: int, *, depth: int | None = None) -> list[float | None]:
@@ -83,11 +87,11 @@ class Evaluator:
 
         The depth is that in its name, or else 3.
         """
-        return self._native.move_values(_checked(position)._board, roll_of(roll), _depth(depth))
+        return self._native.move_values(checked(position)._board, roll_of(roll), _depth(depth))
 
     def choose(self, position: Position, roll: int, *, seed: int | None = None) -> int | None:
         """The piece that it moves, or None if none can. `seed` feeds the mistakes of a lower skill."""
-        batch, kind = read_positions(_checked(position), None, None, {}, None, [self._native])
+        batch, kind = read_positions(checked(position), None, None, {}, None, [self._native])
         seed = random.getrandbits(53) if seed is None else whole(seed, "a seed", 0, MAX_SEED)
         with Job(1) as job:
             (piece,) = _native.choose(self._native, batch, [roll_of(roll)], kind, seed, job)
@@ -95,7 +99,7 @@ class Evaluator:
 
     def explain(self, position: Position, roll: int, *, depth: int | None = None) -> list[dict[str, Any]]:
         """Each legal move's `piece`, `from`, `to`, `win`, `lost`, `danger_before`, `danger_after` and `tags`."""
-        moves = _native.explain(self._native, _checked(position)._board, roll_of(roll), _depth(depth))
+        moves = _native.explain(self._native, checked(position)._board, roll_of(roll), _depth(depth))
         return list(json.loads(moves))
 
     def review(self, record: str | Mapping[str, Any], *, depth: int | None = None) -> dict[str, Any]:
@@ -183,12 +187,6 @@ def evaluate(
     batch, kind = read_positions(pieces, turn, sixes, state, rules, [native])
     values = native.evaluate(batch, kind, _depth(depth), Job(threads))
     return values.reshape(-1) if isinstance(pieces, Position) else values
-
-
-def _checked(position: Position) -> Position:
-    if not isinstance(position, Position):
-        raise TypeError(f"position is a Position, not {type(position).__name__}")
-    return position
 
 
 def _depth(depth: int | None) -> int | None:

@@ -8,6 +8,7 @@ from ludo_rl import _native
 from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Kind, Path, Rules, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, game_of, native_agent
+from ludo_rl.position import Position, checked
 
 Report: TypeAlias = dict[str, Any]
 
@@ -50,6 +51,7 @@ def match(
     luck_adjusted: bool = False,
     judge: Agent | None = None,
     unmirrored: bool = False,
+    position: Position | None = None,
     record: Path | None = None,
     threads: int | None = None,
     progress: bool = True,
@@ -59,17 +61,20 @@ def match(
     Where `players` and `rules` are left out, they are those of the evaluators that play.
     With `sprt` it stops once it is known whether the agent is better, and `games` is a cap (200,000).
     `judge` is the evaluator that measures luck. `unmirrored` gives each game dice of its own.
+    With a `position`, every game begins there, and the agent still takes each seat in turn.
     If an agent fails, the exception's `report` has the games before that.
     """
     others = list(opponent) if isinstance(opponent, list | tuple) else [cast(Agent, opponent)]
-    kind = game_of([agent, *others, judge], rules, players)
+    in_hand = None if position is None else (to_json(checked(position).rules), len(position.pieces))
+    kind = game_of([agent, *others, judge], rules, players, in_hand)
     # Several opponents fill the table, unless they are the two of the other team.
-    if players is None and len(others) > 1 and not json.loads(kind[0]).get("teams"):
+    if players is None and position is None and len(others) > 1 and not json.loads(kind[0]).get("teams"):
         kind = game_of([agent, *others, judge], rules, len(others) + 1)
     plan: dict[str, Any] = plan_of(games, kind, seed) | {
         "sprt": {} if sprt else None,
         "luck_adjusted": bool(luck_adjusted),
         "unmirrored": bool(unmirrored),
+        "position": None if position is None else position._written,
     }
     with Job(threads, progress) as job:
         report = _native.play_match(

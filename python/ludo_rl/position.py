@@ -138,6 +138,11 @@ class Position:
         self._board = _native.Board(to_json(written), _native.resolve_rules(to_json(rules)))
 
     @classmethod
+    def start(cls, players: int | None = None, rules: Rules | None = None, turn: int = 0) -> "Position":
+        """The opening, with the seat `turn` to roll."""
+        return cls._of(_native.Board.start(kind_of_game(rules, players), whole(turn, "turn", 0, 5)))
+
+    @classmethod
     def _of(cls, board: _native.Board) -> "Position":
         position = cls.__new__(cls)
         position._board = board
@@ -229,8 +234,17 @@ class Position:
     def __hash__(self) -> int:
         return hash(self._board.parts())
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Position":
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _read_position, self._board.parts()
+
+
+def checked(position: Position) -> Position:
+    if not isinstance(position, Position):
+        raise TypeError(f"position is a Position, not {type(position).__name__}")
+    return position
 
 
 def _read_position(written: str, rules: str) -> Position:

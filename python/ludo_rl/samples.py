@@ -1,23 +1,30 @@
 """The trainer's own samples, for other learners and from them."""
 
 import json
-from dataclasses import dataclass, field
+import warnings
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ludo_rl import _native
-from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, to_json, whole
+from ludo_rl._arguments import MAX_GAMES, MAX_SEED, Path, Rules, integers, to_json, whole
 from ludo_rl._job import Job
 from ludo_rl.agents import Agent, game_of, native_agent
 from ludo_rl.batches import read_positions
 from ludo_rl.position import Positions, remember_rules, rules_of
 
+MOMENT = ("game", "number", "roll", "move", "outcome")
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Games in progress, as in `Positions`, each with the win chances to learn for it."""
+    """Games in progress, as in `Positions`, each with the win chances to learn for it.
+
+    Those of `self_play` are in the order of play, game after game, and have `game`, `number`, `roll`, `move` and
+    `outcome`. Those five are None in samples that were made or stored without them.
+    """
 
     pieces: NDArray[np.int32] = field(repr=False)
     turn: NDArray[np.int32] = field(repr=False)
@@ -32,6 +39,16 @@ class Samples:
     tries: NDArray[np.int32] | int | None = field(default=None, repr=False)
     state: dict[str, NDArray[np.int32]] = field(default_factory=dict, repr=False)
     """The rest of the positions' state, as in `Positions.state`."""
+    game: NDArray[np.int32] | None = field(default=None, repr=False)
+    """The number of each sample's game, from 0."""
+    number: NDArray[np.int32] | None = field(default=None, repr=False)
+    """The number of its roll in that game, from 0."""
+    roll: NDArray[np.int32] | None = field(default=None, repr=False)
+    """What was rolled in its position."""
+    move: NDArray[np.int32] | None = field(default=None, repr=False)
+    """The piece that moved, or -1 for a pass."""
+    outcome: NDArray[np.float32] | None = field(default=None, repr=False)
+    """As `targets`, with 1 for whoever won. Under `play_on` that is the side that finished next."""
 
     def __post_init__(self) -> None:
         if self.rules is None:
@@ -47,6 +64,34 @@ class Samples:
     def __len__(self) -> int:
         return len(self.targets)
 
+    def take(self, rows: ArrayLike | slice) -> "Samples":
+        """Some of the samples: by their indices, by a mask, or a slice."""
+        chosen: Any = rows if isinstance(rows, slice) or np.ndim(rows) else [rows]
+        positions = self.positions.take(chosen)
+        state = dict(positions.state)
+        arrays = {name: getattr(self, name) for name in ("targets", *MOMENT)}
+        taken: dict[str, Any] = {name: np.asarray(array)[chosen] for name, array in arrays.items() if array is not None}
+        if self.game is None:
+            games = round(self.games * len(positions.turn) / max(len(self), 1))
+        else:
+            games = len(np.unique(taken["game"]))
+        tries = state.pop("tries", None)
+        return replace(self, **positions._asdict(), tries=tries, state=state, games=max(games, 1), **taken)
+
+    def _moments(self) -> NDArray[np.int64] | None:
+        """A row for each sample, with its winner in place of the outcome."""
+        arrays = [getattr(self, name) for name in MOMENT]
+        if all(array is None for array in arrays):
+            return None
+        if any(np.shape(array)[:1] != (len(self),) for array in arrays):
+            warnings.warn(f"{', '.join(MOMENT)} are left out: not all have a row for each sample", stacklevel=3)
+            return None
+        outcome = np.asarray(arrays.pop())
+        if outcome.shape != np.shape(self.targets) or not np.isin(outcome, (0, 1)).all() or not outcome.any(1).all():
+            raise ValueError("outcome must have the shape of targets, with 1 for the winner and 0 for the others")
+        columns = [integers(array, name, (len(self),)) for name, array in zip(MOMENT, arrays, strict=False)]
+        return np.column_stack([*columns, outcome.argmax(axis=1)])
+
     def save(self, path: Path) -> None:
         """Writes the file that `train(data=path)` and `ludo train --data` learn from."""
         batch, kind = read_positions(
@@ -57,7 +102,7 @@ class Samples:
         if targets.shape != shape:
             raise ValueError(f"targets must have shape {shape}, a win chance a seat, not {targets.shape}")
         games = whole(self.games, "games", 1, MAX_GAMES)
-        _native.write_samples(path, batch, targets, kind, games, self.source)
+        _native.write_samples(path, batch, targets, self._moments(), kind, games, self.source)
 
     @classmethod
     def load(cls, path: Path) -> "Samples":
@@ -65,10 +110,20 @@ class Samples:
         return _samples(*_native.read_samples(path))
 
 
-def _samples(arrays: Any, targets: NDArray[np.float32], rules: str, games: int, source: str) -> Samples:
-    positions = Positions._of(arrays, json.loads(rules))
+def _samples(
+    arrays: Any, targets: NDArray[np.float32], moments: NDArray[np.int32] | None, rules: str, games: int, source: str
+) -> Samples:
+    options = json.loads(rules)
+    positions = Positions._of(arrays, options)
     state = dict(positions.state)
-    return Samples(*positions, targets, games, positions.rules, source, state.pop("tries"), state)
+    samples = Samples(*positions, targets, games, positions.rules, source, state.pop("tries"), state)
+    if moments is None:
+        return samples
+    game, number, roll, move, winner = moments.T.copy()
+    seats = np.arange(targets.shape[1])
+    contenders = 2 if options.get("teams") else len(seats)
+    outcome = (seats % contenders == winner[:, None] % contenders).astype(np.float32)
+    return replace(samples, game=game, number=number, roll=roll, move=move, outcome=outcome)
 
 
 def self_play(

@@ -12,7 +12,7 @@ use ludo_agents::{
 use ludo_env::{Players, Position, Rules};
 use ludo_eval::{Guests, Library, Monitor, Result, Silent, Solution};
 use numpy::ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use serde_json::json;
@@ -28,7 +28,7 @@ enum Form {
     Name(String),
     Loaded { name: AgentName, loaded: Loaded },
     Program { command: String, version: Option<String>, move_time: Duration },
-    Policy { label: Label, function: Arc<Py<PyAny>>, observation: Observation },
+    Policy { label: Label, function: Arc<Py<PyAny>>, observation: Option<Observation> },
     Value { label: Label, function: Arc<Py<PyAny>>, win_chances: bool, lookahead: Lookahead },
 }
 
@@ -89,7 +89,7 @@ impl Agent {
             }
             Form::Policy { label, function, observation } => {
                 let policy = Policy { callback: callback(function), observation: *observation };
-                label.spec(move || policy.clone()).with_setting(observation.name())
+                label.spec(move || policy.clone()).with_setting(observation.map_or("whole", Observation::name))
             }
             &Form::Value { ref label, win_chances, lookahead, .. } => {
                 let function = self.value_function(caller).expect("it is one");
@@ -164,9 +164,13 @@ impl Agent {
 
     /// The search that judges the game of `position`.
     pub fn judge(&self, position: &Position, depth: Option<usize>) -> PyResult<Searcher> {
+        self.judge_or(position, depth, Lookahead::DEFAULT)
+    }
+
+    fn judge_or(&self, position: &Position, depth: Option<usize>, usual: Lookahead) -> PyResult<Searcher> {
         let game = GameChoice::of_position(position, None).with("this evaluator", self.loaded()?.scope());
         game.decide().map_err(raise)?;
-        self.searcher(depth, Lookahead::DEFAULT)
+        self.searcher(depth, usual)
     }
 
     pub fn network(&self) -> PyResult<&Network> {
@@ -192,11 +196,11 @@ impl Agent {
     }
 
     #[staticmethod]
-    fn policy(label: Label, function: Py<PyAny>, observation: &str) -> PyResult<Self> {
+    fn policy(label: Label, function: Py<PyAny>, observation: Option<&str>) -> PyResult<Self> {
         Ok(Self(Form::Policy {
             label,
             function: function.into(),
-            observation: observation.parse::<Observation>().map_err(invalid)?,
+            observation: observation.map(str::parse).transpose().map_err(invalid)?,
         }))
     }
 
@@ -310,6 +314,19 @@ impl Agent {
             })?;
         }
         as_array(values)
+    }
+
+    /// The same for one position of a game that this evaluator knows.
+    fn evaluate_one<'py>(
+        &self,
+        py: Python<'py>,
+        board: Board,
+        depth: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let position = board.0;
+        let mut searcher = self.judge_or(&position, depth, Lookahead::GREEDY)?;
+        let values = py.detach(|| searcher.evaluate(&position));
+        Ok(PyArray1::from_slice(py, &values[..position.players().count()]))
     }
 
     fn move_values(&self, py: Python, board: Board, roll: i64, depth: Option<usize>) -> PyResult<Vec<Option<f32>>> {

@@ -33,11 +33,12 @@ fn if_repeatable<T: PartialEq>(mut ask: impl FnMut() -> Option<T>) -> Option<T> 
     (ask()? == first).then_some(first)
 }
 
-/// `function(observations, masks)` gives a piece for each row.
+/// `function(observations, masks)` gives a piece for each row. Without an `observation` it is given whole positions, as
+/// their rules, arrays and rolls.
 #[derive(Clone)]
 pub struct Policy {
     pub callback: Callback,
-    pub observation: Observation,
+    pub observation: Option<Observation>,
 }
 
 impl Agent for Policy {
@@ -54,8 +55,11 @@ impl Agent for Policy {
         let function = self.callback.function.clone();
         let observation = self.observation;
         let ask = move |py: Python| {
-            let observations =
-                observation.of(py, views.iter().copied(), (views[0].position.rules(), views[0].position.players()))?;
+            let game = (views[0].position.rules(), views[0].position.players());
+            let observations = match observation {
+                Some(observation) => observation.of(py, views.iter().copied(), game)?,
+                None => whole_positions(py, &views)?,
+            };
             function.call1(py, (observations, observations::masks(&views).into_pyarray(py)))?.extract(py)
         };
         if decisions.is_empty() { Ok(Vec::new()) } else { self.callback.caller.run(ask).ok_or_else(stopping) }
@@ -65,6 +69,13 @@ impl Agent for Policy {
         let pieces = if_repeatable(|| self.choose_many(decisions, &mut Chance::new(0.into())).ok())?;
         Some(pieces.into_iter().map(|chosen| std::array::from_fn(|piece| f64::from(piece == chosen))).collect())
     }
+}
+
+fn whole_positions<'py>(py: Python<'py>, views: &[View]) -> PyResult<Bound<'py, PyAny>> {
+    let positions = Vec::from_iter(views.iter().map(|view| view.position));
+    let rolls = Vec::from_iter(views.iter().map(|view| i32::from(view.roll.get())));
+    let parts = (json!(positions[0].rules()).to_string(), convert::arrays(py, &positions), rolls.into_pyarray(py));
+    Ok(parts.into_pyobject(py)?.into_any())
 }
 
 /// `function(rules, arrays)` gives each seat's value.

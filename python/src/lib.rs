@@ -18,6 +18,7 @@ mod names;
 mod observations;
 mod position;
 mod samples;
+mod studies;
 
 use pyo3::prelude::*;
 
@@ -41,6 +42,7 @@ mod _native {
         observations::{move_features, network_inputs},
         position::Board,
         samples::{read_samples, self_play, write_samples},
+        studies::{analyse, assess, compare_runs, import_games, study_rules},
     };
 
     #[pymodule_export]
@@ -51,6 +53,8 @@ mod _native {
     const USUAL_GAMES: u64 = ludo_eval::Match::USUAL_GAMES;
     #[pymodule_export]
     const SPRT_CAP: u64 = ludo_eval::Plan::USUAL_SPRT_CAP;
+    #[pymodule_export]
+    const COMPARISON_SEED: u32 = ludo_eval::compare::USUAL_SEED;
     #[pymodule_export]
     const EVALUATOR_FILE: &str = ludo_eval::run_files::EVALUATOR;
     #[pymodule_export]

@@ -4,8 +4,9 @@ use crate::agents::Agent;
 use crate::convert::from_json;
 use crate::errors::{invalid, raise, raise_with};
 use crate::job::{Caller, Job};
+use crate::studies::with_guest;
 use ludo_agents::AgentSpec;
-use ludo_eval::{Guests, Library, MatchReport, Partial, Plan, Result, Saving, Tournament};
+use ludo_eval::{Library, MatchReport, Partial, Plan, Result, Saving, Tournament};
 use pyo3::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -22,10 +23,11 @@ fn judged<T>(
     caller: &Caller,
     work: impl FnOnce(&Plan, &Library) -> Result<T>,
 ) -> Result<T> {
-    let mut guests = Guests::default();
-    let mut plan = plan.clone();
-    plan.judge = judge.as_ref().map(|judge| judge.name_among(&mut guests, "judge", caller)).transpose()?;
-    work(&plan, &Library::new(caller).with_guests(&guests))
+    with_guest(judge.as_ref(), "judge", caller, |name, library| {
+        let mut plan = plan.clone();
+        plan.judge = name;
+        work(&plan, library)
+    })
 }
 
 fn specs(agents: &[Agent], plan: &Plan, caller: &Caller) -> Result<Vec<AgentSpec>> {

@@ -43,12 +43,17 @@ impl Endings {
         self.0.states.rules.pieces()
     }
 
+    /// The exact values of `position`, or `None` if the table does not cover it.
+    pub fn values(&self, position: &Position) -> Option<Values> {
+        Some(Search::new().evaluate(&self.0, &self.smaller(position)?, 0))
+    }
+
     /// The exact values after each piece that can play `roll`, or `None` if the table does not cover `position`.
     pub fn move_values(&self, position: &Position, roll: Roll) -> Option<[Option<Values>; MAX_PIECES]> {
         self.smaller(position)?;
         let mut values = [None; MAX_PIECES];
         for played in position.options().moves(roll) {
-            values[played.piece] = Some(Search::new().evaluate(&self.0, &self.smaller(&played.position)?, 0));
+            values[played.piece] = Some(self.values(&played.position)?);
         }
         Some(values)
     }

@@ -1,5 +1,6 @@
 //! A stored set of samples, for fitting many networks to the same games.
 
+use crate::moments::{self, Moment};
 use crate::samples::{self, Games, Sample};
 use crate::self_play::SelfPlay;
 use crate::settings::MAX_TARGET_DEPTH;
@@ -16,7 +17,8 @@ use std::ops::Range;
 use std::path::Path;
 
 const FORMAT: &str = "ludo-rl samples";
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 has the samples' moments. A set without them needs only version 1.
+const FORMAT_VERSION: u32 = 2;
 
 /// Positions and their targets, from the games of one evaluator against itself.
 ///
@@ -33,13 +35,15 @@ pub struct DataSet {
     kind: Games,
     games: u64,
     samples: Vec<Sample>,
+    /// One for each sample, or none.
+    moments: Vec<Moment>,
     /// How the samples were made, as JSON.
     source: String,
 }
 
 impl DataSet {
-    /// The largest file read or written: 50 million positions with four players, and 95 million with two.
-    pub const MAX_BYTES: usize = 1640 << 20;
+    /// The largest file read or written: 63 million positions with four players, and 98 million with two.
+    pub const MAX_BYTES: usize = 2720 << 20;
 
     /// A set of your own `samples`, which come from `games` games under one set of rules. `source` is a note on how.
     pub fn new(samples: Vec<Sample>, games: u64, source: &str) -> Result<Self> {
@@ -52,8 +56,21 @@ impl DataSet {
             return Err(Error::WrongCall(format!("sample {index} has other rules than the first")));
         }
         let kind = Games { rules, players, random_rules: false };
-        let data = Self { kind, games, samples, source: source.chars().take(10_000).collect() };
+        let data = Self { kind, games, samples, moments: Vec::new(), source: source.chars().take(10_000).collect() };
         data.check_room_for(games).map(|()| data)
+    }
+
+    /// The same set, with the place of each sample in its game.
+    pub fn with_moments(self, moments: Vec<Moment>) -> Result<Self> {
+        if moments.len() != self.len() {
+            return Err(Error::WrongCall(format!(
+                "{} moments cannot be those of {} samples",
+                moments.len(),
+                self.len()
+            )));
+        }
+        let data = Self { moments, ..self };
+        data.check_room_for(data.games).map(|()| data)
     }
 
     /// Has `agent` play as training would, under the settings `games`, `players`, `rules`, `random_rules`, `seed`,
@@ -86,8 +103,14 @@ impl DataSet {
             "lambda": settings.lambda,
             "explore": settings.explore,
         });
-        let mut data = Self { kind: Games::of(&settings), games: 0, samples: Vec::new(), source: source.to_string() };
-        let self_play = SelfPlay::new(&settings, None);
+        let mut data = Self {
+            kind: Games::of(&settings),
+            games: 0,
+            samples: Vec::new(),
+            moments: Vec::new(),
+            source: source.to_string(),
+        };
+        let self_play = SelfPlay::new(&settings, None).in_order_of_play();
         monitor.begin("self-play", games, "games");
         while data.games < games {
             let round = match self_play.play_whole(
@@ -100,6 +123,7 @@ impl DataSet {
             };
             data.games += round.games;
             data.samples.extend(round.samples);
+            data.moments.extend(round.moments);
             data.check_room_for(games)?;
             monitor.advance(data.games);
         }
@@ -108,8 +132,8 @@ impl DataSet {
 
     /// Refuses as soon as the games so far show that all of them would not fit in a file.
     fn check_room_for(&self, games: u64) -> Result<()> {
-        let bytes_a_game = (self.len() * self.kind.stored_size()) as f64 / self.games as f64;
-        let most = ((Self::MAX_BYTES - (1 << 20)) as f64 / bytes_a_game) as u64;
+        let bytes = self.len() * self.kind.stored_size() + self.moments.len() * Moment::STORED_SIZE;
+        let most = ((Self::MAX_BYTES - (1 << 20)) as f64 * self.games as f64 / bytes as f64) as u64;
         if games <= most {
             return Ok(());
         }
@@ -137,12 +161,14 @@ impl DataSet {
         if !(1..=samples.len() as u64).contains(&games) {
             return Err(FileError::Malformed(format!("its {} samples cannot come from {games} games", samples.len())));
         }
-        Ok(Self { kind, games, samples, source: file.metadata.remove("source").unwrap_or_default() })
+        let has_moments = file.get::<u32>("format_version")? >= 2;
+        let moments = if has_moments { moments::load(&mut file, &samples)? } else { Vec::new() };
+        Ok(Self { kind, games, samples, moments, source: file.metadata.remove("source").unwrap_or_default() })
     }
 
     /// The file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut file = TensorFile::new(FORMAT, FORMAT_VERSION);
+        let mut file = TensorFile::new(FORMAT, if self.moments.is_empty() { 1 } else { FORMAT_VERSION });
         file.set("rules", json!(self.rules()));
         file.set("players", self.players());
         if self.kind.random_rules {
@@ -151,6 +177,9 @@ impl DataSet {
         file.set("games", self.games);
         file.set("source", &self.source);
         samples::store(&self.samples, self.kind, &mut file, "");
+        if let Some(moments) = self.moments() {
+            moments::store(moments, &mut file);
+        }
         file.to_bytes()
     }
 
@@ -205,9 +234,14 @@ impl DataSet {
         self.samples.is_empty()
     }
 
-    /// The samples. Those of a game played here lie together, its last roll first.
+    /// The samples. Those that were played here are in the order of play, game after game.
     pub fn samples(&self) -> &[Sample] {
         &self.samples
+    }
+
+    /// The place of each in its game. A file of format version 1 has none.
+    pub fn moments(&self) -> Option<&[Moment]> {
+        (!self.moments.is_empty()).then_some(&self.moments)
     }
 
     /// The note on how they were made.

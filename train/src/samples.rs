@@ -196,6 +196,6 @@ pub(crate) fn load(file: &mut TensorFile, prefix: &str, games: Games) -> Result<
     Ok(samples)
 }
 
-fn wrong(index: usize, cause: impl std::fmt::Display) -> FileError {
+pub(crate) fn wrong(index: usize, cause: impl std::fmt::Display) -> FileError {
     FileError::Malformed(format!("its position {index} is wrong: {cause}"))
 }

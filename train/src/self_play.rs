@@ -1,5 +1,6 @@
 //! Playing the games that a network learns from.
 
+use crate::moments::{self, Moment};
 use crate::samples::Sample;
 use crate::targets::{self, Step};
 use crate::{Settings, opponents, random_rules, stream};
@@ -52,6 +53,8 @@ pub(crate) struct Round {
     pub lengths: Lengths,
     pub rolls: u64,
     pub samples: Vec<Sample>,
+    /// One for each sample, if they are [in the order of play](SelfPlay::in_order_of_play).
+    pub moments: Vec<Moment>,
     /// The games that go on in the next round.
     pub unfinished: Vec<GameInProgress>,
 }
@@ -73,6 +76,7 @@ pub(crate) struct SelfPlay {
     knows_its_seat: bool,
     /// Whether the run began from a trained network.
     refines: bool,
+    keeps_moments: bool,
     pub opponents: Option<Pool>,
 }
 
@@ -115,8 +119,14 @@ impl SelfPlay {
             round_rolls: settings.round_rolls,
             knows_its_seat: settings.knows_its_seat(),
             refines: settings.init.is_some(),
+            keeps_moments: false,
             opponents,
         }
+    }
+
+    /// For whole games without an opponent: their samples come in the order of play, each with its moment.
+    pub(crate) fn in_order_of_play(self) -> Self {
+        Self { keeps_moments: true, ..self }
     }
 
     pub(crate) fn with_lambda(&self, lambda: f64) -> Self {
@@ -198,6 +208,7 @@ impl SelfPlay {
             all.lengths.add(one.lengths);
             all.rolls += one.rolls;
             all.samples.extend(one.samples);
+            all.moments.extend(one.moments);
             all.unfinished.extend(one.unfinished);
         }
         Ok(all)
@@ -257,8 +268,13 @@ impl SelfPlay {
         let has_ended = game.position.is_over();
         let unfinished = Vec::from_iter((!has_ended).then_some(game));
         let lengths = if has_ended { Lengths { games: 1, rolls: game.rolls } } else { Lengths::default() };
-        let samples = targets::samples(&steps, self.lambda);
-        Round { games: has_ended.into(), lengths, rolls: steps.len() as u64, samples, unfinished }
+        let mut samples = targets::samples(&steps, self.lambda);
+        let mut moments = Vec::new();
+        if self.keeps_moments {
+            samples.reverse();
+            moments = moments::of_game(game.number, &steps);
+        }
+        Round { games: has_ended.into(), lengths, rolls: steps.len() as u64, samples, moments, unfinished }
     }
 
     fn own_seat(&self, game: &GameInProgress) -> usize {
@@ -331,6 +347,8 @@ impl SelfPlay {
         };
         steps.push(Step {
             position,
+            roll,
+            piece,
             luck: Reply::luck(&replies, roll),
             intended: if pool.is_some() { reached } else { best.values },
             reached,

@@ -2,11 +2,13 @@
 
 use crate::samples::Sample;
 use ludo_agents::Values;
-use ludo_env::Position;
+use ludo_env::{Position, Roll};
 
 /// One roll of a game.
 pub(crate) struct Step {
     pub position: Position,
+    pub roll: Roll,
+    pub piece: Option<usize>,
     /// The value of the best reply to the roll that came, less the mean over all six. It averages zero.
     pub luck: Values,
     /// The value of the move that the side should be expected to make: the best one, also when it explored.

@@ -236,7 +236,7 @@ impl<'a> Trainer<'a> {
         if settings.lacks_pace_at(self.games) {
             settings.keep_pace(self.games, seconds);
         }
-        let Round { games, lengths, rolls, samples, unfinished } = self
+        let Round { games, lengths, rolls, samples, unfinished, .. } = self
             .round
             .take()
             .unwrap_or_else(|| play(settings, &self.actor, opponents, self.games, &self.unfinished))?;
@@ -297,7 +297,7 @@ fn round_from(source: &dyn SampleSource, actor: &Network, games: Range<u64>, mon
         }
     }
     let lengths = Lengths { games: games.end - games.start, rolls: samples.len() as u64 };
-    Ok(Round { games: lengths.games, lengths, rolls: lengths.rolls, samples, unfinished: Vec::new() })
+    Ok(Round { games: lengths.games, lengths, rolls: lengths.rolls, samples, ..Round::default() })
 }
 
 /// The network that `init` names. One of `net-v1` is that which comes nearest, since the point may be to change rules.

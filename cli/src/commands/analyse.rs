@@ -1,155 +1,163 @@
-use crate::output::{self, Console, percent, printable};
-use ludo_agents::{GameChoice, Searcher};
-use ludo_env::{Players, Record, Rules, Seed};
-use ludo_eval::{Analysis, Choice, Endings, Loss, Monitor, Part, Rollout, SideSummary};
+use crate::flags::JudgeFlags;
+use crate::output::{self, Console, interval, percent, points, points_interval, printable};
+use crate::terminal;
+use ludo_eval::statistics::margin;
+use ludo_eval::{Choice, FileAnalysis, Loss, Monitor, PlayerSummary, SideSummary};
 use serde::Serialize;
 use serde_json::json;
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// Find the mistakes and the luck in a recorded game
+/// So seldom are the fair dice of a whole file called suspect.
+const FALSE_ALARMS: f64 = 0.01;
+
+/// Find the mistakes and the luck in recorded games, rank their players and test the dice
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   ludo match medium expert --games 10 --record games.jsonl
   ludo analyse games.jsonl --game 3
   ludo analyse games.jsonl --rollouts 500
-  ludo analyse games.jsonl --all")]
+  ludo analyse games.jsonl --all
+  ludo analyse games.jsonl --all --csv > players.csv")]
 pub struct Analyse {
-    /// A file of game records in JSON, as `ludo match --record` and `ludo play` write them
+    /// A file of game records in JSON, as `ludo match --record`, `ludo play` and `ludo import` write them
     file: PathBuf,
     /// Which game of the file, from 1
     #[arg(long, value_name = "N", default_value_t = 1)]
     game: u64,
-    /// Give each agent's totals over all the games, by phase and by kind of move
+    /// Rank the players over all the games, and test their dice
     #[arg(long, conflicts_with = "game")]
     all: bool,
-    /// The evaluator that judges [default: net@3, and in a two-player ending the table of `ludo solve`]
-    #[arg(long, value_name = "AGENT")]
-    judge: Option<String>,
-    /// Judge close choices and mistakes again by playing each move on this many times
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    rollouts: Option<u32>,
-    /// The rolls after which a rollout is cut short
-    #[arg(long, value_name = "N", default_value_t = Rollout::USUAL_ROLLS, requires = "rollouts")]
-    rollout_rolls: u32,
-    /// Feeds the rollouts' dice [default: 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<Seed>,
+    /// Print the table of players as CSV
+    #[arg(long, requires = "all", conflicts_with = "json")]
+    csv: bool,
+    #[command(flatten)]
+    judge: JudgeFlags,
 }
-
-#[derive(Serialize)]
-struct AllGames<'a> {
-    games: u64,
-    games_in_file: Option<u64>,
-    sides: &'a [SideSummary],
-    choices: Vec<Choice>,
-    interrupted: bool,
-}
-
-type Judges = HashMap<(Rules, Players), (Searcher, Option<Endings>)>;
 
 impl Analyse {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
-        if self.seed.is_some() && self.rollouts.is_none() {
-            console.warn_unused("--seed", "only --rollouts rolls dice");
-        }
+        let judging = self.judge.judging(console);
         if self.all {
-            return self.run_all(console);
+            let found = ludo_eval::analyse_file(&self.file, &judging, console.json, &console.library())?;
+            console
+                .show(&found, || if self.csv { found.to_csv() } else { describe_file(&found, self.judge.name()) })?;
+            return output::unless_interrupted(found.interrupted);
         }
         let (record, games) = ludo_eval::read_record(&self.file, self.game, console.progress)?;
+        let start = record.game.start();
+        let judge = judging.judge_of("the record", start, &console.library())?;
+        console.name_networks([self.judge.name()], start.rules(), start.players());
         console.progress.begin("analysing", record.game.rolls() as u64, "rolls");
-        let analysis = self.analyse(&record, &mut Judges::new(), console, console.progress)?;
+        let analysis = ludo_eval::analyse(&record, &judge, console.progress);
         let mut summary = json!(analysis);
-        (summary["game"], summary["games_in_file"]) = (self.game.into(), games.into());
-        let (rules, players) = (record.game.position().rules(), record.game.position().players());
+        summary["game"] = self.game.into();
+        summary["games_in_file"] = games.into();
         console.show(&summary, || {
-            let heading = format!(
-                "Game {} of {games}, {rules} rules, judged by {}",
-                self.game,
-                self.judge.as_deref().unwrap_or("net@3")
-            );
-            let labels = (0..players.count())
-                .map(|seat| format!("{} ({})", record.game.position().layout().colour(seat), record.agents[seat]));
-            format!(
-                "{heading}\n\n{}\n{}",
-                choices_table(&analysis.choices),
-                sides_table(labels.zip(&analysis.sides).collect())
-            )
+            let heading =
+                format!("Game {} of {games}, {} rules, judged by {}", self.game, start.rules(), self.judge.name());
+            let label = |(seat, agent): (usize, &String)| format!("{} ({agent})", start.layout().colour(seat));
+            let sides = Vec::from_iter(record.agents.iter().enumerate().map(label).zip(&analysis.sides));
+            format!("{heading}\n\n{}\n{}{}", choices_table(&analysis.choices), sides_table(&sides), details(&sides))
         })?;
         output::unless_interrupted(analysis.interrupted)
     }
-
-    fn run_all(&self, console: &Console) -> anyhow::Result<()> {
-        // A pipe can be read only once, so its games are not counted ahead.
-        let count = || ludo_eval::read_records(&self.file, console.progress, |_| Ok(()));
-        let games = self.file.is_file().then(count).transpose()?;
-        if let Some(games) = games {
-            console.progress.begin("analysing", games, "games");
-        }
-        let (mut agents, mut judges, mut done) = (Vec::<SideSummary>::new(), Judges::new(), 0);
-        let mut choices = Vec::new();
-        let read = ludo_eval::read_records(&self.file, console.progress, |record| {
-            let part = Part { whole: console.progress, done_before: None };
-            let analysis = self.analyse(&record, &mut judges, console, &part)?;
-            for mut side in analysis.by_agent(record.game.position().rules()) {
-                side.worst.iter_mut().for_each(|choice| choice.game = Some(done + 1));
-                side.add_to(&mut agents);
-            }
-            for mut choice in analysis.choices.into_iter().filter(|_| console.json) {
-                choice.game = Some(done + 1);
-                choices.push(choice);
-            }
-            done += 1;
-            console.progress.advance(done);
-            Ok(())
-        });
-        let interrupted = console.progress.should_stop();
-        if !interrupted {
-            read?;
-        }
-        let games = games.or((!interrupted).then_some(done));
-        let text = || {
-            let totals = sides_table(agents.iter().map(|side| (side.agent.clone(), side)).collect());
-            format!("{done} games\n\n{totals}{}", String::from_iter(agents.iter().map(breakdown_table)))
-        };
-        console.show(&AllGames { games: done, games_in_file: games, sides: &agents, choices, interrupted }, text)?;
-        output::unless_interrupted(interrupted)
-    }
-
-    fn analyse(
-        &self,
-        record: &Record,
-        judges: &mut Judges,
-        console: &Console,
-        monitor: &dyn Monitor,
-    ) -> ludo_eval::Result<Analysis> {
-        let (rules, players) = (record.game.position().rules(), record.game.position().players());
-        let (judge, endings) = match judges.entry((rules, players)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                console.library().game(GameChoice::default().holding("the record", rules, players), &self.judge)?;
-                let judge = console.library().judge(self.judge.as_deref(), rules, players)?;
-                console.name_networks([self.judge.as_deref().unwrap_or("net")], rules, players);
-                let endings = self.judge.is_none().then(|| Endings::stored(rules, players, console.progress));
-                new.insert((judge, endings.flatten()))
-            }
-        };
-        let rollout = self.rollouts.map(|trials| {
-            Rollout::new(judge.evaluator().clone(), trials, self.rollout_rolls, self.seed.unwrap_or_default())
-        });
-        Ok(ludo_eval::analyse(record, judge, rollout.as_ref(), endings.as_ref(), monitor))
-    }
 }
 
-fn points(chance: f64) -> String {
-    format!("{:.2}", 100.0 * chance)
+fn describe_file(found: &FileAnalysis, judge: &str) -> String {
+    let left_out = if found.skipped.is_empty() { String::new() } else { format!("; {} left out", found.skipped.len()) };
+    let sides = Vec::from_iter(found.sides.iter().map(|player| (player.totals.agent.clone(), &player.totals)));
+    format!(
+        "{} games, judged by {}{left_out}. The player who loses least by a choice comes first. Margins are 95%.\n\n{}\n{}{}{}",
+        found.games,
+        printable(judge),
+        players_table(&found.sides),
+        dice_table(&found.sides),
+        details(&sides),
+        String::from_iter(sides.iter().map(|(_, side)| breakdown_table(side)))
+    )
+}
+
+fn players_table(players: &[PlayerSummary]) -> String {
+    let plus_minus = |value: f64, interval: Option<[f64; 2]>, digits: usize| {
+        interval.map_or(String::new(), |interval| format!(" ±{:.digits$}", 100.0 * margin(value, interval)))
+    };
+    let row = |player: &PlayerSummary| {
+        let SideSummary { agent, choices, mistakes, error_rate, accuracy, .. } = &player.totals;
+        vec![
+            agent.clone(),
+            player.games.to_string(),
+            player.wins.to_string(),
+            if player.finished > 0 {
+                format!("{} ({})", percent(player.win_rate), interval(player.interval))
+            } else {
+                String::new()
+            },
+            choices.to_string(),
+            mistakes.to_string(),
+            format!("{:.3}{}", 100.0 * error_rate, plus_minus(*error_rate, player.error_rate_interval, 3)),
+            percent(*accuracy),
+            format!("{:+.1}{}", 100.0 * player.luck_a_game, plus_minus(player.luck_a_game, player.luck_interval, 1)),
+        ]
+    };
+    let header = [
+        "player",
+        "games",
+        "wins",
+        "win rate",
+        "choices",
+        "mistakes",
+        "points lost a choice",
+        "accuracy",
+        "luck a game",
+    ];
+    output::table(&header, players.iter().map(row))
+}
+
+fn dice_table(players: &[PlayerSummary]) -> String {
+    let p_value = |p: f64| if p < 0.001 { format!("{p:.0e}") } else { format!("{p:.3}") };
+    let row = |PlayerSummary { totals, dice, .. }: &PlayerSummary| {
+        let mut cells = vec![totals.agent.clone(), dice.rolls.to_string()];
+        cells.extend(dice.faces.map(|count| count.to_string()));
+        cells.extend([p_value(dice.faces_p_value), format!("{:+.2}", dice.timing), p_value(dice.timing_p_value)]);
+        cells
+    };
+    let header = [
+        "dice of",
+        "rolls",
+        "ones",
+        "twos",
+        "threes",
+        "fours",
+        "fives",
+        "sixes",
+        "p of faces",
+        "timing",
+        "p of timing",
+    ];
+    // Among many players some will look odd, so the bar rises with their number.
+    let is_suspect = |player: &&PlayerSummary| player.dice.p_value * (players.len() as f64) < FALSE_ALARMS;
+    let verdict = |PlayerSummary { totals, dice, .. }: &PlayerSummary| {
+        let fault = match dice.faces_p_value < dice.timing_p_value {
+            true => "some faces come too often",
+            false if dice.timing > 0.0 => "faces come too often when they are needed",
+            false => "faces come too seldom when they are needed",
+        };
+        format!("The dice of {} do not look fair: {fault}.\n", printable(&totals.agent))
+    };
+    let verdicts: String = players.iter().filter(is_suspect).map(verdict).collect();
+    let verdicts = if verdicts.is_empty() { "These games show no sign of unfair dice.\n" } else { &verdicts };
+    format!("{}\n{verdicts}", output::table(&header, players.iter().map(row)))
 }
 
 fn piece(choice: &Choice, piece: usize) -> String {
-    let played = choice.position.options().play(piece, choice.roll);
-    played.map_or(String::new(), |played| format!("{piece}: {}→{}", played.from, played.to).replace("-1", "yard"))
+    terminal::short_move(&choice.position, choice.roll, piece)
+}
+
+/// The interval of a rolled-out mistake.
+fn doubt(choice: &Choice) -> Option<String> {
+    choice.lost_interval.filter(|_| choice.lost > 0.0).map(points_interval)
 }
 
 fn choices_table(choices: &[Choice]) -> String {
@@ -162,26 +170,32 @@ fn choices_table(choices: &[Choice]) -> String {
             percent(choice.win_chances[choice.best].unwrap_or(0.0).into()),
             if choice.lost > 0.0 { points(choice.lost.into()) } else { String::new() },
             match choice {
-                Choice { exact: true, .. } => "exact",
-                Choice { rolled_out: true, .. } => "rolled out",
-                _ => "",
-            }
-            .to_owned(),
+                Choice { exact: true, .. } => "exact".to_owned(),
+                Choice { rolled_out: true, .. } => {
+                    doubt(choice).map_or("rolled out".to_owned(), |interval| format!("rolled out: {interval}"))
+                }
+                _ => String::new(),
+            },
         ]
     };
     output::table(&["roll", "die", "played", "best", "win chance", "points lost", ""], choices.iter().map(row))
 }
 
-fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
+fn sides_table(sides: &[(String, &SideSummary)]) -> String {
     let row = |(label, side): &(String, &SideSummary)| {
         let (rate, luck) = (format!("{:.3}", 100.0 * side.error_rate), format!("{:+.1}", 100.0 * side.luck));
         let counts = [side.choices, side.mistakes].map(|count| count.to_string());
         [&[label.clone()][..], &counts, &[points(side.lost), rate, percent(side.accuracy), luck]].concat()
     };
-    let mut text = output::table(
+    output::table(
         &["side", "choices", "mistakes", "points lost", "a choice", "accuracy", "luck"],
         sides.iter().map(row),
-    );
+    )
+}
+
+/// What a table judged, and each side's worst mistakes.
+fn details(sides: &[(String, &SideSummary)]) -> String {
+    let mut text = String::new();
     for (label, SideSummary { exact, .. }) in sides.iter().filter(|(_, side)| side.exact.choices > 0) {
         let label = printable(label);
         text += &format!(
@@ -196,8 +210,9 @@ fn sides_table(sides: Vec<(String, &SideSummary)>) -> String {
             let (played, best, lost) =
                 (piece(choice, choice.played), piece(choice, choice.best), points(choice.lost.into()));
             let game = choice.game.map_or(String::new(), |game| format!("game {game}, "));
+            let doubt = doubt(choice).map_or(String::new(), |interval| format!(" ({interval})"));
             text += &format!(
-                "  {game}roll {}, a {}: played {played}, better {best}, {lost} points\n",
+                "  {game}roll {}, a {}: played {played}, better {best}, {lost} points{doubt}\n",
                 choice.number, choice.roll
             );
         }

@@ -1,8 +1,8 @@
 use crate::flags::{LuckFlags, PlayFlags, ProgramFlags, with_agents};
-use crate::output::{self, Console, interval, percent};
+use crate::output::{self, Console, interval, percent, points, points_interval};
 use ludo_env::Players;
 use ludo_eval::statistics::{Sample, margin};
-use ludo_eval::{Error, MatchReport, Partial, Sprt, SprtPlan, Verdict};
+use ludo_eval::{Entrant, Error, MatchReport, Partial, Plan, Sprt, SprtPlan, Verdict};
 use std::path::PathBuf;
 
 /// Play one agent against others, with mirrored dice
@@ -12,12 +12,13 @@ Examples:
   ludo match net expert --games 20000
   ludo match hard medium --players 4 --record games.jsonl
   ludo match net expert hard easy
+  ludo match net expert --position moment.json
   ludo match runs/run-002 runs/run-001 --sprt --luck-adjusted"))]
 pub struct MatchCommand {
     /// The agent to measure
     agent: String,
     /// The agent in every other seat, or one for each, in the order of play after the measured one
-    #[arg(required = true, num_args = 1..=3, value_name = "OPPONENT")]
+    #[arg(required = true, num_args = 1..=5, value_name = "OPPONENT")]
     opponents: Vec<String>,
     /// Games, rounded up to a multiple of the players [default: 2000; with --sprt a cap of 200000]
     #[arg(long, value_name = "G")]
@@ -25,6 +26,9 @@ pub struct MatchCommand {
     /// Write every game to this new JSON Lines file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Begin every game at this position: JSON, or a file of it. The agent still takes each seat in turn
+    #[arg(long, value_name = "POSITION")]
+    position: Option<String>,
     /// Give each game dice of its own, so that agents that play alike repeat no game
     #[arg(long)]
     unmirrored: bool,
@@ -51,14 +55,24 @@ pub struct MatchCommand {
 impl MatchCommand {
     pub fn run(mut self, console: &Console) -> anyhow::Result<()> {
         let names = Vec::from_iter([&self.agent].into_iter().chain(&self.opponents));
+        let deciders = || names.iter().copied().chain(&self.luck.judge);
+        let start =
+            self.position.as_ref().map(|given| self.flags.game.start(given, deciders(), console)).transpose()?;
         // Several opponents fill the table, unless they are the two of the other team.
         if self.opponents.len() > 1
+            && start.is_none()
             && self.flags.game.players.is_none()
             && !self.flags.game.game(&names, console)?.0.teams()
         {
             self.flags.game.players = Some(Players::try_from(names.len() as i64)?);
         }
-        let mut plan = self.flags.plan(names.iter().copied().chain(&self.luck.judge), self.games, console)?;
+        let mut plan = match start {
+            Some(start) => Plan::new(start.rules(), start.players()),
+            None => self.flags.plan(deciders(), self.games, console)?,
+        };
+        plan.games = self.games;
+        plan.seed = self.flags.seed();
+        plan.position = start.as_ref().map(Into::into);
         plan.unmirrored = self.unmirrored;
         self.luck.apply_to(&mut plan);
         if self.sprt {
@@ -92,14 +106,15 @@ fn describe(report: &MatchReport) -> String {
         format!("{} ({each} games each)", rates.iter().enumerate().map(one).collect::<Vec<_>>().join(", "))
     };
     // With as many digits as the adjusted one, so that the saving can be checked from the two.
-    let finely = |[low, high]: [f64; 2]| format!("{:.2} to {:.2}", 100.0 * low, 100.0 * high);
-    let plain = if report.luck_adjusted.is_some() { finely(report.interval) } else { interval(report.interval) };
+    let plain =
+        if report.luck_adjusted.is_some() { points_interval(report.interval) } else { interval(report.interval) };
     let count = format!("{} ({} of {} games)", percent(report.win_rate), report.wins, report.games);
     let mut lines = vec![("win rate", format!("{count}, 95% interval {plain}"))];
     if let Some(luck) = &report.luck_adjusted {
         let saving = format!("{:.1}× fewer games for an interval, {} saved", luck.variance_ratio, luck.games_saved);
         let rate = 100.0 * luck.win_rate;
-        lines.push(("luck-adjusted", format!("{rate:.2}%, 95% interval {} ({saving})", finely(luck.interval))));
+        lines
+            .push(("luck-adjusted", format!("{rate:.2}%, 95% interval {} ({saving})", points_interval(luck.interval))));
     }
     if let Some(test) = report.sprt {
         let verdict = match test.verdict {
@@ -137,11 +152,30 @@ fn describe(report: &MatchReport) -> String {
     lines.push(("length", format!("{:.1} rolls a game", report.mean_rolls)));
     let body: String = lines.iter().map(|(label, text)| format!("{label:<14} {text}\n")).collect();
     let dice = if report.unmirrored { ", unmirrored" } else { "" };
+    let start = if report.position.is_some() { ", from the position" } else { "" };
+    let everyone = everyone_table(&report.everyone);
     format!(
-        "{} v {}, {players} players, {} rules, seed {}{dice}\n\n{body}",
+        "{} v {}, {players} players, {} rules, seed {}{dice}{start}\n\n{body}\n{everyone}",
         output::with_network(&report.agent, &report.agent_network),
         output::with_network(&report.opponent, &report.opponent_network),
         report.rules,
         report.seed
     )
+}
+
+fn everyone_table(entrants: &[Entrant]) -> String {
+    let row = |entrant: &Entrant| {
+        let mut cells = vec![
+            entrant.agent.clone(),
+            entrant.wins.to_string(),
+            percent(entrant.win_rate),
+            interval(entrant.interval),
+        ];
+        cells.extend(
+            entrant.luck_adjusted.iter().flat_map(|luck| [points(luck.win_rate) + "%", points_interval(luck.interval)]),
+        );
+        cells
+    };
+    let header = ["agent", "wins", "win rate", "95% interval", "luck-adjusted", "95% interval"];
+    entrants.first().map_or(String::new(), |first| output::table(&header[..row(first).len()], entrants.iter().map(row)))
 }

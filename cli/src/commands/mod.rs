@@ -9,10 +9,13 @@ mod engine;
 #[cfg(feature = "train")]
 mod exploit;
 mod export;
+mod import;
 mod matches;
 mod play;
+mod position;
 mod replay;
 mod reproduce;
+mod rules;
 #[cfg(feature = "train")]
 mod self_play;
 mod solve;
@@ -38,7 +41,10 @@ pub enum Command {
     Solve(solve::Solve),
     #[cfg(feature = "train")]
     Exploit(exploit::Exploit),
+    Rules(rules::RulesCommand),
+    Position(position::PositionCommand),
     Analyse(analyse::Analyse),
+    Import(import::Import),
     Play(play::Play),
     Replay(replay::Replay),
     #[cfg(feature = "train")]
@@ -75,7 +81,10 @@ impl Command {
             Self::Solve(command) => command.run(console),
             #[cfg(feature = "train")]
             Self::Exploit(command) => command.run(console),
+            Self::Rules(command) => command.run(console),
+            Self::Position(command) => command.run(console),
             Self::Analyse(command) => command.run(console),
+            Self::Import(command) => command.run(console),
             Self::Play(command) => command.run(console),
             Self::Replay(command) => command.run(console),
             #[cfg(feature = "train")]

@@ -21,6 +21,7 @@ Without --seed, each game has new dice.
 Examples:
   ludo play
   ludo play human easy human expert --rules stars
+  ludo play --position moment.json
   ludo play --resume"))]
 pub struct Play {
     /// Who sits in each seat: human, or an agent [default: human, then net]
@@ -29,6 +30,9 @@ pub struct Play {
     /// Where to save the game [default: the next runs/games/game-NNN.jsonl]
     #[arg(long, value_name = "FILE", conflicts_with = "resume")]
     save: Option<PathBuf>,
+    /// Begin at this position: JSON, or a file of it
+    #[arg(long, value_name = "POSITION", conflicts_with = "resume")]
+    position: Option<String>,
     /// Pick up a saved game [default: the latest]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["players", "rules", "seed"])]
     resume: Option<Option<PathBuf>>,
@@ -87,9 +91,15 @@ impl Play {
             .into());
         }
         let named = self.seats.len();
-        match self.flags.game.players {
+        let start =
+            self.position.as_ref().map(|given| self.flags.game.start(given, self.agents(), console)).transpose()?;
+        if start.is_some_and(|start| start.is_over()) {
+            return Err(Error::WrongCall("the game is over in this position; give an earlier one".to_owned()).into());
+        }
+        match start.map(|start| start.players()).or(self.flags.game.players) {
             Some(players) if named > players.count() => {
-                let cause = format!("{named} seats are named and --players is {players}; drop one or the other");
+                let source = if start.is_some() { "the position has" } else { "--players is" };
+                let cause = format!("{named} seats are named and {source} {players}; drop one or the other");
                 return Err(Error::WrongCall(cause).into());
             }
             // The last name fills any further seats, so only more names than the game has seats say how many there are.
@@ -98,7 +108,10 @@ impl Play {
             }
             _ => {}
         }
-        let (rules, players) = self.flags.game.game(self.agents(), console)?;
+        let (rules, players) = match start {
+            Some(start) => (start.rules(), start.players()),
+            None => self.flags.game.game(self.agents(), console)?,
+        };
         let computer = if ludo_eval::Library::shipped(rules, players).is_ok() { "net" } else { "expert" };
         let seats = match &self.seats[..] {
             [] => vec!["human".to_owned(), computer.to_owned()],
@@ -110,7 +123,9 @@ impl Play {
         };
         let seats = (0..players.count()).map(|seat| seats[seat.min(seats.len() - 1)].clone()).collect();
         let clock = Seed::default().derive(SystemTime::now().duration_since(UNIX_EPOCH)?.as_nanos() as u64);
-        Ok((file, Record::new(seats, Game::new(rules, players, self.flags.seed.unwrap_or(clock)))))
+        let seed = self.flags.seed.unwrap_or(clock);
+        let game = start.map_or_else(|| Game::new(rules, players, seed), |start| Game::at(start, seed));
+        Ok((file, Record::new(seats, game)))
     }
 
     /// The seats on the command line that are not people's.

@@ -87,7 +87,7 @@ fn compare_tells_a_longer_run_from_a_shorter_one_and_draws_both() {
     let alone = sandbox.json("ludo match b2@1 medium --games 300 --seed 1000003 --luck-adjusted");
     assert_eq!(found["vs"][1]["win_rate"], alone["luck_adjusted"]["win_rate"]);
     let plot = text_of(&sandbox, "both.svg");
-    assert!(plot.contains("CPU") && plot.contains("a&lt;") && !plot.contains("a<1"), "{plot}");
+    assert!(plot.contains("CPU") && plot.contains("a&lt;") && !plot.contains("a<"), "{plot}");
 
     assert!(sandbox.warnings("ludo compare b1 --vs b2 b3 --games 20").contains("alone in its group"));
     sandbox.refuses("ludo compare b1 b1 --vs b2 b3", 2, "the same network");

@@ -6,6 +6,7 @@ mod common;
 mod damage;
 mod experiments;
 mod lost_work;
+mod questions;
 mod rules;
 mod signals;
 mod train;

@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 /// Each writes where something is already. `{a}` stands for an agent, and `{out}` for the path beside it.
-const WRITERS: [(&str, &str); 14] = [
+const WRITERS: [(&str, &str); 17] = [
     ("train --resume --extend 150 --no-benchmark --keep-every 20 --monitor-opponent {a} --out {out}", "run"),
     ("train --resume --no-benchmark --monitor-opponent {a} --out {out}", "half"),
     ("train --games 100 --init {a} --monitor-games 0 --no-benchmark --out {out}", "new/deep/run"),
@@ -27,6 +27,9 @@ const WRITERS: [(&str, &str); 14] = [
     ("tournament {a} easy hard --games 200 --state {out}", "state.json"),
     ("compare {a} --vs run --opponent easy --games 400 --plot {out}", "picture.svg"),
     ("replay games.jsonl --svg {out}", "picture.svg"),
+    ("position moment.json --judge {a} --svg {out}", "picture.svg"),
+    ("rules sprint --agent {a} --games 400 --svg {out}", "picture.svg"),
+    ("import sheet.csv --out {out}", "new/deep/imported.jsonl"),
     ("play {a} easy --seed 1 --save {out}", "new/deep/game.jsonl"),
     ("solve --pieces 1 --grade {a}", "cache"),
 ];
@@ -38,6 +41,8 @@ static FURNISHED: LazyLock<Sandbox> = LazyLock::new(|| {
     sandbox.train("four", "--players 4");
     sandbox.train_in_part("half", "--seed 3");
     sandbox.write("half/.unfinished-left-by-a-crash", "");
+    sandbox.write("moment.json", r#"{"pieces": [[-1, 0, 17, 56], [-1, -1, 3, 3]], "turn": 0}"#);
+    sandbox.write("sheet.csv", "player,roll\nme,1\nyou,6\n");
     for line in [
         "self-play --games 3 --out set.safetensors",
         "export run --out export.safetensors",

@@ -190,8 +190,9 @@ fn a_team_has_its_luck_once() {
     let [by_seat, by_agent] =
         ["", "--all"].map(|flag| sandbox.json(&format!("ludo analyse one.jsonl --judge net@1 {flag}")));
     for side in 0..2 {
-        assert_eq!(by_agent["sides"][side]["luck"], by_seat["sides"][side]["luck"]);
-        assert!(by_agent["sides"][side]["choices"].as_u64() > by_seat["sides"][side]["choices"].as_u64());
+        let seat = &by_seat["sides"][side];
+        let team = by_agent["sides"].as_array().unwrap().iter().find(|team| team["agent"] == seat["agent"]).unwrap();
+        assert!(team["luck"] == seat["luck"] && team["choices"].as_u64() > seat["choices"].as_u64());
     }
 }
 
@@ -201,13 +202,13 @@ fn each_vs_begins_a_group() {
     (0..6).for_each(|seed| sandbox.train(&format!("r{seed}"), &format!("--seed {seed}")));
     let compare =
         |groups: &str| sandbox.json(&format!("ludo compare {groups} --opponent easy --games 100 --plot s.svg"));
-    let (pair, all) = (compare("r0 r1 --vs r4 r5"), compare("r0 r1 --vs r2 r3 --vs r4 r5"));
+    let (pair, all) = (compare("r0 r1 --vs r4 r5 --names a,c"), compare("r0 r1 --vs r2 r3 --vs r4 r5 --names a,b,c"));
     assert_eq!(all["groups"].as_array().unwrap().len(), 3);
     assert_eq!(all["groups"][2], pair["groups"][1]);
     assert_eq!([&pair["groups"][0]["mean"], &pair["groups"][1]["mean"]], [&pair["means"][0], &pair["means"][1]]);
     assert_eq!(all["groups"][2]["lead_of_first"]["interval"], pair["interval"]);
     assert!(all.get("difference").is_none() && pair["vs"][0]["run"] == "r4");
-    assert_eq!(String::from_utf8(sandbox.read("s.svg")).unwrap().matches('●').count(), 3);
+    assert_eq!(String::from_utf8(sandbox.read("s.svg")).unwrap().matches("(2 runs)").count(), 3);
 }
 
 #[test]

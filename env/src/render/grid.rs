@@ -128,14 +128,14 @@ impl Grid {
     }
 
     /// How far from the point of that angle a circle of this `radius` touches its two sides.
-    fn to_touch(&self, radius: f32) -> f32 {
+    fn touching_distance(&self, radius: f32) -> f32 {
         let (sine, cosine) = self.between_arms();
         radius * (1.0 + cosine) / sine
     }
 
     /// From the centre to where an arm begins. Neighbouring arms just touch there.
     fn inner_radius(&self) -> f32 {
-        self.to_touch(1.5)
+        self.touching_distance(1.5)
     }
 
     /// Red's, from the centre of the board.
@@ -157,7 +157,7 @@ impl Grid {
         let perimeter: f32 = sides().map(|(one, next)| (one.0 - next.0).hypot(one.1 - next.1)).sum();
         let radius = double_area.abs() / perimeter;
         let (x, y) = corners[0];
-        ((x - radius, y + self.to_touch(radius)), radius)
+        ((x - radius, y + self.touching_distance(radius)), radius)
     }
 
     /// A point that is given from the centre for red's arm, for another `arm`.

@@ -2,12 +2,14 @@
 
 mod grid;
 mod picture;
+mod rule_words;
 mod shapes;
 mod text;
 mod words;
 
 pub use grid::{Grid, Point};
 pub use picture::{pixels, svg};
+pub use rule_words::{RuleTopic, describe_rules};
 pub use text::text;
 pub use words::{describe_move, describe_obstacle, describe_pass};
 

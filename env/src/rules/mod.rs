@@ -101,6 +101,19 @@ impl Rules {
         ("parchis", Self::PARCHIS),
     ];
 
+    /// A sentence on each of the [`PRESETS`](Self::PRESETS), for a menu.
+    pub const PRESET_MEANINGS: [&str; Self::PRESETS.len()] = [
+        "Plain Ludo: no square is safe, and two pieces on a square are a wall.",
+        "Start squares and stars are safe, pairs can be passed, and a capture gives another roll.",
+        "Start squares and stars are safe, and pairs protect nothing.",
+        "The usual phone apps' game: safe stars, and another roll for a capture or for reaching home.",
+        "The apps' quick mode: one piece starts out, and the first piece home wins.",
+        "Danish Ludo: stars jump a piece ahead, and globes protect it.",
+        "Mensch ärgere Dich nicht: a ring of 40 squares, with one piece on a square.",
+        "The apps' hard mode: no side gets home before it has captured.",
+        "The Spanish game: a five enters, pairs are barriers, and a capture earns twenty steps.",
+    ];
+
     /// The name of each preset.
     pub fn preset_names() -> Vec<&'static str> {
         Self::PRESETS.iter().map(|&(name, _)| name).collect()

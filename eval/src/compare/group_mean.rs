@@ -1,7 +1,7 @@
 //! The mean of a group of runs, with the noise of their seeds and of the dice.
 
-use super::Point;
-use crate::statistics::{Z_95, student_95};
+use crate::plot::{Cost, Point};
+use crate::statistics::{Z_95, around, student_95};
 
 /// A group's mean win rate, and how well it is known.
 pub(super) struct GroupMean {
@@ -26,8 +26,12 @@ impl GroupMean {
     }
 
     /// Student's, at 95%.
-    pub(super) fn margin(&self) -> f64 {
+    fn margin(&self) -> f64 {
         student_95(self.degrees) * self.variance.sqrt()
+    }
+
+    pub(super) fn interval(&self) -> [f64; 2] {
+        around(self.mean, self.margin()).map(|rate| rate.clamp(0.0, 1.0))
     }
 
     /// Welch's, at 95%.
@@ -36,6 +40,49 @@ impl GroupMean {
         let degrees =
             variance.powi(2) / (self.variance.powi(2) / self.degrees + other.variance.powi(2) / other.degrees);
         student_95(degrees.max(1.0)) * variance.sqrt()
+    }
+}
+
+/// The mean of some runs' `curves` at equal `cost`, over the stretch that all of them cover. Between two of its points, a
+/// curve is taken as straight. Where they share no stretch, as runs with only a result do not, it is the mean of their ends.
+pub(super) fn curve(curves: &[Vec<Point>], cost: Cost) -> Vec<Point> {
+    let costed =
+        |curve: &Vec<Point>| Vec::from_iter(curve.iter().filter_map(|point| Some((cost.of(point)?, point.clone()))));
+    let curves = Vec::from_iter(curves.iter().map(costed));
+    let Some(ends) = curves.iter().map(|curve| curve.last().cloned()).collect::<Option<Vec<_>>>() else {
+        return Vec::new();
+    };
+    let mean_at = |spent: f64, points: Vec<Point>| {
+        let mean = GroupMean::of(&points);
+        Point {
+            trained_games: (cost == Cost::Games).then_some(spent.round() as u64),
+            cpu_seconds: (cost == Cost::CpuSeconds).then_some(spent),
+            win_rate: mean.mean,
+            interval: mean.interval(),
+        }
+    };
+    let first = curves.iter().map(|curve| curve[0].0).fold(f64::MIN, f64::max);
+    let last = ends.iter().map(|(spent, _)| *spent).fold(f64::MAX, f64::min);
+    if first >= last {
+        let mean_cost = ends.iter().map(|(spent, _)| spent).sum::<f64>() / ends.len() as f64;
+        return vec![mean_at(mean_cost, ends.into_iter().map(|(_, point)| point).collect())];
+    }
+    let mut stops = Vec::from_iter(curves[0].iter().map(|(spent, _)| spent.clamp(first, last)));
+    stops.dedup();
+    stops.into_iter().map(|spent| mean_at(spent, curves.iter().map(|curve| point_at(curve, spent)).collect())).collect()
+}
+
+/// `spent` lies within the costs of the `curve`, which has two points or more.
+fn point_at(curve: &[(f64, Point)], spent: f64) -> Point {
+    let next = curve.partition_point(|(cost, _)| *cost < spent).clamp(1, curve.len() - 1);
+    let (earlier_cost, earlier) = &curve[next - 1];
+    let (later_cost, later) = &curve[next];
+    let share = if later_cost > earlier_cost { (spent - earlier_cost) / (later_cost - earlier_cost) } else { 1.0 };
+    let between = |one: f64, other: f64| one + share * (other - one);
+    Point {
+        win_rate: between(earlier.win_rate, later.win_rate),
+        interval: [0, 1].map(|end| between(earlier.interval[end], later.interval[end])),
+        ..later.clone()
     }
 }
 
@@ -51,6 +98,30 @@ mod tests {
             win_rate,
             interval: [-1.0, 1.0].map(|side| win_rate + side * Z_95 * error),
         }
+    }
+
+    #[test]
+    fn the_band_covers_the_mean_curve_of_runs_that_were_measured_at_other_times() {
+        let mut chance = Chance::new(2.into());
+        let mut normal = |deviation: f64| deviation * ((0..12).map(|_| chance.fraction()).sum::<f64>() - 6.0);
+        let truth = |seconds: f64| 0.5 + 0.001 * seconds;
+        let mut covered = Vec::new();
+        for _ in 0..1000 {
+            let run = |pace: f64| {
+                let of_seed = normal(0.01);
+                let at = |stage: u8| {
+                    let seconds = pace * f64::from(stage);
+                    Point { cpu_seconds: Some(seconds), ..point(truth(seconds) + of_seed + normal(0.003), 0.003) }
+                };
+                Vec::from_iter((1..=5).map(at))
+            };
+            let band = curve(&[20.0, 18.0, 23.0, 21.0].map(run), Cost::CpuSeconds);
+            assert!(band.iter().map(|point| point.cpu_seconds.unwrap()).eq([23.0, 40.0, 60.0, 80.0, 90.0]));
+            let covers = |at: &Point| (at.interval[0]..=at.interval[1]).contains(&truth(at.cpu_seconds.unwrap()));
+            covered.extend(band.iter().map(covers));
+        }
+        let share = covered.iter().filter(|&&covers| covers).count() as f64 / covered.len() as f64;
+        assert!((0.93..=0.98).contains(&share), "{share}");
     }
 
     #[test]

@@ -10,7 +10,7 @@ pub(super) fn of_tournament(mut state: Value, wanted: &Identity) -> Option<Store
     let tallies: Vec<Tally> = from_value(state.get_mut("tallies")?.take()).ok()?;
     let mut parts = Vec::new();
     for (index, tally) in tallies.into_iter().enumerate() {
-        let groups = tally.groups_by_wins.iter().try_fold(0, |sum: u64, &groups| sum.checked_add(groups))?;
+        let groups = tally.own.groups_by_wins.iter().try_fold(0, |sum: u64, &groups| sum.checked_add(groups))?;
         parts.push((index, Vec::from_iter(std::iter::once(0..groups)), tally));
     }
     Some(Stored { identity, parts, has_checksum: false })

@@ -4,12 +4,12 @@ mod report;
 mod table;
 mod tally;
 
-pub use report::{LuckReport, MatchReport, matches_csv};
+pub use report::{Entrant, LuckReport, MatchReport, matches_csv};
 pub use tally::Tally;
 
 use crate::{Error, Monitor, Partial, Result, Sprt, SprtReport, Verdict};
-use ludo_agents::{AgentError, AgentSpec, Evaluator, Lookahead};
-use ludo_env::{Players, Rules, Seed};
+use ludo_agents::{AgentError, AgentSpec, Evaluator, GameError, Lookahead};
+use ludo_env::{Players, Position, Rules, Seed};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -32,6 +32,8 @@ pub struct Match {
     opponents: Vec<AgentSpec>,
     rules: Rules,
     players: Players,
+    /// Where every game begins, if not at the opening.
+    start: Option<Position>,
     seed: Seed,
     series: Range<u64>,
     sprt: Option<Sprt>,
@@ -70,6 +72,7 @@ impl Match {
             opponents: vec![opponent],
             rules,
             players,
+            start: None,
             seed: Seed::default(),
             series,
             sprt: None,
@@ -135,6 +138,22 @@ impl Match {
     #[must_use]
     pub fn seed(self, seed: Seed) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Begins every game at `start`. The measured agent still takes each seat in turn.
+    pub fn starting_at(self, start: Position) -> Result<Self> {
+        if (start.rules(), start.players()) != (self.rules, self.players) {
+            let (rules, players) = (start.rules(), start.players());
+            return Err(GameError::Contradicted { name: "the position".to_owned(), rules, players }.into());
+        } else if !start.placed_seats().is_empty() {
+            return Err(Error::WrongCall("a side has won in this position already; give an earlier one".to_owned()));
+        }
+        Ok(Self { start: Some(start), ..self })
+    }
+
+    /// Whether its opponents were named one by one.
+    fn is_mixed(&self) -> bool {
+        self.opponents.len() > 1
     }
 
     /// Stops as soon as `sprt` decides; the number of games becomes a cap.
@@ -244,8 +263,8 @@ impl Match {
 
     fn test(&self, tally: &Tally) -> Option<SprtReport> {
         self.sprt.map(|sprt| match self.luck_judge {
-            Some(_) => sprt.on_sample(tally.adjusted_sample()),
-            None => sprt.on_counts(tally.counts(self.contenders())),
+            Some(_) => sprt.on_sample(tally.own.adjusted_sample()),
+            None => sprt.on_counts(tally.own.counts(self.contenders())),
         })
     }
 

@@ -1,11 +1,12 @@
 //! A match's result, in the form that is printed and cited.
 
+use super::tally::Wins;
 use super::{Match, Tally};
 use crate::SprtReport;
 use crate::statistics::{self, Sample};
 use crate::tables;
 use ludo_agents::AgentSpec;
-use ludo_env::{Players, Rules, Seed};
+use ludo_env::{Players, Position, Rules, Seed};
 use serde::Serialize;
 
 /// The result of a match, from the measured agent's side. Rates are fractions and intervals are 95%.
@@ -23,6 +24,9 @@ pub struct MatchReport {
     pub wins: u64,
     pub win_rate: f64,
     pub interval: [f64; 2],
+    /// The agent's wins and then each opponent's, where they were named one by one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub everyone: Vec<Entrant>,
     pub mean_rolls: f64,
     pub mean_moves: f64,
     /// The groups of games that share their dice, by how many of them the agent won.
@@ -31,7 +35,7 @@ pub struct MatchReport {
     pub elo_margin: Option<f64>,
     /// Each seat has `games / players` games.
     pub win_rate_by_seat: Vec<f64>,
-    /// When the agent moved first, second and so on; each in `games / players` games.
+    /// When the agent moved first, second and so on; each in `games / players` games, or unmirrored about so many.
     pub win_rate_by_start: Vec<f64>,
     pub captures_made: f64,
     pub captures_suffered: f64,
@@ -45,6 +49,9 @@ pub struct MatchReport {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unmirrored: bool,
     pub rules: Rules,
+    /// Where every game began, if not at the opening.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
     pub seed: Seed,
     pub version: &'static str,
     pub agent_version: String,
@@ -57,6 +64,19 @@ pub struct MatchReport {
     /// The raw counts.
     #[serde(skip)]
     pub tally: Tally,
+}
+
+/// One of the agents at a table. Partners share their wins.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual describes the JSON keys")]
+pub struct Entrant {
+    pub agent: String,
+    pub wins: u64,
+    pub win_rate: f64,
+    pub interval: [f64; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub luck_adjusted: Option<LuckReport>,
 }
 
 impl MatchReport {
@@ -130,6 +150,18 @@ impl Match {
         crate::shipped::name_of(agent.name(), self.rules, self.players)
     }
 
+    fn entrant(&self, agent: &AgentSpec, wins: &Wins, games: u64) -> Entrant {
+        let sample = Sample::from_counts(wins.counts(self.contenders()));
+        let adjusted = |version| LuckReport::new(sample, wins.adjusted_sample(), games, version);
+        Entrant {
+            agent: agent.name().to_owned(),
+            wins: wins.total(),
+            win_rate: wins.total() as f64 / games.max(1) as f64,
+            interval: sample.interval(),
+            luck_adjusted: self.judge_version().map(adjusted),
+        }
+    }
+
     /// The report on `tally`: this match's own, or the sum of its [parts](Self::series).
     pub fn report(&self, tally: Tally) -> MatchReport {
         let (seats, groups) = (self.contenders().count(), tally.groups());
@@ -137,12 +169,17 @@ impl Match {
         let per_game = |count: u64| count as f64 / games.max(1) as f64;
         let per_group =
             |counts: &[u64]| counts[..seats].iter().map(|&count| count as f64 / groups.max(1) as f64).collect();
-        let (wins, sample) = (tally.wins_by_seat.iter().sum(), Sample::from_counts(tally.counts(self.contenders())));
-        let is_mixed = self.opponents.len() > 1;
+        let rate_by_start = |order: usize| {
+            let games = if self.unmirrored { tally.games_by_order[order] } else { groups };
+            tally.wins_by_order[order] as f64 / games.max(1) as f64
+        };
+        let own = self.entrant(&self.agent, &tally.own, games);
+        let others = self.opponents.iter().zip(&tally.opponents).map(|(agent, wins)| self.entrant(agent, wins, games));
+        let is_mixed = self.is_mixed();
+        let sample = Sample::from_counts(tally.own.counts(self.contenders()));
         let (elo, elo_margin) = sample.elo(seats - 1).filter(|_| !is_mixed).unzip();
-        let luck_adjusted = (self.luck_judge.as_ref())
-            .map(|judge| LuckReport::new(sample, tally.adjusted_sample(), games, judge.evaluator.version()))
-            .map(|luck| if elo.is_some() { luck.with_elo(seats - 1) } else { luck });
+        let luck_adjusted =
+            own.luck_adjusted.clone().map(|luck| if elo.is_some() { luck.with_elo(seats - 1) } else { luck });
         let sprt = self.test(&tally);
         MatchReport {
             agent: self.agent.name().to_owned(),
@@ -150,16 +187,17 @@ impl Match {
             opponents: self.opponents.iter().filter(|_| is_mixed).map(|agent| agent.name().to_owned()).collect(),
             players: self.players,
             games,
-            wins,
-            win_rate: per_game(wins),
-            interval: sample.interval(),
+            wins: own.wins,
+            win_rate: own.win_rate,
+            interval: own.interval,
+            everyone: [own].into_iter().filter(|_| is_mixed).chain(others).collect(),
             mean_rolls: per_game(tally.rolls),
             mean_moves: per_game(tally.moves),
-            groups_by_wins: tally.counts(self.contenders()).to_vec(),
+            groups_by_wins: tally.own.counts(self.contenders()).to_vec(),
             elo,
             elo_margin,
             win_rate_by_seat: per_group(&tally.wins_by_seat),
-            win_rate_by_start: per_group(&tally.wins_by_order),
+            win_rate_by_start: (0..seats).map(rate_by_start).collect(),
             captures_made: per_game(tally.captures_made),
             captures_suffered: per_game(tally.captures_suffered),
             mean_place: self.rules.play_on().then(|| per_game(tally.places)),
@@ -168,6 +206,7 @@ impl Match {
             interrupted: groups < self.series.end - self.series.start && !self.is_decided(&tally),
             unmirrored: self.unmirrored,
             rules: self.rules,
+            position: self.start,
             seed: self.seed,
             version: ludo_agents::VERSION,
             agent_version: self.agent.version().to_owned(),

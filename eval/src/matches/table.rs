@@ -1,5 +1,6 @@
 //! One thread's agents, and the games that they play.
 
+use super::tally::Wins;
 use super::{Match, Tally};
 use crate::{Error, Result};
 use ludo_agents::{Agent, AgentError, AgentSpec, Chance, Reply, Search};
@@ -12,12 +13,20 @@ use std::ops::Range;
 pub(super) struct Group {
     pub tally: Tally,
     pub records: Vec<String>,
-    luck: f64,
+    /// These two are by the seats after the measured agent's, which is the first.
+    wins: [u64; MAX_SEATS],
+    luck: [f64; MAX_SEATS],
     /// How each game ended, and after how many rolls.
     endings: [Option<(Position, usize)>; MAX_SEATS],
 }
 
 impl Group {
+    fn close(&mut self, plan: &Match) {
+        let wins_of = |ahead: usize| Wins::of_group(self.wins[ahead], self.luck[ahead], plan.contenders());
+        let others = (1..plan.players.count()).filter(|&ahead| plan.is_mixed() && !plan.rules.are_allies(ahead, 0));
+        self.tally.close_group(wins_of(0), others.map(wins_of).collect());
+    }
+
     /// Whether it is one game several times over, as when the agents play alike.
     pub(super) fn is_one_game(&self) -> bool {
         self.endings.iter().flatten().all(|ending| Some(*ending) == self.endings[0])
@@ -66,7 +75,7 @@ impl<'a> Table<'a> {
                 self.count(own, playing, group);
             }
         }
-        groups.iter_mut().for_each(|group| group.tally.close_group(plan.contenders(), group.luck));
+        groups.iter_mut().for_each(|group| group.close(plan));
         Ok(groups)
     }
 
@@ -124,8 +133,9 @@ impl<'a> Table<'a> {
         if let Some(judge) = &self.plan.luck_judge
             && !(0..before.players().count()).any(|seat| before.has_won(seat))
         {
-            group.luck +=
-                f64::from(Reply::luck(&self.search.replies(&*judge.evaluator, &before, judge.depth - 1), roll)[own]);
+            let luck = Reply::luck(&self.search.replies(&*judge.evaluator, &before, judge.depth - 1), roll);
+            let seats = before.players().count();
+            (0..seats).for_each(|ahead| group.luck[ahead] += f64::from(luck[(own + ahead) % seats]));
         }
         let played = game.play(piece).map_err(|cause| {
             let (name, position) = (self.plan.seated(own, before.turn()).name(), serde_json::json!(before));
@@ -145,12 +155,18 @@ impl<'a> Table<'a> {
     fn count(&self, own: usize, Playing { game, starter, .. }: Playing, group: &mut Group) {
         let seats = self.plan.players.count();
         let tally = &mut group.tally;
-        let place = game.finishing_order().iter().position(|&seat| seat == own);
+        let order = game.finishing_order();
+        let place = order.iter().position(|&seat| seat == own);
         tally.rolls += game.rolls() as u64;
         tally.places += place.map_or(0, |place| place as u64 + 1);
+        for ahead in 0..seats {
+            group.wins[ahead] += u64::from(self.plan.rules.are_allies((own + ahead) % seats, order[0]));
+        }
+        let place_at_start = (own + seats - starter) % self.plan.contenders().count();
+        tally.games_by_order[place_at_start] += u64::from(self.plan.unmirrored);
         if place == Some(0) {
             tally.wins_by_seat[own] += 1;
-            tally.wins_by_order[(own + seats - starter) % self.plan.contenders().count()] += 1;
+            tally.wins_by_order[place_at_start] += 1;
         }
         group.endings[own] = Some((*game.position(), game.rolls()));
         if self.keeps_records {
@@ -162,7 +178,7 @@ impl<'a> Table<'a> {
 
 impl Playing {
     fn new(plan: &Match, seed: Seed) -> Self {
-        let game = Game::new(plan.rules, plan.players, seed);
+        let game = plan.start.map_or_else(|| Game::new(plan.rules, plan.players, seed), |start| Game::at(start, seed));
         Self {
             starter: game.position().turn(),
             game,

@@ -1,9 +1,10 @@
 //! Matches, tournaments, records and their analysis.
 
+use crate::common::{TWO_PIECES, assert_coverage, covers, pieces, recorded};
 use ludo_agents::{Agent, AgentError, AgentSpec, Baseline, Chance, Lookahead, shipped};
 use ludo_env::{Players, Position, Record, Roll, Rules};
 use ludo_eval::{
-    Library, Match, MatchReport, Monitor, Rollout, Saving, Silent, Sprt, Tally, Tournament, TournamentReport, analyse,
+    Judge, Library, Match, Monitor, Rollout, Saving, Silent, Sprt, Tally, Tournament, TournamentReport, analyse,
     read_record, read_records,
 };
 use std::collections::BTreeSet;
@@ -16,15 +17,6 @@ fn on_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
 
 fn plan(rules: Rules, players: Players, games: u64) -> Match {
     Match::new(Baseline::Hard.spec(), Baseline::Easy.spec(), rules, players).games(games).unwrap().seed(3.into())
-}
-
-fn recorded(plan: &Match) -> (MatchReport, Vec<Record>) {
-    let mut lines = Vec::new();
-    let mut keep = |line: &str| {
-        lines.push(Record::from_line(line).unwrap());
-        Ok(())
-    };
-    (plan.attempt(&Silent, Some(&mut keep)).whole().unwrap(), lines)
 }
 
 /// Stops a job once it has come so far.
@@ -183,6 +175,70 @@ fn every_game_with_a_shipped_network_has_its_file() {
 }
 
 #[test]
+fn a_match_from_a_position_finds_its_solved_value() {
+    let start = Position::from_steps(pieces(2), &[[40, 10], [12, 48]], 1, 0).unwrap();
+    let truth = f64::from(ludo_agents::Search::new().evaluate(&**TWO_PIECES, &start, 0)[0]);
+    let exact = || AgentSpec::searching("exact", TWO_PIECES.clone(), Lookahead::GREEDY);
+    let from_the_opening = Match::new(exact(), exact(), pieces(2), Players::TWO).games(40_000).unwrap();
+    let pairing = from_the_opening.clone().starting_at(start).unwrap();
+    let miss = |pairing: &Match| (pairing.play(&Silent).unwrap().win_rate_by_seat[0] - truth).abs();
+    assert!(miss(&pairing) < 0.01 && miss(&from_the_opening) > 0.02, "{truth}");
+    assert!(recorded(&pairing.games(4).unwrap()).1.iter().all(|record| *record.game.start() == start));
+
+    let won = Position::from_steps(pieces(2), &[[56, 56], [12, 48]], 0, 0).unwrap();
+    assert!(from_the_opening.clone().starting_at(won).is_err());
+    assert!(from_the_opening.starting_at(Position::start(Rules::STARS, Players::TWO, 0)).is_err());
+}
+
+#[test]
+fn an_unmirrored_match_counts_the_games_that_the_agent_really_began() {
+    let (report, records) = recorded(&plan(pieces(1), Players::TWO, 30).unmirrored());
+    let begun = Vec::from_iter(records.iter().filter(|record| record.agents[record.game.start().turn()] == "hard"));
+    let won = begun.iter().filter(|record| record.agents[record.game.finishing_order()[0]] == "hard").count();
+    assert_ne!(begun.len(), 15);
+    assert_eq!(report.win_rate_by_start[0], won as f64 / begun.len() as f64);
+}
+
+#[test]
+fn a_mixed_table_reports_everyones_wins() {
+    let agents = [Baseline::Medium, Baseline::Hard, Baseline::Easy, Baseline::Beginner].map(Baseline::spec);
+    let table = |rules: Rules, players: Players, opponents: usize| {
+        Match::against(agents[0].clone(), &agents[1..=opponents], rules, players).unwrap()
+    };
+    for (rules, players, opponents) in [
+        (pieces(2), Players::THREE, 2),
+        (pieces(2).with_play_on(true), Players::FOUR, 3),
+        (pieces(2).with_teams(true), Players::FOUR, 2),
+    ] {
+        let (report, records) = recorded(&table(rules, players, opponents).games(120).unwrap());
+        assert!(
+            report
+                .everyone
+                .iter()
+                .map(|entrant| &entrant.agent[..])
+                .eq(agents[..=opponents].iter().map(AgentSpec::name))
+        );
+        for entrant in &report.everyone {
+            let has_won = |record: &&Record| {
+                let seat = record.agents.iter().position(|agent| *agent == entrant.agent).unwrap();
+                rules.are_allies(seat, record.game.finishing_order()[0])
+            };
+            assert_eq!(entrant.wins, records.iter().filter(has_won).count() as u64);
+        }
+    }
+    assert!(table(pieces(2), Players::THREE, 1).games(3).unwrap().play(&Silent).unwrap().everyone.is_empty());
+
+    let mixed = table(pieces(2), Players::THREE, 2);
+    let truth = mixed.clone().games(150_000).unwrap().play(&Silent).unwrap().everyone;
+    let judged = mixed.luck_adjusted(Library::shipped(pieces(2), Players::THREE).unwrap()).unwrap().games(60).unwrap();
+    let reports = Vec::from_iter((1..=80u32).map(|seed| judged.clone().seed(seed.into()).play(&Silent).unwrap()));
+    let each = || reports.iter().flat_map(|report| report.everyone.iter().zip(&truth));
+    assert_coverage("everyone", each().map(|(found, truth)| covers(found.interval, truth.win_rate)));
+    let adjusted = |found: &ludo_eval::Entrant| found.luck_adjusted.as_ref().unwrap().interval;
+    assert_coverage("everyone, adjusted", each().map(|(found, truth)| covers(adjusted(found), truth.win_rate)));
+}
+
+#[test]
 fn a_name_stays_text_in_csv() {
     let odd = AgentSpec::new("=1+1,\"x\"", "1", || Batched(Baseline::Medium.spec().instantiate()));
     let report = round_robin(vec![odd, Baseline::Beginner.spec()], 200).play(None, &Silent).unwrap();
@@ -241,11 +297,11 @@ fn a_cut_last_line_costs_one_game_and_a_bad_move_names_its_line() {
 fn analysis_faults_the_weaker_side_and_accounts_for_the_result() {
     let library = Library::new(&Silent);
     let [net, random] = ["net@1", "random"].map(|name| library.agent(name, Rules::CLASSIC, Players::TWO).unwrap());
-    let judge = net.judge().unwrap();
+    let mut judge = Judge::new(net.judge().unwrap());
     let (_, records) = recorded(&Match::new(net, random, Rules::CLASSIC, Players::TWO).games(40).unwrap());
     let mut unexplained = 0.0;
     for record in records.iter().step_by(2) {
-        let analysis = analyse(record, &judge, None, None, &Silent);
+        let analysis = analyse(record, &judge, &Silent);
         let [own, other] = &analysis.sides[..] else { panic!("two sides") };
         assert!(own.mistakes == 0 && other.mistakes > 0 && other.worst[0].lost >= other.error_rate as f32);
         let won = f64::from(record.game.finishing_order()[0] == 0);
@@ -254,8 +310,9 @@ fn analysis_faults_the_weaker_side_and_accounts_for_the_result() {
     assert!(unexplained < 0.15, "{unexplained}");
 
     let (record, games) = read_record(Path::new("tests/fixtures/records-v1.jsonl"), 2, &Silent).unwrap();
-    let rolled =
-        analyse(&record, &judge, Some(&Rollout::new(judge.evaluator().clone(), 8, 6, 0.into())), None, &Silent);
+    judge.rollout = Some(Rollout::new(judge.searcher.evaluator().clone(), 8, Some(6), 0.into()).unwrap());
+    let rolled = analyse(&record, &judge, &Silent);
+    assert!(rolled.choices.iter().all(|choice| choice.rolled_out == choice.lost_interval.is_some()));
     assert!(
         games == 2
             && rolled.choices.iter().any(|choice| choice.rolled_out)

@@ -1,12 +1,10 @@
 //! The exact solver, and what it is the ground truth for.
 
-use ludo_agents::{AgentSpec, Baseline, Evaluator, Lookahead, Search};
-use ludo_env::{Blocks, Board, Game, Players, Position, Roll, Rules, SafeSquares};
-use ludo_eval::{Endings, Library, Match, Rollout, Silent, Solution};
+use crate::common::{TWO_PIECES, pieces, positions};
+use ludo_agents::{AgentSpec, Baseline, Lookahead, Search};
+use ludo_env::{Blocks, Board, Players, Position, Roll, Rules, SafeSquares};
+use ludo_eval::{Endings, Match, Silent, Solution};
 use std::sync::{Arc, LazyLock};
-
-static TWO_PIECES: LazyLock<Arc<Solution>> =
-    LazyLock::new(|| Arc::new(Solution::solve(pieces(2), Players::TWO, &Silent).unwrap()));
 
 /// The smallest game that has choices.
 static GERMAN: LazyLock<Arc<Solution>> = LazyLock::new(|| {
@@ -16,22 +14,6 @@ static GERMAN: LazyLock<Arc<Solution>> = LazyLock::new(|| {
 
 /// Easy chooses by piece index half the time, at random, which makes it the hardest kind to grade.
 static EASYS_GRADE: LazyLock<[f64; 2]> = LazyLock::new(|| GERMAN.grade(&Baseline::Easy.spec(), &Silent).unwrap());
-
-fn pieces(count: i64) -> Rules {
-    Rules::CLASSIC.with_pieces(count).unwrap()
-}
-
-fn positions(rules: Rules, games: u32) -> Vec<Position> {
-    let mut all = Vec::new();
-    for seed in 0..games {
-        let mut game = Game::new(rules, Players::TWO, seed.into());
-        while !game.is_over() {
-            all.push(*game.position());
-            game.play(game.movable().iter().last()).unwrap();
-        }
-    }
-    all
-}
 
 fn assert_is_a_fixed_point(solution: &Solution, rules: Rules) {
     let mut search = Search::new();
@@ -111,20 +93,6 @@ fn a_grade_by_play_agrees_with_the_exact_one() {
     assert!(!covers(Baseline::Medium, 0));
     let long = ludo_eval::grade_by_play(&GERMAN, &Baseline::Easy.spec(), 20_000, 0.into(), &Silent).unwrap();
     assert!((long.starting - exact[0]).abs() < 0.003 && (long.second - exact[1]).abs() < 0.003, "{long:?} {exact:?}");
-}
-
-#[test]
-fn rollouts_come_nearer_the_truth_than_their_guide() {
-    let guide = Library::shipped(Rules::CLASSIC, Players::TWO).unwrap();
-    let sample: Vec<Position> = positions(pieces(2), 8).into_iter().step_by(17).collect();
-    let error = |evaluator: &dyn Evaluator| {
-        let gap = |position| {
-            Search::new().evaluate(evaluator, position, 0)[0] - Search::new().evaluate(&**TWO_PIECES, position, 0)[0]
-        };
-        sample.iter().map(|position| gap(position).abs()).sum::<f32>() / sample.len() as f32
-    };
-    let (rolled, raw) = (error(&Rollout::new(guide.clone(), 200, 200, 0.into())), error(&*guide));
-    assert!(rolled < raw && rolled < 0.004, "{rolled} against {raw}");
 }
 
 #[test]

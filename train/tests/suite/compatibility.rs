@@ -131,11 +131,14 @@ fn stored_settings_are_written_back_as_they_were() {
 }
 
 #[test]
-fn a_data_set_of_version_1_opens_whole() {
-    let file = Path::new("tests/fixtures/samples-v1.safetensors");
-    let data = DataSet::read(file).unwrap();
-    assert_eq!((data.games(), data.len(), data.rules()), (2, 282, ludo_env::Rules::STARS));
-    assert_eq!(data.to_bytes(), fs::read(file).unwrap());
+fn a_data_set_of_each_version_opens_whole() {
+    for version in [1, 2] {
+        let file = format!("tests/fixtures/samples-v{version}.safetensors");
+        let data = DataSet::read(file.as_ref()).unwrap();
+        assert_eq!((data.games(), data.len(), data.rules()), (2, 282, ludo_env::Rules::STARS));
+        assert_eq!(data.moments().map(|moments| moments[281].game), (version == 2).then_some(1));
+        assert_eq!(data.to_bytes(), fs::read(file).unwrap());
+    }
 }
 
 /// Its teacher is the `net` of the run's own rules, where a new run would take the general network.

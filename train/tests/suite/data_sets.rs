@@ -6,7 +6,7 @@ use ludo_eval::files::{Kind, Output};
 use ludo_train::{DataSet, Overrides, train};
 use std::fs;
 
-const SAMPLE: &str = "tests/fixtures/samples-v1.safetensors";
+const SAMPLE: &str = "tests/fixtures/samples-v2.safetensors";
 
 #[test]
 fn a_data_set_gives_a_run_its_game_and_its_length() {
@@ -37,7 +37,7 @@ fn a_data_set_gives_a_run_its_game_and_its_length() {
 #[test]
 fn a_whole_file_with_wrong_samples_is_refused_with_the_cause() {
     let refusal = |change: &dyn Fn(&mut TensorFile)| {
-        let mut contents = TensorFile::from_bytes(&fs::read(SAMPLE).unwrap(), "ludo-rl samples", 1).unwrap();
+        let mut contents = TensorFile::from_bytes(&fs::read(SAMPLE).unwrap(), "ludo-rl samples", 2).unwrap();
         change(&mut contents);
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, contents.to_bytes()).unwrap();
@@ -47,8 +47,11 @@ fn a_whole_file_with_wrong_samples_is_refused_with_the_cause() {
     assert!(refusal(&|file| file.bytes.get_mut("turn").unwrap().1[0] = 2).contains("turn is 2"));
     assert!(refusal(&|file| file.tensors.get_mut("targets").unwrap().1[3] = f32::NAN).contains("do not add up"));
     assert!(refusal(&|file| drop(file.bytes.remove("sixes"))).contains("lacks the tensor sixes"));
+    assert!(refusal(&|file| file.bytes.get_mut("move").unwrap().1[0] = 4).contains("its move is 4"));
+    assert!(refusal(&|file| file.bytes.get_mut("roll").unwrap().1[0] = 7).contains("not 7"));
+    assert!(refusal(&|file| file.tensors.get_mut("game").unwrap().1[0] = -1.0).contains("its game is -1"));
     assert!(refusal(&|file| file.set("games", 0)).contains("from 0 games"));
-    assert!(refusal(&|file| file.set("format_version", 2)).contains("upgrade"));
+    assert!(refusal(&|file| file.set("format_version", 3)).contains("upgrade"));
 }
 
 #[test]
