@@ -69,7 +69,7 @@ pub fn hint(mut moves: Vec<Explanation>) -> String {
 pub fn reasons(explained: &Explanation) -> Vec<String> {
     let Explanation { danger_before, danger_after, tags, .. } = explained;
     let mut parts = Vec::from_iter(tags.iter().map(|tag| json!(tag).as_str().unwrap_or_default().replace('_', " ")));
-    if danger_before + danger_after > 0.0 {
+    if danger_before.max(*danger_after) >= 0.005 {
         parts.push(format!("chance of being hit {:.0}% → {:.0}%", 100.0 * danger_before, 100.0 * danger_after));
     }
     parts
@@ -78,8 +78,10 @@ pub fn reasons(explained: &Explanation) -> Vec<String> {
 /// A piece's move for a table's cell, such as "2: yard→0". It is empty if the piece cannot move.
 pub fn short_move(position: &Position, roll: Roll, piece: usize) -> String {
     let place = |step: i8| if step == YARD { "yard".to_owned() } else { step.to_string() };
+    let side = position.moving_side();
+    let owner = if side == position.turn() { String::new() } else { format!("{} ", position.layout().colour(side)) };
     let played = position.options().play(piece, roll);
-    played.map_or(String::new(), |played| format!("{piece}: {}→{}", place(played.from), place(played.to)))
+    played.map_or(String::new(), |played| format!("{owner}{piece}: {}→{}", place(played.from), place(played.to)))
 }
 
 /// Reads replies from standard input, which it opens at the first question.

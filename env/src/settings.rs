@@ -34,17 +34,17 @@ named_enum! {
     /// What two or more pieces of one side on an unsafe square do to the others.
     #[non_exhaustive]
     pub enum Blocks: "blocks setting" {
-        /// Two pieces on a square can be neither passed nor landed on.
+        /// No other side can pass or land on a pair of pieces.
         Wall = "wall",
-        /// Two pieces on a square can be passed, but not landed on.
+        /// Other sides can pass a pair of pieces, but not land on it.
         Passable = "passable",
-        /// Two pieces on a square can be passed; landing on them sends you back to your yard.
+        /// Landing on an enemy pair sends you back to your yard, but it can be passed.
         Rebound = "rebound",
-        /// Landing on two pieces captures both.
+        /// Landing on an enemy pair captures both pieces.
         None = "none",
-        /// Two pieces on a square cannot be captured, and stop nobody.
+        /// A pair of pieces cannot be captured, and stops nobody.
         Shared = "shared",
-        /// Two pieces on a square stop everybody, their owner too.
+        /// A pair of pieces stops everybody, its owner too.
         Barrier = "barrier",
         /// No piece may join another of its own side, unless the square is safe.
         Forbidden = "forbidden",

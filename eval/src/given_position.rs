@@ -2,7 +2,7 @@
 
 use crate::{Error, Library, Result, files};
 use ludo_agents::GameChoice;
-use ludo_env::{Players, Position, Rules, Setup, StrictJson};
+use ludo_env::{Players, Position, Rules, Setup, SetupError, StrictJson};
 use serde_json::{Map, Value};
 use std::path::Path;
 
@@ -61,7 +61,12 @@ impl GivenPosition {
         let asked = GameChoice::asked(rules, Some(seats));
         let choice = self.rules.into_iter().fold(asked, |choice, own| choice.holding("the position", own, seats));
         let (rules, _) = library.game(choice, names)?;
-        self.setup.validate(rules).map_err(|cause| wrong(&format_args!("{cause} (the rules are \"{rules}\")")))
+        self.setup.validate(rules).map_err(|cause| match cause {
+            SetupError::PieceCount { found, .. } => {
+                wrong(&format_args!(r#"{cause}; add "rules": {{"pieces": {found}}}, or name a rules file"#))
+            }
+            _ => wrong(&format_args!("{cause} (the rules are \"{rules}\")")),
+        })
     }
 }
 

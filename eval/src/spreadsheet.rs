@@ -87,6 +87,8 @@ fn rows(text: &str) -> std::result::Result<Vec<Row>, String> {
     let header = lines.by_ref().take(MOST_TITLE_LINES + 1).map(names_in).find(is_header);
     let header = header.ok_or("it has no header with the columns player and roll; begin with game,player,roll,from")?;
     let mut rows: Vec<Row> = Vec::new();
+    // A player's first spelling stands for all that differ from it only by letter case.
+    let mut spellings: HashMap<String, String> = HashMap::new();
     for (line, text) in lines {
         let cells = tables::cells(text);
         let cell = |name: &str| {
@@ -99,10 +101,11 @@ fn rows(text: &str) -> std::result::Result<Vec<Row>, String> {
         }
         // People name a game only in its first row.
         let game = Some(cell("game")).filter(|game| !game.is_empty()).or_else(|| Some(rows.last()?.game.clone()));
+        let player: String = cell("player").nfc().collect();
         rows.push(Row {
             line,
             game: game.unwrap_or_default(),
-            player: cell("player").nfc().collect(),
+            player: spellings.entry(player.to_lowercase()).or_insert(player).clone(),
             seat: cell("seat"),
             roll: cell("roll"),
             from: cell("from"),
@@ -129,12 +132,12 @@ fn record(rows: &[&Row], rules: Rules) -> std::result::Result<Record, Fault> {
     let at_first_row = |cause: &dyn std::fmt::Display| (rows[0].line, cause.to_string());
     let players = Players::try_from(agents.len() as i64).map_err(|cause| at_first_row(&cause))?;
     rules.check(players).map_err(|cause| at_first_row(&cause))?;
-    let starter = agents.iter().position(|agent| is_named(agent, rows[0])).expect("everyone has a seat");
+    let starter = agents.iter().position(|agent| *agent == rows[0].player).expect("everyone has a seat");
     let mut position = Position::start(rules, players, starter);
     let mut rolls = Vec::new();
     let mut moves = Vec::new();
     for row in rows {
-        let (roll, piece) = read_move(row, &position, &agents[position.turn()]).map_err(|cause| (row.line, cause))?;
+        let (roll, piece) = read_move(row, &position, &agents).map_err(|cause| (row.line, cause))?;
         position = position.options().after(piece, roll).map_err(|cause| (row.line, cause.to_string()))?;
         rolls.push(roll);
         moves.push(piece);
@@ -146,17 +149,13 @@ fn record(rows: &[&Row], rules: Rules) -> std::result::Result<Record, Fault> {
     Ok(Record::new(agents, game))
 }
 
-fn is_named(agent: &str, row: &Row) -> bool {
-    agent.to_lowercase() == row.player.to_lowercase()
-}
-
 /// The players by seat: as the column `seat` says, or else in the order of their first rolls.
 fn seating(rows: &[&Row]) -> std::result::Result<Vec<String>, Fault> {
     let mut seated: Vec<(i64, &Row)> = Vec::new();
     for &row in rows {
         if row.player.is_empty() {
             return Err((row.line, "it names no player".to_owned()));
-        } else if seated.iter().any(|(_, first)| is_named(&first.player, row)) {
+        } else if seated.iter().any(|(_, first)| first.player == row.player) {
             continue;
         }
         let seat = if row.seat.is_empty() { Ok(seated.len() as i64) } else { whole_number("seat", &row.seat) };
@@ -167,12 +166,15 @@ fn seating(rows: &[&Row]) -> std::result::Result<Vec<String>, Fault> {
     Ok(seated.into_iter().map(|(_, row)| row.player.clone()).collect())
 }
 
-/// The roll and the piece of a `row`, where the player called `mover` is to roll.
-fn read_move(row: &Row, position: &Position, mover: &str) -> std::result::Result<(Roll, Option<usize>), String> {
+/// The roll and the piece of a `row`, in a game of these `agents`.
+fn read_move(row: &Row, position: &Position, agents: &[String]) -> std::result::Result<(Roll, Option<usize>), String> {
+    let mover = &agents[position.turn()];
     if position.is_over() {
         return Err("the game has ended; give the next one another name in the column game".to_owned());
-    } else if !is_named(mover, row) {
-        return Err(format!("it is the turn of {mover}, not {}; is a roll missing, or a name misspelt?", row.player));
+    } else if *mover != row.player {
+        let found =
+            format!("it is the turn of {mover}, not {}; this game's players are {}", row.player, agents.join(", "));
+        return Err(format!("{found}. Is one of those misspelt, or a roll missing?"));
     }
     let roll = position.roll(whole_number("roll", &row.roll)?).map_err(|cause| cause.to_string())?;
     let options = position.options();
@@ -192,7 +194,9 @@ fn read_move(row: &Row, position: &Position, mover: &str) -> std::result::Result
         (0, _) if is_given => Err(format!("a {roll} has no move here: {}", render::describe_pass(position, roll))),
         (0, _) => Ok((roll, None)),
         (_, None) => Err(format!("that is no move with a {roll}; there is {}", legal())),
-        (2.., _) if !is_given => Err(format!("a {roll} has several moves here, so fill in from: {}", legal())),
+        (2.., _) if !is_given => {
+            Err(format!("a {roll} has several moves here, so its step is needed in a column called from: {}", legal()))
+        }
         (_, piece) => Ok((roll, piece)),
     }
 }

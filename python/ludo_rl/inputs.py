@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +47,8 @@ def sparse_inputs(positions: AnyPositions, description: Description | None = Non
     options, players = kind
     if description is None:
         description = describe(players, rules=json.loads(options))
+    elif not isinstance(description, Mapping):
+        raise TypeError("a description is a dict, as describe(...) or evaluator.weights().description gives")
     design = _design(to_json(description), players)
     views = players if description["views"] == "seats" else 1
     view = whole(view, "view", 0, views - 1)

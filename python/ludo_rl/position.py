@@ -85,6 +85,11 @@ class Positions(_Unpacked):
         chosen: Any = rows if isinstance(rows, slice) or np.ndim(rows) else [rows]
         return self._replace(**{name: values[chosen] for name, values in (self._asdict() | self.state).items()})
 
+    def position(self, row: int) -> "Position":
+        """One of them."""
+        state: dict[str, Any] = {name: values[row] for name, values in self.state.items()}
+        return Position(self.pieces[row], self.turn[row], self.sixes[row], self.rules or "classic", **state)
+
     def _replace(self, **changes: Any) -> "Positions":
         whole: dict[str, Any] = self._asdict() | self.state | {"rules": self.rules}
         return Positions(**whole | changes)

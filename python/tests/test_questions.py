@@ -10,7 +10,7 @@ import ludo_rl
 from ludo_rl import Position
 
 POSITION = Position([[-1, 8, 30, 56], [-1, -1, 1, 37]])
-GAMES = [(2, "classic"), (3, {"pieces": 2, "play_on": True}), (4, {"pieces": 2, "teams": True}), (2, "german")]
+GAMES = [(2, "classic"), (3, {"pieces": 2, "play_on": True}), (4, {"pieces": 2, "teams": True}), (2, "german"), (2, "parchis")]
 
 
 def rounded(report):
@@ -74,9 +74,10 @@ def test_samples_replay_as_the_games_that_they_come_from(players, rules, tmp_pat
         game = samples.take(samples.game == number)
         assert game.games == 1 and game.number.tolist() == list(range(len(game)))
         position = Position.start(players, rules, game.turn[0])
+        positions = game.positions
         since_finish = 0
         for row, (roll, move) in enumerate(zip(game.roll, game.move, strict=True)):
-            assert (position.pieces, position.tries) == (game.pieces[row].tolist(), game.tries[row])
+            assert position == positions.position(row)
             earlier = position._board.placed_seats()
             position = position.play(roll, None if move < 0 else move)
             if position._board.placed_seats() != earlier:

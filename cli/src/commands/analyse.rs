@@ -73,9 +73,9 @@ fn describe_file(found: &FileAnalysis, judge: &str) -> String {
         found.games,
         printable(judge),
         players_table(&found.sides),
-        dice_table(&found.sides),
+        dice_table(found),
         details(&sides),
-        String::from_iter(sides.iter().map(|(_, side)| breakdown_table(side)))
+        String::from_iter(sides.iter().filter(|(_, side)| side.choices > 0).map(|(_, side)| breakdown_table(side)))
     )
 }
 
@@ -85,19 +85,20 @@ fn players_table(players: &[PlayerSummary]) -> String {
     };
     let row = |player: &PlayerSummary| {
         let SideSummary { agent, choices, mistakes, error_rate, accuracy, .. } = &player.totals;
+        let unless_none = |count: u64, cell: String| if count > 0 { cell } else { String::new() };
         vec![
             agent.clone(),
             player.games.to_string(),
             player.wins.to_string(),
-            if player.finished > 0 {
-                format!("{} ({})", percent(player.win_rate), interval(player.interval))
-            } else {
-                String::new()
-            },
+            unless_none(player.finished, format!("{} ({})", percent(player.win_rate), interval(player.interval))),
+            unless_none(player.finished, percent(player.even_share)),
             choices.to_string(),
             mistakes.to_string(),
-            format!("{:.3}{}", 100.0 * error_rate, plus_minus(*error_rate, player.error_rate_interval, 3)),
-            percent(*accuracy),
+            unless_none(
+                *choices,
+                format!("{:.3}{}", 100.0 * error_rate, plus_minus(*error_rate, player.error_rate_interval, 3)),
+            ),
+            unless_none(*choices, percent(*accuracy)),
             format!("{:+.1}{}", 100.0 * player.luck_a_game, plus_minus(player.luck_a_game, player.luck_interval, 1)),
         ]
     };
@@ -106,6 +107,7 @@ fn players_table(players: &[PlayerSummary]) -> String {
         "games",
         "wins",
         "win rate",
+        "even share",
         "choices",
         "mistakes",
         "points lost a choice",
@@ -115,7 +117,8 @@ fn players_table(players: &[PlayerSummary]) -> String {
     output::table(&header, players.iter().map(row))
 }
 
-fn dice_table(players: &[PlayerSummary]) -> String {
+fn dice_table(found: &FileAnalysis) -> String {
+    let players = &found.sides;
     let p_value = |p: f64| if p < 0.001 { format!("{p:.0e}") } else { format!("{p:.3}") };
     let row = |PlayerSummary { totals, dice, .. }: &PlayerSummary| {
         let mut cells = vec![totals.agent.clone(), dice.rolls.to_string()];
@@ -146,8 +149,16 @@ fn dice_table(players: &[PlayerSummary]) -> String {
         };
         format!("The dice of {} do not look fair: {fault}.\n", printable(&totals.agent))
     };
-    let verdicts: String = players.iter().filter(is_suspect).map(verdict).collect();
-    let verdicts = if verdicts.is_empty() { "These games show no sign of unfair dice.\n" } else { &verdicts };
+    let mut verdicts: String = players.iter().filter(is_suspect).map(verdict).collect();
+    if found.repeats > 0 {
+        let repeats = found.repeats;
+        verdicts += &format!(
+            "{repeats} of the games have every roll of an earlier one. Unless they were noted twice, the die is not fair.\n"
+        );
+    } else if verdicts.is_empty() {
+        verdicts +=
+            "These games show no sign of unfair dice. To catch a slight cheat takes about 5,000 rolls of its side.\n";
+    }
     format!("{}\n{verdicts}", output::table(&header, players.iter().map(row)))
 }
 

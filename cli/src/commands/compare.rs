@@ -4,6 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches};
 use ludo_eval::compare::{self, Comparison, Difference, Method, RunReport};
 use ludo_eval::files::{Kind, Output};
 use ludo_eval::{Error, Match};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Measure groups of training runs, and tell whether the first is stronger than the others
@@ -75,8 +76,13 @@ impl Compare {
     pub fn run(self, console: &Console) -> anyhow::Result<()> {
         let library = self.programs.library(&[&self.opponent], console);
         let names = Vec::from_iter([&self.runs].into_iter().chain(&self.vs.0));
-        if !self.names.is_empty() && self.names.len() != names.len() {
-            let cause = format!("--names has {} names for {} groups; give one for each", self.names.len(), names.len());
+        let distinct = BTreeSet::from_iter(self.names.iter().map(|name| name.trim()));
+        if !self.names.is_empty() && [self.names.len(), distinct.len()] != [names.len(); 2] {
+            let cause = format!(
+                "--names has {} names for {} groups; give each a name of its own",
+                self.names.len(),
+                names.len()
+            );
             return Err(Error::WrongCall(cause).into());
         }
         let label = |index: usize| self.names.get(index).map(|name| name.trim());

@@ -1,7 +1,7 @@
 use crate::flags::{GameFlags, JudgeFlags};
 use crate::output::{self, Console, points, points_interval, printable};
 use crate::terminal;
-use ludo_env::{Roll, render};
+use ludo_env::{Position, Roll, render};
 use ludo_eval::files::{Kind, Output};
 use ludo_eval::{AssessedMove, Assessment, GivenPosition};
 use std::path::PathBuf;
@@ -45,6 +45,11 @@ impl PositionCommand {
     }
 }
 
+/// What a chance in `position` is the chance of.
+fn goal(position: &Position) -> &'static str {
+    if position.placed_seats().is_empty() || position.is_over() { "wins" } else { "finishes next" }
+}
+
 fn describe(found: &Assessment, judge: &str) -> String {
     let position = &found.position;
     let judge = printable(judge);
@@ -59,8 +64,8 @@ fn describe(found: &Assessment, judge: &str) -> String {
         cells.extend(found.intervals.iter().map(|intervals| points_interval(intervals[seat])));
         cells
     };
-    let goal = if position.placed_seats().is_empty() || position.is_over() { "wins" } else { "finishes next" };
-    let header = ["before the roll", goal, "95% interval"];
+    let moment = if position.bonus().is_some() { "before the move" } else { "before the roll" };
+    let header = [moment, goal(position), "95% interval"];
     let chances = output::table(
         &header[..2 + usize::from(found.intervals.is_some())],
         found.win.iter().enumerate().map(seat_row),
@@ -87,8 +92,8 @@ fn describe_moves(found: &Assessment, roll: Roll) -> String {
         cells
     };
     let header: &[&str] = match best.interval {
-        Some(_) => &[&heading, "wins", "95% interval", "points lost", "95% interval"],
-        None => &[&heading, "wins", "points lost"],
+        Some(_) => &[&heading, goal(position), "95% interval", "points lost", "95% interval"],
+        None => &[&heading, goal(position), "points lost"],
     };
     let mut text = output::table(header, moves.iter().map(row)) + "\n";
     for AssessedMove { explanation, lost_interval, .. } in &moves {

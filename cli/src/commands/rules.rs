@@ -139,5 +139,7 @@ fn figures(report: &RuleReport, names: &[String]) -> String {
         cells
     };
     let header = Vec::from_iter([""].into_iter().chain(names.iter().map(String::as_str)).chain(["change"]));
-    output::table(&header[..cells(&rows[0]).len()], rows.iter().map(cells))
+    let has_other_share = report.vs.as_ref().is_some_and(|second| second.even_share != report.first.even_share);
+    let note = if has_other_share { "\nThe change in a win rate is that of its lead over an even share." } else { "" };
+    output::table(&header[..cells(&rows[0]).len()], rows.iter().map(cells)) + note
 }

@@ -208,6 +208,25 @@ fn a_spreadsheet_gives_the_games_that_it_was_typed_from() {
 }
 
 #[test]
+fn dice_that_repeat_are_named_and_every_player_is_tested() {
+    let sandbox = Sandbox::new();
+    sandbox.json("ludo match easy hard --games 2 --record one.jsonl");
+    sandbox.json("ludo match random medium --games 2 --record other.jsonl");
+    sandbox.write("joined.jsonl", [sandbox.read("one.jsonl"), sandbox.read("other.jsonl")].concat());
+    let joined = sandbox.json("ludo analyse joined.jsonl --all --judge net@1");
+    assert!(
+        joined["repeats"] == 0 && list(&joined["sides"]).iter().all(|side| side["dice"]["rolls"].as_u64() > Some(50))
+    );
+
+    let typed = spreadsheet(&sandbox.read("one.jsonl"));
+    sandbox.write("twice.csv", format!("{typed}{}", typed.replace("\ng", "\nagain ").replace("player ", "PLAYER ")));
+    sandbox.json("ludo import twice.csv --out twice.jsonl");
+    let twice = sandbox.json("ludo analyse twice.jsonl --all --judge net@1");
+    assert!(twice["repeats"] == 2 && list(&twice["sides"]).len() == 2 && twice["sides"][0]["even_share"] == 0.5);
+    assert!(!sandbox.text("ludo analyse twice.jsonl --all --judge net@1", "").contains("no sign"));
+}
+
+#[test]
 fn compare_takes_one_run_or_named_groups() {
     let sandbox = Sandbox::new();
     for seed in 1..=4 {
@@ -216,7 +235,7 @@ fn compare_takes_one_run_or_named_groups() {
     }
     let single = sandbox.json("ludo compare runs/usual-1 --opponent easy --games 40 --plot one.svg");
     let [group] = list(&single["groups"]) else { panic!("one group") };
-    assert!(group["name"] == "usual-1" && holds(&group["interval"], &group["mean"]));
+    assert!(group["name"] == "usual-1" && group["interval"] == group["runs"][0]["interval"]);
     assert!(single["curve_opponent"] == "hard" && list(&group["by_games"]).len() > 3);
 
     let line = "ludo compare runs/usual-1 runs/usual-2 --vs runs/usual-3 runs/usual-4 --opponent easy --games 40";

@@ -98,7 +98,9 @@ fn entering(rules: Rules, _: Players) -> String {
 
 fn capture(rules: Rules, _: Players) -> String {
     let bonus = if rules.is_parchis() { " That earns twenty steps for one piece." } else { "" };
-    format!("Landing on a lone enemy piece sends it back to its yard.{bonus}")
+    let victim = if rules.board() == Board::German { "an enemy piece" } else { "a lone enemy piece" };
+    let partners = if rules.teams() { " Partners never capture each other." } else { "" };
+    format!("Landing on {victim} sends it back to its yard.{bonus}{partners}")
 }
 
 fn safe_squares(rules: Rules, _: Players) -> String {
@@ -117,22 +119,30 @@ fn safe_squares(rules: Rules, _: Players) -> String {
 }
 
 fn pairs(rules: Rules, _: Players) -> String {
+    let owner = if rules.teams() { "team" } else { "side" };
+    let square = if rules.safe_steps() == 0 { "a square" } else { "an unsafe square" };
     match rules.board() {
-        Board::German => "A square holds one piece, so no move may end on a piece of one's own.",
+        Board::German => format!("A square holds one piece, so no move may end on a piece of the mover's {owner}."),
         Board::Parchis => {
             "A square holds at most two pieces. Two of one side are a barrier that stops everybody, their owner too. \
-             A six must open a barrier if it can."
+                           A six must open a barrier if it can."
+                .to_owned()
         }
-        _ => Blocks::MEANINGS[rules.pairs() as usize].1,
+        _ if rules.pairs() == Blocks::Forbidden => {
+            format!("No piece may join another of its {owner} on {square} of the ring.")
+        }
+        _ => format!(
+            "Two pieces of one {owner} on {square} of the ring are a pair. {}",
+            Blocks::MEANINGS[rules.pairs() as usize].1
+        ),
     }
-    .to_owned()
 }
 
 fn home(rules: Rules, _: Players) -> String {
     match rules.board() {
         Board::German => "No move may go beyond the last goal square.",
-        Board::Parchis => "The last step takes the exact number, and earns ten steps for another piece.",
-        _ => "The last step takes the exact number.",
+        Board::Parchis => "A piece gets home only with the exact number, and then earns ten steps for another.",
+        _ => "A piece gets home only with the exact number.",
     }
     .to_owned()
 }

@@ -77,7 +77,7 @@ impl RuleOption {
         PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4, classic: 0 }, 23
             "Pieces home that finish a side; 0 means all."
         BOUNCE "bounce" Switch, 26 "A move past home comes back by the excess."
-        THREE_TRIES "three_tries" Switch, 27 "A side with no piece out gets three rolls."
+        THREE_TRIES "three_tries" Switch, 27 "A side with no piece that can move on gets up to three rolls to enter one."
         MUST_ENTER "must_enter" Switch, 28 "Clearing the start square, and then entering, come before other moves."
         ADJACENT "adjacent" Switch, 29 "Two players sit side by side."
         TEAMS "teams" Switch, 30 "Opposite seats play as partners."

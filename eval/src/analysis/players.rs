@@ -6,10 +6,13 @@ use super::judge::{Judge, Judging};
 use crate::records::{self, BadGame, Entry};
 use crate::statistics::Ratio;
 use crate::{Error, Library, Part, Result, tables};
-use ludo_env::{Players, Record, Rules};
+use ludo_env::{Game, Players, Record, Rules};
 use serde::Serialize;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
+
+/// Two games with so many rolls are not alike by chance.
+const ROLLS_OF_A_REPEAT: usize = 16;
 
 /// One name's totals. Intervals are 95%, and `None` where there is only one series of dice.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,6 +28,8 @@ pub struct PlayerSummary {
     pub wins: u64,
     pub win_rate: f64,
     pub interval: [f64; 2],
+    /// The win rate that its seats would bring by themselves.
+    pub even_share: f64,
     pub error_rate_interval: Option<[f64; 2]>,
     pub luck_a_game: f64,
     pub luck_interval: Option<[f64; 2]>,
@@ -45,24 +50,29 @@ pub struct FileAnalysis {
     pub choices: Vec<Choice>,
     /// The games that could not be analysed.
     pub skipped: Vec<BadGame>,
+    /// The games on another die than ours that have all the rolls of an earlier one.
+    pub repeats: u64,
     /// Whether the monitor stopped it.
     pub interrupted: bool,
 }
 
 /// Adds up analysed games by the players' names.
 ///
-/// The games of a mirrored match share their dice. Such a *series* counts as one draw in every interval, and its rolls are
-/// tested only once.
+/// The games of a mirrored match share their dice. Such a *series* counts as one draw in every interval, and a name's rolls
+/// are tested in only one of its games.
 #[derive(Default)]
 pub struct PlayerTotals {
     by_name: BTreeMap<String, Player>,
-    seen_series: HashSet<u64>,
+    /// The [keys](Self::key_of) of the games on other dice.
+    unseeded: HashSet<u64>,
+    games: u64,
+    repeats: u64,
 }
 
 #[derive(Default)]
 struct Player {
     totals: SideSummary,
-    /// By the seed of their dice.
+    /// By the key of their dice.
     series: BTreeMap<u64, Series>,
 }
 
@@ -71,6 +81,7 @@ struct Series {
     games: u64,
     finished: u64,
     wins: u64,
+    even_wins: f64,
     choices: u64,
     lost: f64,
     luck: f64,
@@ -80,23 +91,33 @@ impl PlayerTotals {
     /// Counts the `analysis` of `record`.
     pub fn add(&mut self, record: &Record, analysis: &Analysis) {
         let rules = record.game.start().rules();
-        // A game on another die has a seed that follows from its rolls.
-        let seed = record.game.seed().get();
-        let has_new_dice = self.seen_series.insert(seed);
+        let key = self.key_of(&record.game);
+        self.games += 1;
+        self.repeats += u64::from(!record.game.has_seed() && !self.unseeded.insert(key));
+        let contenders = rules.contenders(record.game.start().players()).count();
         let winner = record.game.finishing_order().first().copied();
         for side in analysis.by_agent(rules) {
-            let mut seats = (0..record.agents.len()).filter(|&seat| record.agents[seat] == side.agent);
-            let has_won = winner.is_some_and(|winner| seats.any(|seat| rules.are_allies(seat, winner)));
+            let seats = (0..record.agents.len()).filter(|&seat| record.agents[seat] == side.agent);
+            let own_contenders = BTreeSet::from_iter(seats.map(|seat| seat % contenders));
+            let has_won = winner.is_some_and(|winner| own_contenders.contains(&(winner % contenders)));
             let player = self.by_name.entry(side.agent.clone()).or_default();
-            let series = player.series.entry(seed).or_default();
+            let series = player.series.entry(key).or_default();
+            let has_new_dice = series.games == 0;
             series.games += 1;
             series.finished += u64::from(winner.is_some());
             series.wins += u64::from(has_won);
+            series.even_wins += winner.map_or(0.0, |_| own_contenders.len() as f64 / contenders as f64);
             series.choices += side.choices;
             series.lost += side.lost;
             series.luck += side.luck;
             player.totals.add(SideSummary { rolls: if has_new_dice { side.rolls } else { Rolls::default() }, ..side });
         }
+    }
+
+    /// What tells a game's dice from all others. A game on another die has a seed that follows from its rolls.
+    fn key_of(&self, game: &Game) -> u64 {
+        let may_match_by_chance = !game.has_seed() && game.rolls() < ROLLS_OF_A_REPEAT;
+        if may_match_by_chance { game.seed().derive(self.games).get() } else { game.seed().get() }
     }
 
     /// The one that loses least by its choices first, and any that had none last.
@@ -128,6 +149,7 @@ impl Player {
             wins: total(|series| series.wins),
             win_rate: wins.value(),
             interval: wins.share_interval(),
+            even_share: ratio(|series| (series.even_wins, series.finished)).value(),
             error_rate_interval: loss.interval().map(|bounds| bounds.map(|rate| rate.max(0.0))),
             luck_a_game: luck.value(),
             luck_interval: luck.interval(),
@@ -173,6 +195,7 @@ pub fn analyse_file(path: &Path, judging: &Judging, keeps_choices: bool, library
         sides: Vec::new(),
         choices: Vec::new(),
         skipped: Vec::new(),
+        repeats: 0,
         interrupted: false,
     };
     let read = records::read_entries(path, monitor, |entry: Entry| {
@@ -201,7 +224,13 @@ pub fn analyse_file(path: &Path, judging: &Judging, keeps_choices: bool, library
         }
     }
     records::warn_of_skipped(&found.skipped, monitor);
-    Ok(FileAnalysis { sides: totals.summaries(), ..found })
+    if totals.repeats > 0 {
+        monitor.warn(&format!(
+            "{} of the games have every roll of an earlier one, and their dice are not tested again",
+            totals.repeats
+        ));
+    }
+    Ok(FileAnalysis { sides: totals.summaries(), repeats: totals.repeats, ..found })
 }
 
 impl Analysis {
@@ -216,7 +245,7 @@ impl Analysis {
 impl FileAnalysis {
     /// A row for each player.
     pub fn to_csv(&self) -> String {
-        const HEADER: &str = "agent,games,finished,wins,choices,mistakes,rolls,win_rate,win_rate_low,win_rate_high,\
+        const HEADER: &str = "agent,games,finished,wins,choices,mistakes,rolls,win_rate,win_rate_low,win_rate_high,even_share,\
                               error_rate,error_rate_low,error_rate_high,luck_a_game,luck_low,luck_high,\
                               faces_p_value,timing,timing_p_value,p_value";
         let row = |player: &PlayerSummary| {
@@ -224,8 +253,10 @@ impl FileAnalysis {
             let counts = [player.games, player.finished, player.wins, totals.choices, totals.mistakes, dice.rolls];
             let mut cells = vec![tables::text(&totals.agent)];
             cells.extend(counts.map(|count| count.to_string()));
-            cells.extend(tables::estimate(player.win_rate, Some(player.interval)));
-            cells.extend(tables::estimate(totals.error_rate, player.error_rate_interval));
+            let unless_none = |count: u64, cells: [String; 3]| if count > 0 { cells } else { Default::default() };
+            cells.extend(unless_none(player.finished, tables::estimate(player.win_rate, Some(player.interval))));
+            cells.push(tables::number((player.finished > 0).then_some(player.even_share)));
+            cells.extend(unless_none(totals.choices, tables::estimate(totals.error_rate, player.error_rate_interval)));
             cells.extend(tables::estimate(player.luck_a_game, player.luck_interval));
             cells.extend(
                 [dice.faces_p_value, dice.timing, dice.timing_p_value, dice.p_value].map(|value| value.to_string()),

@@ -1,7 +1,7 @@
 //! The mean of a group of runs, with the noise of their seeds and of the dice.
 
 use crate::plot::{Cost, Point};
-use crate::statistics::{Z_95, around, student_95};
+use crate::statistics::{Z_95, around, margin, student_95};
 
 /// A group's mean win rate, and how well it is known.
 pub(super) struct GroupMean {
@@ -9,6 +9,8 @@ pub(super) struct GroupMean {
     variance: f64,
     /// Of that variance; infinite where it is the matches' own.
     degrees: f64,
+    /// At 95%. It is Student's, or for a single run that of its match.
+    pub interval: [f64; 2],
 }
 
 impl GroupMean {
@@ -16,22 +18,16 @@ impl GroupMean {
         let count = points.len() as f64;
         let mean_of = |each: &dyn Fn(&Point) -> f64| points.iter().map(each).sum::<f64>() / count;
         let mean = mean_of(&|point| point.win_rate);
-        let of_dice = mean_of(&|point| ((point.interval[1] - point.interval[0]) / (2.0 * Z_95)).powi(2));
-        if points.len() == 1 {
-            return Self { mean, variance: of_dice, degrees: f64::INFINITY };
+        let of_dice = mean_of(&|point| (margin(point.win_rate, point.interval) / Z_95).powi(2));
+        if let [only] = points {
+            return Self { mean, variance: of_dice, degrees: f64::INFINITY, interval: only.interval };
         }
         // The spread across seeds holds the dice's noise too. A few seeds may agree by chance, but not better than that.
         let across_seeds = mean_of(&|point| (point.win_rate - mean).powi(2)) * count / (count - 1.0);
-        Self { mean, variance: across_seeds.max(of_dice) / count, degrees: count - 1.0 }
-    }
-
-    /// Student's, at 95%.
-    fn margin(&self) -> f64 {
-        student_95(self.degrees) * self.variance.sqrt()
-    }
-
-    pub(super) fn interval(&self) -> [f64; 2] {
-        around(self.mean, self.margin()).map(|rate| rate.clamp(0.0, 1.0))
+        let variance = across_seeds.max(of_dice) / count;
+        let degrees = count - 1.0;
+        let interval = around(mean, student_95(degrees) * variance.sqrt()).map(|rate| rate.clamp(0.0, 1.0));
+        Self { mean, variance, degrees, interval }
     }
 
     /// Welch's, at 95%.
@@ -58,7 +54,7 @@ pub(super) fn curve(curves: &[Vec<Point>], cost: Cost) -> Vec<Point> {
             trained_games: (cost == Cost::Games).then_some(spent.round() as u64),
             cpu_seconds: (cost == Cost::CpuSeconds).then_some(spent),
             win_rate: mean.mean,
-            interval: mean.interval(),
+            interval: mean.interval,
         }
     };
     let first = curves.iter().map(|curve| curve[0].0).fold(f64::MIN, f64::max);
@@ -137,7 +133,7 @@ mod tests {
                     GroupMean::of(&Vec::from_iter((0..seeds[group]).map(run)))
                 });
                 covered += u32::from((first.mean - second.mean).abs() <= first.margin_of_difference(&second));
-                means_covered += u32::from((first.mean - 0.6).abs() <= first.margin());
+                means_covered += u32::from((first.interval[0]..=first.interval[1]).contains(&0.6));
             }
             assert!((1860..=1990).contains(&means_covered), "{means_covered} of 2000 means with {seeds:?} seeds");
             assert!((1860..=1980).contains(&covered), "{covered} of 2000 with {seeds:?} seeds");

@@ -143,7 +143,14 @@ fn check(methods: &[Method], plan: &Plan, library: &Library) -> Result<()> {
     if methods.is_empty() {
         return Err(Error::WrongCall("a comparison needs a run".to_owned()));
     }
-    for Method { runs: group, .. } in methods {
+    for (number, Method { runs: group, .. }) in methods.iter().enumerate() {
+        let is_twin = |one: &Run, other: &Run| {
+            one.network.checksum() == other.network.checksum() && one.name.suffix() == other.name.suffix()
+        };
+        let mut earlier = methods[..number].iter().flat_map(|method| &method.runs);
+        if let Some(twice) = earlier.find(|run| group.iter().any(|own| is_twin(own, run))) {
+            library.monitor().warn(&format!("{} is in two groups, which makes them look alike", twice.name));
+        }
         match &group[..] {
             [] => return Err(Error::WrongCall("each group needs a run".to_owned())),
             [only] => library.monitor().warn(&format!(

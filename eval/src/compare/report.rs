@@ -93,13 +93,14 @@ impl Group {
         let own = mean_of(&runs);
         let lead = |first: &Self| Difference {
             difference: first.mean - own.mean,
-            interval: around(first.mean - own.mean, mean_of(&first.runs).margin_of_difference(&own)),
+            interval: around(first.mean - own.mean, mean_of(&first.runs).margin_of_difference(&own))
+                .map(|lead| lead.clamp(-1.0, 1.0)),
             across_seeds: first.runs.len() > 1 && runs.len() > 1,
         };
         Self {
             name,
             mean: own.mean,
-            interval: own.interval(),
+            interval: own.interval,
             lead_of_first: first.map(lead),
             runs,
             by_games: Vec::new(),

@@ -87,10 +87,14 @@ impl Match {
         rules.check(players)?;
         let others = players.count() - 1 - usize::from(rules.teams());
         if opponents.len() != 1 && opponents.len() != others {
-            let given = opponents.len();
-            return Err(Error::WrongCall(format!(
-                "{players} players take one opponent, or one for each of {others} seats, not {given}"
-            )));
+            let wanted = match others {
+                _ if rules.teams() => {
+                    "the measured agent plays both partners, so teams take one opponent or two".to_owned()
+                }
+                1 => "2 players take one opponent".to_owned(),
+                _ => format!("{players} players take one opponent, or one for each of {others} seats"),
+            };
+            return Err(Error::WrongCall(format!("{wanted}, not {}", opponents.len())));
         }
         Ok(Self { opponents: opponents.to_vec(), ..Self::new(agent, opponents[0].clone(), rules, players) })
     }
@@ -146,7 +150,9 @@ impl Match {
             let (rules, players) = (start.rules(), start.players());
             return Err(GameError::Contradicted { name: "the position".to_owned(), rules, players }.into());
         } else if !start.placed_seats().is_empty() {
-            return Err(Error::WrongCall("a side has won in this position already; give an earlier one".to_owned()));
+            return Err(Error::WrongCall(
+                "a match counts who is first, and a side has won in this position; give an earlier one".to_owned(),
+            ));
         }
         Ok(Self { start: Some(start), ..self })
     }
