@@ -23,11 +23,24 @@ pub static EVALUATORS: &[(&str, &[u8])] = &[
     ("any-german-4", include_bytes!("../any-german-4.safetensors")),
 ];
 
-/// Those of `net-v1`. They never change, so that published results can be repeated.
-pub static EVALUATORS_V1: &[(&str, &[u8])] = &[
-    ("classic-2", include_bytes!("../v1/classic-2.safetensors")),
-    ("classic-3", include_bytes!("../v1/classic-3.safetensors")),
-    ("classic-4", include_bytes!("../v1/classic-4.safetensors")),
-    ("stars-2", include_bytes!("../v1/stars-2.safetensors")),
-    ("stars-4", include_bytes!("../v1/stars-4.safetensors")),
+/// The checksum of each network that a release has shipped. A run that learnt from one goes on with its successor.
+pub static RELEASED: &[&str] = &[
+    "crc32:7c0aff86",
+    "crc32:39da92e9",
+    "crc32:6e753aee",
+    "crc32:273a9920",
+    "crc32:0ff788bc",
+    "crc32:acc78f69",
+    "crc32:b723ef24",
+    "crc32:8deaebfe",
+    "crc32:42447b70",
+    "crc32:bbf1dabf",
+    "crc32:12d24215",
+    "crc32:f09d0d6d",
+    "crc32:e3e19340",
+    "crc32:4fba12fb",
+    "crc32:f670315e",
+    "crc32:ac66023a",
+    "crc32:7f91ddd8",
+    "crc32:a551fc1d",
 ];

@@ -270,6 +270,11 @@ impl<'a> Library<'a> {
         shipped::net(rules, players)
     }
 
+    /// Whether some release's `net` has had a network of this `version`.
+    pub fn was_net(version: &str) -> bool {
+        ludo_checkpoints::RELEASED.contains(&version)
+    }
+
     /// The shipped network that `agent` plays this game with, such as `any-german-3`; `None` for other agents.
     pub fn shipped_name(agent: &str, rules: Rules, players: Players) -> Option<String> {
         shipped::name_of(agent, rules, players)

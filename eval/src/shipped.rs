@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 static NET: Files = Files::new(&ludo_checkpoints::EVALUATORS);
-static NET_V1: Files = Files::new(&ludo_checkpoints::EVALUATORS_V1);
+static NET_V1: Files = Files::new(&ludo_checkpoints_v1::EVALUATORS);
 
 /// The network of `net` for a game. A general one, or one that has more pieces, takes these rules as its own.
 pub(crate) fn net(rules: Rules, players: Players) -> Result<Arc<Network>> {

@@ -125,6 +125,15 @@ def test_the_commands_that_have_a_game_in_hand(walk, ludo, root):
     assert json.loads(ludo("analyse", walk.record, "--judge", f"{walk.run}@1", "--json"))["choices"]
     assert 'does not know "sprint"' in refusal(ludo, "analyse", walk.foreign_record, "--judge", walk.run)
 
+    position = {"pieces": walk.steps, "turn": 0}
+    judged = json.loads(ludo("position", json.dumps(position), "--judge", f"{walk.run}@1", "--json"))
+    assert (judged["rules"], judged["win"]) == (PRESETS[walk.rules], pytest.approx(walk.values))
+    foreign = json.dumps(position | {"rules": "sprint"})
+    assert 'does not know "sprint"' in refusal(ludo, "position", foreign, "--judge", walk.run)
+    assert (
+        game_in(json.loads(ludo("rules", walk.rules, "--agent", f"{walk.run}@1", "--games", 2, "--json"))) == walk.game
+    )
+
     ludo("self-play", "--rules", "sprint", "--players", walk.players, "--games", 2, "--out", "set.safetensors")
     assert 'does not know "sprint"' in refusal(ludo, "train", "--data", "set.safetensors", "--init", walk.run)
 
@@ -152,7 +161,8 @@ def test_solving_and_grading(walk, ludo):
 def test_no_command_is_left_out(ludo):
     commands = set(re.findall(r"^  (\S+)", ludo("--help").split("Commands:")[1].split("Options:")[0], re.MULTILINE))
     takes_an_agent = {name for name in commands - {"help"} if re.search("AGENT|Agents:", ludo("help", name))}
-    assert takes_an_agent == {line.split()[0] for line in COMMANDS} | {"play", "analyse", "solve", "engine"}
+    with_a_game_in_hand = {"play", "analyse", "position", "rules"}
+    assert takes_an_agent == {line.split()[0] for line in COMMANDS} | with_a_game_in_hand | {"solve", "engine"}
 
 
 def test_the_protocol(walk, ludo):
@@ -203,12 +213,14 @@ def test_no_python_call_is_left_out():
         name: inspect.signature(call).parameters for name, call in calls.items() if callable(call) and name != "Weights"
     }
     takes_an_agent = {name for name in parameters if parameters[name].keys() & {"agent", "agents", "opponent"}}
-    assert takes_an_agent <= {call.split()[0] for call in CALLS} | {"choose", "grade"}
+    assert takes_an_agent <= {call.split()[0] for call in CALLS} | {"choose", "compare", "grade", "study_rules"}
 
 
 def test_python_with_a_position_in_hand(walk):
     net = walk.net
     assert trained(ludo_rl.train(init=net, **QUICK)) == walk.game
+    assert game_in(ludo_rl.study_rules(walk.rules, agent=net.at(1), games=2)) == walk.game
+    assert game_in(ludo_rl.compare([walk.run, walk.twin], opponent="easy", games=4)) == walk.game
     assert net.evaluate([walk.steps])[0].tolist() == walk.values
     assert ludo_rl.choose(walk.run, 6, [walk.steps]).tolist() == [net.choose(walk.position, 6)]
     for ask in (
@@ -218,6 +230,7 @@ def test_python_with_a_position_in_hand(walk):
         lambda it: it.move_values(walk.foreign, 6),
         lambda it: it.at(1).review(first_line(walk.foreign_record)),
         lambda it: ludo_rl.choose(it, 6, walk.foreign),
+        lambda it: ludo_rl.assess(walk.foreign, 6, judge=it.at(1)),
     ):
         with pytest.raises(ValueError, match=r'does not know "sprint".*under\(rules\)'):
             ask(net)

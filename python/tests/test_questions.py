@@ -10,7 +10,13 @@ import ludo_rl
 from ludo_rl import Position
 
 POSITION = Position([[-1, 8, 30, 56], [-1, -1, 1, 37]])
-GAMES = [(2, "classic"), (3, {"pieces": 2, "play_on": True}), (4, {"pieces": 2, "teams": True}), (2, "german"), (2, "parchis")]
+GAMES = [
+    (2, "classic"),
+    (3, {"pieces": 2, "play_on": True}),
+    (4, {"pieces": 2, "teams": True}),
+    (2, "german"),
+    (2, "parchis"),
+]
 
 
 def rounded(report):

@@ -24,6 +24,7 @@ mod metrics;
 mod model;
 mod moments;
 mod opponents;
+mod partners;
 mod random_rules;
 mod replay;
 mod resume;

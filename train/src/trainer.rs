@@ -7,6 +7,7 @@ use crate::checkpoint::{Checkpoint, Places};
 use crate::data_set::Shuffled;
 use crate::learner::{Groups, Learner, LearnerState};
 use crate::opponents::{LATEST_KEPT, Opponents};
+use crate::partners::Partners;
 use crate::replay::ReplayBuffer;
 use crate::self_play::{GameInProgress, Lengths, Round, SelfPlay};
 use crate::{SampleSource, Settings, device, first_weights, samples, stream};
@@ -125,17 +126,8 @@ impl<'a> Trainer<'a> {
             games: checkpoint.map_or(0, |checkpoint| checkpoint.games),
             unfinished: checkpoint.map_or(Vec::new(), |checkpoint| checkpoint.unfinished.clone()),
         };
-        if checkpoint.is_some_and(|checkpoint| checkpoint.partners != trainer.partners()) {
-            return Err(Error::WrongCall(
-                "cannot resume: the teacher or the opponent has changed since the checkpoint; put it back, or name a copy of it, such as RUN#GAMES for a run that was extended".to_owned(),
-            ));
-        }
-        let unknown_opponents = trainer.opponents.named().iter().filter(|opponent| opponent.identity().is_none());
-        let is_unversioned =
-            trainer.teacher.as_ref().is_some_and(|teacher| teacher.version() == AgentSpec::UNVERSIONED);
-        let unknown = unknown_opponents.map(AgentSpec::name).chain(is_unversioned.then_some("the teacher"));
-        for name in unknown.filter(|_| checkpoint.is_some()) {
-            monitor.warn(&format!("whether {name} plays as it did before the checkpoint cannot be checked"));
+        if let Some(checkpoint) = checkpoint {
+            trainer.partners().check(&checkpoint.partners, monitor)?;
         }
         if checkpoint.is_some_and(|checkpoint| checkpoint.data != trainer.data_checksum()) {
             return Err(Error::WrongCall(
@@ -171,7 +163,7 @@ impl<'a> Trainer<'a> {
     pub(crate) fn run_id(&self) -> String {
         let mut essence = self.settings.essence();
         essence.remove("run_id");
-        let all = serde_json::json!([essence, self.init, self.partners(), self.data_checksum()]);
+        let all = serde_json::json!([essence, self.init, self.partners().versions(), self.data_checksum()]);
         format!("crc32:{:08x}", crc32fast::hash(all.to_string().as_bytes()))
     }
 
@@ -203,7 +195,7 @@ impl<'a> Trainer<'a> {
             seconds,
             cpu_seconds,
             pace: Some(self.settings.pace.clone()),
-            partners: self.partners(),
+            partners: self.partners().versions(),
             data: self.data_checksum(),
             init: self.init.clone(),
             places: Places::new(),
@@ -279,10 +271,11 @@ impl<'a> Trainer<'a> {
         self.own_source.or(self.data.as_ref().map(|data| data as _)).map(SampleSource::version)
     }
 
-    /// Identifies the teacher and the opponent, whose files could change between a run and its resumption.
-    fn partners(&self) -> [Option<String>; 2] {
-        let versions = Vec::from_iter(self.opponents.named().iter().map(AgentSpec::version));
-        [self.teacher.as_ref().map(|teacher| teacher.version()), (!versions.is_empty()).then(|| versions.join(", "))]
+    fn partners(&self) -> Partners<'_> {
+        Partners {
+            teacher: self.settings.teacher.as_deref().zip(self.teacher.as_deref()),
+            opponents: self.opponents.named(),
+        }
     }
 }
 

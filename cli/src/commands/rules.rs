@@ -26,7 +26,7 @@ pub struct RulesCommand {
     /// Other rules to set beside them
     #[arg(long, value_name = "PRESET|FILE", requires = "rules")]
     vs: Option<String>,
-    /// 2 to 6 [default: 2, or 4 for teams]
+    /// 2 to 6 [default: a trained evaluator's own; else 2, or 4 for teams]
     #[arg(long, value_name = "N", requires = "rules")]
     players: Option<Players>,
     /// The agent in every seat

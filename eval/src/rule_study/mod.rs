@@ -5,7 +5,7 @@ mod games;
 use crate::statistics::{self, around};
 use crate::{Error, Library, Match, Result};
 use games::{Games, STARTER_MARGIN, Totals};
-use ludo_agents::Baseline;
+use ludo_agents::{Baseline, GameChoice};
 use ludo_env::render::{self, RuleTopic};
 use ludo_env::{Players, Rules, Seed};
 use serde::{Deserialize, Serialize};
@@ -36,7 +36,7 @@ pub struct RuleStudy {
     pub rules: Rules,
     /// Others to set beside them.
     pub vs: Option<Rules>,
-    /// `None` is two, or four if either has teams.
+    /// `None` is four if either has teams, or else the agent's own count, or else two.
     pub players: Option<Players>,
     /// Who plays every seat.
     pub agent: String,
@@ -154,8 +154,9 @@ impl RuleStudy {
         if let Some(games) = self.games.filter(|games| !(2..=Self::MAX_GAMES).contains(games)) {
             return Err(Error::WrongCall(format!("a study has 2 to {} games, not {games}", Self::MAX_GAMES)));
         }
-        let usual_players = if self.each_rules().any(Rules::teams) { Players::FOUR } else { Players::TWO };
-        let players = self.players.unwrap_or(usual_players);
+        let for_teams = self.each_rules().any(Rules::teams).then_some(Players::FOUR);
+        let (_, players) =
+            library.game(GameChoice::asked(Some(self.rules), self.players.or(for_teams)), [&self.agent])?;
         let agents = self.each_rules().map(|rules| library.agent(&self.agent, rules, players));
         let agents = agents.collect::<Result<Vec<_>>>()?;
         // Two figures for skill can be compared only if they are of one agent.

@@ -171,7 +171,7 @@ fn every_game_with_a_shipped_network_has_its_file() {
     let of_v1 = BTreeSet::from_iter(games().filter_map(|(rules, players)| shipped::v1_for_game(rules, players)));
     assert_eq!(names_of(ludo_checkpoints::EVALUATORS), of_net.collect());
     assert!(names_of(ludo_checkpoints::EVALUATORS).is_superset(&of_v1), "a released name must stay");
-    assert_eq!(names_of(ludo_checkpoints::EVALUATORS_V1), of_v1);
+    assert_eq!(names_of(ludo_checkpoints_v1::EVALUATORS), of_v1);
 }
 
 #[test]

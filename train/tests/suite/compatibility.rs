@@ -2,6 +2,7 @@
 
 use ludo_agents::Network;
 use ludo_agents::network::Description;
+use ludo_agents::network::tensor_file::TensorFile;
 use ludo_env::Players;
 use ludo_eval::{Library, Silent};
 use ludo_train::{DataSet, Overrides, Settings, Training, train};
@@ -154,4 +155,26 @@ fn a_stored_run_against_an_opponent_on_random_rules_goes_on_with_its_partners() 
     training.resume = true;
     training.extend = Some(10);
     assert_eq!(training.run(&Library::new(&Silent)).unwrap().games, 20);
+}
+
+#[test]
+fn a_stored_run_goes_on_with_a_net_that_has_been_trained_further() {
+    // Any other network of a release can stand for the one that was replaced.
+    const RELEASED: &str = "crc32:7c0aff86";
+    let resumed_from = |partner: &str, earlier: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let small = Overrides::new().with("players", 4).with("width", 2).with("games", 1).with("monitor_games", 0);
+        let settings = small.with("teacher", partner).with("opponent", format!("{partner}@1"));
+        ludo_train::train(Some(folder.path()), &settings, false, &Silent).unwrap();
+        let path = folder.path().join("checkpoint.safetensors");
+        let mut checkpoint = TensorFile::from_bytes(&fs::read(&path).unwrap(), "ludo-rl checkpoint", 2).unwrap();
+        checkpoint.set("partners", serde_json::json!([earlier, earlier]));
+        fs::write(&path, checkpoint.to_bytes()).unwrap();
+        ludo_train::train(Some(folder.path()), &Overrides::new(), true, &Silent)
+            .map(drop)
+            .map_err(|error| error.to_string())
+    };
+    assert_eq!(resumed_from("net", RELEASED), Ok(()));
+    assert!(resumed_from("net", "crc32:00000000").unwrap_err().contains("has changed"));
+    assert!(resumed_from("../checkpoints/classic-4.safetensors", RELEASED).unwrap_err().contains("has changed"));
 }

@@ -245,7 +245,7 @@ fn an_attacker_starts_as_net_and_learns_that_its_own_seat_is_the_stronger() {
         let (as_seat_0, as_mover) = values_after("short", |settings| {
             settings.with("games", 300).with("warm_up_steps", 0).with("learning_rate", 0.003)
         });
-        assert!(as_seat_0[0] > nets[0] + 0.015 && as_mover[1] > nets[1] + 0.015, "{nets:?} {as_seat_0:?} {as_mover:?}");
+        assert!(as_seat_0[0] > nets[0] + 0.03 && as_mover[1] > nets[1] + 0.03, "{nets:?} {as_seat_0:?} {as_mover:?}");
     }
 }
 
