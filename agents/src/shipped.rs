@@ -37,9 +37,12 @@ pub fn for_game(rules: Rules, players: Players) -> Option<String> {
 /// The name of the network that knows all rules on the board of `rules`.
 pub fn general(rules: Rules, players: Players) -> Option<String> {
     let board = rules.board();
-    let is_of_usual_size = rules.board_alone() == Rules::CLASSIC.with_board(board);
-    let is_shipped = is_of_usual_size && board != Board::Parchis && players.count() <= FEWEST_ARMS;
+    let is_shipped = is_of_usual_size(rules) && (board != Board::Parchis || players.count() <= FEWEST_ARMS);
     is_shipped.then(|| format!("any-{}-{players}", board.name()))
+}
+
+fn is_of_usual_size(rules: Rules) -> bool {
+    rules.board_alone() == Rules::CLASSIC.with_board(rules.board())
 }
 
 /// The name of the network that `net-v1` has for exactly this game.
@@ -49,7 +52,9 @@ pub fn v1_for_game(rules: Rules, players: Players) -> Option<String> {
 
 /// The name of the network of `net-v1` that comes nearest to this game. Safe squares change play the most.
 pub fn v1_nearest(rules: Rules, players: Players) -> Option<String> {
-    general(rules, players)?;
+    if !is_of_usual_size(rules) || rules.is_parchis() {
+        return None;
+    }
     let preset = if rules.safe_steps() == 0 { Rules::CLASSIC } else { Rules::STARS };
     v1_for_game(preset, players).or_else(|| v1_for_game(Rules::CLASSIC, players))
 }

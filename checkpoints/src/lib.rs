@@ -15,12 +15,17 @@ pub static EVALUATORS: &[(&str, &[u8])] = &[
     ("any-ludo-2", include_bytes!("../any-ludo-2.safetensors")),
     ("any-ludo-3", include_bytes!("../any-ludo-3.safetensors")),
     ("any-ludo-4", include_bytes!("../any-ludo-4.safetensors")),
+    ("any-ludo-5", include_bytes!("../any-ludo-5.safetensors")),
+    ("any-ludo-6", include_bytes!("../any-ludo-6.safetensors")),
     ("any-danish-2", include_bytes!("../any-danish-2.safetensors")),
     ("any-danish-3", include_bytes!("../any-danish-3.safetensors")),
     ("any-danish-4", include_bytes!("../any-danish-4.safetensors")),
     ("any-german-2", include_bytes!("../any-german-2.safetensors")),
     ("any-german-3", include_bytes!("../any-german-3.safetensors")),
     ("any-german-4", include_bytes!("../any-german-4.safetensors")),
+    ("any-parchis-2", include_bytes!("../any-parchis-2.safetensors")),
+    ("any-parchis-3", include_bytes!("../any-parchis-3.safetensors")),
+    ("any-parchis-4", include_bytes!("../any-parchis-4.safetensors")),
 ];
 
 /// The checksum of each network that a release has shipped. A run that learnt from one goes on with its successor.

@@ -42,7 +42,9 @@ def measure(rules: dict[str, Any], players: int) -> tuple[float, float, float]:
 def main() -> None:
     print("| against Expert | 2 players | 3 | 4 | teams |\n|---|---|---|---|---|")
     for name, rules in ludo_rl.PRESETS.items():
-        results = [*(measure(rules, players) for players in (2, 3, 4)), measure(rules | {"teams": True}, 4)]
+        results = [measure(rules, players) for players in (2, 3, 4)]
+        if name != "parchis":
+            results.append(measure(rules | {"teams": True}, 4))
         print(f"| `{name}` | {' | '.join(f'{rate:.1f} ±{margin:.1f}' for rate, margin, _ in results)} |", flush=True)
     for rules, players in drawn_games():
         rate, margin, even = measure(rules, players)

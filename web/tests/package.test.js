@@ -100,6 +100,7 @@ test("each shipped evaluator gives the native values and moves", () => {
     "any-ludo-3",
     "any-danish-3",
     "any-german-4",
+    "any-parchis-2",
     "mobile-2",
   ]) {
     const net = ludo.evaluator(shipped(name));

@@ -77,10 +77,10 @@ fn tests_of_dice(cheat: Cheat, games: u32, seats: usize) -> impl Fn(usize) -> Ve
 
 /// How often the test of faces, that of timing and the two together give a p-value under `level`.
 fn alarms(what: &str, tests: &[Dice], level: f64) -> [f64; 3] {
-    let p_values: [(&str, fn(&Dice) -> f64); 3] =
-        [("faces", |dice| dice.faces_p_value), ("timing", |dice| dice.timing_p_value), ("both", |dice| dice.p_value)];
-    p_values.map(|(test, p_value)| {
-        share(&format!("{what}, {test} < {level}"), tests.iter().map(|dice| p_value(dice) < level))
+    let p_values = |dice: &Dice| [dice.faces_p_value, dice.timing_p_value, dice.p_value];
+    std::array::from_fn(|index| {
+        let test = ["faces", "timing", "both"][index];
+        share(&format!("{what}, {test} < {level}"), tests.iter().map(|dice| p_values(dice)[index] < level))
     })
 }
 

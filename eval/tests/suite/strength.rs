@@ -47,3 +47,16 @@ fn medium_beats_beginner() {
 fn expert_beats_medium() {
     assert_beats("expert", "medium", 1200);
 }
+
+#[test]
+fn net_plays_parchis_and_five_or_six_sides_better_than_medium() {
+    let library = Library::new(&Silent);
+    let parchis = Players::UP_TO_FOUR.map(|players| (Rules::PARCHIS, players));
+    for (rules, players) in parchis.into_iter().chain([(Rules::MASTER, Players::FIVE), (Rules::MOBILE, Players::SIX)]) {
+        assert!(Library::shipped(rules, players).unwrap().as_stored().suits(rules));
+        let [net, medium] = ["net@1", "medium"].map(|name| library.agent(name, rules, players).unwrap());
+        let report = ludo_eval::Match::new(net, medium, rules, players).games(600).unwrap().play(&Silent).unwrap();
+        assert!(report.interval[0] > 1.0 / players.count() as f64, "{report:?}");
+    }
+    assert!(Library::shipped(Rules::PARCHIS, Players::FIVE).is_err());
+}
