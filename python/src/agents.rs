@@ -140,6 +140,18 @@ impl Agent {
         })
     }
 
+    /// Runs `work` with its name, in a library that knows it by that. `label` is its part in the job.
+    pub fn as_guest<T>(
+        &self,
+        label: &str,
+        caller: &Caller,
+        work: impl FnOnce(String, &Library) -> Result<T>,
+    ) -> Result<T> {
+        let mut guests = Guests::default();
+        let name = self.name_among(&mut guests, label, caller)?;
+        work(name, &Library::new(caller).with_guests(&guests))
+    }
+
     pub fn of_network(name: &str, network: Network) -> PyResult<Self> {
         Ok(Self(Form::Loaded { name: name.parse().map_err(raise)?, loaded: Loaded::of(network.into()) }))
     }
@@ -178,6 +190,18 @@ impl Agent {
             .network
             .as_deref()
             .ok_or_else(|| invalid("exact is no network: it has no file, and plays only its own game"))
+    }
+}
+
+/// [`Agent::as_guest`], for a judge that may be left out.
+pub fn with_judge<T>(
+    judge: Option<&Agent>,
+    caller: &Caller,
+    work: impl FnOnce(Option<String>, &Library) -> Result<T>,
+) -> Result<T> {
+    match judge {
+        Some(judge) => judge.as_guest("judge", caller, |name, library| work(Some(name), library)),
+        None => work(None, &Library::new(caller)),
     }
 }
 

@@ -76,12 +76,12 @@ pub fn distil(
     let seconds = time.map(ludo_jobs::parse_seconds).transpose().map_err(invalid)?;
     let seed = convert::seed(seed)?;
     job.run(|caller| {
-        let mut guests = Guests::default();
-        let teacher = agent.name_among(&mut guests, "teacher", caller)?;
-        let mut distillation = Distillation::new(&teacher, rules, players, max_kb);
-        distillation.seconds = seconds.unwrap_or(Distillation::USUAL_SECONDS);
-        distillation.seed = seed;
-        Ok(json!(distillation.write(&out, &Library::new(caller).with_guests(&guests))?).to_string())
+        agent.as_guest("teacher", caller, |teacher, library| {
+            let mut distillation = Distillation::new(&teacher, rules, players, max_kb);
+            distillation.seconds = seconds.unwrap_or(Distillation::USUAL_SECONDS);
+            distillation.seed = seed;
+            Ok(json!(distillation.write(&out, library)?).to_string())
+        })
     })
 }
 

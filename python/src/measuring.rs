@@ -1,10 +1,9 @@
 //! Matches and tournaments: played whole, or in parts that add up to the same counts. Each takes a [`Plan`] as JSON.
 
-use crate::agents::Agent;
+use crate::agents::{Agent, with_judge};
 use crate::convert::from_json;
 use crate::errors::{invalid, raise, raise_with};
 use crate::job::{Caller, Job};
-use crate::studies::with_guest;
 use ludo_agents::AgentSpec;
 use ludo_eval::{Library, MatchReport, Partial, Plan, Result, Saving, Tournament};
 use pyo3::prelude::*;
@@ -23,7 +22,7 @@ fn judged<T>(
     caller: &Caller,
     work: impl FnOnce(&Plan, &Library) -> Result<T>,
 ) -> Result<T> {
-    with_guest(judge.as_ref(), "judge", caller, |name, library| {
+    with_judge(judge.as_ref(), caller, |name, library| {
         let mut plan = plan.clone();
         plan.judge = name;
         work(&plan, library)

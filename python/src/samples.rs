@@ -5,8 +5,8 @@ use crate::commands::overrides;
 use crate::convert::{self, Arrays, Batch, Kind};
 use crate::errors::{invalid, raise};
 use crate::job::Job;
+use ludo_eval::Library;
 use ludo_eval::files::{self, Kind as FileKind};
-use ludo_eval::{Guests, Library};
 use ludo_train::{DataSet, Moment, Sample};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
@@ -35,11 +35,8 @@ fn parts<'py>(py: Python<'py>, data: &DataSet) -> Parts<'py> {
 #[pyfunction]
 pub fn self_play<'py>(py: Python<'py>, agent: Agent, settings: &str, job: Job) -> PyResult<Parts<'py>> {
     let overrides = overrides(None, settings)?;
-    let data = job.run(|caller| {
-        let mut guests = Guests::default();
-        let name = agent.name_among(&mut guests, "agent", caller)?;
-        DataSet::play_from(&name, &overrides, &Library::new(caller).with_guests(&guests))
-    })?;
+    let play = |name: String, library: &Library| DataSet::play_from(&name, &overrides, library);
+    let data = job.run(|caller| agent.as_guest("agent", caller, play))?;
     Ok(parts(py, &data))
 }
 

@@ -1,27 +1,15 @@
 //! The commands that answer a question: on a position, on games, on rules and on runs. Each gives its `--json`.
 
-use crate::agents::Agent;
+use crate::agents::{Agent, with_judge};
 use crate::convert::from_json;
-use crate::job::{Caller, Job};
+use crate::job::Job;
 use crate::position::Board;
 use ludo_eval::compare::{self, Method};
 use ludo_eval::files::{Kind, Output};
-use ludo_eval::{Guests, Judging, Library, Plan, Result, RuleStudy};
+use ludo_eval::{Judging, Library, Plan, Result, RuleStudy};
 use pyo3::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
-
-/// Runs `work` with the name of `agent`, in a library that knows it. `label` is its part in the job.
-pub fn with_guest<T>(
-    agent: Option<&Agent>,
-    label: &str,
-    caller: &Caller,
-    work: impl FnOnce(Option<String>, &Library) -> Result<T>,
-) -> Result<T> {
-    let mut guests = Guests::default();
-    let name = agent.map(|agent| agent.name_among(&mut guests, label, caller)).transpose()?;
-    work(name, &Library::new(caller).with_guests(&guests))
-}
 
 /// Runs `work` as `judging` says, with `judge` as its judge.
 fn judged(
@@ -32,7 +20,7 @@ fn judged(
 ) -> PyResult<String> {
     let mut judging: Judging = from_json(judging)?;
     job.run(|caller| {
-        with_guest(judge.as_ref(), "judge", caller, |name, library| {
+        with_judge(judge.as_ref(), caller, |name, library| {
             judging.judge = name;
             work(&judging, library)
         })
@@ -72,8 +60,8 @@ pub fn import_games(path: PathBuf, out: PathBuf, rules: &str, job: Job) -> PyRes
 pub fn study_rules(study: &str, agent: Agent, job: Job) -> PyResult<String> {
     let mut study: RuleStudy = from_json(study)?;
     job.run(|caller| {
-        with_guest(Some(&agent), "agent", caller, |name, library| {
-            study.agent = name.unwrap_or_default();
+        agent.as_guest("agent", caller, |name, library| {
+            study.agent = name;
             Ok(json!(study.run(library)?).to_string())
         })
     })
@@ -92,7 +80,7 @@ pub fn compare_runs(
 ) -> PyResult<String> {
     let mut plan: Plan = from_json(plan)?;
     job.run(|caller| {
-        with_guest(judge.as_ref(), "judge", caller, |name, library| {
+        with_judge(judge.as_ref(), caller, |name, library| {
             plan.judge = name;
             let methods = groups.iter().map(|(name, runs)| Method::open(name.as_deref(), runs, library));
             let methods = methods.collect::<Result<Vec<_>>>()?;
