@@ -51,6 +51,7 @@ impl FinishingOrder {
     }
 
     /// Notes that `seat` has just finished, which led to `after`.
+    #[inline(always)]
     pub(crate) fn record(&mut self, seat: usize, after: &Position) {
         if after.rules().teams() {
             *self = Self::by_seat(after);
@@ -61,8 +62,9 @@ impl FinishingOrder {
     }
 
     /// In a game that has been played on to its end, the side that is left has a place too.
+    #[inline(always)]
     fn add_last(&mut self, position: &Position) {
-        if position.is_over() && position.rules().play_on() {
+        if position.rules().play_on() && position.is_over() {
             (0..position.players().count())
                 .filter(|&last| !position.has_finished(last))
                 .for_each(|last| self.push(last));
@@ -87,6 +89,7 @@ impl FinishingOrder {
     }
 
     /// Fills in a reward for each seat of a game that has ended.
+    #[inline(always)]
     pub(crate) fn write_rewards(&self, rules: Rules, rewards: &mut [f32]) {
         if rules.teams() {
             rewards.fill(-1.0);

@@ -297,6 +297,7 @@ impl Position {
     }
 
     /// Hands on the turn of a side that has just finished, unless that ends the game.
+    #[inline(always)]
     pub(crate) fn settle_finish(&mut self) {
         self.counts = 0;
         if self.rules.play_on() && self.sides_playing() > 1 {

@@ -271,7 +271,7 @@ impl Batch<'_> {
         let finisher = position.turn();
         position.settle_finish();
         ledger.order.record(finisher, &position);
-        if !position.is_over() {
+        if rules.play_on() && !position.is_over() {
             return block.write(sides, lane, &position);
         }
         self.ended[index] |= 1 << lane;
