@@ -31,7 +31,10 @@ mod search;
 pub mod shipped;
 mod spec;
 
-pub use advice::explain::{Explanation, Tag, chance_of_hit};
+pub use advice::danger::chance_of_hit;
+pub use advice::explain::{Explanation, Tag};
+pub use advice::facts::ReasonKind;
+pub use advice::reasons::{MOST_REASONS, Reason, give_reasons};
 pub use advice::review;
 pub use agent::{Agent, AgentError, Policy};
 pub use baselines::Baseline;

@@ -164,6 +164,35 @@ namespace LudoRL
         public float Win, Lost;
         /// <summary>The chance that the piece is hit if it stays, and after the move.</summary>
         public float DangerBefore, DangerAfter;
+        /// <summary>The piece of the best move, or for the best move that of the runner-up; -1 if all are worth the same.</summary>
+        public int ComparedWith;
+        int reasonCount;
+        [MarshalAs(UnmanagedType.ByValArray, SizeConst = 3)]
+        Reason[] reasons;
+
+        /// <summary>What makes the better of those two moves better, the weightiest first.</summary>
+        public Reason[] Reasons => Native.First(reasons, reasonCount);
+    }
+
+    /// <summary>What a reason counts, in the position after a move.</summary>
+    public enum ReasonKind
+    {
+        Other, Finish, Capture, Rebound, Danger, ExtraRoll, Entry, Home, Column, Shelter,
+        Chasers, Block, Threat, Targets, Ground, Faces, SpareRoll, Lead, Rear,
+    }
+
+    /// <summary>One way in which a move differs from the one that it is compared with.</summary>
+    [StructLayout(LayoutKind.Sequential, CharSet = CharSet.Ansi)]
+    public struct Reason
+    {
+        public ReasonKind Kind;
+        /// <summary>The piece of the moving side that it is about, or -1.</summary>
+        public int Piece;
+        /// <summary>The count after this move, and after the other.</summary>
+        public float Value, OtherValue;
+        /// <summary>The same in English, going on from "This move".</summary>
+        [MarshalAs(UnmanagedType.ByValTStr, SizeConst = 128)]
+        public string Words;
     }
 
     /// <summary>A move that was not the best. Number counts the game's rolls from 0.</summary>

@@ -1,8 +1,8 @@
 //! What an agent makes of a game: a move, win chances, reasons and a review.
 
 use crate::status::{guarded, present};
-use crate::{LudoAgent, LudoChances, LudoGame, LudoSearch, LudoStatus};
-use ludo_agents::Tag;
+use crate::{LUDO_MOST_REASONS, LudoAgent, LudoChances, LudoGame, LudoReason, LudoSearch, LudoStatus};
+use ludo_agents::{Explanation, Tag};
 use ludo_env::Seed;
 use std::mem::MaybeUninit;
 
@@ -50,6 +50,30 @@ pub struct LudoExplanation {
     pub danger_before: f32,
     /// The same after the move.
     pub danger_after: f32,
+    /// The piece of the best move, or for the best move that of the runner-up; -1 if all moves are worth the same.
+    pub compared_with: i32,
+    /// How many of `reasons` are in use.
+    pub reason_count: i32,
+    /// What makes the better of those two moves better, the weightiest first.
+    pub reasons: [LudoReason; LUDO_MOST_REASONS],
+}
+
+impl From<Explanation> for LudoExplanation {
+    fn from(explained: Explanation) -> Self {
+        Self {
+            piece: explained.piece as i32,
+            from: explained.from.into(),
+            to: explained.to.into(),
+            tags: explained.tags.into_iter().map(bit_of).sum(),
+            win: explained.win,
+            lost: explained.lost,
+            danger_before: explained.danger_before,
+            danger_after: explained.danger_after,
+            compared_with: explained.compared_with.map_or(-1, |piece| piece as i32),
+            reason_count: explained.reasons.len() as i32,
+            reasons: std::array::from_fn(|index| explained.reasons.get(index).map(Into::into).unwrap_or_default()),
+        }
+    }
 }
 
 /// Every legal move with a roll.
@@ -159,16 +183,7 @@ pub extern "C" fn ludo_game_explain(
         let moves = judge.explain(&position, position.roll(roll.into())?);
         let mut written = LudoExplanations { count: moves.len() as i32, ..LudoExplanations::default() };
         for (slot, explained) in written.moves.iter_mut().zip(moves) {
-            *slot = LudoExplanation {
-                piece: explained.piece as i32,
-                from: explained.from.into(),
-                to: explained.to.into(),
-                tags: explained.tags.into_iter().map(bit_of).sum(),
-                win: explained.win,
-                lost: explained.lost,
-                danger_before: explained.danger_before,
-                danger_after: explained.danger_after,
-            };
+            *slot = explained.into();
         }
         Ok(written)
     })

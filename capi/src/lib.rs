@@ -11,6 +11,8 @@ mod agent;
 mod by_name;
 #[cfg(feature = "game")]
 mod game;
+#[cfg(feature = "game")]
+mod reason;
 mod rules;
 mod status;
 mod types;
@@ -24,6 +26,8 @@ pub use agent::*;
 pub use by_name::*;
 #[cfg(feature = "game")]
 pub use game::*;
+#[cfg(feature = "game")]
+pub use reason::*;
 pub use rules::*;
 pub use status::{Failure, LudoStatus, guarded, ludo_last_error};
 pub use types::{LUDO_TRY, LudoAgentInfo, LudoMove, LudoMoves, LudoPosition, LudoRules};

@@ -30,9 +30,7 @@ pub unsafe extern "C" fn ludo_rules_parse(
 
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 fn from_toml(text: &str) -> Result<Rules, Failure> {
-    let mut table = ludo_env::typed_toml::parse(text).map_err(Failure::bad_argument)?;
-    // Training settings have the rules under a key.
-    Ok(table.remove("rules").unwrap_or(table.into()).try_into()?)
+    ludo_env::typed_toml::rules(text).map_err(Failure::bad_argument)
 }
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]

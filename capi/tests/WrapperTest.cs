@@ -32,6 +32,9 @@ static class WrapperTest
         Explanation[] hint = game.Explain(network, 6);
         Expect(hint[0].Tags.HasFlag(Tags.Enters) && hint[1].Tags.HasFlag(Tags.Captures) && hint[1].To == 14, "tags");
         Expect(hint[2].Lost == 0 && hint[0].Lost > 0 && game.Choose(network, 6) == 2, "the other capture to be best");
+        Reason missed = hint[0].Reasons[0];
+        Expect(hint[0].ComparedWith == 2 && missed.Kind == ReasonKind.Capture && missed.OtherValue == 3, "a reason");
+        Expect(missed.Words == "misses a capture that sets the enemy back 3 squares", "its words");
         Expect(game.Choose(network, 6, new Search { Milliseconds = 20 }) == 2, "the same under a time limit");
         Expect(game.Evaluate(network).Length == 2 && Math.Abs(game.Evaluate(network).Sum() - 1) < 1e-4, "chances");
         Expect(game.StepAt(3, 40) == 15, "a step");

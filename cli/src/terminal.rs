@@ -1,7 +1,7 @@
 //! Games in the terminal: the board, the commentary and the prompt.
 
 use crate::output::{percent, printable};
-use ludo_agents::Explanation;
+use ludo_agents::{Explanation, Reason};
 use ludo_env::board::YARD;
 use ludo_env::{Game, Position, Record, Roll, render};
 use ludo_eval::files;
@@ -60,19 +60,30 @@ pub fn hint(mut moves: Vec<Explanation>) -> String {
     moves.sort_by(|a, b| a.lost.total_cmp(&b.lost));
     let line = |explained: &Explanation| {
         let worth = format!("  piece {}: {} to win", explained.piece, percent(explained.win.into()));
-        [vec![worth], reasons(explained)].concat().join(", ") + "\n"
+        [vec![worth], deeds(explained)].concat().join(", ") + "\n" + &reasons(explained, "    ")
     };
     moves.iter().map(line).collect()
 }
 
 /// What a move does, and how it changes the piece's danger.
-pub fn reasons(explained: &Explanation) -> Vec<String> {
+pub fn deeds(explained: &Explanation) -> Vec<String> {
     let Explanation { danger_before, danger_after, tags, .. } = explained;
     let mut parts = Vec::from_iter(tags.iter().map(|tag| json!(tag).as_str().unwrap_or_default().replace('_', " ")));
     if danger_before.max(*danger_after) >= 0.005 {
         parts.push(format!("chance of being hit {:.0}% → {:.0}%", 100.0 * danger_before, 100.0 * danger_after));
     }
     parts
+}
+
+/// A line for each reason that tells a move from the best one, or the best from the runner-up.
+pub fn reasons(explained: &Explanation, indent: &str) -> String {
+    let side = if explained.lost == 0.0 { "for" } else { "against" };
+    let line = |reason: &Reason| {
+        let other_piece = reason.piece.filter(|&piece| piece != explained.piece);
+        let named = other_piece.map_or(String::new(), |piece| format!(" (piece {piece})"));
+        format!("{indent}{side}: it {}{named}\n", reason.words)
+    };
+    explained.reasons.iter().map(line).collect()
 }
 
 /// A piece's move for a table's cell, such as "2: yard→0". It is empty if the piece cannot move.

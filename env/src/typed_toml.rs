@@ -1,12 +1,20 @@
 //! TOML as people type it. Needs the feature `toml`.
 
-use crate::names;
+use crate::{Rules, names};
 
 /// The table in `text`, with keys and booleans in any letter case and any line ending. An error is its cause.
 pub fn parse(text: &str) -> Result<toml::Table, String> {
     let lines: Vec<String> = text.replace("\r\n", "\n").split(['\n', '\r']).map(tidy_line).collect();
     let table = lines.join("\n").parse().map_err(|error: toml::de::Error| error.to_string().trim_end().to_owned());
     table.and_then(normalise_keys)
+}
+
+/// The rules in the `text` of a file of rules, or of training settings. An error is its cause.
+pub fn rules(text: &str) -> Result<Rules, String> {
+    let mut table = parse(text)?;
+    // Training settings have the rules under a key.
+    let rules = table.remove("rules").unwrap_or(table.into());
+    rules.try_into().map_err(|error: toml::de::Error| error.to_string().trim_end().to_owned())
 }
 
 /// Lowers what is outside quotation marks, such as `True`, and undoes what word processors do to spaces and quotation marks.

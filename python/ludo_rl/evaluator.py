@@ -98,7 +98,10 @@ class Evaluator:
         return None if piece < 0 else piece
 
     def explain(self, position: Position, roll: int, *, depth: int | None = None) -> list[dict[str, Any]]:
-        """Each legal move's `piece`, `from`, `to`, `win`, `lost`, `danger_before`, `danger_after` and `tags`."""
+        """Each legal move's `piece`, `from`, `to`, `win`, `lost`, `danger_before`, `danger_after` and `tags`.
+
+        Its `reasons` tell it from the move of the piece `compared_with`: the best, or for the best the runner-up.
+        """
         moves = _native.explain(self._native, checked(position)._board, roll_of(roll), _depth(depth))
         return list(json.loads(moves))
 

@@ -40,6 +40,7 @@ def test_a_hint_has_reasons(net):
     moves = net.explain(position, 6)
     assert [move["win"] for move in moves] == net.move_values(position, 6)
     assert moves[2]["lost"] == 0 and "captures" in moves[2]["tags"] and "enters" in moves[0]["tags"]
+    assert moves[0]["compared_with"] == 2 and "capture" in [reason["kind"] for reason in moves[0]["reasons"]]
 
 
 def test_a_game_on_other_dice_is_reviewed_and_every_move_is_checked(net):

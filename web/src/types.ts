@@ -19,12 +19,15 @@ export type Preset = keyof Presets;
 export interface RuleChoices {
   options: {
     name: keyof RuleOptions;
+    title: string;
     meaning: string;
     values: (boolean | number | string)[];
     value_meanings: string[];
     classic: boolean | number | string;
   }[];
   presets: Preset[];
+  /** A sentence for each of them. */
+  preset_meanings: string[];
 }
 
 /** A preset, or the options that differ from a `preset` or from classic. */
@@ -87,6 +90,38 @@ export type Tag =
   | "rebounds"
   | "finishes";
 
+export type ReasonKind =
+  | "finish"
+  | "capture"
+  | "rebound"
+  | "danger"
+  | "extra_roll"
+  | "entry"
+  | "home"
+  | "column"
+  | "shelter"
+  | "chasers"
+  | "block"
+  | "threat"
+  | "targets"
+  | "ground"
+  | "faces"
+  | "spare_roll"
+  | "lead"
+  | "rear";
+
+/** One way in which a move differs from the one that it is compared with. */
+export interface Reason {
+  kind: ReasonKind;
+  /** The piece of the moving side that it is about, if it is about one. */
+  piece: number | null;
+  /** The count after this move, and after the other. */
+  value: number;
+  other_value: number;
+  /** The same in English, going on from "This move". */
+  words: string;
+}
+
 /** One legal move, judged. Chances run from 0 to 1. */
 export interface Explanation {
   piece: number;
@@ -99,6 +134,10 @@ export interface Explanation {
   danger_before: number;
   danger_after: number;
   tags: Tag[];
+  /** The piece of the best move, or for the best move that of the runner-up; `null` if all are worth the same. */
+  compared_with: number | null;
+  /** What makes the better of those two moves better, the weightiest first. */
+  reasons: Reason[];
 }
 
 export interface Mistake {

@@ -10,6 +10,7 @@ import {
   launch,
   newGame,
   PHONE,
+  pause,
   playToTheEnd,
   reloadWith,
   saved,
@@ -21,7 +22,7 @@ import { ludo, ROOT, scratchFolder } from "./helpers.js";
 const boardTest = await boardTests(await launch());
 const folder = scratchFolder();
 
-boardTest("a whole game by clicks is tallied, downloads, is analysed and replays", async (page) => {
+boardTest("a whole game is tallied, downloads, is analysed and replays", async (page) => {
   await page.check("#fast");
   await newGame(page, { seat1: "expert" });
   await waiting(page);
@@ -38,8 +39,11 @@ boardTest("a whole game by clicks is tallied, downloads, is analysed and replays
   assert.ok(JSON.parse(ludo(["analyse", file, "--json"])).sides[0].choices > 10);
   await page.setInputFiles("#file", file);
   await page.click("#later");
-  assert.equal(await page.textContent("#moment-text"), `1 of ${(await saved(page)).game.moves.length} rolls`);
-  assert.match(await page.textContent("#log"), /rolled \d and could not move: entering takes a six|enters/);
+  assert.equal(await page.textContent("#moment-text"), `Roll 2 of ${(await saved(page)).game.moves.length}`);
+  assert.match(
+    await page.textContent("#log"),
+    /rolled \d and could not move: entering takes a six|comes out of the yard/,
+  );
 });
 
 boardTest("by keyboard, undo brings the same roll and a reload the same game", async (page) => {
@@ -153,6 +157,7 @@ boardTest(
     await page.check("#fast");
     await newGame(page, {});
     await waiting(page);
+    await pause(page);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     const before = (await saved(page)).game.moves.length;
     await clickPiece(page, (x, y) => page.touchscreen.tap(x + 18, y));
@@ -165,8 +170,16 @@ boardTest(
 boardTest("saved state of version 2 opens", async (page) => {
   const stored = JSON.parse(readFileSync(new URL("fixtures/storage-v2.json", import.meta.url), "utf8"));
   await reloadWith(page, stored);
-  assert.deepEqual({ ...(await saved(page)), tab: "" }, { ...JSON.parse(stored["ludo-rl.game"]), tab: "" });
+  const added = { format_version: 3, hinted: [], names: {}, tab: "" };
+  assert.deepEqual({ ...(await saved(page)), tab: "" }, { ...JSON.parse(stored["ludo-rl.game"]), ...added });
   assert.deepEqual(await tally(page), ["Skill 4 + mine", "3", "1", "2", "0"]);
+});
+
+boardTest("saved state of version 3 opens", async (page) => {
+  const stored = JSON.parse(readFileSync(new URL("fixtures/storage-v3.json", import.meta.url), "utf8"));
+  await reloadWith(page, stored);
+  assert.deepEqual({ ...(await saved(page)), tab: "" }, { ...JSON.parse(stored["ludo-rl.game"]), tab: "" });
+  assert.deepEqual(await tally(page), ["Hard, with Easy as your partner", "4", "1", "2", "0"]);
 });
 
 for (const [name, choices] of Object.entries({
@@ -185,12 +198,3 @@ for (const [name, choices] of Object.entries({
     assert.match(await page.textContent("#status"), choices.teams ? /and \w+ win!/ : /wins!/);
   });
 }
-
-boardTest("options that clash are named, and stop Start", async (page) => {
-  await page.click("#new");
-  await page.click("summary");
-  await page.selectOption("[name=preset]", "german");
-  await page.check("[name=bounce]");
-  assert.match(await page.textContent("#setup-error"), /board=german clashes with bounce/);
-  assert.ok(await page.isDisabled("#start"));
-});

@@ -4,7 +4,10 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
+import axe from "axe-core";
 import { chromium, firefox } from "playwright-core";
+import { DOUBLE_TAP_MILLISECONDS } from "../dist/board/taps.js";
+import { Ludo } from "../dist/index.js";
 import { serve } from "../tools/serve.js";
 
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
@@ -63,6 +66,9 @@ export async function boardTests(browser) {
     });
 }
 
+/** Waits until a tap on the same spot is no longer the second of a double tap. */
+export const pause = (page) => page.waitForTimeout(DOUBLE_TAP_MILLISECONDS);
+
 export async function waiting(page) {
   const body = await page.waitForSelector('body[data-waiting]:not([data-waiting="nothing"])');
   return body.getAttribute("data-waiting");
@@ -70,7 +76,7 @@ export async function waiting(page) {
 
 export async function newGame(page, choices, seed = 3) {
   if (!(await page.isVisible("#setup"))) await page.click("#new");
-  await page.locator("details").evaluate((details) => details.setAttribute("open", ""));
+  await page.locator("#options").evaluate((details) => details.setAttribute("open", ""));
   for (const [name, value] of Object.entries(choices)) {
     if (value === true) await page.check(`[name=${name}]`);
     else await page.selectOption(`[name=${name}]`, value);
@@ -86,12 +92,10 @@ export async function clickPiece(page, act = (x, y) => page.mouse.click(x, y)) {
   await act(x + width / 2, y + height / 2);
 }
 
-/** In fast mode. */
+/** In fast mode. It uses the keys, since a quick second click on one spot counts as a double tap. */
 export async function playToTheEnd(page) {
-  for (let clicks = 0; (await waiting(page)) !== "over"; clicks++) {
-    assert.ok(clicks < 1000, "the game does not end; something may cover the piece");
-    await clickPiece(page);
-  }
+  await page.evaluate(() => document.activeElement.blur());
+  while ((await waiting(page)) !== "over") await page.keyboard.press(await page.textContent("#moves kbd"));
 }
 
 export function saved(page) {
@@ -124,4 +128,45 @@ export async function isInView(page, selector) {
   return boxes.length > 0 && boxes.every(fits);
 }
 
+/** What axe-core finds on the page as it is, under all its rules for WCAG 2.2 AA and for best practice. */
+export async function axeFindings(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => axe.run({ rules: { "target-size": { enabled: true } } }));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
+}
+
+/** The text that is cut off, or that sticks out of the page at its side. */
+export function overflows(page) {
+  return page.evaluate(() => {
+    const shown = [
+      ...document.querySelectorAll(
+        "body :not(svg *, .unseen, .unseen *, option, optgroup, input, select, .title, .title *)",
+      ),
+    ];
+    const isCut = (element) => element.scrollWidth > element.clientWidth + 1 && element.clientWidth > 0;
+    const sticksOut = (element) => element.getBoundingClientRect().right > document.documentElement.clientWidth + 1;
+    const faulty = shown.filter((element) => element.checkVisibility() && (isCut(element) || sticksOut(element)));
+    return faulty.map((element) => element.id || element.outerHTML.slice(0, 60));
+  });
+}
+
 export const tally = (page) => page.locator("#tally td").allTextContents();
+
+export const engine = await Ludo.load();
+
+/** The first game, with Beginner's moves for all, that comes to a moment which `isWanted`. */
+export function gameUpTo(agents, rules, isWanted) {
+  for (let seed = 0; seed < 300; seed++) {
+    const game = engine.game({ rules, players: agents.length, seed });
+    game.agents = agents;
+    while (!game.isOver) {
+      if (isWanted(game)) return game.record;
+      game.play(game.roll, game.moves(game.roll)[0]?.piece ?? null);
+    }
+  }
+  assert.fail("no game comes to such a moment");
+}
+
+export const redHas = (count) => (game) => game.position.turn === 0 && game.moves(game.roll).length === count;
+export const redsLastMove = (game) => game.position.turn === 0 && game.moves(game.roll).some((move) => move.game_over);
+export const moveCount = async (page) => (await saved(page)).game.moves.length;

@@ -1,7 +1,9 @@
-// One whole game in a second browser.
+// The board in a second browser.
 
 import assert from "node:assert/strict";
 import { boardTests, launchFirefox, newGame, playToTheEnd, tally, waiting } from "./browser.js";
+import { explainingTests } from "./explaining.js";
+import { keyboardTests } from "./keyboard.js";
 
 const boardTest = await boardTests(await launchFirefox());
 
@@ -16,3 +18,6 @@ boardTest("Firefox plays, hints, tallies and reviews a whole game", async (page)
   const won = (await page.textContent("#status")) === "Red (Person) wins!";
   assert.deepEqual(await tally(page), ["Skill 5", "2", `${+won}`, `${+!won}`, "1"]);
 });
+
+explainingTests(boardTest);
+keyboardTests(boardTest);

@@ -23,7 +23,7 @@ boardTest("two runs' files are told apart, warned of, tallied, renamed and remov
     assert.ok(await page.isHidden("#setup-warning"));
     await page.selectOption("[name=pieces]", "1");
     assert.ok(await page.isHidden("#setup-warning"), "a game of fewer pieces is an ending of the network's own");
-    await page.locator("details").evaluate((details) => details.setAttribute("open", ""));
+    await page.locator("#options").evaluate((details) => details.setAttribute("open", ""));
     await page.check("[name=enter_on_one]");
     assert.match(await page.textContent("#setup-warning"), /evaluator \w{8} was trained under other rules/);
     await newGame(page, {});
@@ -38,6 +38,7 @@ boardTest("two runs' files are told apart, warned of, tallied, renamed and remov
   await page.waitForSelector("#tally:has-text('mine')");
   await page.locator("#evaluators button").last().click();
   await page.waitForSelector("#notice:has-text('has a seat')");
+  await page.click("#dismiss");
   await page.locator("#evaluators button").first().click();
   await page.waitForFunction(() => document.querySelectorAll("#evaluators li").length === 1);
   await page.reload();
@@ -50,6 +51,7 @@ boardTest(
   async (page) => {
     await waiting(page);
     await page.check("#fast");
+    await page.waitForSelector("#downloads p:has-text('Downloading the network')");
     await newGame(page, { seat1: "easy", pieces: "2" });
     await playToTheEnd(page);
     await page.waitForSelector("#notice:has-text('the network could not be downloaded'):has-text('nothing came')");
@@ -74,6 +76,7 @@ for (const [what, pattern, cause] of [
       await retry(page);
       await page.check("#fast");
       await page.waitForSelector('body[data-waiting="over"]');
+      await page.waitForSelector("#sides .chance:has-text('%')");
     },
     failing(pattern, (route) => route.fulfill({ status: 404, body: "not found" })),
   );

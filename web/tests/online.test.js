@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { isInView, launch, PHONE } from "./browser.js";
+import { axeFindings, isInView, launch, PHONE } from "./browser.js";
 import { ludo } from "./helpers.js";
 import { enter, onlineSite, playUntil, rolls, untilAsked } from "./online.js";
 
@@ -89,6 +89,7 @@ test("two people and an agent play through a reload, a dropped connection and a 
   assert.equal(await bo.locator("img").count(), 0);
   do await watcher.goto(new URL("results", site).href, { waitUntil: "networkidle" });
   while ((await watcher.textContent("#status")) !== "Results of 1 counted game");
+  assert.deepEqual(await axeFindings(watcher), []);
   assert.doesNotMatch(await watcher.textContent("body"), /Ann|Bo\b/);
   assert.match(await watcher.textContent("#results"), /All peopleagainst Skill 3 and a person/);
 
@@ -125,6 +126,7 @@ test("the server moves for a host who closed the tab, until they take the seat b
   await bo.waitForSelector("#claim");
   await bo.click("#hint");
   await bo.waitForSelector("#moves .best");
+  assert.deepEqual(await axeFindings(bo), []);
 
   const back = await context.newPage();
   await back.goto(site.href);
@@ -136,7 +138,7 @@ test("the server moves for a host who closed the tab, until they take the seat b
 
 test("resigning loses, two players called Ann get a row each, and they play again in the same seats", async () => {
   const [ann, bo] = await twoPlayers({ preset: "german" });
-  assert.match(await bo.textContent("#terms"), /German rules, 4 pieces a side/);
+  assert.match(await bo.textContent("#rules"), /German rules.*Each of 2 sides has four pieces/);
   await bo.click("#resign");
   await bo.keyboard.press("Enter");
   assert.ok(await bo.isVisible("#resign"));
@@ -280,11 +282,13 @@ test("the lobby opens one table for a double click, keeps its choices, and says 
   await page.waitForSelector("#start:enabled");
   await page.locator("#setup-form details").evaluate((details) => details.setAttribute("open", ""));
   await page.check("[name=teams]");
+  assert.deepEqual(await axeFindings(page), []);
   await page.selectOption("[name=seat1]", "hard");
   await page.selectOption("[name=move_seconds]", "30");
   await page.evaluate(() => [0, 1].map(() => document.querySelector("#start").click()));
   await enter(page, "Ann");
   await page.waitForSelector('#terms:has-text("Teams: red and white against green and blue")');
+  assert.deepEqual(await axeFindings(page), []);
   assert.match(await page.textContent("#terms"), /may take 30 seconds/);
   await page.goBack();
   await page.waitForSelector("#own-tables li");

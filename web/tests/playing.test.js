@@ -1,39 +1,26 @@
 // What a person meets while playing: undo, passes, hints, the review, places and other tabs.
 
 import assert from "node:assert/strict";
-import { Ludo } from "../dist/index.js";
 import {
   boardTests,
   drop,
+  engine,
+  gameUpTo,
   isInView,
   launch,
+  moveCount,
   newGame,
   PHONE,
+  pause,
   playToTheEnd,
-  saved,
+  redHas,
+  redsLastMove,
   takeUp,
   tally,
   waiting,
 } from "./browser.js";
 
 const boardTest = await boardTests(await launch());
-const engine = await Ludo.load();
-
-/** The first game, with Beginner's moves for all, that comes to a moment which `isWanted`. */
-function gameUpTo(agents, rules, isWanted) {
-  for (let seed = 0; ; seed++) {
-    const game = engine.game({ rules, players: agents.length, seed });
-    game.agents = agents;
-    while (!game.isOver) {
-      if (isWanted(game)) return game.record;
-      game.play(game.roll, game.moves(game.roll)[0]?.piece ?? null);
-    }
-  }
-}
-
-const redHas = (count) => (game) => game.position.turn === 0 && game.moves(game.roll).length === count;
-const redsLastMove = (game) => game.position.turn === 0 && game.moves(game.roll).some((move) => move.game_over);
-const moveCount = async (page) => (await saved(page)).game.moves.length;
 
 boardTest("undo takes back the last move made by hand, a forced one too", async (page) => {
   const record = gameUpTo(["human", "easy"], "classic", redHas(1));
@@ -74,7 +61,7 @@ boardTest(
 
 for (const viewport of [PHONE.viewport, { width: 390, height: 664 }]) {
   boardTest(
-    `at ${viewport.width}×${viewport.height} a double tap on Roll only rolls, no control moves, and four hints fit`,
+    `at ${viewport.width}×${viewport.height} a double tap on Roll only rolls, no control moves, and four moves fit`,
     async (page) => {
       const isBusy = (game) => redHas(4)(game) && game.moves(game.roll).some((move) => move.captured.length > 0);
       const record = gameUpTo(["human", "easy"], "classic", isBusy);
@@ -83,10 +70,10 @@ for (const viewport of [PHONE.viewport, { width: 390, height: 664 }]) {
         Promise.all(["#roll", "#hint", "#undo", "#fast"].map((id) => page.locator(id).boundingBox()));
       const before = await places();
       for (const _ of [1, 2]) await page.touchscreen.tap(before[0].x + 20, before[0].y + 20);
+      assert.ok(await isInView(page, "#board, #moves button"));
       await page.tap("#hint");
       await page.waitForSelector("#moves .best");
       assert.deepEqual([await moveCount(page), await places()], [record.moves.length, before]);
-      assert.ok(await isInView(page, "#board, #moves button"));
     },
     { ...PHONE, viewport },
   );
@@ -97,18 +84,6 @@ boardTest("a double click on the board rolls, and does not pick the piece under 
   await takeUp(page, record);
   await page.dblclick('.piece[data-seat="0"][data-piece="3"] .body', { force: true });
   assert.deepEqual([await waiting(page), await moveCount(page)], ["piece", record.moves.length]);
-});
-
-boardTest("a hint gives reasons", async (page) => {
-  const judge = engine.evaluator(
-    await (await page.request.get(`${page.url()}board/evaluators/classic-2.safetensors`)).body(),
-  );
-  const escapes = (game) =>
-    redHas(2)(game) && game.explain(judge, game.roll).some(({ tags }) => tags.includes("escapes"));
-  await takeUp(page, gameUpTo(["human", "easy"], "classic", escapes), { rolled: true });
-  await page.click("#hint");
-  await page.waitForSelector("#moves .best");
-  assert.match(await page.textContent("#moves"), /escapes.*risk \d+% → \d+%/);
 });
 
 boardTest("Space rolls after a click on Undo, and presses a button that was tabbed to", async (page) => {
@@ -164,7 +139,7 @@ boardTest(
     await takeUp(page, record, { rolled: true });
     await page.tap("#moves button");
     assert.match(await page.textContent("#notes"), /^1st: \w+ .*, 2nd: .*, 3rd: Red \(Person\), 4th: /);
-    assert.ok(await isInView(page, "#notes li"));
+    assert.ok(await isInView(page, "#notes li:first-child"));
     assert.equal(new Set(await page.locator("#sides .who").allTextContents()).size, 4);
   },
   PHONE,
@@ -182,16 +157,24 @@ boardTest(
     await takeUp(page, gameUpTo(["human", "easy"], "classic", redsLastMove), { rolled: true });
     await page.tap("#moves button");
     await page.waitForSelector("#moves .mistake");
-    assert.ok(await isInView(page, "#moves .mistake, #notes li"));
+    assert.ok(await isInView(page, "#moves .mistake, #notes li:first-child"));
     assert.match(await page.textContent("#review"), /Red \(Person\)\d+%\d+ of \d+[+−]\d/);
     const [, number, played, best] = (await page.textContent("#moves .mistake")).match(
-      /roll (\d+)−[\d.]+piece (\d), not (\d)/,
+      /Roll (\d+): red's \d −[\d.]+ points Piece (\d) moved, but piece (\d) was better/,
     );
+    await pause(page);
     await page.tap("#moves .mistake");
     await page.waitForSelector("#moves .best");
-    assert.match(await page.textContent("#moment-text"), new RegExp(`^${number - 1} of`));
+    assert.match(await page.textContent("#moment-text"), new RegExp(`^Roll ${number} of`));
     assert.equal(await page.textContent("#moves .best kbd"), best);
     assert.equal(await page.textContent("#moves button:has-text('played') kbd"), played);
+    assert.deepEqual(
+      await page
+        .locator("#board .landing:is(.played, .best) text")
+        .allTextContents()
+        .then((all) => all.sort()),
+      [played, best].sort(),
+    );
     await page.tap("#leave-replay");
     assert.equal(await waiting(page), "over");
   },
@@ -212,6 +195,7 @@ boardTest("any game of a file replays, one without a seed too, and no later roll
   await page.fill("#game-number", "3");
   await page.keyboard.press("Enter");
   await page.waitForSelector("#notice:has-text('game 3: the line is cut off')");
+  assert.equal(await page.inputValue("#game-number"), "2");
   await page.click("#leave-replay");
   assert.ok(await page.isHidden("#notice"));
 });
@@ -222,10 +206,11 @@ boardTest("the dialog explains rules, forgets a seed, names a bad one, and warns
   await waiting(page);
   await page.click("#new");
   assert.deepEqual([await page.inputValue("[name=seed]"), await page.isVisible("#setup-warning")], ["", false]);
+  await page.click("#options summary");
   await page.selectOption("[name=blocks]", "rebound");
   assert.match(await page.textContent("#meaning-blocks"), /back to your yard/);
   await page.fill("[name=seed]", "-3");
-  await page.click("summary");
+  await page.click("#options summary");
   assert.ok((await page.isVisible("#setup-error:has-text('A seed is')")) && (await page.isDisabled("#start")));
   await page.click("#cancel");
   await page.click("#moves button");

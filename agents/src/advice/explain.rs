@@ -1,12 +1,11 @@
 //! Why a move is good or bad, in terms that a game can put into its own words.
 
+use super::danger::chance_of_hit;
+use super::reasons::{Reason, give_reasons};
 use crate::{Searcher, moves};
 use ludo_env::board::YARD;
 use ludo_env::{Move, Position, Roll};
 use serde::Serialize;
-
-/// A turn is followed for this many rolls. A fourth would add under half a point to a chance.
-const ROLLS_OF_A_TURN: usize = 3;
 
 /// Something that a move does. In JSON it is the name in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -55,6 +54,10 @@ pub struct Explanation {
     pub danger_after: f32,
     /// What it does.
     pub tags: Vec<Tag>,
+    /// The piece of the best move, or for the best move that of the runner-up. There is none if all moves are worth the same.
+    pub compared_with: Option<usize>,
+    /// What makes the better of those two moves better, the weightiest first. It is empty if nothing that is counted does.
+    pub reasons: Vec<Reason>,
 }
 
 impl Searcher {
@@ -76,9 +79,13 @@ impl Searcher {
                 danger_before,
                 danger_after,
                 tags: tags(position, &played, danger_after - danger_before),
+                compared_with: None,
+                reasons: Vec::new(),
             }
         };
-        position.options().moves(roll).map(explain).collect()
+        let mut moves = Vec::from_iter(position.options().moves(roll).map(explain));
+        give_reasons(position, roll, &mut moves);
+        moves
     }
 }
 
@@ -99,40 +106,4 @@ fn tags(before: &Position, played: &Move, added_danger: f32) -> Vec<Tag> {
         (Tag::Finishes, played.position.has_finished(played.seat)),
     ];
     all.into_iter().filter_map(|(tag, holds)| holds.then_some(tag)).collect()
-}
-
-/// The chance that a piece is captured if each enemy spends its next turn trying, further rolls included.
-/// The enemies count as independent, and each meets the board as it stands.
-///
-/// ```
-/// use ludo_env::{Position, Rules};
-///
-/// // White is three behind, and its other pieces are home: only a three hits.
-/// let position = Position::from_steps(Rules::CLASSIC, &[[30, -1, -1, -1], [1, 56, 56, 56]], 0, 0)?;
-/// assert!((ludo_agents::chance_of_hit(&position, 0, 0) - 1.0 / 6.0).abs() < 1e-6);
-/// # Ok::<(), ludo_env::SetupError>(())
-/// ```
-#[inline]
-pub fn chance_of_hit(position: &Position, seat: usize, piece: usize) -> f32 {
-    let is_on_track = position.pieces(seat).get(piece).is_some_and(|&step| position.squares().on_track(step));
-    if !is_on_track || position.is_over() {
-        return 0.0;
-    }
-    let enemies = (0..position.players().count()).filter(|&enemy| !position.rules().are_allies(enemy, seat));
-    let turns = enemies.filter_map(|enemy| position.with_turn(enemy, 0).ok());
-    1.0 - turns.map(|turn| 1.0 - chance_in_turn(&turn, (seat, piece), ROLLS_OF_A_TURN)).product::<f32>()
-}
-
-#[inline]
-fn chance_in_turn(position: &Position, victim: (usize, usize), rolls: usize) -> f32 {
-    let options = position.options();
-    let goes_on = |after: &Position| after.turn() == position.turn() && !after.is_over() && rolls > 1;
-    let later = |after: &Position| if goes_on(after) { chance_in_turn(after, victim, rolls - 1) } else { 0.0 };
-    let after_move =
-        |played: Move| if played.captured[victim.0].contains(victim.1) { 1.0 } else { later(&played.position) };
-    let after_roll = |roll: Roll| match options.pass(roll) {
-        Ok(after) => later(&after),
-        Err(_) => options.moves(roll).map(after_move).fold(0.0, f32::max),
-    };
-    position.bonus().map_or_else(|| Roll::ALL.into_iter().map(after_roll).sum::<f32>() / 6.0, after_roll)
 }

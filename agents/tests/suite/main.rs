@@ -10,3 +10,4 @@ mod moves;
 mod network;
 mod opponent;
 mod protocol;
+mod reasons;

@@ -97,12 +97,14 @@ fn describe_moves(found: &Assessment, roll: Roll) -> String {
     };
     let mut text = output::table(header, moves.iter().map(row)) + "\n";
     for AssessedMove { explanation, lost_interval, .. } in &moves {
-        let mut reasons = terminal::reasons(explanation);
+        let mut deeds = terminal::deeds(explanation);
         let is_undecided =
             explanation.from != best.explanation.from && lost_interval.is_some_and(|[low, _]| low <= 0.0);
-        reasons.extend(is_undecided.then(|| "these rollouts do not tell it from the best".to_owned()));
-        if !reasons.is_empty() {
-            text += &format!("piece {}: {}\n", explanation.piece, reasons.join(", "));
+        deeds.extend(is_undecided.then(|| "these rollouts do not tell it from the best".to_owned()));
+        let reasons = terminal::reasons(explanation, "  ");
+        if !deeds.is_empty() || !reasons.is_empty() {
+            let line = format!("piece {}: {}", explanation.piece, deeds.join(", "));
+            text += &format!("{}\n{reasons}", line.trim_end());
         }
     }
     text

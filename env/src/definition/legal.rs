@@ -28,6 +28,13 @@ pub enum Obstacle {
     BarrierMustOpen,
 }
 
+impl Obstacle {
+    /// Whether the piece could move, but the rules put another's move first.
+    pub const fn is_a_duty(self) -> bool {
+        matches!(self, Self::StartMustBeCleared | Self::AnotherMustEnter | Self::BarrierMustOpen)
+    }
+}
+
 /// The pieces that can still move, as one rule after another has its say.
 pub(super) struct Verdict<L: Lanes, Note> {
     pub can_move: [L::Mask; MAX_PIECES],

@@ -4,12 +4,14 @@ mod grid;
 mod picture;
 mod rule_words;
 mod shapes;
+mod story;
 mod text;
 mod words;
 
 pub use grid::{Grid, Point};
 pub use picture::{pixels, svg};
 pub use rule_words::{RuleTopic, describe_rules};
+pub use story::{Account, Telling, tell};
 pub use text::text;
 pub use words::{describe_move, describe_obstacle, describe_pass};
 
@@ -28,6 +30,22 @@ pub enum Mark {
 }
 
 impl Mark {
+    /// Every mark.
+    pub const ALL: [Self; 3] = [Self::Safe, Self::Globe, Self::Star];
+
+    /// Its name, and its line in a legend.
+    pub const fn legend(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Safe => ("safe", "A safe square: a piece that stands on it is not captured."),
+            Self::Globe => {
+                ("globe", "A globe protects its piece: an enemy that lands on it goes back to its own yard.")
+            }
+            Self::Star => {
+                ("star", "A jump star: a move that ends on it goes on to the next star, or home from the last.")
+            }
+        }
+    }
+
     /// The mark on a `square` of the ring.
     pub fn on(squares: &Squares, square: i8) -> Option<Self> {
         // A start square shelters only its owner, and has that side's colour.

@@ -58,15 +58,30 @@ pub fn describe_obstacle(obstacle: Obstacle, step: i8, rules: Rules) -> &'static
     }
 }
 
+/// What holds back the pieces that cannot play `roll`. It is empty if none is held back.
+///
+/// Only what matters is told. A duty to move another piece overrules all else, and a piece that has reached the goal counts only
+/// if no piece on its way is held back.
+pub(super) fn describe_stops(position: &Position, roll: Roll) -> String {
+    let squares = position.squares();
+    let steps = position.pieces(position.moving_side()).iter().copied();
+    let stopped = steps.zip(position.options().obstacles(roll)).filter(|&(step, _)| step != squares.home);
+    let stopped = stopped.filter_map(|(step, obstacle)| Some((step, obstacle?)));
+    let rank = |&(step, obstacle): &(i8, Obstacle)| (obstacle.is_a_duty(), step < squares.goal);
+    let highest = stopped.clone().map(|stop| rank(&stop)).max();
+    let mut reasons: Vec<&str> = Vec::new();
+    for (step, obstacle) in stopped.filter(|stop| Some(rank(stop)) == highest) {
+        let reason = describe_obstacle(obstacle, step, position.rules());
+        if let Err(place) = reasons.binary_search(&reason) {
+            reasons.insert(place, reason);
+        }
+    }
+    reasons.join(", and ")
+}
+
 /// Why no piece can play `roll`.
 pub fn describe_pass(position: &Position, roll: Roll) -> String {
-    let steps = position.pieces(position.moving_side()).iter().copied();
-    let stopped = steps.zip(position.options().obstacles(roll)).filter(|&(step, _)| step != position.squares().home);
-    let reason = |(step, obstacle): (i8, Option<Obstacle>)| Some(describe_obstacle(obstacle?, step, position.rules()));
-    let mut reasons = Vec::from_iter(stopped.filter_map(reason));
-    reasons.sort_unstable();
-    reasons.dedup();
-    let mut words = reasons.join(", and ");
+    let mut words = describe_stops(position, roll);
     for event in position.options().events(None, roll).unwrap_or_default() {
         if let Event::SendsBack { piece } = event {
             words += &format!(", and piece {piece} goes back to its yard");

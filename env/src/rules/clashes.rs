@@ -28,13 +28,13 @@ const CLASHES: &[Clash] = {
             Is::BOARD,
             Is::SAFE_SQUARES,
             |rules| Is::BOARD.is_changed(rules) && Is::SAFE_SQUARES.is_changed(rules),
-            "that board has its own safe squares, and takes only safe_squares=none",
+            "that board has its own safe squares, and takes no others",
         ),
         (
             Is::BOARD,
             Is::BLOCKS,
             |rules| Is::BOARD.is_changed(rules) && Is::BLOCKS.is_changed(rules),
-            "that board has its own rule for pairs, and takes only blocks=wall",
+            "that board has its own rule for pairs, and takes no other",
         ),
         (Is::BOARD, Is::BOUNCE, |rules| is_german(rules) && rules.bounce(), NO_HOME),
         (Is::BOARD, Is::HOME_BONUS, |rules| is_german(rules) && rules.home_bonus(), NO_HOME),
@@ -95,7 +95,7 @@ impl Rules {
         if self.is_parchis()
             && let Some(option) = RuleOption::ALL.iter().find(is_foreign)
         {
-            let reason = "Parchís has its own rules, and takes only pieces, pieces_out, play_on and adjacent";
+            let reason = "Parchís has fixed rules, where only the pieces, the seats and playing on can be chosen";
             return Err(self.clash(&RuleOption::BOARD, option.describe(self), reason));
         }
         match CLASHES.iter().find(|(_, _, clash, _)| clash(self)) {

@@ -39,6 +39,8 @@ pub enum OptionValues {
 pub struct RuleOption {
     /// Its key in files.
     pub name: &'static str,
+    /// What a player would call it.
+    pub title: &'static str,
     /// A line for a menu.
     pub meaning: &'static str,
     /// Its settings.
@@ -49,10 +51,10 @@ pub struct RuleOption {
 }
 
 macro_rules! options {
-    ($($constant:ident $name:literal $values:expr, $shift:literal $meaning:literal)*) => {
+    ($($constant:ident $name:literal $values:expr, $shift:literal $title:literal $meaning:literal)*) => {
         $(
             #[doc = $meaning]
-            pub const $constant: Self = Self { name: $name, meaning: $meaning, values: $values, shift: $shift };
+            pub const $constant: Self = Self { name: $name, title: $title, meaning: $meaning, values: $values, shift: $shift };
         )*
 
         /// Every option, in the order of files. A new one goes last.
@@ -62,28 +64,32 @@ macro_rules! options {
 
 impl RuleOption {
     options! {
-        PIECES "pieces" Count { least: 1, most: 4, classic: 4 }, 0 "Pieces a side."
-        SAFE_SQUARES "safe_squares" Named(SafeSquares::MEANINGS), 3
+        PIECES "pieces" Count { least: 1, most: 4, classic: 4 }, 0 "Pieces a side" "Pieces a side."
+        SAFE_SQUARES "safe_squares" Named(SafeSquares::MEANINGS), 3 "Safe squares"
             "Where sides stand together and nobody is captured."
-        BLOCKS "blocks" Named(Blocks::MEANINGS), 5 "What two pieces on one square do to the other sides."
-        ENTER_ON_ONE "enter_on_one" Switch, 11 "A one also enters a piece."
-        FREE_ENTRY "free_entry" Switch, 12 "A side with no piece out enters on any roll."
-        THIRD_SIX_LOST "third_six_lost" Switch, 13 "The third six in a row is not played."
-        CAPTURE_BONUS "capture_bonus" Switch, 14 "A capture gives another roll."
-        HOME_BONUS "home_bonus" Switch, 15 "Reaching home gives another roll."
-        PLAY_ON "play_on" Switch, 16 "The others play on for places."
-        BOARD "board" Named(Board::MEANINGS), 20 "The board."
-        PIECES_OUT "pieces_out" Count { least: 0, most: 4, classic: 0 }, 17 "Pieces that start on the start square."
-        PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4, classic: 0 }, 23
+        BLOCKS "blocks" Named(Blocks::MEANINGS), 5 "Pairs" "What two pieces on one square do to the other sides."
+        ENTER_ON_ONE "enter_on_one" Switch, 11 "Enter on a one" "A one also enters a piece."
+        FREE_ENTRY "free_entry" Switch, 12 "Free entry" "A side with no piece out enters on any roll."
+        THIRD_SIX_LOST "third_six_lost" Switch, 13 "Third six lost" "The third six in a row is not played."
+        CAPTURE_BONUS "capture_bonus" Switch, 14 "Roll again for a capture" "A capture gives another roll."
+        HOME_BONUS "home_bonus" Switch, 15 "Roll again for home" "Reaching home gives another roll."
+        PLAY_ON "play_on" Switch, 16 "Play on for places" "The others play on for places."
+        BOARD "board" Named(Board::MEANINGS), 20 "Board" "The board."
+        PIECES_OUT "pieces_out" Count { least: 0, most: 4, classic: 0 }, 17 "Pieces out at the start"
+            "Pieces that start on the start square."
+        PIECES_TO_WIN "pieces_to_win" Count { least: 0, most: 4, classic: 0 }, 23 "Pieces home to win"
             "Pieces home that finish a side; 0 means all."
-        BOUNCE "bounce" Switch, 26 "A move past home comes back by the excess."
-        THREE_TRIES "three_tries" Switch, 27 "A side with no piece that can move on gets up to three rolls to enter one."
-        MUST_ENTER "must_enter" Switch, 28 "Clearing the start square, and then entering, come before other moves."
-        ADJACENT "adjacent" Switch, 29 "Two players sit side by side."
-        TEAMS "teams" Switch, 30 "Opposite seats play as partners."
-        MUST_CAPTURE "must_capture" Switch, 31 "A side goes on round the ring until it has captured."
-        ARM_LENGTH "arm_length" Count { least: 3, most: 8, classic: 6 }, 32 "The squares along one side of an arm."
-        SKIPPED "skipped" Count { least: 0, most: 4, classic: 1 }, 36
+        BOUNCE "bounce" Switch, 26 "Bounce from home" "A move past home comes back by the excess."
+        THREE_TRIES "three_tries" Switch, 27 "Three tries"
+            "A side with no piece that can move on gets up to three rolls to enter one."
+        MUST_ENTER "must_enter" Switch, 28 "Must enter"
+            "Clearing the start square, and then entering, come before other moves."
+        ADJACENT "adjacent" Switch, 29 "Side by side" "Two players sit side by side."
+        TEAMS "teams" Switch, 30 "Teams" "Opposite seats play as partners."
+        MUST_CAPTURE "must_capture" Switch, 31 "Must capture" "A side goes on round the ring until it has captured."
+        ARM_LENGTH "arm_length" Count { least: 3, most: 8, classic: 6 }, 32 "Length of an arm"
+            "The squares along one side of an arm."
+        SKIPPED "skipped" Count { least: 0, most: 4, classic: 1 }, 36 "Skipped squares"
             "The squares just before its start that a side never reaches."
     }
 

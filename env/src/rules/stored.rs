@@ -25,12 +25,13 @@ impl Serialize for Rules {
     }
 }
 
-/// Its `name`, its `meaning`, all its `values` as files write them, their `value_meanings`, and its `classic` value.
+/// Its `name`, `title` and `meaning`, all its `values` as files write them, their `value_meanings`, and its `classic` value.
 impl Serialize for RuleOption {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (least, most) = self.range();
-        let mut map = serializer.serialize_map(Some(5))?;
+        let mut map = serializer.serialize_map(Some(6))?;
         map.serialize_entry("name", self.name)?;
+        map.serialize_entry("title", self.title)?;
         map.serialize_entry("meaning", self.meaning)?;
         let settings = (least..=most).map(|number| Setting(self, self.put(Rules::CLASSIC, number)));
         map.serialize_entry("values", &Vec::from_iter(settings))?;
@@ -61,6 +62,15 @@ impl Serialize for Setting<'_> {
 
 impl<'de> Deserialize<'de> for Rules {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let rules = Self::deserialize_unchecked(deserializer)?;
+        rules.check_options().map_err(de::Error::custom)?;
+        Ok(rules)
+    }
+}
+
+impl Rules {
+    /// Reads options that may clash, for a form that tells its user which do. [`check`](Self::check) them before any game.
+    pub fn deserialize_unchecked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(RulesVisitor)
     }
 }
@@ -80,7 +90,7 @@ impl<'de> de::Visitor<'de> for RulesVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Rules, A::Error> {
         let mut preset = Rules::CLASSIC;
-        let mut settings = Vec::new();
+        let mut settings: Vec<(&RuleOption, Given)> = Vec::new();
         let mut seen = Vec::new();
         while let Some(typed) = map.next_key::<String>()? {
             let key = names::normalise(&typed);
@@ -95,14 +105,12 @@ impl<'de> de::Visitor<'de> for RulesVisitor {
             seen.push(key);
         }
         // What a list may hold depends on the length of an arm.
-        settings.sort_by_key(|(option, _)| option.takes_a_list());
+        let (lists, others): (Vec<_>, Vec<_>) = settings.into_iter().partition(|(option, _)| option.takes_a_list());
         let with_setting = |rules: Rules, (option, given): (&RuleOption, Given)| match given {
             Given::Number(number) => option.set(rules, number),
             Given::List(steps) => rules.with_safe_steps(&steps),
         };
-        let rules = settings.into_iter().try_fold(preset, with_setting).map_err(de::Error::custom)?;
-        rules.check_options().map_err(de::Error::custom)?;
-        Ok(rules)
+        others.into_iter().chain(lists).try_fold(preset, with_setting).map_err(de::Error::custom)
     }
 }
 

@@ -27,6 +27,8 @@ pub enum Event {
     ReachesGoal,
     /// Enough pieces are home, so the side's others follow.
     TakesRestHome,
+    /// The side has finished before its partner, whose pieces it moves from now on.
+    JoinsPartner,
     /// The mover has finished, and in a team game its partner too.
     Finishes,
     /// A third six sends this piece of the mover's to its yard.
@@ -43,6 +45,24 @@ pub enum Event {
 }
 
 impl Turn<'_> {
+    /// The steps on which `piece` sets foot when it plays `roll`, up to where it lands, and so before any jump or rebound.
+    pub fn walk(&self, piece: usize, roll: Roll) -> Result<Vec<i8>, IllegalMove> {
+        let from = self.play(piece, roll)?.from;
+        let squares = self.position.squares();
+        let effects = defined::play(&mut self.position.clone(), Some(piece), roll);
+        let landing = effects.landing.0 as i8;
+        Ok(if from == YARD {
+            vec![landing]
+        } else if effects.bounces {
+            (from + 1..squares.home).chain((landing..=squares.home).rev()).collect()
+        } else if landing < from {
+            let on_from_behind = (squares.first_step..=landing).filter(|&step| step != YARD);
+            (from + 1..=squares.last_track_step).chain(on_from_behind).collect()
+        } else {
+            (from + 1..=landing).filter(|&step| step != YARD).collect()
+        })
+    }
+
     /// What happens, in order, when `piece` plays `roll`, or without a piece, when the roll passes.
     pub fn events(&self, piece: Option<usize>, roll: Roll) -> Result<Vec<Event>, IllegalMove> {
         let played = piece.map(|piece| self.play(piece, roll)).transpose()?;
@@ -66,6 +86,7 @@ impl Turn<'_> {
             tell(played.from < goal && played.to >= goal, Event::ReachesGoal);
             let others_are_out = self.position.pieces(played.seat).iter().filter(|&&step| step < goal).count() > 1;
             tell(effects.takes_rest_home && others_are_out, Event::TakesRestHome);
+            tell(after.has_finished(played.seat) && !effects.has_won, Event::JoinsPartner);
         }
         tell(effects.sent_back.0 > 0, Event::SendsBack { piece: effects.sent_back.0.saturating_sub(1).into() });
         if effects.has_won {

@@ -314,6 +314,59 @@ fn a_forced_move_says_why() {
 }
 
 #[test]
+fn a_roll_is_told_in_a_players_words() {
+    let tell = |rules, sides: &[[i64; 4]], roll: usize| {
+        render::tell(&Position::from_steps(rules, sides, 0, 0).unwrap(), Roll::ALL[roll - 1])
+    };
+    let yard = [-1; 4];
+    let bounce = &tell(Rules::DANISH, &[[55, -1, -1, -1], yard], 2).accounts[0];
+    assert_eq!((&*bounce.action, &*bounce.way), ("moves 2 squares and bounces back from home by 1", &[56, 55][..]));
+    assert_eq!(tell(Rules::MASTER, &[[49, -1, -1, -1], yard], 4).accounts[0].way, [50, -2, 0, 1]);
+    assert_eq!(
+        tell(Rules::GERMAN, &[yard, yard], 2).accounts[0].outcomes,
+        ["Red has no piece on the way, so it gets three tries, and two are left."]
+    );
+    assert_eq!(
+        tell(Rules::GERMAN, &[[-1, 5, 10, 43], yard], 6).forced.unwrap(),
+        "No other piece can move: a piece must enter if it can."
+    );
+    // The pieces that have settled in the goal are no news.
+    assert_eq!(tell(Rules::GERMAN, &[[-1, -1, 42, 43], yard], 1).accounts[0].action, "entering takes a six");
+    assert_eq!(
+        tell(Rules::SPRINT, &[[54, 3, -1, -1], yard], 2).accounts[0].outcomes,
+        ["These rules ask for only 1 piece home, so the others follow.", "Red has finished."]
+    );
+    let teams = Rules::CLASSIC.with_teams(true);
+    let for_partner = "Red has finished, and now moves the pieces of its partner, white.";
+    assert_eq!(tell(teams, &[[54, 56, 56, 56], yard, yard, yard], 2).accounts[0].outcomes, [for_partner]);
+    assert_eq!(tell(teams, &[[56; 4], yard, yard, yard], 6).for_partner.unwrap(), for_partner);
+}
+
+#[test]
+fn under_any_rules_every_roll_has_words_and_a_way_that_ends_where_the_piece_does() {
+    for number in 0..120u32 {
+        let board = Board::NAMES[number as usize % Board::NAMES.len()].1;
+        let players = [Players::TWO, Players::THREE, Players::FOUR][number as usize % 3];
+        let mut game = Game::new(Rules::drawn(board, players, number.into()), players, number.into());
+        while !game.is_over() && game.rolls() < 600 {
+            let (position, roll) = (*game.position(), game.roll());
+            let told = render::tell(&position, roll);
+            assert_eq!(told.accounts.len(), game.movable().len().max(1));
+            assert!(told.accounts.iter().all(|account| !account.action.is_empty()), "{position:?} {roll}");
+            for (account, played) in told.accounts.iter().zip(position.options().moves(roll)) {
+                let walked = position.options().walk(played.piece, roll).unwrap().len();
+                assert_eq!(account.way.last(), Some(&played.to));
+                assert!(
+                    played.from == -1 || walked == usize::from(roll.get()) || board == Board::Parchis && walked == 7
+                );
+                assert_eq!(account.action.contains("captures"), played.captures().count() > 0);
+            }
+            game.play(game.movable().iter().last()).unwrap();
+        }
+    }
+}
+
+#[test]
 fn a_move_tells_its_events() {
     use Event::*;
     let events = |rules, sides: [[i64; 4]; 2], piece, roll: usize| {

@@ -2,7 +2,7 @@
 
 use super::judge::{Judge, MoveValues, RolledOutMoves};
 use crate::{Error, Monitor, Part, Result};
-use ludo_agents::Explanation;
+use ludo_agents::{Explanation, give_reasons};
 use ludo_env::{Position, Roll, Rules};
 use serde::Serialize;
 
@@ -104,6 +104,9 @@ impl Assessment {
         for AssessedMove { explanation, .. } in self.moves.iter_mut().flatten() {
             explanation.win = chances[explanation.piece];
             explanation.lost = best - explanation.win;
+        }
+        if let Some(roll) = self.roll {
+            give_reasons(&self.position, roll, self.moves.iter_mut().flatten().map(|judged| &mut judged.explanation));
         }
     }
 

@@ -1,14 +1,18 @@
 // Fetching the engine and the networks, so that a failure says what went wrong and nothing waits for ever.
 
-import { messageOf } from "./dom.js";
+import { messageOf, type Progress } from "./dom.js";
 
 const STALL_SECONDS = 10;
 
+type OnProgress = (progress: Progress) => void;
+
 /** The bytes at `address`. It may take any time, as long as they keep coming. */
-export async function download(address: URL, what: string): Promise<ArrayBuffer> {
+export async function download(address: URL, what: string, onProgress: OnProgress): Promise<ArrayBuffer> {
   const stalling = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let bytes = 0;
   const expectMore = (): void => {
+    onProgress({ what, bytes });
     clearTimeout(timer);
     timer = setTimeout(() => stalling.abort(), 1000 * STALL_SECONDS);
   };
@@ -19,6 +23,7 @@ export async function download(address: URL, what: string): Promise<ArrayBuffer>
     if (response.headers.get("content-type")?.includes("html")) throw new Error("the server sent a page instead");
     const watch = new TransformStream({
       transform(chunk, stream): void {
+        bytes += chunk.length;
         expectMore();
         stream.enqueue(chunk);
       },
@@ -29,9 +34,10 @@ export async function download(address: URL, what: string): Promise<ArrayBuffer>
     throw new Error(`${what} could not be downloaded from ${address.pathname} (${cause})`);
   } finally {
     clearTimeout(timer);
+    onProgress({ what });
   }
 }
 
-export function downloadEngine(): Promise<ArrayBuffer> {
-  return download(new URL("../ludo.wasm", import.meta.url), "the engine");
+export function downloadEngine(onProgress: OnProgress): Promise<ArrayBuffer> {
+  return download(new URL("../ludo.wasm", import.meta.url), "the engine", onProgress);
 }

@@ -1,8 +1,9 @@
-// Evaluator files dropped on the page. They are too large for localStorage, so IndexedDB keeps them.
+// Evaluator files that were opened on the page.
 
-import type { Agent, Ludo } from "../index.js";
+import type { Agent, Ludo, RuleOptions } from "../index.js";
 import { byId, html, notify } from "./dom.js";
-import { dropped } from "./seats.js";
+import { dropped, FILE, seatName } from "./seats.js";
+import { onShelf } from "./shelf.js";
 import { think } from "./thinker.js";
 
 /** What every run calls its file. */
@@ -11,23 +12,8 @@ const LONGEST_NAME = 100;
 
 const files = new Map<string, { bytes: ArrayBuffer; agent: Agent; isInWorker: boolean }>();
 
-function done<T>(request: IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = (): void => resolve(request.result);
-    request.onerror = (): void => reject(request.error);
-  });
-}
-
-/** Without storage a file still plays until the page is closed, so a failure only gives `undefined`. */
-async function onShelf<T>(act: (shelf: IDBObjectStore) => IDBRequest<T>): Promise<T | undefined> {
-  try {
-    const opening = indexedDB.open("ludo-rl", 1);
-    opening.onupgradeneeded = (): unknown => opening.result.createObjectStore("evaluators");
-    return await done(act((await done(opening)).transaction("evaluators", "readwrite").objectStore("evaluators")));
-  } catch {
-    return undefined;
-  }
-}
+/** A game has a seat for a file that this browser does not hold. The game waits until it is opened. */
+export class MissingFile extends Error {}
 
 /** `wanted`, with the checksum if that is needed to tell the file from others. */
 function ownName(key: string, wanted: string): string {
@@ -37,19 +23,33 @@ function ownName(key: string, wanted: string): string {
 
 function offer(ludo: Ludo, name: string, bytes: ArrayBuffer): string {
   const agent = ludo.evaluator(bytes);
-  const key = `file:${agent.version}`;
+  const key = FILE + agent.version;
   if (files.has(key)) {
     agent.free();
     return key;
   }
+  const players = agent.players ?? 2;
+  const knowsBoard = (rules: RuleOptions): boolean => {
+    try {
+      return agent.allowRules(rules).evaluate(ludo.start(players, 0, rules), { depth: 1 }).length > 0;
+    } catch {
+      return false;
+    }
+  };
+  const suits = (rules: RuleOptions): boolean => agent.suits(rules);
   files.set(key, { bytes, agent, isInWorker: false });
-  const { players, rules } = agent;
-  dropped.set(key, { name: ownName(key, name), players: players ?? 2, rules, suits: (other) => agent.suits(other) });
+  dropped.set(key, { name: ownName(key, name), players, rules: agent.rules, suits, knowsBoard });
   return key;
 }
 
-async function keep(key: string): Promise<void> {
-  await onShelf((shelf) => shelf.put({ name: dropped.get(key)?.name, bytes: files.get(key)?.bytes }, key));
+/** Stores the file in `seat`, if it is one. Without storage it still plays until the page is closed. */
+export async function keep(seat: string): Promise<void> {
+  const file = files.get(seat);
+  if (!file) return;
+  const name = seatName(seat);
+  await onShelf((shelf) => shelf.put({ name, bytes: file.bytes }, seat)).catch(() =>
+    notify(`This browser will not keep ${name}. After a reload, open its file again to go on with a game against it.`),
+  );
 }
 
 /** Checks a file, offers it as a player, and keeps it. Returns its key. */
@@ -59,44 +59,54 @@ export async function addEvaluator(ludo: Ludo, name: string, bytes: ArrayBuffer)
   return key;
 }
 
-/** Offers the kept files again. A game that needs one that is gone says so when it is restored. */
+/** Offers the kept files again. */
 export async function restoreEvaluators(ludo: Ludo): Promise<void> {
-  const kept = (await onShelf((shelf) => shelf.getAll())) ?? [];
+  const kept = await onShelf((shelf) => shelf.getAll()).catch(() => []);
   await Promise.allSettled(kept.map(async ({ name, bytes }) => offer(ludo, String(name), bytes)));
 }
 
 /** Gives the worker the file in `seat`, if it is one and the worker lacks it. */
 export async function prepare(seat: string): Promise<void> {
+  if (!seat.startsWith(FILE)) return;
   const file = files.get(seat);
-  if (!file || file.isInWorker) return;
+  if (!file) throw new MissingFile(`it needs the evaluator ${seatName(seat)}, which this browser no longer holds`);
+  if (file.isInWorker) return;
   await think("add", seat, file.bytes);
   file.isInWorker = true;
 }
 
 /** Lists the files, each to rename or remove. One that `isSeated` stays. */
-export function showEvaluators(isSeated: (key: string) => boolean, onChange: () => void): void {
+export function showEvaluators(ludo: Ludo, isSeated: (key: string) => boolean, onChange: () => void): void {
   const changed = (): void => {
-    showEvaluators(isSeated, onChange);
+    showEvaluators(ludo, isSeated, onChange);
     onChange();
+  };
+  const remove = async (key: string): Promise<void> => {
+    const name = seatName(key);
+    const file = files.get(key);
+    if (!file) return;
+    if (isSeated(key)) return notify(`${name} has a seat in your game. Start another game first.`);
+    file.agent.free();
+    files.delete(key);
+    dropped.delete(key);
+    changed();
+    notify(`${name} was removed.`, { label: "Undo", run: () => addEvaluator(ludo, name, file.bytes).then(changed) });
+    byId("remedy").focus();
+    // What cannot be deleted was never kept.
+    await onShelf((shelf) => shelf.delete(key)).catch(() => {});
   };
   const row = ([key, file]: [string, { name: string }]): HTMLElement => {
     const name = html("input", { type: "text", value: file.name, maxlength: LONGEST_NAME, "aria-label": "Its name" });
-    const remove = html("button", { type: "button" }, "Remove");
+    const button = html("button", { type: "button", "aria-label": `Remove ${file.name}` }, "Remove");
     name.onchange = async (): Promise<void> => {
       file.name = ownName(key, name.value.trim() || file.name);
       name.value = file.name;
+      button.ariaLabel = `Remove ${file.name}`;
       await keep(key);
       onChange();
     };
-    remove.onclick = async (): Promise<void> => {
-      if (isSeated(key)) return notify(`${file.name} has a seat in this game. Start another game first.`);
-      files.get(key)?.agent.free();
-      files.delete(key);
-      dropped.delete(key);
-      await onShelf((shelf) => shelf.delete(key));
-      changed();
-    };
-    return html("li", { class: "row" }, name, remove);
+    button.onclick = (): unknown => remove(key);
+    return html("li", { class: "row" }, name, button);
   };
   byId("evaluators").replaceChildren(...[...dropped].map(row));
   byId("evaluators-card").hidden = dropped.size === 0;

@@ -1,162 +1,181 @@
-// The fields that choose a game's rules and seats, for a game on this page or at an online table.
+// The form that chooses a game's rules and seats, for a game on this page or at an online table.
 
-import type { Ludo, RuleChoices, RuleOptions, Rules } from "../index.js";
+import type { Preset, RuleOptions } from "../index.js";
 import { byId, html, messageOf } from "./dom.js";
+import type { Engine } from "./engine.js";
+import { readRulesFile } from "./files.js";
 import { COLOURS, capitalised, cornersOf, NETWORK } from "./game.js";
+import {
+  explainSettings,
+  field,
+  optionField,
+  readSettings,
+  safeListField,
+  settingInWords,
+  writeSettings,
+} from "./rule-fields.js";
+import { type Option, presetOf, rulesSummary, type Settings, TABLE_OPTIONS, titleOf } from "./rule-names.js";
 import { seatName } from "./seats.js";
 
-/** These have a field of their own, outside the list of options. */
-const LENGTH_OPTIONS = ["pieces", "play_on"];
+const PLAYER_COUNTS = [2, 3, 4, 5, 6];
+const TEAM_PLAYERS = 4;
+/** The setting of the menu of presets for any other rules. */
+const CUSTOM = "custom";
 
-/** Options as a form has them, which may clash. */
-type Settings = { [name in keyof RuleOptions]?: unknown };
-
-export function field(name: string): HTMLInputElement {
-  return byId<HTMLFormElement>("setup-form").elements.namedItem(name) as HTMLInputElement;
+function menu(title: string, name: string, choices: [value: string | number, text: string][]): HTMLElement {
+  const options = choices.map(([value, text]) => html("option", { value }, text));
+  return html("label", {}, title, html("select", { name }, ...options));
 }
 
 /** Makes a field for each option and preset that the engine lists. */
-function addFields(ludo: Ludo): void {
+function addFields({ ludo }: Engine): void {
   const { options, presets } = ludo.ruleChoices();
-  const choice = (value: unknown): HTMLElement => html("option", { value: String(value) }, capitalised(String(value)));
-  const labels = options
-    .filter(({ name }) => !LENGTH_OPTIONS.includes(name))
-    .map(({ name, meaning, values }) => {
-      if (typeof values[0] === "boolean") {
-        return html("label", { class: "check" }, html("input", { type: "checkbox", name }), ` ${meaning}`);
-      }
-      const title = capitalised(name.replaceAll("_", " "));
-      const select = html("select", { name }, ...values.map(choice));
-      return html("label", {}, title, select, html("small", { id: `meaning-${name}` }));
-    });
-  // Menus first, so that they line up.
-  byId("options").replaceChildren(...labels.sort((a, b) => a.classList.length - b.classList.length));
-  field("preset").replaceChildren(...presets.map(choice), html("option", { value: "custom", disabled: "" }, "Custom"));
+  const isInFront = ({ name }: Option): boolean => TABLE_OPTIONS.includes(name) && name !== "adjacent";
+  const isMenu = ({ values }: Option): boolean => typeof values[0] !== "boolean";
+  const fields = (...content: HTMLElement[]): HTMLElement => html("div", { class: "fields" }, ...content);
+  const fieldsOf = (isWanted: (option: Option) => boolean): HTMLElement[] => options.filter(isWanted).map(optionField);
+  const presetChoices = presets.map((preset): [string, string] => [preset, titleOf(preset)]);
+  const playerChoices = PLAYER_COUNTS.map((count): [number, string] => [count, String(count)]);
+  byId("game-fields").replaceChildren(
+    html(
+      "div",
+      { class: "fields" },
+      menu("Rules", "preset", [...presetChoices, [CUSTOM, "House rules"]]),
+      html("button", { type: "button", id: "open-rules" }, "Open a rules file"),
+      html("input", { type: "file", id: "rules-file", hidden: "" }),
+    ),
+    html("p", { id: "rules-meaning", "aria-live": "polite" }),
+    fields(menu("Players", "players", playerChoices), ...fieldsOf(isInFront).sort(menusFirst)),
+    html("div", { class: "fields", id: "seats" }),
+    html(
+      "details",
+      { id: "options" },
+      html("summary", {}, "Change the rules"),
+      fields(...fieldsOf((option) => !isInFront(option) && isMenu(option))),
+      safeListField(),
+      fields(...fieldsOf((option) => !isInFront(option) && !isMenu(option))),
+    ),
+  );
 }
 
-function writeRules(ludo: Ludo, rules: RuleOptions): void {
-  for (const { name, classic } of ludo.ruleChoices().options) {
-    const value: unknown = rules[name] ?? classic;
-    // A list of steps is not in the menu, until rules bring one.
-    if (Array.isArray(value)) field(name).append(html("option", { value: String(value) }, `Steps ${value.join(", ")}`));
-    if (typeof value === "boolean") field(name).checked = value;
-    else field(name).value = String(value);
-  }
+function menusFirst(one: HTMLElement, other: HTMLElement): number {
+  return one.classList.length - other.classList.length;
 }
 
-/** Throws if the options clash with each other or with the player count. */
-export function readRules(ludo: Ludo): RuleOptions {
-  const read = ({ name, values }: RuleChoices["options"][number]): [string, unknown] => {
-    if (typeof values[0] === "boolean") return [name, field(name).checked];
-    return [name, values.find((value) => String(value) === field(name).value) ?? field(name).value];
-  };
-  const rules = ludo.rules(Object.fromEntries(ludo.ruleChoices().options.map(read)));
-  ludo.start(Number(field("players").value), 0, rules);
-  return rules;
+/** Call it only while the options do not clash. */
+export function readRules({ ludo }: Engine): RuleOptions {
+  return ludo.rules(readSettings(ludo) as RuleOptions);
 }
 
 export function readSeats(): string[] {
   return [...byId("seats").querySelectorAll("select")].map((select) => select.value);
 }
 
-function menuName(seat: string): string {
-  return seat === NETWORK ? "Skill 10" : seatName(seat);
-}
-
-/** How `rules` differ from classic, but for the length of the game. An option that is left out is as in classic. */
-export function rulesInWords(ludo: Ludo, rules: Settings): string {
-  const differences = ludo.ruleChoices().options.flatMap(({ name, meaning, values, value_meanings, classic }) => {
-    const setting = String(rules[name] ?? classic);
-    if (LENGTH_OPTIONS.includes(name) || setting === String(classic)) return [];
-    const own = value_meanings[values.map(String).indexOf(setting)];
-    return own ?? (typeof values[0] === "boolean" ? meaning : `${meaning.replace(/\.$/, "")}: ${setting}.`);
-  });
-  return differences.join(" ") || "No square is safe, and two pieces make a wall.";
-}
-
-/** Says what each menu's setting means, and how the rules differ from classic. */
-function explainRules(ludo: Ludo): void {
-  const settings: Settings = {};
-  for (const { name, meaning, values, value_meanings } of ludo.ruleChoices().options) {
-    const isSwitch = typeof values[0] === "boolean";
-    settings[name] = isSwitch ? field(name).checked : field(name).value;
-    if (isSwitch || LENGTH_OPTIONS.includes(name)) continue;
-    byId(`meaning-${name}`).textContent = value_meanings[values.map(String).indexOf(field(name).value)] ?? meaning;
-  }
-  byId("rules-meaning").textContent = rulesInWords(ludo, settings);
-}
-
 /** The options of a menu of seats. */
 export function seatOptions(choices: string[]): HTMLElement[] {
-  const option = (value: string): HTMLElement => html("option", { value }, menuName(value));
+  const option = (value: string): HTMLElement => html("option", { value }, seatName(value));
+  const networks = choices.filter((seat) => seat.startsWith(NETWORK));
   return [
-    ...choices.filter((seat) => !seat.startsWith(NETWORK)).map(option),
-    html("optgroup", { label: "Network" }, ...choices.filter((seat) => seat.startsWith(NETWORK)).map(option)),
+    ...choices.filter((seat) => !networks.includes(seat)).map(option),
+    html("optgroup", { label: "The network, weakest first" }, ...networks.map(option)),
   ];
 }
 
-function writeSeats(players: number, wanted: string[], choices: string[]): void {
-  const seat = (_: unknown, index: number): HTMLElement => {
+function writeSeats(wanted: string[], choices: string[]): void {
+  const corners = cornersOf(Number(field("players").value), field("adjacent").checked);
+  const hasTeams = field("teams").checked && corners.length === TEAM_PLAYERS;
+  const seat = (corner: number, index: number): HTMLElement => {
     const select = html("select", { name: `seat${index}` }, ...seatOptions(choices));
-    select.value = choices.includes(wanted[index]) ? wanted[index] : NETWORK;
-    return html("label", {}, capitalised(COLOURS[cornersOf(players, field("adjacent").checked)[index]]), select);
+    // A new seat gets what the one before it has, which suits the game if that does.
+    const [last = NETWORK] = wanted.slice(-1).filter((other) => other !== choices[0]);
+    select.value = [wanted[index], last, NETWORK].find((other) => choices.includes(other)) ?? NETWORK;
+    const team = hasTeams ? `, in a team with ${COLOURS[corner ^ 2]}` : "";
+    return html("label", {}, capitalised(COLOURS[corner]) + team, select);
   };
-  field("players").value = String(players);
-  byId("seats").replaceChildren(...Array.from({ length: players }, seat));
+  byId("seats").replaceChildren(...corners.map(seat));
+}
+
+/** Why the options cannot be played, in the form's own words. It also marks the two fields. */
+function clashInWords({ ludo, teller }: Engine): string {
+  const clash = teller.clash(readSettings(ludo), Number(field("players").value));
+  for (const marked of byId("game-fields").querySelectorAll("[aria-invalid]")) marked.removeAttribute("aria-invalid");
+  if (clash === null) return "";
+  for (const name of clash.options) field(name).setAttribute("aria-invalid", "true");
+  const [first, second] = clash.options.map((name) => settingInWords(ludo, name));
+  return `${first} does not go with ${second}: ${clash.reason}. Change one of the two.`;
 }
 
 export interface GameForm {
   seats: string[];
   rules: RuleOptions;
-  /** What can sit in a seat. */
-  choicesFor: (players: number) => string[];
+  /** What can sit in a seat, a person first. */
+  choices: string[];
   /** Called after each change, with the rules or else why they cannot be played. */
   onChange: (rules: RuleOptions | undefined, clash: string) => void;
 }
 
 /** Fills the form, and keeps its fields in step with each other. Returns a function that checks it again. */
-export function bindGameForm(ludo: Ludo, { seats, rules, choicesFor, onChange }: GameForm): () => void {
-  // The length of the game is a choice apart from the preset.
-  const withLength = (preset: Rules): RuleOptions => ({
-    ...ludo.rules(preset),
-    pieces: Number(field("pieces").value),
-    play_on: field("play_on").checked,
-  });
+export function bindGameForm(engine: Engine, { seats, rules, choices, onChange }: GameForm): () => void {
+  const { ludo } = engine;
   const check = (): void => {
-    explainRules(ludo);
+    explainSettings(ludo);
+    const settings = readSettings(ludo);
+    field("preset").value = presetOf(ludo, settings) ?? CUSTOM;
+    byId("rules-meaning").textContent = rulesSummary(ludo, settings);
+    const clash = clashInWords(engine);
+    if (clash) {
+      onChange(undefined, clash);
+      return;
+    }
+    const chosen = readRules(engine);
+    const lacksNetwork = ludo.nearestNetwork(Number(field("players").value), chosen) === null;
+    const isWanted = readSeats().some((seat) => seat.startsWith(NETWORK));
+    const advice = "The network has not learnt this board. Give its seats to people, or to a level such as Expert.";
+    onChange(chosen, lacksNetwork && isWanted ? advice : "");
+  };
+  const followUp = (hasNewTeams: boolean): void => {
+    if (hasNewTeams && field("teams").checked) field("players").value = String(TEAM_PLAYERS);
+    writeSeats(readSeats(), choices);
+    check();
+  };
+  const takePreset = (): void => {
+    const kept = Object.entries(readSettings(ludo)).filter(([name]) => TABLE_OPTIONS.includes(name));
+    writeSettings(ludo, { ...ludo.rules(field("preset").value as Preset), ...(Object.fromEntries(kept) as Settings) });
+  };
+  const takeFile = async (input: HTMLInputElement): Promise<void> => {
+    const [file] = input.files ?? [];
+    input.value = "";
+    if (!file) return;
     try {
-      const chosen = readRules(ludo);
-      const isChosen = (preset: Rules): boolean =>
-        JSON.stringify(ludo.rules(withLength(preset))) === JSON.stringify(chosen);
-      field("preset").value = ludo.ruleChoices().presets.find(isChosen) ?? "custom";
-      const lacksNetwork = ludo.nearestNetwork(Number(field("players").value), chosen) === null;
-      const isWanted = readSeats().some((seat) => seat.startsWith(NETWORK));
-      onChange(
-        chosen,
-        lacksNetwork && isWanted ? "The network does not know this board. Give its seats to others." : "",
-      );
+      writeSettings(ludo, await readRulesFile(engine, file));
+      followUp(true);
     } catch (error) {
-      field("preset").value = "custom";
-      onChange(undefined, messageOf(error));
+      check();
+      showError(`Cannot open ${file.name}: ${messageOf(error)}`);
     }
   };
-  addFields(ludo);
-  writeRules(ludo, rules);
-  writeSeats(seats.length, seats, choicesFor(seats.length));
+  addFields(engine);
+  writeSettings(ludo, rules);
+  field("players").value = String(seats.length);
+  writeSeats(seats, choices);
   check();
-  byId("setup-form").onchange = ({ target }): void => {
-    if (target === field("preset")) writeRules(ludo, withLength(field("preset").value as Rules));
-    if (target === field("teams") && field("teams").checked) field("players").value = "4";
-    const players = Number(field("players").value);
-    if (!byId("seats").contains(target as Node)) writeSeats(players, readSeats(), choicesFor(players));
-    check();
+  byId("open-rules").onclick = (): void => byId("rules-file").click();
+  byId("setup-form").onchange = ({ target }): unknown => {
+    if (target === byId("rules-file")) return takeFile(target as HTMLInputElement);
+    if (target === field("preset") && field("preset").value === CUSTOM) byId("options").setAttribute("open", "");
+    else if (target === field("preset")) takePreset();
+    return byId("seats").contains(target as Node) ? check() : followUp(target === field("teams"));
   };
   return check;
 }
 
+function showError(text: string): void {
+  byId("setup-error").textContent = text;
+  byId("setup-error").hidden = text === "";
+}
+
 /** Shows why the form cannot be sent. With no text, it can. */
 export function showClash(clash: string): void {
-  byId("setup-error").textContent = clash;
-  byId("setup-error").hidden = clash === "";
+  showError(clash);
   byId<HTMLButtonElement>("start").disabled = clash !== "";
 }

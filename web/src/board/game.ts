@@ -1,6 +1,8 @@
 // A game on the page: who sits where, and every position so far.
 
-import type { BoardLayout, Ludo, Move, Game as Played, Position, RuleOptions } from "../index.js";
+import type { BoardLayout, Move, Game as Played, Position, RuleOptions } from "../index.js";
+import type { Engine } from "./engine.js";
+import type { Account, Telling } from "./teller.js";
 
 export const PERSON = "human";
 export const NETWORK = "net";
@@ -12,13 +14,13 @@ export function cornersOf(players: number, areAdjacent = false): number[] {
   return Array.from({ length: players }, (_, seat) => (players === 2 && !areAdjacent ? 2 * seat : seat));
 }
 
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+/** Online tables and records have their own names for a person. */
+export function isPerson(seat: string): boolean {
+  return seat === PERSON || seat === "person" || seat.startsWith("person:");
 }
 
-function placeName(step: number, { home }: BoardLayout): string {
-  if (step === home) return "home";
-  return step === YARD ? "yard" : `step ${step}`;
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** What the side to move has to play, in words. */
@@ -33,14 +35,16 @@ export class Game {
   readonly corners: number[];
   /** By seat: `PERSON`, a level, `NETWORK` with any skill, or a dropped file's key. */
   readonly seats: string[];
+  /** By position, which an undo replaces, and by roll. */
+  private readonly tellings = new WeakMap<Position, Telling[]>();
 
   constructor(
-    private readonly ludo: Ludo,
+    readonly engine: Engine,
     readonly played: Played,
   ) {
     this.rules = played.rules;
     this.seats = played.agents;
-    this.layout = ludo.layout(this.rules, this.seats.length);
+    this.layout = engine.ludo.layout(this.rules, this.seats.length);
     this.corners = cornersOf(this.seats.length, this.rules.adjacent);
   }
 
@@ -55,7 +59,7 @@ export class Game {
 
   /** What `roll` allows after `number` rolls. */
   movesAt(number: number, roll = this.played.rolls[number]): Move[] {
-    return this.ludo.moves(this.positions[number], roll, this.rules).moves;
+    return this.engine.ludo.moves(this.positions[number], roll, this.rules).moves;
   }
 
   /** Whether that roll offers two different moves. */
@@ -102,26 +106,29 @@ export class Game {
       : done;
   }
 
-  /** A move of roll `number` in words. */
-  describe(move: Move, number: number): string {
-    const side = this.movingSide(number);
-    const [from, to] = [this.positions[number].pieces[side][move.piece], move.position.pieces[side][move.piece]];
-    const victims = [...new Set(move.captured.map(({ seat }) => this.colour(seat)))].join(" and ");
-    const end = to === YARD ? "rebounds to the yard" : placeName(to, this.layout);
-    const parts = [from === YARD ? "enters" : `${placeName(from, this.layout)} → ${end}`];
-    if (victims) parts.push(`captures ${victims}`);
-    if (move.position.bonus) parts.push(`earns ${move.position.bonus} steps`);
-    return parts.join(", ");
+  /** What can be said of `roll` after `number` rolls. */
+  tell(number: number, roll = this.played.rolls[number]): Telling {
+    const position = this.positions[number];
+    const byRoll = this.tellings.get(position) ?? [];
+    this.tellings.set(position, byRoll);
+    byRoll[roll] ??= this.engine.teller.tell(this.rules, position, roll);
+    return byRoll[roll];
   }
 
-  /** What happened at roll `number`, with the reason if it passed. */
+  /** The move or the pass that was made of roll `number`. */
+  accountOf(number: number): Account {
+    return this.tell(number).accounts.find(({ piece }) => piece === this.played.pieces[number]) as Account;
+  }
+
+  /** What happened at roll `number`, and why if it passed or was a person's only move. */
   story(number: number): string {
     const position = this.positions[number];
-    const roll = this.played.rolls[number];
-    const move = this.movesAt(number).find(({ piece }) => piece === this.played.pieces[number]);
-    const opening = `${capitalised(this.colour(position.turn))} ${rolled(position, roll)}`;
-    const owner = this.movingSide(number) === position.turn ? "" : `${this.colour(this.movingSide(number))}'s `;
-    if (move) return `${opening}: ${owner}piece ${move.piece + 1} ${this.describe(move, number)}.`;
-    return `${opening} and could not move: ${this.ludo.whyPass(position, roll, this.rules)}.`;
+    const { side, forced } = this.tell(number);
+    const { piece, action, outcomes } = this.accountOf(number);
+    const opening = `${capitalised(this.colour(position.turn))} ${rolled(position, this.played.rolls[number])}`;
+    if (piece === null) return [`${opening} and could not move: ${action}.`, ...outcomes].join(" ");
+    const owner = side === position.turn ? "" : `its partner's `;
+    const why = forced && isPerson(this.seats[position.turn]) ? [forced] : [];
+    return [`${opening}: ${owner}piece ${piece + 1} ${action}.`, ...why, ...outcomes].join(" ");
   }
 }

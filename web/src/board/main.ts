@@ -1,29 +1,32 @@
 // Wires the page together.
 
-import type { GameRecord, Review } from "../index.js";
-import { byId, messageOf, notify } from "./dom.js";
+import type { GameRecord, Review, RuleOptions } from "../index.js";
+import { byId, clearNotice, clearOldNews, messageOf, notify } from "./dom.js";
 import { startEngine } from "./engine.js";
-import { addEvaluator, restoreEvaluators, showEvaluators } from "./evaluators.js";
+import { addEvaluator, keep, restoreEvaluators, showEvaluators } from "./evaluators.js";
+import { readFile } from "./files.js";
 import { type Game, NETWORK, PERSON } from "./game.js";
 import { listenToKeys } from "./keys.js";
-import { downloadRecord, linked, readGame, recordText, splitRecords } from "./records.js";
+import { downloadRecord, firstReadable, readGame } from "./records.js";
 import { Replay } from "./replay.js";
-import { claimSaved, isTakenOver, loadSitting, newSitting, type Sitting } from "./saved-game.js";
+import { noteGame, noteReplay, recallMoment, recallReplay, type Visit } from "./replay-history.js";
+import { claimSaved, isTakenOver, loadSitting, newSitting, peekGame, type Sitting } from "./saved-game.js";
 import { dropped } from "./seats.js";
 import { openSetup, randomSeed } from "./setup.js";
 import { Table } from "./table.js";
 import { showTally } from "./tally.js";
 
-const MAX_FILE_BYTES = 64 << 20;
+const TEAM_PLAYERS = 4;
 
-const ludo = await startEngine();
+const engine = await startEngine();
+const { ludo } = engine;
 const fast = byId<HTMLInputElement>("fast");
 const gameNumber = byId<HTMLInputElement>("game-number");
 let live: Sitting;
 let table: Table | undefined;
 let replay: Replay | undefined;
-/** The games of the file that is being replayed. */
-let records: string[] = [];
+/** What is being replayed, if anything is. */
+let visit: Visit = { records: [], number: 1 };
 
 function leave(mode: "play" | "replay"): void {
   table?.close();
@@ -35,15 +38,16 @@ function leave(mode: "play" | "replay"): void {
 
 function play(sitting: Sitting): void {
   leave("play");
-  // A reload must now find this game, and not a replay that a link once opened.
-  if (linked("record") !== undefined) history.replaceState(null, "", location.pathname);
+  noteGame();
   live = sitting;
   fast.checked = sitting.fast;
   table = new Table(sitting, {
     takenOver: giveWay,
+    openFile: () => byId("file").click(),
     replay: (rolls, review) => {
-      records = [];
-      openReplay(sitting.game, rolls, review);
+      const records = [ludo.writeRecord(sitting.game.played.record)];
+      noteReplay({ records, number: 1 }, "pushState");
+      showReplay({ records, number: 1 }, sitting.game, rolls, review);
     },
   });
   table.resume();
@@ -51,84 +55,134 @@ function play(sitting: Sitting): void {
 
 function savedSitting(): Sitting {
   const usual: GameRecord = { rules: "classic", agents: [PERSON, NETWORK], seed: randomSeed(), moves: [] };
-  return loadSitting(ludo) ?? newSitting(ludo, usual, fast.checked);
+  return loadSitting(engine) ?? newSitting(engine, usual, fast.checked);
 }
 
-function playSaved(): void {
-  play(savedSitting());
+/** The person's game, wherever it is being played. */
+function latestGame(): Game {
+  return (isTakenOver() && peekGame(engine)) || live.game;
 }
 
-/** Opens the replay that a link leads to, which leaves the saved game alone, or else goes on with that game. */
+/** Shows what this entry of the tab's history holds: a replay, which leaves the saved game alone, or else that game. */
 function begin(): void {
-  const line = linked("record");
-  live = savedSitting();
-  records = line === undefined ? [] : [line];
+  const recalled = recallReplay();
   try {
-    if (line !== undefined) openReplay(readGame(ludo, records, 1), 0, undefined, linked("result"));
+    if (recalled) showReplay(recalled, readGame(engine, recalled.records, recalled.number), recallMoment());
+    else play(live);
   } catch (error) {
     notify(`Cannot open the link's ${messageOf(error)}`);
+    history.replaceState(null, "", location.pathname);
+    play(live);
   }
-  if (replay === undefined) play(live);
 }
 
 /** Stops this tab's game, which another tab has taken over. */
 function giveWay(): void {
   leave("play");
   document.body.dataset.waiting = "stuck";
-  notify("This game is open in another tab.", {
-    label: "Play here",
-    run: () => restoreEvaluators(ludo).then(showShelf).then(playSaved),
-  });
+  const run = async (): Promise<void> => {
+    await restoreEvaluators(ludo);
+    showShelf();
+    play(savedSitting());
+  };
+  notify("This game is open in another tab.", { label: "Play here", run });
 }
 
-function openReplay(game: Game, rolls = 0, review?: Review, result?: string): void {
+function showReplay(shown: Visit, game: Game, rolls = 0, review?: Review): void {
   leave("replay");
-  notify("");
-  byId("game-choice").hidden = records.length < 2;
-  byId("game-count").textContent = `of ${records.length}`;
-  gameNumber.max = String(records.length);
-  replay = new Replay(game, rolls, review, result);
+  clearNotice();
+  visit = shown;
+  byId("game-choice").hidden = visit.records.length < 2;
+  byId("game-count").textContent = `of ${visit.records.length}`;
+  gameNumber.max = String(visit.records.length);
+  gameNumber.value = String(visit.number);
+  replay = new Replay(game, rolls, review, visit.result);
   scrollTo({ top: 0 });
+}
+
+function pickGame(number: number): void {
+  try {
+    const game = readGame(engine, visit.records, number);
+    noteReplay({ ...visit, number }, "replaceState");
+    showReplay({ ...visit, number }, game);
+  } catch (error) {
+    gameNumber.value = String(visit.number);
+    const next = number + Math.sign(number - visit.number);
+    const skip = { label: `Open game ${next}`, run: (): void => pickGame(next) };
+    notify(`Cannot open ${messageOf(error)}`, next >= 1 && next <= visit.records.length ? skip : undefined);
+  }
 }
 
 function setUp(seats = live.game.seats, rules = live.game.rules): void {
   // Whichever tab plays it, the saved game is the one that a new game replaces.
   const isUnderWay = isTakenOver() || (live.byHand.length > 0 && live.game.winners().length === 0);
-  openSetup(ludo, { seats, rules, dropsGame: isUnderWay }, (record) => {
-    notify("");
+  openSetup(engine, { seats, rules, dropsGame: isUnderWay }, (record) => {
+    clearNotice();
     claimSaved();
-    play(newSitting(ludo, record, fast.checked));
+    // Another tab may have removed a file that this one still offers.
+    new Set(record.agents).forEach(keep);
+    play(newSitting(engine, record, fast.checked));
   });
 }
 
 function showShelf(): void {
-  const renamed = (): void => {
+  const isSeated = (key: string): boolean => latestGame().seats.includes(key);
+  showEvaluators(ludo, isSeated, () => {
     showTally();
     table?.resume();
-  };
-  showEvaluators((key) => live.game.seats.includes(key), renamed);
+  });
 }
 
-async function open(file: File | undefined): Promise<void> {
-  if (!file) return;
-  try {
-    if (file.size > MAX_FILE_BYTES) throw new Error("it is larger than the limit of 64 MB");
-    const bytes = await file.arrayBuffer();
-    const text = recordText(bytes);
-    if (text !== undefined) {
-      const found = splitRecords(text);
-      const first = readGame(ludo, found, 1);
-      records = found;
-      gameNumber.value = "1";
-      return openReplay(first);
+/** Proposes a game against the evaluators of these `keys`, or under `rules`, or both. */
+function propose(keys: string[], rules?: RuleOptions): void {
+  const first = dropped.get(keys[0]);
+  const { seats } = live.game;
+  const players = first?.players ?? (rules?.teams ? TEAM_PLAYERS : seats.length);
+  const fitting = keys.filter((key) => dropped.get(key)?.players === players);
+  const seat = (_: unknown, index: number): string => {
+    if (!first) return seats[index] ?? NETWORK;
+    return index === 0 ? PERSON : fitting[(index - 1) % fitting.length];
+  };
+  setUp(Array.from({ length: players }, seat), rules ?? first?.rules);
+}
+
+/** Replays the games of all the records among `files`, and proposes a game for the evaluators and the rules. */
+async function open(files: File[]): Promise<void> {
+  const faults: string[] = [];
+  const keys: string[] = [];
+  let records: string[] = [];
+  let first: { number: number; game: Game } | undefined;
+  let rules: RuleOptions | undefined;
+  const awaited = live.game.seats.filter((seat) => !dropped.has(seat));
+  if (files.length > 0) clearOldNews();
+  for (const file of files) {
+    try {
+      const contents = await readFile(engine, file);
+      if (contents.kind === "evaluator") keys.push(await addEvaluator(ludo, file.name, contents.bytes));
+      if (contents.kind === "rules" && rules) throw new Error("a game takes one file of rules, and it has the first.");
+      if (contents.kind === "rules") rules = contents.rules;
+      if (contents.kind !== "records") continue;
+      const { number, game, fault } = firstReadable(engine, contents.records);
+      if (fault) faults.push(`${file.name} begins with an unreadable ${fault}`);
+      first ??= { number: records.length + number, game };
+      records = records.concat(contents.records);
+    } catch (error) {
+      faults.push(`Cannot open ${file.name}: ${messageOf(error)}`);
     }
-    const key = await addEvaluator(ludo, file.name, bytes);
-    const { players = 2, rules } = dropped.get(key) ?? {};
-    showShelf();
-    setUp([PERSON, ...Array(players - 1).fill(key)], rules);
-  } catch (error) {
-    notify(`Cannot open ${file.name}: ${messageOf(error)}`);
   }
+  if (first) {
+    byId<HTMLDialogElement>("setup").close();
+    noteReplay({ records, number: first.number }, "pushState");
+    showReplay({ records, number: first.number }, first.game);
+  }
+  showShelf();
+  const newcomers = keys.filter((key) => !awaited.includes(key));
+  if (newcomers.length < keys.length && table) {
+    clearNotice();
+    play(live);
+  }
+  if (newcomers.length > 0 || rules) propose(newcomers, rules);
+  if (faults.length > 0) notify(faults.join("\n"));
 }
 
 const clicks: Record<string, () => unknown> = {
@@ -136,43 +190,46 @@ const clicks: Record<string, () => unknown> = {
   hint: () => table?.askHint(),
   undo: () => table?.undo(),
   new: () => setUp(),
-  download: () => downloadRecord(ludo, replay?.game ?? live.game),
+  download: () => downloadRecord(ludo, replay?.game ?? latestGame()),
   open: () => byId("file").click(),
   earlier: () => replay?.step(-1),
   later: () => replay?.step(1),
+  "next-mistake": () => replay?.nextMistake(),
   "leave-replay": () => {
-    notify("");
+    clearNotice();
     play(live);
+    byId("roll").focus({ preventScroll: true });
   },
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
 fast.onchange = (): void => table?.setFast(fast.checked);
 byId("moment").oninput = (): void => replay?.seek(byId<HTMLInputElement>("moment").valueAsNumber);
 gameNumber.onchange = (): void => {
-  try {
-    if (gameNumber.reportValidity()) openReplay(readGame(ludo, records, gameNumber.valueAsNumber));
-  } catch (error) {
-    notify(`Cannot open ${messageOf(error)}`);
-  }
+  if (gameNumber.reportValidity()) pickGame(gameNumber.valueAsNumber);
 };
-byId("file").onchange = async ({ target }): Promise<void> => {
+gameNumber.onblur = (): void => {
+  gameNumber.value = String(visit.number);
+};
+byId("file").onchange = ({ target }): unknown => {
   const input = target as HTMLInputElement;
-  await open(input.files?.[0]);
+  const files = [...(input.files ?? [])];
   input.value = "";
+  return open(files);
 };
 document.ondragover = (event): void => event.preventDefault();
 document.ondrop = (event): unknown => {
   event.preventDefault();
-  return open(event.dataTransfer?.files[0]);
+  return open([...(event.dataTransfer?.files ?? [])]);
 };
 window.onstorage = (): void => {
   showTally();
   if (table && isTakenOver()) giveWay();
 };
-listenToKeys((piece) => table?.pick(piece));
+listenToKeys((piece) => table?.view.pick(piece));
 
 await restoreEvaluators(ludo);
+live = savedSitting();
 showTally();
 showShelf();
 begin();
-window.onhashchange = begin;
+window.onpopstate = begin;

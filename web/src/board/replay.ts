@@ -1,9 +1,10 @@
 // Stepping through a game, with the network's word on each choice.
 
-import type { Explanation, Review } from "../index.js";
+import type { Explanation, Mistake, Review } from "../index.js";
 import { byId, messageOf, notify } from "./dom.js";
 import type { Game } from "./game.js";
-import { showReview } from "./review.js";
+import { noteMoment } from "./replay-history.js";
+import { notableMistakes, showReview } from "./review.js";
 import { think } from "./thinker.js";
 import { View } from "./view.js";
 
@@ -11,6 +12,7 @@ export class Replay {
   private readonly view: View;
   private readonly slider = byId<HTMLInputElement>("moment");
   private readonly hints = new Map<number, Explanation[]>();
+  private mistakes: Mistake[] = [];
   private isClosed = false;
 
   /** Opens after `rolls` rolls. It works out the `review` unless it is given. A `result` overrules the board's. */
@@ -35,20 +37,38 @@ export class Replay {
     this.seek(this.slider.valueAsNumber + by);
   }
 
+  /** After the last, it goes to the first. */
+  nextMistake(): void {
+    const numbers = this.mistakes.map(({ number }) => number).sort((a, b) => a - b);
+    const next = numbers.find((number) => number > this.slider.valueAsNumber) ?? numbers[0];
+    if (next !== undefined) this.seek(next);
+  }
+
   seek(wanted: number): void {
-    const { game, slider } = this;
+    const { game, slider, mistakes } = this;
     slider.valueAsNumber = wanted;
     const rolls = slider.valueAsNumber;
-    byId("moment-text").textContent = `${rolls} of ${game.length} rolls`;
+    const isAtEnd = rolls === game.length;
+    const moment = isAtEnd ? `After all ${game.length} rolls` : `Roll ${rolls + 1} of ${game.length}`;
+    byId("moment-text").textContent = moment;
+    slider.ariaValueText = moment;
+    byId("next-mistake").hidden = mistakes.length === 0;
+    noteMoment(rolls);
+    const common = { rolls, isReplay: true, mistakes, onOpen: (number: number): void => this.open(number) };
     // The roll after the last one was never made, and a game that goes on may still meet it.
-    if (rolls === game.length) {
-      this.view.show({ rolls, result: this.result });
+    if (isAtEnd) {
+      this.view.show({ ...common, result: this.result });
       return;
     }
-    const offer = { moves: game.movesAt(rolls), hint: this.hints.get(rolls), played: game.played.pieces[rolls] };
-    this.view.show({ rolls, roll: game.played.rolls[rolls], offer });
+    const offer = { roll: game.played.rolls[rolls], hint: this.hints.get(rolls), played: game.played.pieces[rolls] };
+    this.view.show({ ...common, roll: offer.roll, offer, notes: [game.story(rolls)] });
     // The notice about win chances tells of a failure.
     if (!offer.hint && game.isChoice(rolls)) this.explain(rolls).catch(() => undefined);
+  }
+
+  private open(number: number): void {
+    this.seek(number);
+    scrollTo({ top: 0 });
   }
 
   private async explain(number: number): Promise<void> {
@@ -59,20 +79,16 @@ export class Replay {
 
   private async review(known?: Review): Promise<void> {
     const { game } = this;
-    const open = (number: number): void => {
-      this.seek(number);
-      scrollTo({ top: 0 });
-    };
+    const open = (number: number): void => this.open(number);
     showReview(game, known, open);
     try {
       const review = known ?? (await think("review", game.rules, game.played.record));
-      if (!this.isClosed) showReview(game, review, open);
+      if (this.isClosed) return;
+      showReview(game, review, open);
+      this.mistakes = notableMistakes(game, review);
+      this.step(0);
     } catch (error) {
-      const run = (): void => {
-        this.view.retry();
-        this.review();
-      };
-      if (!this.isClosed) notify(`No review: ${messageOf(error)}.`, { label: "Retry", run });
+      if (!this.isClosed) notify(`No review: ${messageOf(error)}.`, { label: "Retry", run: () => this.review() });
     }
   }
 }

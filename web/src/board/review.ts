@@ -2,30 +2,36 @@
 
 import type { Mistake, Review } from "../index.js";
 import { byId, html, percent } from "./dom.js";
-import { capitalised, type Game } from "./game.js";
-import { isPerson } from "./seats.js";
+import { type Game, isPerson } from "./game.js";
 import { points, who } from "./words.js";
 
 const WORST_SHOWN = 4;
 /** Less than this would be shown as nothing. */
 const LEAST_SHOWN = 0.0005;
+/** A mistake of this size is marked, even if it is not among the worst. */
+const NOTABLE = 0.01;
 
-/** A button for each of the worst moves of the people, or of all if none plays. */
-export function mistakeButtons(game: Game, review: Review, onOpen: (number: number) => void): HTMLElement[] {
+/** The mistakes of the people, or of all if none plays, that are worth a look. The worst comes first. */
+export function notableMistakes(game: Game, review?: Review): Mistake[] {
   const matters = ({ seat, lost }: Mistake): boolean =>
     lost >= LEAST_SHOWN && (isPerson(game.seats[seat]) || !game.seats.some(isPerson));
+  return (review?.mistakes ?? []).filter(matters).filter(({ lost }, rank) => rank < WORST_SHOWN || lost >= NOTABLE);
+}
+
+/** A button for each of the worst of them. */
+export function mistakeButtons(game: Game, review: Review, onOpen: (number: number) => void): HTMLElement[] {
   const button = ({ number, seat, roll, played, best, lost }: Mistake): HTMLElement => {
     const made = html(
       "button",
       { type: "button", class: "mistake" },
-      html("span", {}, `${capitalised(game.colour(seat))}'s ${roll} at roll ${number + 1}`),
-      html("span", { class: "value" }, `−${points(lost)}`),
-      html("small", {}, `piece ${played + 1}, not ${best + 1}`),
+      html("span", { class: "action" }, `Roll ${number + 1}: ${game.colour(seat)}'s ${roll} `),
+      html("span", { class: "value" }, `−${points(lost)} points `),
+      html("small", {}, `Piece ${played + 1} moved, but piece ${best + 1} was better.`),
     );
     made.onclick = (): void => onOpen(number);
     return made;
   };
-  return review.mistakes.filter(matters).slice(0, WORST_SHOWN).map(button);
+  return notableMistakes(game, review).slice(0, WORST_SHOWN).map(button);
 }
 
 /** Fills the review's card, or without a review hides it. */

@@ -1,25 +1,34 @@
 // The dialog for a new game.
 
-import type { GameRecord, Ludo, RuleOptions } from "../index.js";
+import type { GameRecord, RuleOptions } from "../index.js";
 import { byId } from "./dom.js";
+import type { Engine } from "./engine.js";
 import { PERSON } from "./game.js";
-import { bindGameForm, field, readRules, readSeats, showClash } from "./game-form.js";
-import { COMPUTERS, dropped } from "./seats.js";
+import { bindGameForm, readRules, readSeats, showClash } from "./game-form.js";
+import { field } from "./rule-fields.js";
+import { COMPUTERS, type Dropped, dropped } from "./seats.js";
 
 export function randomSeed(): number {
   return Math.floor(Math.random() * 2 ** 32);
 }
 
-function seatWarnings(rules: RuleOptions): string[] {
-  const files = [...new Set(readSeats())].flatMap((seat) => dropped.get(seat) ?? []);
-  return files
-    .filter((file) => !file.suits(rules))
-    .map(({ name }) => `${name} was trained under other rules, and will play less well.`);
+function seatedFiles(): Dropped[] {
+  return [...new Set(readSeats())].flatMap((seat) => dropped.get(seat) ?? []);
 }
 
-function choicesFor(players: number): string[] {
-  const files = [...dropped].filter(([, file]) => file.players === players);
-  return [PERSON, ...COMPUTERS, ...files.map(([key]) => key)];
+function seatWarnings(rules: RuleOptions): string[] {
+  const strangers = seatedFiles().filter((file) => !file.suits(rules));
+  return strangers.map(({ name }) => `${name} was trained under other rules, and will play less well.`);
+}
+
+/** Why a seated file cannot play this game, if one cannot. */
+function seatClash(rules: RuleOptions): string {
+  const otherCount = seatedFiles().find(({ players }) => players !== readSeats().length);
+  const otherBoard = seatedFiles().find((file) => !file.knowsBoard(rules));
+  const otherwise = "or give its seats to others.";
+  if (otherCount)
+    return `${otherCount.name} plays only games of ${otherCount.players}. Choose so many players, ${otherwise}`;
+  return otherBoard ? `${otherBoard.name} has not learnt this board. Choose its own, ${otherwise}` : "";
 }
 
 export interface Proposal {
@@ -31,27 +40,29 @@ export interface Proposal {
 
 /** Opens the dialog on these choices; `onStart` gets the game if one is started. */
 export function openSetup(
-  ludo: Ludo,
+  engine: Engine,
   { seats, rules, dropsGame }: Proposal,
   onStart: (game: GameRecord) => void,
 ): void {
   const dialog = byId<HTMLDialogElement>("setup");
   const onChange = (chosen: RuleOptions | undefined, clash: string): void => {
     const warnings = dropsGame ? ["A game is under way, and starting another drops it. Cancel to keep it."] : [];
-    if (chosen) warnings.push(...seatWarnings(chosen));
+    const refusal = clash || (chosen && seatClash(chosen));
+    if (chosen && !refusal) warnings.push(...seatWarnings(chosen));
     byId("setup-warning").textContent = warnings.join(" ");
     byId("setup-warning").hidden = warnings.length === 0;
     const badSeed = field("seed").validity.valid
       ? ""
       : "A seed is a whole number from 0 to 9007199254740991, or empty.";
-    showClash(clash || badSeed);
+    showClash(refusal || badSeed);
   };
+  const choices = [PERSON, ...COMPUTERS, ...dropped.keys()];
   field("seed").value = "";
-  field("seed").oninput = bindGameForm(ludo, { seats, rules, choicesFor, onChange });
+  field("seed").oninput = bindGameForm(engine, { seats, rules, choices, onChange });
   byId("start").textContent = dropsGame ? "Drop it and start" : "Start";
   byId("setup-form").onsubmit = (): void => {
     const seed = field("seed").value === "" ? randomSeed() : Number(field("seed").value);
-    onStart({ rules: readRules(ludo), agents: readSeats(), seed, moves: [] });
+    onStart({ rules: readRules(engine), agents: readSeats(), seed, moves: [] });
   };
   byId("cancel").onclick = (): void => dialog.close();
   dialog.showModal();

@@ -1,28 +1,26 @@
 // What survives a reload: the game and the tally in localStorage.
 
-import { messageOf, notify } from "./dom.js";
+import { byId, messageOf, notify, saveAs } from "./dom.js";
 
-/** Version 1 lacks some keys, for which readers have defaults. */
-const FORMAT_VERSION = 2;
+/** Earlier versions lack some keys, for which readers have defaults. */
+const FORMAT_VERSION = 3;
 
 /** Reads `key` through `parse`. What does not parse is set aside under another key, never dropped. */
 export function restore<T>(key: string, what: string, parse: (stored: Record<string, unknown>) => T): T | undefined {
-  let text: string | null = null;
+  const text = peek(key);
+  if (text === null) return undefined;
   try {
-    text = localStorage.getItem(key);
-    if (text === null) return undefined;
     const stored = JSON.parse(text);
-    if (![1, FORMAT_VERSION].includes(stored?.format_version)) throw new Error("it is of an unknown version");
+    if (![1, 2, FORMAT_VERSION].includes(stored?.format_version)) throw new Error("it is of an unknown version");
     return parse(stored);
   } catch (error) {
-    if (text === null) return undefined;
     const aside = `${key}.damaged.${Date.now()}`;
-    if (write(aside, text)) {
-      localStorage.removeItem(key);
-      notify(
-        `The saved ${what} is damaged (${messageOf(error)}). It was set aside in this browser's storage as ${aside}.`,
-      );
-    }
+    const damage = `The saved ${what} is damaged (${messageOf(error)}).`;
+    // First, since a full storage may have room for only one copy.
+    localStorage.removeItem(key);
+    const save = { label: "Download it", run: (): void => saveAs(`${aside}.json`, text) };
+    if (write(aside, text, true)) notify(`${damage} It was set aside in this browser's storage as ${aside}.`);
+    else notify(`${damage} This browser has no room to set it aside.`, save);
     return undefined;
   }
 }
@@ -46,7 +44,9 @@ function write(key: string, text: string, isQuiet = false): boolean {
     localStorage.setItem(key, text);
     return true;
   } catch (error) {
-    if (!isQuiet) notify(`This browser will not keep the game (${messageOf(error)}). Download it to keep it.`);
+    // A notice that offers a way out is not pushed aside.
+    if (!isQuiet && byId("remedy").hidden)
+      notify(`This browser will not keep the game (${messageOf(error)}). Download it to keep it.`);
     return false;
   }
 }

@@ -1,10 +1,12 @@
 // The flow of a game that is played on this page.
 
 import type { Explanation, GameRecord, Review } from "../index.js";
-import { byId, clearOldNews, messageOf, notify, percent } from "./dom.js";
-import { prepare } from "./evaluators.js";
+import { clearOldNews, messageOf, notify, percent } from "./dom.js";
+import { MissingFile, prepare } from "./evaluators.js";
+import { setAvailable } from "./focus.js";
 import { type Game, PERSON } from "./game.js";
-import { mistakeButtons, showReview } from "./review.js";
+import { newsSince } from "./news.js";
+import { mistakeButtons, notableMistakes, showReview } from "./review.js";
 import { type Sitting, saveSitting } from "./saved-game.js";
 import { countGame } from "./tally.js";
 import { think } from "./thinker.js";
@@ -13,18 +15,22 @@ import { View } from "./view.js";
 export interface Exits {
   /** Another tab has gone on with the game. */
   takenOver: () => void;
+  /** The person wants to open a file that the game needs. */
+  openFile: () => void;
   /** The person wants to see the moment after `rolls` rolls. */
-  replay: (rolls: number, review: Review) => void;
+  replay: (rolls: number, review?: Review) => void;
 }
 
 export class Table {
   readonly game: Game;
-  private readonly view: View;
+  readonly view: View;
   private hint?: Explanation[];
   private review?: Review;
   private waitingFor?: "roll" | "piece";
   /** Raised whenever the game is taken elsewhere, which ends whatever was under way. */
   private era = 0;
+  /** The number of the first roll that no person has seen and gone on from. */
+  private unseenFrom: number;
 
   constructor(
     private readonly sitting: Sitting,
@@ -33,7 +39,8 @@ export class Table {
     this.game = sitting.game;
     // On a board that the shipped network lacks, a seated file is the judge too. A failure is told when it is to move.
     for (const seat of this.game.seats) prepare(seat).catch(() => {});
-    this.view = new View(this.game, { onPick: (piece) => this.pick(piece), onRoll: () => this.roll() });
+    this.view = new View(this.game, { onRoll: () => this.roll() });
+    this.unseenFrom = sitting.byHand.at(-1) ?? 0;
   }
 
   close(): void {
@@ -49,26 +56,32 @@ export class Table {
       if (era !== this.era) return;
       const isOver = this.game.played.isOver;
       if (!isOver) document.body.dataset.waiting = "stuck";
-      const run = (): void => {
-        this.view.retry();
-        this.resume();
+      const retry = { label: "Retry", run: (): void => this.resume() };
+      const open = {
+        label: "Open its file",
+        run: (): void => {
+          this.exits.openFile();
+          // The notice comes back, in case no file is picked.
+          this.resume();
+        },
       };
-      notify(`${isOver ? "No review" : "The game cannot go on"}: ${messageOf(error)}.`, { label: "Retry", run });
+      const remedy = error instanceof MissingFile ? open : retry;
+      notify(`${isOver ? "No review" : "The game cannot go on"}: ${messageOf(error)}.`, remedy);
     });
   }
 
   roll(): void {
     if (this.waitingFor !== "roll") return;
     clearOldNews();
+    this.unseenFrom = this.game.length;
     this.sitting.rolled = true;
     this.resume();
   }
 
-  pick(piece: number): void {
-    const { game } = this;
-    if (this.waitingFor !== "piece" || !game.played.moves(game.played.roll).some((move) => move.piece === piece))
-      return;
+  private pick(piece: number): void {
+    if (this.waitingFor !== "piece") return;
     clearOldNews();
+    this.unseenFrom = this.game.length;
     this.resume(piece);
   }
 
@@ -78,6 +91,8 @@ export class Table {
     if (number === undefined) return;
     this.game.rewind(number);
     this.view.rewind(number);
+    this.unseenFrom = number;
+    this.sitting.hinted = this.sitting.hinted.filter((hinted) => hinted <= number);
     this.sitting.rolled = true;
     this.resume();
   }
@@ -91,12 +106,15 @@ export class Table {
 
   async askHint(): Promise<void> {
     if (this.waitingFor !== "piece" || this.hint) return;
-    const { era, game } = this;
+    const { era, game, sitting } = this;
     try {
       const hint = await think("explain", game.rules, game.played.position, game.played.roll);
       if (era !== this.era || this.hint) return;
       this.hint = hint;
-      this.sitting.hints += 1;
+      if (!sitting.hinted.includes(game.length)) {
+        sitting.hinted.push(game.length);
+        sitting.hints += 1;
+      }
       if (this.save()) this.show();
     } catch (error) {
       if (era === this.era) notify(`No hint: ${messageOf(error)}.`, { label: "Retry", run: () => this.askHint() });
@@ -121,7 +139,7 @@ export class Table {
     const { game, sitting } = this;
     const { played } = game;
     for (let piece: number | null | undefined = picked; !played.isOver; piece = undefined) {
-      const { position, roll } = played;
+      const { roll } = played;
       if (piece === undefined) {
         this.waitingFor = this.whatIsAsked();
         sitting.rolled ||= this.waitingFor === "piece";
@@ -141,7 +159,7 @@ export class Table {
       sitting.rolled = false;
       if (!this.save()) return;
       this.count();
-      await this.view.board.animate(position, played.position, sitting.fast ? 35 : 110);
+      await this.view.animate(sitting.fast ? 35 : 110);
       if (era !== this.era) return;
     }
     if (!this.save()) return;
@@ -179,31 +197,26 @@ export class Table {
   private show(): void {
     const { game, waitingFor, hint, review } = this;
     const roll = waitingFor === "roll" || game.played.isOver ? undefined : game.played.roll;
+    const { isOver } = game.played;
     const onPick = (piece: number): void => this.pick(piece);
-    const offer = waitingFor === "piece" ? { moves: game.played.moves(game.played.roll), hint, onPick } : undefined;
-    const open = (number: number): unknown => review && this.exits.replay(number, review);
-    const buttons = review && mistakeButtons(game, review, open);
-    const notes = game.played.isOver ? this.closingNotes() : this.passes();
-    this.view.show({ rolls: game.length, roll, waitingFor, offer, buttons, notes });
+    const open = (number: number): void => this.exits.replay(number, review);
+    const isPerson = (seat: number): boolean => game.seats[seat] === PERSON;
+    this.view.show({
+      rolls: game.length,
+      roll,
+      waitingFor,
+      offer: waitingFor === "piece" ? { roll: game.played.roll, hint, onPick } : undefined,
+      buttons: review && mistakeButtons(game, review, open),
+      // At the end only the last roll matters.
+      news: newsSince(game, isOver ? game.length - 1 : this.unseenFrom, isPerson, roll !== undefined),
+      notes: isOver ? this.closingNotes() : [],
+      mistakes: notableMistakes(game, review),
+      onOpen: isOver ? open : undefined,
+    });
     showReview(game, review, open);
-    byId<HTMLButtonElement>("roll").disabled = waitingFor !== "roll";
-    byId<HTMLButtonElement>("hint").disabled = waitingFor !== "piece";
-    byId<HTMLButtonElement>("undo").disabled = this.sitting.byHand.length === 0;
-  }
-
-  /** Why each person's roll passed, until that person acts again. The latest comes first. */
-  private passes(): string[] {
-    const { game, sitting } = this;
-    const settled = new Set<number>(sitting.rolled && !sitting.fast ? [game.played.position.turn] : []);
-    const stories = [];
-    for (let number = game.length - 1; number >= 0; number--) {
-      const seat = game.positions[number].turn;
-      if (game.seats[seat] !== PERSON || settled.has(seat)) continue;
-      const isPass = game.played.pieces[number] === null;
-      if (isPass) stories.push(game.story(number));
-      if (isPass || sitting.byHand.includes(number)) settled.add(seat);
-    }
-    return stories;
+    setAvailable("roll", waitingFor === "roll");
+    setAvailable("hint", waitingFor === "piece");
+    setAvailable("undo", this.sitting.byHand.length > 0);
   }
 
   private closingNotes(): string[] {
@@ -228,16 +241,17 @@ export class Table {
     return this.game.winners().includes(seat) ? "won" : "lost";
   }
 
-  /** Tallies such a game as soon as its first place is taken. */
+  /** Tallies such a game as soon as its first place is taken. If the tally could not be stored then, it tries again. */
   private count(): void {
     const { game, sitting } = this;
     const seat = this.onlyPerson();
-    if (sitting.counted || seat === undefined || game.winners().length === 0) return;
-    sitting.counted = this.outcome(seat);
-    const opponents = game.seats.filter((other) => other !== PERSON);
+    if (sitting.counted === true || seat === undefined || game.winners().length === 0) return;
+    sitting.counted ||= this.outcome(seat);
+    const partner = game.rules.teams ? seat ^ 2 : undefined;
     countGame({
       id: sitting.id,
-      opponents,
+      opponents: game.seats.filter((_, other) => other !== seat && other !== partner),
+      partner: partner === undefined ? undefined : game.seats[partner],
       players: game.seats.length,
       won: sitting.counted === "won",
       hints: sitting.hints,

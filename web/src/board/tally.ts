@@ -1,7 +1,7 @@
-// Wins and losses, by opponent and player count.
+// Wins and losses, by opponent, partner and player count.
 
 import { byId, html } from "./dom.js";
-import { dropped, seatName } from "./seats.js";
+import { dropped, FILE, seatName } from "./seats.js";
 import { restore, store } from "./storage.js";
 
 const KEY = "ludo-rl.tally";
@@ -12,6 +12,8 @@ interface Line {
   opponent: string;
   /** Only where files played: the seats, by key, since a name can change or be shared. */
   seats?: string[];
+  /** Only for games in teams: the partner's seat, and its name when the last game ended. */
+  partner?: { seat: string; name: string };
   players: number;
   wins: number;
   losses: number;
@@ -27,6 +29,7 @@ interface Tally {
 export interface Result {
   id: string;
   opponents: string[];
+  partner?: string;
   players: number;
   won: boolean;
   hints: number;
@@ -47,15 +50,19 @@ function label(seats: string[]): string {
 }
 
 /** Counts a game, unless it has been counted before. */
-export function countGame({ id, opponents, players, won, hints }: Result): void {
+export function countGame({ id, opponents, partner, players, won, hints }: Result): void {
   const { lines, games } = read();
   if (games.includes(id)) return;
   const distinct = [...new Set(opponents)].sort();
-  const seats = distinct.some((seat) => dropped.has(seat)) ? distinct : undefined;
-  const empty: Line = { opponent: label(distinct), seats, players, wins: 0, losses: 0, hints: 0 };
-  const keyOf = (line: Line): string => JSON.stringify([line.seats ?? line.opponent, line.players]);
+  const seats = distinct.some((seat) => seat.startsWith(FILE)) ? distinct : undefined;
+  const names = {
+    opponent: label(distinct),
+    partner: partner ? { seat: partner, name: seatName(partner) } : undefined,
+  };
+  const empty: Line = { ...names, seats, players, wins: 0, losses: 0, hints: 0 };
+  const keyOf = (line: Line): string => JSON.stringify([line.seats ?? line.opponent, line.partner?.seat, line.players]);
   const line = lines.find((known) => keyOf(known) === keyOf(empty)) ?? empty;
-  line.opponent = empty.opponent;
+  Object.assign(line, names);
   line[won ? "wins" : "losses"] += 1;
   line.hints += hints;
   store(KEY, {
@@ -66,11 +73,14 @@ export function countGame({ id, opponents, players, won, hints }: Result): void 
 }
 
 export function showTally(): void {
-  const isGone = (seat: string): boolean => String(seat).startsWith("file:") && !dropped.has(seat);
-  const cells = ({ opponent, seats, players, wins, losses, hints }: Line): HTMLElement[] =>
-    [seats && !seats.some(isGone) ? label(seats) : opponent, players, wins, losses, hints].map((cell) =>
-      html("td", {}, String(cell)),
-    );
+  const isGone = (seat: string): boolean => String(seat).startsWith(FILE) && !dropped.has(seat);
+  const company = ({ opponent, seats, partner }: Line): string => {
+    const opponents = seats && !seats.some(isGone) ? label(seats) : opponent;
+    if (!partner) return opponents;
+    return `${opponents}, with ${dropped.get(partner.seat)?.name ?? partner.name} as your partner`;
+  };
+  const cells = (line: Line): HTMLElement[] =>
+    [company(line), line.players, line.wins, line.losses, line.hints].map((cell) => html("td", {}, String(cell)));
   const { lines } = read();
   byId("tally").replaceChildren(...lines.map((line) => html("tr", {}, ...cells(line))));
   byId("tally-card").hidden = lines.length === 0;

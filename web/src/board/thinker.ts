@@ -1,8 +1,12 @@
 // The page's side of the worker.
 
+import { showProgress } from "./dom.js";
 import type { Jobs } from "./worker.js";
 
 const START_SECONDS = 10;
+
+/** It has the event "judge" whenever the worker has got a network. */
+export const arrivals = new EventTarget();
 
 let running: Promise<Worker> | undefined;
 
@@ -21,6 +25,8 @@ function worker(): Promise<Worker> {
     started.onmessage = (): void => {
       clearTimeout(timer);
       started.onerror = null;
+      started.onmessage = ({ data }): unknown =>
+        data === "judge" ? arrivals.dispatchEvent(new Event(data)) : showProgress(data);
       resolve(started);
     };
   });

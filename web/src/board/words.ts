@@ -1,21 +1,9 @@
-// Sides, results and reasons in English.
+// Sides and results in English.
 
-import type { Explanation, Tag } from "../index.js";
-import { percent } from "./dom.js";
 import { capitalised, type Game } from "./game.js";
 import { seatName } from "./seats.js";
 
 export const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"];
-
-/** A move's own description already tells of the other tags. */
-const REASONS: Partial<Record<Tag, string>> = {
-  escapes: "escapes",
-  reaches_safety: "reaches safety",
-  makes_block: "makes a block",
-  breaks_block: "breaks a block",
-  walks_into_danger: "into danger",
-  finishes: "finishes",
-};
 
 export function who(game: Game, seat: number): string {
   const colour = capitalised(game.colour(seat));
@@ -33,12 +21,6 @@ export function standings(game: Game, rolls: number, unplaced: number[]): string
   const finished = game.rules.play_on && game.seats.length > 2 ? game.places(rolls) : [];
   const places = finished.filter((seat) => !unplaced.includes(seat));
   return places.length === 0 ? [] : [places.map((seat, place) => `${PLACES[place]}: ${who(game, seat)}`).join(", ")];
-}
-
-export function reasons({ tags, danger_before, danger_after }: Explanation): string[] {
-  const risk =
-    danger_before + danger_after >= 0.01 ? [`risk ${percent(danger_before)} → ${percent(danger_after)}`] : [];
-  return [...tags.flatMap((tag) => REASONS[tag] ?? []), ...risk];
 }
 
 /** Win chance in hundredths. */

@@ -10,7 +10,7 @@ import {
   type RuleOptions,
   type UnseededRecord,
 } from "../index.js";
-import { messageOf } from "./dom.js";
+import { messageOf, type Progress } from "./dom.js";
 import { download, downloadEngine } from "./download.js";
 import { NETWORK } from "./game.js";
 
@@ -19,9 +19,13 @@ const agents = new Map<string, Promise<Agent>>();
 /** The evaluators that were dropped on the page. */
 const files: Agent[] = [];
 
+function report(progress: Progress): void {
+  self.postMessage(progress);
+}
+
 /** What failed is forgotten, so that the next job tries again. */
 function started(): Promise<Ludo> {
-  engine ??= downloadEngine()
+  engine ??= downloadEngine(report)
     .then((bytes) => Ludo.load(bytes))
     .catch((error) => {
       engine = undefined;
@@ -50,7 +54,9 @@ async function agent(name: string, rules: RuleOptions, players: number): Promise
   const key = name === NETWORK ? `${shipped}.safetensors` : name;
   const make = async (): Promise<Agent> => {
     if (name !== NETWORK) return ludo.level(name);
-    return ludo.evaluator(await download(new URL(`evaluators/${key}`, import.meta.url), "the network"));
+    const bytes = await download(new URL(`evaluators/${key}`, import.meta.url), "the network", report);
+    self.postMessage("judge");
+    return ludo.evaluator(bytes);
   };
   const found = agents.get(key) ?? make();
   agents.set(key, found);
@@ -66,6 +72,7 @@ const jobs = {
     const file = ludo.evaluator(bytes);
     files.push(file);
     agents.set(key, Promise.resolve(file));
+    self.postMessage("judge");
   },
   async choose(
     seat: string,

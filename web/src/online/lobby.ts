@@ -3,7 +3,8 @@
 import { byId, messageOf, notify } from "../board/dom.js";
 import { startEngine } from "../board/engine.js";
 import { capitalised, PERSON } from "../board/game.js";
-import { bindGameForm, field, readRules, readSeats, showClash } from "../board/game-form.js";
+import { bindGameForm, readRules, readSeats, showClash } from "../board/game-form.js";
+import { field } from "../board/rule-fields.js";
 import { BOT, COMPUTERS } from "../board/seats.js";
 import type { RuleOptions } from "../index.js";
 import { bindKeyCard, showOwnTables } from "./own.js";
@@ -23,13 +24,13 @@ followPrivateLink();
 carryKeyAcrossLinks();
 bindKeyCard("/");
 showOwnTables();
-const ludo = await startEngine();
+const engine = await startEngine();
 const earlier: Choices | undefined = history.state?.choices;
 let isOpening = false;
 
 function readChoices(): Choices {
   return {
-    rules: readRules(ludo),
+    rules: readRules(engine),
     seats: readSeats(),
     counted: field("counted").checked,
     pace_ms: Number(field("pace").value),
@@ -54,10 +55,10 @@ if (earlier) {
   field("pace").value = String(earlier.pace_ms);
   field("move_seconds").value = String(earlier.move_seconds ?? "");
 }
-bindGameForm(ludo, {
+bindGameForm(engine, {
   seats: earlier?.seats ?? [PERSON, PERSON],
-  rules: earlier?.rules ?? ludo.rules(),
-  choicesFor: () => [PERSON, BOT, ...COMPUTERS],
+  rules: earlier?.rules ?? engine.ludo.rules(),
+  choices: [PERSON, BOT, ...COMPUTERS],
   onChange: (rules, clash) => {
     showClash(clash);
     if (rules) history.replaceState({ ...history.state, choices: readChoices() }, "");

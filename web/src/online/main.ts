@@ -33,7 +33,7 @@ const key = visit.key ?? ownKey();
 carryKeyAcrossLinks();
 bindKeyCard(path, () => key);
 
-const [ludo, site] = await Promise.all([startEngine(), siteForOthers()]);
+const [engine, site] = await Promise.all([startEngine(), siteForOthers()]);
 const link = `${site ?? location.origin}${path}`;
 const backlog: { event: TableEvent; heardAt: number }[] = [];
 let game: RemoteGame | undefined;
@@ -98,7 +98,7 @@ function begin(snapshot: Snapshot, heardAt: number): void {
   if (unconfirmed?.id !== snapshot.game?.moves.length) unconfirmed = undefined;
   const isArrival = game === undefined;
   game?.close();
-  game = new RemoteGame(ludo, snapshot, heardAt, link, act, pick);
+  game = new RemoteGame(engine, snapshot, heardAt, link, act, pick);
   if (snapshot.ending) game.end(snapshot.ending, visit.pledge);
   const isFull = snapshot.company.seats.every(({ kind, name }) => kind !== "person" || name !== null);
   if (isArrival && isFull && wish !== "watch" && game.ownSeat < 0) notify("Every seat is taken, so you are watching.");
@@ -182,5 +182,5 @@ const clicks: Record<string, () => unknown> = {
   again: playAgain,
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
-listenToKeys(pick);
+listenToKeys((piece) => game?.view.pick(piece));
 connection.join({ key });

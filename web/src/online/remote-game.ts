@@ -1,11 +1,14 @@
 // A table's game on the page, from one snapshot on.
 
 import { byId, html, messageOf, notify } from "../board/dom.js";
+import type { Engine } from "../board/engine.js";
+import { setAvailable } from "../board/focus.js";
 import { Game } from "../board/game.js";
+import { newsSince } from "../board/news.js";
 import { downloadLine, replayFragment } from "../board/records.js";
 import { think } from "../board/thinker.js";
 import { View } from "../board/view.js";
-import type { Explanation, Ludo } from "../index.js";
+import type { Explanation } from "../index.js";
 import { countdown } from "./clock.js";
 import { markTurn, type Stage, seatOf, showCompany } from "./company.js";
 import { checkDice } from "./fairness.js";
@@ -18,7 +21,7 @@ const STEP_MS = 80;
 
 export class RemoteGame {
   private readonly game: Game;
-  private view: View;
+  view: View;
   private company: Company;
   private next: Next;
   /** When the time for the choice on the board runs out, on this device's clock. */
@@ -26,10 +29,10 @@ export class RemoteGame {
   /** The number of the roll that the server has asked us to play. */
   private asked?: number;
   private hint?: Explanation[];
-  private closing?: { hasLeavers: boolean; status: string; notes: string[] };
+  private closing?: { hasLeavers: boolean; status: string; notes: string[]; open: (rolls: number) => void };
 
   constructor(
-    ludo: Ludo,
+    engine: Engine,
     private readonly snapshot: Snapshot,
     heardAt: number,
     private readonly link: string,
@@ -37,13 +40,13 @@ export class RemoteGame {
     private readonly onPick: (piece: number) => void,
   ) {
     const { rules, company, game } = snapshot;
-    const played = ludo.game({ rules, players: company.seats.length, starter: game?.starter ?? 0 });
+    const played = engine.ludo.game({ rules, players: company.seats.length, starter: game?.starter ?? 0 });
     for (const [number, piece] of game?.moves.entries() ?? []) played.play(game?.rolls[number] ?? 0, piece);
-    this.game = new Game(ludo, played);
+    this.game = new Game(engine, played);
     this.company = company;
     this.next = game?.next ?? null;
     this.view = this.newView();
-    byId("terms").replaceChildren(...terms(ludo, this.game, snapshot).map((term) => html("li", {}, term)));
+    byId("terms").replaceChildren(...terms(this.game, snapshot).map((term) => html("li", {}, term)));
     this.seat(company, heardAt);
   }
 
@@ -86,14 +89,13 @@ export class RemoteGame {
   async move({ number, roll, piece, next }: Moved, heardAt: number, isHurried: boolean): Promise<boolean> {
     const { played } = this.game;
     if (number !== this.game.length) return false;
-    const before = played.position;
     this.asked = undefined;
     this.hint = undefined;
     this.show();
     played.play(roll, piece);
     this.next = next;
     this.setDeadline(next?.time_left_ms ?? null, heardAt);
-    if (!isHurried && !document.hidden) await this.view.board.animate(before, played.position, STEP_MS);
+    if (!isHurried && !document.hidden) await this.view.animate(STEP_MS);
     this.show();
     return true;
   }
@@ -123,17 +125,19 @@ export class RemoteGame {
 
   end(ending: Ending, pledge: Pledge): void {
     const { isFair, words } = checkDice(this.game.played, pledge, ending.secret);
+    const told = resultForReplay(this.company.seats.map(playerName), ending.winners, ending.left);
+    const replayLink = (rolls: number): string => `/static/${replayFragment(ending.record, told, rolls)}`;
     this.next = null;
     this.closing = {
       hasLeavers: ending.left.length > 0,
       status: result(this.game, ending),
       notes: [...closingNotes(this.game, ending), words],
+      open: (rolls): void => location.assign(replayLink(rolls)),
     };
     if (isFair === false) notify(words);
     byId("secret").textContent = `The secret was ${ending.secret}.`;
     byId("download").onclick = (): void => downloadLine(ending.record, pledge.secretHash.slice(0, 8));
-    const told = resultForReplay(this.company.seats.map(playerName), ending.winners, ending.left);
-    byId<HTMLAnchorElement>("review").href = `/static/${replayFragment(ending.record, told)}`;
+    byId<HTMLAnchorElement>("review").href = replayLink(0);
     this.renewView();
     this.seat(this.company, Date.now());
   }
@@ -162,18 +166,20 @@ export class RemoteGame {
     // They are those on the board, which say nothing of a game that someone has lost by leaving.
     const hidesChances = areSecret || this.stage === "waiting" || this.closing?.hasLeavers === true;
     byId("chances-card").hidden = hidesChances;
-    return new View(this.game, { onPick: this.onPick, ownSeat: Math.max(this.ownSeat, 0), hidesChances });
+    return new View(this.game, { ownSeat: Math.max(this.ownSeat, 0), hidesChances });
   }
 
   private show(): void {
     const { game, hint, isOurChoice, stage, closing, onPick } = this;
-    const news = stage === "playing" ? [...absences(game, this.company, this.ownSeat), ...this.ownPass()] : [];
+    const isPlaying = stage === "playing";
     this.view.show({
       rolls: game.length,
       roll: this.next?.roll,
       waitingFor: isOurChoice ? "piece" : undefined,
-      offer: isOurChoice ? { moves: this.moves, hint, onPick } : undefined,
-      notes: closing?.notes ?? news,
+      offer: isOurChoice && this.next ? { roll: this.next.roll, hint, onPick } : undefined,
+      news: isPlaying ? this.news() : [],
+      notes: closing?.notes ?? (isPlaying ? absences(game, this.company, this.ownSeat) : []),
+      onOpen: closing?.open,
       result: closing?.status,
       unplaced: [...this.company.seats.keys()].filter((seat) => this.company.seats[seat].away),
     });
@@ -219,16 +225,16 @@ export class RemoteGame {
       again: mayAskAgain || company.next_table !== null,
     };
     for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
-    byId<HTMLButtonElement>("hint").disabled = !this.isOurChoice;
+    setAvailable("hint", this.isOurChoice);
     byId("again").textContent = company.next_table === null ? "Play again" : "Join the next game";
   }
 
-  /** Why our last roll passed, if it did. On a phone the log is out of sight. */
-  private ownPass(): string[] {
-    const { game } = this;
-    const last = game.played.pieces.findLastIndex((_, number) => game.positions[number].turn === this.ownSeat);
-    const isNews = last >= 0 && game.played.pieces[last] === null && this.next?.seat !== this.ownSeat;
-    return isNews ? [game.story(last)] : [];
+  /** What has happened from our last roll on. Someone who watches gets the last round. */
+  private news(): string[] {
+    const { game, ownSeat } = this;
+    const lastOwn = game.played.pieces.findLastIndex((_, number) => game.positions[number].turn === ownSeat);
+    const since = ownSeat < 0 ? game.length - game.seats.length : lastOwn;
+    return newsSince(game, Math.max(since, 0), (seat) => seat === ownSeat, true);
   }
 
   private showWaiting(): void {

@@ -1,9 +1,7 @@
 // A table's terms, its waits and its result, in English.
 
 import { capitalised, type Game } from "../board/game.js";
-import { rulesInWords } from "../board/game-form.js";
 import { PLACES, who } from "../board/words.js";
-import type { Ludo } from "../index.js";
 import { listed } from "./names.js";
 import type { Company, Ending, Snapshot } from "./protocol.js";
 
@@ -12,14 +10,12 @@ function duration(seconds: number): string {
   return new Intl.NumberFormat("en-GB", { style: "unit", unit, unitDisplay: "long" }).format(count);
 }
 
-export function terms(ludo: Ludo, game: Game, snapshot: Snapshot): string[] {
-  const { rules, rules_name, counted, password, move_seconds } = snapshot;
+export function terms(game: Game, snapshot: Snapshot): string[] {
+  const { rules, counted, password, move_seconds } = snapshot;
   const team = (seat: number): string => `${game.colour(seat)} and ${game.colour(seat + 2)}`;
   const pieces = `${rules.pieces} ${rules.pieces === 1 ? "piece" : "pieces"} a side`;
-  // What differs from the nearest preset is told in words.
-  const [preset] = rules_name.split(" + ");
   return [
-    `${capitalised(preset)} rules, ${pieces}. ${rulesInWords(ludo, rules)}`,
+    `There ${rules.pieces === 1 ? "is" : "are"} ${pieces}.`,
     ...(rules.play_on ? ["The others play on for places."] : []),
     ...(rules.teams ? [`Teams: ${team(0)} against ${team(1)}.`] : []),
     `A move may take ${duration(move_seconds)}. Then the server moves for you until you are back. You lose if it finishes for you, or makes most of your choices.`,

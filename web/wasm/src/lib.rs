@@ -74,11 +74,15 @@ pub extern "C" fn ludo_usual_players(rules: Option<&LudoRules>, players: Option<
     guarded(players, || Ok(GameChoice::asked(Some(LudoRules::read(rules)?), None).decide()?.1.count() as i32))
 }
 
-/// The list of rule options, and the presets' names.
+/// The list of rule options, and the presets' names and meanings.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludo_rule_choices(out: Answer) -> LudoStatus {
-    let presets = Rules::preset_names();
-    answer(out, |_| Ok(format!(r#"{{"options":{},"presets":{}}}"#, to_string(RuleOption::ALL)?, to_string(&presets)?)))
+    answer(out, |_| {
+        let options = to_string(RuleOption::ALL)?;
+        let presets = to_string(&Rules::preset_names())?;
+        let meanings = to_string(&Rules::PRESET_MEANINGS.to_vec())?;
+        Ok(format!(r#"{{"options":{options},"presets":{presets},"preset_meanings":{meanings}}}"#))
+    })
 }
 
 /// Why no piece can play `roll`.
