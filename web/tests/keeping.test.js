@@ -196,3 +196,21 @@ boardTest("in Fast mode a pass goes from view with the person's next roll", asyn
   await takeUp(page, (await saved(page)).game, { fast: true });
   assert.equal(await page.textContent("#notes"), "");
 });
+
+boardTest(
+  "a game that another tab took during a replay is still drawn, and a file's error shows over the form",
+  async (page) => {
+    await takeUp(page, gameUpTo(["human", "easy", "easy"], "danish", redHas(4)));
+    await drop(page, "games.jsonl", line(9));
+    await page.waitForSelector("#moment-text:has-text('of 9')");
+    await secondTab(page);
+    await page.click("#leave-replay");
+    await page.waitForSelector("#remedy:focus:has-text('Play here')");
+    assert.equal(await page.locator("#sides li").count(), 3);
+    await page.click("#remedy");
+    await page.click("#new");
+    await drop(page, "ours.toml", "peices = 3");
+    await page.waitForSelector("#setup #notice:has-text('peices')");
+    await page.click("#dismiss");
+  },
+);

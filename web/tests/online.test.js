@@ -97,7 +97,7 @@ test("two people and an agent play through a reload, a dropped connection and a 
   await bo.waitForSelector("#review tr");
   await bo.reload();
   await bo.waitForSelector('#review:has-text("Red (Ann)")');
-  assert.equal(await bo.textContent("#moment-text"), `0 of ${record.rolls.length} rolls`);
+  assert.equal(await bo.textContent("#moment-text"), `Roll 1 of ${record.rolls.length}`);
   assert.equal(await bo.evaluate(() => localStorage.getItem("ludo-rl.game")), null);
 });
 

@@ -73,7 +73,7 @@ impl RuleOption {
         THIRD_SIX_LOST "third_six_lost" Switch, 13 "Third six lost" "The third six in a row is not played."
         CAPTURE_BONUS "capture_bonus" Switch, 14 "Roll again for a capture" "A capture gives another roll."
         HOME_BONUS "home_bonus" Switch, 15 "Roll again for home" "Reaching home gives another roll."
-        PLAY_ON "play_on" Switch, 16 "Play on for places" "The others play on for places."
+        PLAY_ON "play_on" Switch, 16 "Play on" "The others play on for places."
         BOARD "board" Named(Board::MEANINGS), 20 "Board" "The board."
         PIECES_OUT "pieces_out" Count { least: 0, most: 4, classic: 0 }, 17 "Pieces out at the start"
             "Pieces that start on the start square."

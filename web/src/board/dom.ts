@@ -42,8 +42,19 @@ export interface Remedy {
 /** The text of the notice that is up. */
 let standing = "";
 
+/** An open dialog covers all that is outside it, so the notice goes in, and comes out again when that closes. */
+export function raiseNotice(): void {
+  const dialog = document.querySelector<HTMLDialogElement>("dialog[open]");
+  const notice = byId("notice");
+  if (dialog?.contains(notice) || (!dialog && notice.parentNode === document.body)) return;
+  if (dialog) dialog.prepend(notice);
+  else document.querySelector("header")?.after(notice);
+  dialog?.addEventListener("close", raiseNotice, { once: true });
+}
+
 /** Shows a message over the board until it is dismissed or replaced. No text hides it. */
 export function notify(text: string, remedy?: Remedy): void {
+  raiseNotice();
   // While the game is stuck, the only way on stays with whatever else is said.
   if (text !== "" && !remedy && byId("dismiss").hidden) {
     byId("notice-text").textContent = `${standing}\n${text}`;
@@ -56,6 +67,7 @@ export function notify(text: string, remedy?: Remedy): void {
   byId("remedy").textContent = remedy?.label ?? "";
   // Dismissing would lose the only way on.
   byId("dismiss").hidden = remedy !== undefined && document.body.dataset.waiting === "stuck";
+  if (byId("dismiss").hidden) byId("remedy").focus({ preventScroll: true });
   const close = (): void => {
     clearNotice();
     // The button that had the focus is gone.

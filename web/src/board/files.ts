@@ -33,6 +33,7 @@ async function kindOf(file: File): Promise<Contents["kind"]> {
   const start = await textOf(file.slice(0, START_BYTES));
   if (/^\s*\[?\s*\{\s*"/.test(start)) return "records";
   const isText = !start.includes("\0") && !/^\s*</.test(start);
+  if (isText && /\.jsonl$/i.test(file.name)) return "records";
   if (isText && (/^\s*[\w-]+\s*=/m.test(start) || /\.toml$/i.test(file.name))) return "rules";
   throw new Error("it is not a record of games (.jsonl), an evaluator (.safetensors) or a file of rules (.toml).");
 }

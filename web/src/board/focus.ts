@@ -14,7 +14,7 @@ export function replaceMoves(buttons: HTMLElement[], isChoice: boolean): void {
   const focused = document.activeElement as HTMLElement;
   const wasOnAMove = moves.contains(focused);
   moves.replaceChildren(...buttons);
-  if (isChoice && (wasOnAMove || focused === rest)) {
+  if (isChoice && (wasOnAMove || focused === rest || focused === byId("status"))) {
     const same = buttons.find(({ dataset }) => wasOnAMove && dataset.piece === focused.dataset.piece);
     (same ?? buttons[0]).focus({ preventScroll: true });
   } else if (wasOnAMove) {

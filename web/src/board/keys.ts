@@ -16,6 +16,12 @@ const BUTTONS: Record<string, string> = {
   arrowright: "later",
 };
 
+function buttonFor(key: string): HTMLElement | null {
+  // A game that has just ended lists its mistakes in place of moves.
+  const worstMistake = key === "m" ? document.querySelector<HTMLElement>("#moves .mistake") : null;
+  return worstMistake ?? (Object.hasOwn(BUTTONS, key) ? byId(BUTTONS[key]) : null);
+}
+
 /** Each key presses its button, if that is shown. The digits pick a piece, and P reads out the position. */
 export function listenToKeys(onPick: (piece: number) => void): void {
   // Space belongs to a control that was reached with Tab, and not to one that was last clicked.
@@ -38,7 +44,7 @@ export function listenToKeys(onPick: (piece: number) => void): void {
       (key === " " && isTabbing && target !== document.body) || target.matches("select, input:not([type=checkbox])");
     if (event.ctrlKey || event.metaKey || event.altKey || isControlsOwn || document.querySelector("dialog[open]"))
       return;
-    const button = Object.hasOwn(BUTTONS, key) ? byId(BUTTONS[key]) : null;
+    const button = buttonFor(key);
     const isShortcut = button !== null || /^[1-4]$/.test(key);
     if (isShortcut && target === document.body) restingPlace().focus({ preventScroll: true });
     if (/^[1-4]$/.test(key)) onPick(Number(key) - 1);

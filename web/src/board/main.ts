@@ -33,7 +33,10 @@ function leave(mode: "play" | "replay"): void {
   replay?.close();
   table = undefined;
   replay = undefined;
+  const isChange = document.body.dataset.mode !== mode;
   document.body.dataset.mode = mode;
+  // The controls of the other mode are gone, and one of them may have had the focus.
+  if (isChange) byId("status").focus({ preventScroll: true });
 }
 
 function play(sitting: Sitting): void {
@@ -198,7 +201,6 @@ const clicks: Record<string, () => unknown> = {
   "leave-replay": () => {
     clearNotice();
     play(live);
-    byId("roll").focus({ preventScroll: true });
   },
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;

@@ -65,6 +65,23 @@ export function riskLabel(chance: number): SVGGElement {
   return svg("g", { class: "risk" }, box, svg("text", { class: "figure", y: 0.19 }, percent(chance)));
 }
 
+/** Below a square, or else above it or beside it: within the board, and clear of the labels that are `taken`. */
+function spotForLabel({ layout: { size }, zoom }: Places, [x, y]: Point, taken: Point[]): Point {
+  const [width, height] = [1.32 * zoom, 0.6 * zoom];
+  const within = (middle: number, extent: number): number => Math.min(Math.max(middle, extent / 2), size - extent / 2);
+  const spots: Point[] = [
+    [within(x, width), y + 0.75],
+    [within(x, width), y - 0.75],
+    [x + 0.5 + width / 2, y],
+    [x - 0.5 - width / 2, y],
+  ];
+  const isFree = ([left, top]: Point): boolean =>
+    left === within(left, width) &&
+    top === within(top, height) &&
+    taken.every((other) => Math.abs(other[0] - left) >= width || Math.abs(other[1] - top) >= height);
+  return spots.find(isFree) ?? spots[0];
+}
+
 /** The elements that go under the pieces, and those that go over them. `standing` is where pieces are. */
 export function drawMarks(places: Places, { ways, risks }: Marks, standing: Point[]): [Element[], Element[]] {
   const at = ([x, y]: Point, element: SVGElement, scale = 1): SVGElement =>
@@ -84,12 +101,10 @@ export function drawMarks(places: Places, { ways, risks }: Marks, standing: Poin
     for (const element of [line, frame]) element.dataset.move = String(piece);
     over.push(at(end, frame, Math.sqrt(places.zoom)));
   }
+  const labelled: Point[] = [];
   for (const { seat, step, chance } of risks) {
-    const [x, y] = places.point(seat, 0, step);
-    const { size } = places.layout;
-    const margin = 0.6 * places.zoom;
-    const below = y + 1 > size ? y - 0.75 : y + 0.75;
-    over.push(at([Math.min(Math.max(x, margin), size - margin), below], riskLabel(chance), places.zoom));
+    labelled.push(spotForLabel(places, places.point(seat, 0, step), labelled));
+    over.push(at(labelled[labelled.length - 1], riskLabel(chance), places.zoom));
   }
   return [under, over];
 }

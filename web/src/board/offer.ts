@@ -55,11 +55,13 @@ export function advice(hint: Explanation[]): string {
   return best ? `Piece ${best.piece + 1}, ${percent(best.win, 1)} to win. ${verdict(best, hint)}` : "";
 }
 
-/** A button for each move after `rolls` rolls. `onLook` gets the piece of the one that is pointed at, or nothing. */
+/** A button for each move after `rolls` rolls, with a hint the best first. `onLook` gets the piece of the one that is pointed at, or nothing. */
 export function moveButtons(game: Game, rolls: number, offer: Offer, onLook: (piece?: number) => void): HTMLElement[] {
   const { roll, hint = [], played, onPick } = offer;
   const { side } = game.tell(rolls, roll);
-  return offeredAccounts(game, rolls, offer).map(({ piece, action }) => {
+  const lostBy = ({ piece }: Account): number => hint.find((other) => other.piece === piece)?.lost ?? 0;
+  const accounts = offeredAccounts(game, rolls, offer).sort((a, b) => lostBy(a) - lostBy(b));
+  return accounts.map(({ piece, action }) => {
     const explained = hint.find((other) => other.piece === piece);
     const place = placeInWords(game, game.positions[rolls].pieces[side][piece]);
     const details = [

@@ -89,7 +89,7 @@ export function saveSitting({ game, ...rest }: Sitting): boolean {
   const names = Object.fromEntries(
     game.seats.filter((seat) => seat.startsWith(FILE)).map((key) => [key, seatName(key)]),
   );
-  store(KEY, { game: game.played.record, ...rest, names, tab: TAB });
+  store(KEY, { game: game.played.record, ...rest, names, tab: TAB }, "will not keep the game. Download it to keep it.");
   claimSaved();
   return true;
 }

@@ -1,11 +1,12 @@
 // The dialog for a new game.
 
 import type { GameRecord, RuleOptions } from "../index.js";
-import { byId } from "./dom.js";
+import { byId, raiseNotice } from "./dom.js";
 import type { Engine } from "./engine.js";
 import { PERSON } from "./game.js";
 import { bindGameForm, readRules, readSeats, showClash } from "./game-form.js";
 import { field } from "./rule-fields.js";
+import { rulesName, rulesSummary } from "./rule-names.js";
 import { COMPUTERS, type Dropped, dropped } from "./seats.js";
 
 export function randomSeed(): number {
@@ -22,13 +23,15 @@ function seatWarnings(rules: RuleOptions): string[] {
 }
 
 /** Why a seated file cannot play this game, if one cannot. */
-function seatClash(rules: RuleOptions): string {
+function seatClash({ ludo }: Engine, rules: RuleOptions): string {
   const otherCount = seatedFiles().find(({ players }) => players !== readSeats().length);
   const otherBoard = seatedFiles().find((file) => !file.knowsBoard(rules));
   const otherwise = "or give its seats to others.";
   if (otherCount)
     return `${otherCount.name} plays only games of ${otherCount.players}. Choose so many players, ${otherwise}`;
-  return otherBoard ? `${otherBoard.name} has not learnt this board. Choose its own, ${otherwise}` : "";
+  if (!otherBoard) return "";
+  const own = `${rulesName(ludo, otherBoard.rules)}. ${rulesSummary(ludo, otherBoard.rules)}`;
+  return `${otherBoard.name} has not learnt this board. Choose its own, ${otherwise} It plays by ${own}`;
 }
 
 export interface Proposal {
@@ -47,7 +50,7 @@ export function openSetup(
   const dialog = byId<HTMLDialogElement>("setup");
   const onChange = (chosen: RuleOptions | undefined, clash: string): void => {
     const warnings = dropsGame ? ["A game is under way, and starting another drops it. Cancel to keep it."] : [];
-    const refusal = clash || (chosen && seatClash(chosen));
+    const refusal = clash || (chosen && seatClash(engine, chosen));
     if (chosen && !refusal) warnings.push(...seatWarnings(chosen));
     byId("setup-warning").textContent = warnings.join(" ");
     byId("setup-warning").hidden = warnings.length === 0;
@@ -66,4 +69,5 @@ export function openSetup(
   };
   byId("cancel").onclick = (): void => dialog.close();
   dialog.showModal();
+  raiseNotice();
 }

@@ -19,7 +19,7 @@ export function restore<T>(key: string, what: string, parse: (stored: Record<str
     // First, since a full storage may have room for only one copy.
     localStorage.removeItem(key);
     const save = { label: "Download it", run: (): void => saveAs(`${aside}.json`, text) };
-    if (write(aside, text, true)) notify(`${damage} It was set aside in this browser's storage as ${aside}.`);
+    if (write(aside, text)) notify(`${damage} It was set aside in this browser's storage as ${aside}.`);
     else notify(`${damage} This browser has no room to set it aside.`, save);
     return undefined;
   }
@@ -34,19 +34,19 @@ export function peek(key: string): string | null {
   }
 }
 
-/** Returns whether it is kept. If not, the person is told, unless the caller `isQuiet` and has another way. */
-export function store(key: string, value: object, { isQuiet = false } = {}): boolean {
-  return write(key, JSON.stringify({ format_version: FORMAT_VERSION, ...value }), isQuiet);
+/** Returns whether it is kept. If not, the person is told of the `loss`, unless the caller has another way and gives none. */
+export function store(key: string, value: object, loss?: string): boolean {
+  const isKept = write(key, JSON.stringify({ format_version: FORMAT_VERSION, ...value }));
+  // A notice that offers a way out is not pushed aside.
+  if (!isKept && loss && byId("remedy").hidden) notify(`This browser's storage is full or switched off, so it ${loss}`);
+  return isKept;
 }
 
-function write(key: string, text: string, isQuiet = false): boolean {
+function write(key: string, text: string): boolean {
   try {
     localStorage.setItem(key, text);
     return true;
-  } catch (error) {
-    // A notice that offers a way out is not pushed aside.
-    if (!isQuiet && byId("remedy").hidden)
-      notify(`This browser will not keep the game (${messageOf(error)}). Download it to keep it.`);
+  } catch {
     return false;
   }
 }

@@ -8,6 +8,7 @@ import { type Game, PERSON } from "./game.js";
 import { newsSince } from "./news.js";
 import { mistakeButtons, notableMistakes, showReview } from "./review.js";
 import { type Sitting, saveSitting } from "./saved-game.js";
+import { say } from "./speech.js";
 import { countGame } from "./tally.js";
 import { think } from "./thinker.js";
 import { View } from "./view.js";
@@ -91,6 +92,7 @@ export class Table {
     if (number === undefined) return;
     this.game.rewind(number);
     this.view.rewind(number);
+    say("Your last move was taken back.");
     this.unseenFrom = number;
     this.sitting.hinted = this.sitting.hinted.filter((hinted) => hinted <= number);
     this.sitting.rolled = true;
@@ -143,9 +145,9 @@ export class Table {
       if (piece === undefined) {
         this.waitingFor = this.whatIsAsked();
         sitting.rolled ||= this.waitingFor === "piece";
-        if (!this.save()) return;
+        // It is shown first, so that a game which another tab has taken over is still drawn.
         this.show();
-        if (this.waitingFor) return;
+        if (!this.save() || this.waitingFor) return;
         [piece] = await Promise.all([
           this.choose(),
           new Promise((resolve) => setTimeout(resolve, sitting.fast ? 40 : 600)),
@@ -162,9 +164,9 @@ export class Table {
       await this.view.animate(sitting.fast ? 35 : 110);
       if (era !== this.era) return;
     }
+    this.show();
     if (!this.save()) return;
     this.count();
-    this.show();
     const review = await think("review", game.rules, played.record);
     if (era !== this.era) return;
     this.review = review;

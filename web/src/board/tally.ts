@@ -65,10 +65,11 @@ export function countGame({ id, opponents, partner, players, won, hints }: Resul
   Object.assign(line, names);
   line[won ? "wins" : "losses"] += 1;
   line.hints += hints;
-  store(KEY, {
+  const counted = {
     lines: [line, ...lines.filter((other) => other !== line)],
     games: [id, ...games].slice(0, GAMES_REMEMBERED),
-  });
+  };
+  store(KEY, counted, "will not keep this result in your tally. Make room, and reload the page to count it.");
   showTally();
 }
 

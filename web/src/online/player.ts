@@ -33,7 +33,7 @@ export function useKey(key: string): void {
 
 /** Without storage the key lives in the tab's history, which a reload keeps. */
 function keepKeys(all: string[]): void {
-  if (!store(PLAYER, { keys: all }, { isQuiet: true })) history.replaceState({ ...history.state, key: all[0] }, "");
+  if (!store(PLAYER, { keys: all })) history.replaceState({ ...history.state, key: all[0] }, "");
 }
 
 export function isRemembered(): boolean {
@@ -49,7 +49,7 @@ export function recallName(): string {
 }
 
 export function keepName(name: string): void {
-  store(NAME, { name }, { isQuiet: true });
+  store(NAME, { name });
 }
 
 /** `address` with the key in its fragment, which a browser sends to no server. */

@@ -32,6 +32,6 @@ export function recallVisit(table: string): Visit {
 }
 
 export function keepVisit(table: string, visit: Visit): void {
-  const isStored = store(`ludo-rl.online.table.${table}`, visit, { isQuiet: true });
+  const isStored = store(`ludo-rl.online.table.${table}`, visit);
   if (!isStored) history.replaceState({ ...history.state, visit }, "");
 }
