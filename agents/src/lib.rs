@@ -32,9 +32,9 @@ pub mod shipped;
 mod spec;
 
 pub use advice::danger::chance_of_hit;
-pub use advice::explain::{Explanation, Tag};
+pub use advice::explain::{Explanation, Tag, give_reasons};
 pub use advice::facts::ReasonKind;
-pub use advice::reasons::{MOST_REASONS, Reason, give_reasons};
+pub use advice::reasons::{MOST_REASONS, Reason};
 pub use advice::review;
 pub use agent::{Agent, AgentError, Policy};
 pub use baselines::Baseline;

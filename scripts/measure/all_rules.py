@@ -65,7 +65,9 @@ def fits() -> None:
         players = chance.randint(2, 4)
         rules = drawn(chance, {"board": board, "arm_length": 6, "skipped": 1}, players)
         with tempfile.TemporaryDirectory() as run:
-            ludo_rl.train(run, init="net", rules=rules, players=players, games=FIT_GAMES, monitor_games=0, progress=False)
+            ludo_rl.train(
+                run, init="net", rules=rules, players=players, games=FIT_GAMES, monitor_games=0, progress=False
+            )
             result = wins(f"{run}@1", "net@1", NETWORK_GAMES, rules, players)
         print(f"| {label(rules)} | {players} | {50 if rules['teams'] else 100 / players:.3g} | {result} |", flush=True)
 

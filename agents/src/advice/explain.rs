@@ -1,7 +1,7 @@
 //! Why a move is good or bad, in terms that a game can put into its own words.
 
 use super::danger::chance_of_hit;
-use super::reasons::{Reason, give_reasons};
+use super::reasons::{Judged, Reason, reasons};
 use crate::{Searcher, moves};
 use ludo_env::board::YARD;
 use ludo_env::{Move, Position, Roll};
@@ -86,6 +86,26 @@ impl Searcher {
         let mut moves = Vec::from_iter(position.options().moves(roll).map(explain));
         give_reasons(position, roll, &mut moves);
         moves
+    }
+}
+
+/// Gives each of the `moves` with `roll` its reasons, according to what each has `lost`. Those of the best move speak for
+/// it against the runner-up, and those of any other speak against it.
+#[inline]
+pub fn give_reasons<'a>(position: &Position, roll: Roll, moves: impl IntoIterator<Item = &'a mut Explanation>) {
+    let options = position.options();
+    let mut moves = Vec::from_iter(moves);
+    let judged = |explained: &&mut Explanation| {
+        let played = options.play(explained.piece, roll).ok()?;
+        Some(Judged::new(position, played, explained.lost))
+    };
+    let Some(all) = moves.iter().map(judged).collect::<Option<Vec<_>>>() else { return };
+    for (explained, own) in moves.iter_mut().zip(&all) {
+        let is_best = own.lost == 0.0;
+        let rivals = all.iter().filter(|other| (other.lost == 0.0) != is_best);
+        let rival = rivals.min_by(|one, other| one.lost.total_cmp(&other.lost));
+        explained.compared_with = rival.map(|rival| rival.played.piece);
+        explained.reasons = rival.map_or(Vec::new(), |rival| reasons(own, rival));
     }
 }
 

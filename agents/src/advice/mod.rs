@@ -1,6 +1,6 @@
 //! What a judge tells a player: why a move is good, and how a game went.
 //!
-//! Its functions are `#[inline]` so that the WebAssembly module compiles them for size, and not for speed as it does this crate.
+//! Its functions are `#[inline]`, so that the WebAssembly module compiles them for size, unlike the rest of this crate.
 
 pub(crate) mod danger;
 pub mod explain;

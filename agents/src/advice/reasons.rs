@@ -3,10 +3,9 @@
 //! A reason is a fact on the board, and not the evaluator's own thought, which nobody can read. So it is always true, and it
 //! always speaks for the move that the evaluator prefers, but it need not be why the evaluator does.
 
-use super::explain::Explanation;
 use super::facts::{Fact, ReasonKind, facts, is_chased};
 use ludo_env::board::YARD;
-use ludo_env::{Move, Position, Roll};
+use ludo_env::{Move, Position};
 use serde::Serialize;
 
 /// The most reasons that a move gets.
@@ -14,7 +13,7 @@ pub const MOST_REASONS: usize = 3;
 /// Chances that are nearer than this are no reason.
 const LEAST_GAP_IN_CHANCE: f32 = 0.02;
 
-/// One way in which a move differs from the one that it is [compared with](Explanation::compared_with).
+/// One way in which a move differs from the one that it is [compared with](crate::Explanation::compared_with).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Reason {
@@ -30,38 +29,26 @@ pub struct Reason {
     pub words: String,
 }
 
-/// Gives each of the `moves` with `roll` its reasons, according to what each has `lost`. Those of the best move speak for
-/// it against the runner-up, and those of any other speak against it.
-#[inline]
-pub fn give_reasons<'a>(position: &Position, roll: Roll, moves: impl IntoIterator<Item = &'a mut Explanation>) {
-    let options = position.options();
-    let mut moves = Vec::from_iter(moves);
-    let judged = |explained: &&mut Explanation| {
-        let played = options.play(explained.piece, roll).ok()?;
-        let was_chased = is_chased(position, played.seat, played.piece);
-        Some(Judged { lost: explained.lost, facts: facts(position, &played), was_chased, played })
-    };
-    let Some(all) = moves.iter().map(judged).collect::<Option<Vec<_>>>() else { return };
-    for (explained, own) in moves.iter_mut().zip(&all) {
-        let is_best = own.lost == 0.0;
-        let rivals = all.iter().filter(|other| (other.lost == 0.0) != is_best);
-        let rival = rivals.min_by(|one, other| one.lost.total_cmp(&other.lost));
-        explained.compared_with = rival.map(|rival| rival.played.piece);
-        explained.reasons = rival.map_or(Vec::new(), |rival| reasons(own, rival));
-    }
-}
-
-struct Judged {
-    played: Move,
-    lost: f32,
+/// A move, and all that its reasons are made from.
+pub(super) struct Judged {
+    pub played: Move,
+    pub lost: f32,
     facts: Vec<Fact>,
     /// Whether the piece that moves [was being chased](is_chased).
     was_chased: bool,
 }
 
+impl Judged {
+    #[inline]
+    pub(super) fn new(position: &Position, played: Move, lost: f32) -> Self {
+        let was_chased = is_chased(position, played.seat, played.piece);
+        Self { played, lost, facts: facts(position, &played), was_chased }
+    }
+}
+
 /// The weightiest differences between two moves that speak for the better one.
 #[inline]
-fn reasons(own: &Judged, rival: &Judged) -> Vec<Reason> {
+pub(super) fn reasons(own: &Judged, rival: &Judged) -> Vec<Reason> {
     let is_best = own.lost == 0.0;
     let sign = if is_best { 1.0 } else { -1.0 };
     let pairs = || own.facts.iter().zip(&rival.facts);

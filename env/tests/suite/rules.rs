@@ -5,7 +5,7 @@ use crate::literal;
 use ludo_env::board::{HOME, YARD};
 use ludo_env::render::Grid;
 use ludo_env::{
-    Die, Event, Game, IllegalMove, Obstacle, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
+    Board, Die, Event, Game, IllegalMove, Obstacle, Players, Position, Record, RecordError, Roll, RuleOption, Rules,
     SafeSquares, Seed, Setup, SetupError, StateField, Survey, VectorEnv, render,
 };
 use proptest::prelude::*;
