@@ -50,6 +50,9 @@
 // The mistakes that a review lists for each side.
 #define LUDO_WORST_KEPT 8
 
+// The most reasons that a move has.
+#define LUDO_MOST_REASONS 3
+
 // What each try adds to a position's `sixes`.
 #define LUDO_TRY 16
 
@@ -68,6 +71,48 @@ typedef enum LudoStatus {
   // The evaluator was not trained for the rules of the game. See ludo_agent_allow_rules.
   LUDO_STATUS_OTHER_RULES = 5,
 } LudoStatus;
+
+// What a reason counts, in the position after a move. "Own" pieces are those of the side that moves.
+typedef enum LudoReasonKind {
+  // The reason is not in use, or is of a kind that this list lacks.
+  LUDO_REASON_KIND_OTHER = 0,
+  // 1 if the side has finished.
+  LUDO_REASON_KIND_FINISH = 1,
+  // The squares that captured pieces had come, their start squares included.
+  LUDO_REASON_KIND_CAPTURE = 2,
+  // 1 if the piece has rebounded to its yard.
+  LUDO_REASON_KIND_REBOUND = 3,
+  // The chance that one own piece is hit.
+  LUDO_REASON_KIND_DANGER = 4,
+  // 1 if the mover rolls again, or has a bonus to play.
+  LUDO_REASON_KIND_EXTRA_ROLL = 5,
+  // The own pieces that are out of the yard.
+  LUDO_REASON_KIND_ENTRY = 6,
+  // The own pieces that are home.
+  LUDO_REASON_KIND_HOME = 7,
+  // The own pieces that have left the ring for their column or home.
+  LUDO_REASON_KIND_COLUMN = 8,
+  // 1 if one own piece stands where a lone enemy cannot capture it.
+  LUDO_REASON_KIND_SHELTER = 9,
+  // The enemies that are at most twelve squares behind one own piece, if it can be captured where it stands.
+  LUDO_REASON_KIND_CHASERS = 10,
+  // The own pieces that stand in blocks on the ring.
+  LUDO_REASON_KIND_BLOCK = 11,
+  // The chance that the mover can capture in its next turn.
+  LUDO_REASON_KIND_THREAT = 12,
+  // The enemy pieces on the ring that are at most twelve squares ahead of an own piece, and on its way.
+  LUDO_REASON_KIND_TARGETS = 13,
+  // The squares that the piece gains, which differ by jumps and bounces.
+  LUDO_REASON_KIND_GROUND = 14,
+  // The faces of the die that some own piece could play.
+  LUDO_REASON_KIND_FACES = 15,
+  // 1 if the move spends the roll on a piece that had already left the ring.
+  LUDO_REASON_KIND_SPARE_ROLL = 16,
+  // The step from which the piece moves, where the further of the two pieces is being chased.
+  LUDO_REASON_KIND_LEAD = 17,
+  // The same, where it is not. The lower step is then the better.
+  LUDO_REASON_KIND_REAR = 18,
+} LudoReasonKind;
 
 // A trained evaluator or a baseline.
 typedef struct LudoAgent LudoAgent;
@@ -95,6 +140,20 @@ typedef struct LudoChances {
   float win[6];
 } LudoChances;
 
+// One way in which a move differs from the one that it is compared with.
+typedef struct LudoReason {
+  // What is counted.
+  enum LudoReasonKind kind;
+  // The piece of the moving side that it is about, or -1.
+  int32_t piece;
+  // The count after this move.
+  float value;
+  // The count after the other move.
+  float other_value;
+  // The same in English, going on from "This move". It is ASCII, and ends in a zero byte.
+  char words[128];
+} LudoReason;
+
 // One legal move, judged. Chances run from 0 to 1.
 typedef struct LudoExplanation {
   // The piece that moves.
@@ -113,6 +172,12 @@ typedef struct LudoExplanation {
   float danger_before;
   // The same after the move.
   float danger_after;
+  // The piece of the best move, or for the best move that of the runner-up; -1 if all moves are worth the same.
+  int32_t compared_with;
+  // How many of `reasons` are in use.
+  int32_t reason_count;
+  // What makes the better of those two moves better, the weightiest first.
+  struct LudoReason reasons[LUDO_MOST_REASONS];
 } LudoExplanation;
 
 // Every legal move with a roll.

@@ -9,9 +9,9 @@ from typing import Any
 import ludo_rl
 
 SEED = 2027
-GAMES = 480
+GAMES = 960
 # A game that is won with one piece is short and nearly all luck.
-SPRINT_GAMES = 4800
+SPRINT_GAMES = 9600
 # Two networks play each other sooner than either plays Expert.
 NETWORK_GAMES = 2400
 FIT_GAMES = 20_000
@@ -83,7 +83,7 @@ def boards() -> None:
         with tempfile.TemporaryDirectory() as run:
             # The monitor changes nothing that is learnt.
             ludo_rl.train(run, rules=rules, players=2, monitor_games=0, progress=False)
-            print(f"| {label(rules)} | {wins(f'{run}@1', 'expert', 2 * GAMES, rules, 2)} |", flush=True)
+            print(f"| {label(rules)} | {wins(f'{run}@1', 'expert', GAMES, rules, 2)} |", flush=True)
 
 
 TABLES: dict[str, Callable[[], None]] = {"presets": presets, "fits": fits, "boards": boards}

@@ -210,7 +210,7 @@ fn try_program(agent: &AgentSpec, settings: &Settings, monitor: &dyn Monitor) ->
 }
 
 fn new_settings(overrides: &Overrides, library: &Library) -> Result<Settings> {
-    let mut overrides = overrides.clone();
+    let mut overrides = overrides.without_design_of_earlier_net();
     let mut game = overrides.game()?;
     let data = overrides.get::<String>("data")?;
     if let Some(path) = &data {

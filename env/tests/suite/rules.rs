@@ -321,7 +321,9 @@ fn a_roll_is_told_in_a_players_words() {
     let yard = [-1; 4];
     let bounce = &tell(Rules::DANISH, &[[55, -1, -1, -1], yard], 2).accounts[0];
     assert_eq!((&*bounce.action, &*bounce.way), ("moves 2 squares and bounces back from home by 1", &[56, 55][..]));
-    assert_eq!(tell(Rules::MASTER, &[[49, -1, -1, -1], yard], 4).accounts[0].way, [50, -2, 0, 1]);
+    let closed = r#"{"pieces": [[49, -1, -1, -1], [-1, -1, -1, -1]], "turn": 0, "has_captured": [false, false]}"#;
+    let closed = serde_json::from_str::<ludo_env::Setup>(closed).unwrap().validate(Rules::MASTER).unwrap();
+    assert_eq!(render::tell(&closed, Roll::ALL[3]).accounts[0].way, [50, -2, 0, 1]);
     assert_eq!(
         tell(Rules::GERMAN, &[yard, yard], 2).accounts[0].outcomes,
         ["Red has no piece on the way, so it gets three tries, and two are left."]

@@ -16,6 +16,20 @@ impl Overrides {
         }
     }
 
+    /// The settings of a run of version 2 that began from a general network of `net` spell out that network's design.
+    /// Those networks have grown since, so a new run with these settings takes today's design.
+    pub(crate) fn without_design_of_earlier_net(&self) -> Self {
+        let list = |key| self.0.get(key).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let init = self.0.get("init").and_then(Value::as_str).and_then(|name| name.parse::<AgentName>().ok());
+        let had_that_design = self.0.get("format_version") == Some(&Value::Integer(2))
+            && init.is_some_and(|name| matches!(name.source(), Source::Net))
+            && list("inputs").last().and_then(Value::as_str) == Some("later_rules")
+            && [64, 96].into_iter().any(|width| list("widths") == [width, 32, 32].map(Value::Integer));
+        let mut table = self.0.clone();
+        table.retain(|key, _| !had_that_design || !["inputs", "widths"].contains(&key));
+        Self(table)
+    }
+
     fn version_1_to_2(&self) -> Result<Self> {
         let mut table = defaults_of_version_1();
         // A run takes the design of the network that it starts from.

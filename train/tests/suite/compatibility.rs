@@ -158,6 +158,20 @@ fn a_stored_run_against_an_opponent_on_random_rules_goes_on_with_its_partners() 
 }
 
 #[test]
+fn stored_settings_that_fit_net_to_house_rules_fit_its_successor() {
+    let fit = |widths: [i64; 3]| {
+        let inputs = "places stacks exposure pairs threats attackers faces openings turn turn_order rules later_rules";
+        let design = Overrides::new().with("inputs", Vec::from_iter(inputs.split(' '))).with("widths", widths.to_vec());
+        let stored = design.with("format_version", 2).with("init", "net").with("rules", "casual");
+        let folder = tempfile::tempdir().unwrap();
+        ludo_train::train(Some(folder.path()), &stored.with("games", 1).with("monitor_games", 0), false, &Silent)
+            .is_ok()
+    };
+    assert!(fit([96, 32, 32]));
+    assert!(!fit([48, 32, 32]));
+}
+
+#[test]
 fn a_stored_run_goes_on_with_a_net_that_has_been_trained_further() {
     // Any other network of a release can stand for the one that was replaced.
     const RELEASED: &str = "crc32:7c0aff86";
