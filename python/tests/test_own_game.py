@@ -241,7 +241,8 @@ def test_python_with_a_position_in_hand(walk):
 
 def test_a_shipped_network_keeps_the_rules_that_it_was_loaded_for():
     report = ludo_rl.match(ludo_rl.load("net", rules="sprint").at(1), "medium", 1000)
-    assert (report["rules"], report["wins"]) == (PRESETS["sprint"], 537)
+    asked_for = ludo_rl.match("net@1", "medium", 1000, rules="sprint")
+    assert (report["rules"], report["wins"]) == (PRESETS["sprint"], asked_for["wins"])
     assert ludo_rl.load(ludo_rl.train(rules={"teams": True}, **QUICK)["evaluator"]).players == 4
     assert ludo_rl.match("easy", ["hard", "fast"], 3)["players"] == 3
 

@@ -104,8 +104,10 @@ test("each shipped evaluator gives the native values and moves", () => {
     "mobile-2",
   ]) {
     const net = ludo.evaluator(shipped(name));
+    // Under its own rules, net would be a specialist.
+    const game = name === "any-ludo-3" ? ludo.rules("master") : net.rules;
     for (const depth of [1, 3]) {
-      const [all, agent] = [moments(net.players, net.rules, depth), `net@${depth}`];
+      const [all, agent] = [moments(net.players, game, depth), `net@${depth}`];
       const native = engine(all.map(({ rules, position }) => ({ op: "evaluate", agent, rules, position })));
       const found = all.flatMap(({ position }) => net.evaluate(position, { depth }));
       assert.equal(found.length, all.length * net.players);
