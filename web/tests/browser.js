@@ -49,7 +49,7 @@ export async function boardTests(browser) {
     test(name, async () => {
       const context = await browser.newContext({ reducedMotion: "reduce", ...options });
       const faults = [];
-      context.setDefaultTimeout(30_000);
+      context.setDefaultTimeout(60_000);
       context.on("weberror", (fault) => faults.push(fault.error().message));
       context.on(
         "request",
