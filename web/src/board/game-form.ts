@@ -4,10 +4,11 @@ import type { Preset, RuleOptions } from "../index.js";
 import { byId, html, messageOf } from "./dom.js";
 import type { Engine } from "./engine.js";
 import { readRulesFile } from "./files.js";
-import { COLOURS, capitalised, cornersOf, NETWORK } from "./game.js";
+import { COLOURS, capitalised, cornersOf, NETWORK, TEAM_PLAYERS } from "./game.js";
 import {
   explainSettings,
   field,
+  isSwitch,
   optionField,
   readSettings,
   safeListField,
@@ -18,7 +19,6 @@ import { type Option, presetOf, rulesSummary, type Settings, TABLE_OPTIONS, titl
 import { seatName } from "./seats.js";
 
 const PLAYER_COUNTS = [2, 3, 4, 5, 6];
-const TEAM_PLAYERS = 4;
 /** The setting of the menu of presets for any other rules. */
 const CUSTOM = "custom";
 
@@ -31,9 +31,11 @@ function menu(title: string, name: string, choices: [value: string | number, tex
 function addFields({ ludo }: Engine): void {
   const { options, presets } = ludo.ruleChoices();
   const isInFront = ({ name }: Option): boolean => TABLE_OPTIONS.includes(name) && name !== "adjacent";
-  const isMenu = ({ values }: Option): boolean => typeof values[0] !== "boolean";
+  const inFront = options.filter(isInFront);
+  const folded = options.filter((option) => !isInFront(option));
+  const menus = (list: Option[]): HTMLElement[] => list.filter((option) => !isSwitch(option)).map(optionField);
+  const switches = (list: Option[]): HTMLElement[] => list.filter(isSwitch).map(optionField);
   const fields = (...content: HTMLElement[]): HTMLElement => html("div", { class: "fields" }, ...content);
-  const fieldsOf = (isWanted: (option: Option) => boolean): HTMLElement[] => options.filter(isWanted).map(optionField);
   const presetChoices = presets.map((preset): [string, string] => [preset, titleOf(preset)]);
   const playerChoices = PLAYER_COUNTS.map((count): [number, string] => [count, String(count)]);
   byId("game-fields").replaceChildren(
@@ -45,21 +47,17 @@ function addFields({ ludo }: Engine): void {
       html("input", { type: "file", id: "rules-file", hidden: "" }),
     ),
     html("p", { id: "rules-meaning", "aria-live": "polite" }),
-    fields(menu("Players", "players", playerChoices), ...fieldsOf(isInFront).sort(menusFirst)),
+    fields(menu("Players", "players", playerChoices), ...menus(inFront), ...switches(inFront)),
     html("div", { class: "fields", id: "seats" }),
     html(
       "details",
       { id: "options" },
       html("summary", {}, "Change the rules"),
-      fields(...fieldsOf((option) => !isInFront(option) && isMenu(option))),
+      fields(...menus(folded)),
       safeListField(),
-      fields(...fieldsOf((option) => !isInFront(option) && !isMenu(option))),
+      fields(...switches(folded)),
     ),
   );
-}
-
-function menusFirst(one: HTMLElement, other: HTMLElement): number {
-  return one.classList.length - other.classList.length;
 }
 
 /** Call it only while the options do not clash. */
@@ -96,8 +94,8 @@ function writeSeats(wanted: string[], choices: string[]): void {
 }
 
 /** Why the options cannot be played, in the form's own words. It also marks the two fields. */
-function clashInWords({ ludo, teller }: Engine): string {
-  const clash = teller.clash(readSettings(ludo), Number(field("players").value));
+function clashInWords({ ludo, teller }: Engine, settings: Settings): string {
+  const clash = teller.clash(settings, Number(field("players").value));
   for (const marked of byId("game-fields").querySelectorAll("[aria-invalid]")) marked.removeAttribute("aria-invalid");
   if (clash === null) return "";
   for (const name of clash.options) field(name).setAttribute("aria-invalid", "true");
@@ -122,7 +120,7 @@ export function bindGameForm(engine: Engine, { seats, rules, choices, onChange }
     const settings = readSettings(ludo);
     field("preset").value = presetOf(ludo, settings) ?? CUSTOM;
     byId("rules-meaning").textContent = rulesSummary(ludo, settings);
-    const clash = clashInWords(engine);
+    const clash = clashInWords(engine, settings);
     if (clash) {
       onChange(undefined, clash);
       return;

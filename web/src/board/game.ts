@@ -8,6 +8,7 @@ export const PERSON = "human";
 export const NETWORK = "net";
 export const COLOURS = ["red", "green", "white", "blue", "yellow", "purple"];
 export const YARD = -1;
+export const TEAM_PLAYERS = 4;
 
 /** The corner of each seat. */
 export function cornersOf(players: number, areAdjacent = false): number[] {

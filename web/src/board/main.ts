@@ -5,7 +5,7 @@ import { byId, clearNotice, clearOldNews, messageOf, notify } from "./dom.js";
 import { startEngine } from "./engine.js";
 import { addEvaluator, keep, restoreEvaluators, showEvaluators } from "./evaluators.js";
 import { readFile } from "./files.js";
-import { type Game, NETWORK, PERSON } from "./game.js";
+import { type Game, NETWORK, PERSON, TEAM_PLAYERS } from "./game.js";
 import { listenToKeys } from "./keys.js";
 import { downloadRecord, firstReadable, readGame } from "./records.js";
 import { Replay } from "./replay.js";
@@ -15,8 +15,6 @@ import { dropped } from "./seats.js";
 import { openSetup, randomSeed } from "./setup.js";
 import { Table } from "./table.js";
 import { showTally } from "./tally.js";
-
-const TEAM_PLAYERS = 4;
 
 const engine = await startEngine();
 const { ludo } = engine;

@@ -11,7 +11,7 @@ export function field(name: string): HTMLInputElement {
   return byId<HTMLFormElement>("setup-form").elements.namedItem(name) as HTMLInputElement;
 }
 
-function isSwitch({ values }: Option): boolean {
+export function isSwitch({ values }: Option): boolean {
   return typeof values[0] === "boolean";
 }
 
