@@ -1,6 +1,8 @@
 # Set-up shared by the scripts, which source it from the repository's root. Each step does nothing once done.
 
 TARGET="${CARGO_TARGET_DIR:-$PWD/target}"
+# A flag for rustc. Paths in panic messages would otherwise tell where a download was built.
+HIDE_BUILD_PATHS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
 
 fail() {
   echo "error: $*" >&2
@@ -54,14 +56,18 @@ need_rust() {
 
 # need_target TRIPLE. It may put another Rust toolchain on the PATH, so call it in a subshell.
 need_target() {
-  local target=$1 tools="$TARGET/toolchain-$1"
+  local target=$1 tools="$TARGET/toolchain" version=1.96
   [ -d "$(rustc --print sysroot)/lib/rustlib/$target" ] && return
-  if [ ! -d "$tools/lib/rustlib/$target" ]; then
-    rustup target add $target && return
+  if [ ! -d "$tools" ]; then
+    rustup target add "$target" && return
     command -v micromamba >/dev/null || fail "Rust's $target target is missing; add it with rustup, or install micromamba"
-    micromamba create -y -q -p "$tools" -c conda-forge "rust=1.96" "rust-std-$target=1.96"
+    micromamba create -y -q -p "$tools" -c conda-forge rust=$version rust-src=$version
   fi
   export PATH="$tools/bin:$PATH"
+  [ -d "$tools/lib/rustlib/$target" ] && return
+  micromamba install -y -q -p "$tools" -c conda-forge "rust-std-$target=$version" 2>/dev/null && return
+  # conda-forge lacks the standard library of some targets, and cargo then builds it from its source.
+  export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std
 }
 
 # need_python VERSION FOLDER: an environment with that Python and pip. Call it with .venv active.
@@ -81,16 +87,17 @@ need_node_packages() {
   (cd web && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed)
 }
 
-# Activates .venv, with the packages of a requirements file in it.
+# need_python_packages REQUIREMENTS [FOLDER]: activates .venv, or that environment, with those packages in it.
 need_python_packages() {
-  local installed=".venv/.installed-${1##*/}"
+  local folder=${2:-.venv}
+  local installed="$folder/.installed-${1##*/}"
   need_program python3 python3 python3-venv
-  if [ ! -f .venv/bin/activate ]; then
+  if [ ! -f "$folder/bin/activate" ]; then
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
       fail "the tests and tools need Python 3.11 or later, and python3 is $(python3 --version)"
-    python3 -m venv .venv
+    python3 -m venv "$folder"
   fi
-  . .venv/bin/activate
+  . "$folder/bin/activate"
   cmp -s "$1" "$installed" && return
   # Compiling every module now would take longer than the rest, and few are ever imported.
   pip install --quiet --no-compile --requirement "$1"

@@ -29,7 +29,7 @@ pub fn hint(error: &Error) -> Option<String> {
         }
         Refusal::NotSolvedYet { .. } => "run ludo solve, with the same --rules and --pieces".to_owned(),
         Refusal::TooLargeToGrade | Refusal::NoMoveChances(_) => "add --games 10000".to_owned(),
-        Refusal::DeviceNotBuilt(device) => format!("cargo install --locked --path cli --features {device}"),
+        Refusal::WgpuNotBuilt => "cargo install --locked --path cli --features wgpu".to_owned(),
         Refusal::Threads { .. } => "lower --threads".to_owned(),
         _ => return None,
     })

@@ -58,8 +58,8 @@ pub enum Refusal {
     TooLargeToGrade,
     #[error("{0} cannot say how likely each move is, which an exact grade needs; grade it by play")]
     NoMoveChances(String),
-    #[error("this build has no {0} device; build it with that feature, or use the device cpu")]
-    DeviceNotBuilt(String),
+    #[error("this build has no wgpu device; build it with that feature, or use the device cpu")]
+    WgpuNotBuilt,
     #[error("the system allows only {started} of {wanted} threads ({cause}); ask for fewer")]
     Threads { wanted: usize, started: usize, cause: String },
     #[error("there is not enough memory for {0} games; ask for fewer")]

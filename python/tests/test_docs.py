@@ -1,5 +1,6 @@
 import importlib.util
 import inspect
+import json
 import os
 import re
 import subprocess
@@ -64,6 +65,14 @@ def run_script(script, folder):
 def test_the_commands_on_the_page_extending_run(root, tmp_path):
     run_script("".join(block for block in blocks(root / "docs/extending.md", "sh") if "cargo" not in block), tmp_path)
     assert (tmp_path / "strength.svg").exists()
+
+
+def test_the_researchers_first_page_runs(root, tmp_path, capsys):
+    page = root / "docs/research.md"
+    run_script(blocks(page, "sh")[0].replace("ludo train", "ludo train --games 50 --no-benchmark"), tmp_path)
+    exec(blocks(page, "python")[0], {})
+    low, high = json.loads(capsys.readouterr().out)
+    assert 0.25 < low < high < 0.4
 
 
 def test_the_page_on_your_own_game_gives_its_picture_and_an_opponent(root, tmp_path):

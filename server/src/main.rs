@@ -1,4 +1,4 @@
-//! The `ludo-server` command. `docs/online.md` describes what it serves.
+//! The `ludo-server` command. `docs/server.md` describes it.
 
 /// Unlike `eprintln!`, it goes on if nobody reads any more.
 macro_rules! warn {
@@ -9,6 +9,7 @@ macro_rules! warn {
 }
 
 mod address;
+mod board;
 mod http;
 mod limits;
 mod lobby;
@@ -26,7 +27,7 @@ mod table;
 mod usage;
 
 use address::Addresses;
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::Parser;
 use results::{Audience, Results};
 use std::io::Write;
@@ -87,9 +88,9 @@ struct Serving {
     /// 0 takes any free one
     #[arg(long, value_name = "N", default_value_t = 8080)]
     port: u16,
-    /// The built board, which scripts/board --build makes
-    #[arg(long, value_name = "DIR", env = "LUDO_WEB", default_value = "web/dist")]
-    web: PathBuf,
+    /// The board that scripts/board --build makes [default: the one inside a released server, or else web/dist]
+    #[arg(long, value_name = "DIR", env = "LUDO_WEB")]
+    web: Option<PathBuf>,
     /// An address under which browsers reach it, such as https://ludo.example.org; it may be given several times
     #[arg(long, value_name = "URL")]
     origin: Vec<origin::Origin>,
@@ -144,11 +145,7 @@ fn report(data: &Path, command: Command) -> anyhow::Result<()> {
 /// Returns after Ctrl-C or SIGTERM, with the database closed.
 fn serve(data: &Path, serving: Serving) -> anyhow::Result<()> {
     let Serving { host, port, web, origin, behind_proxy, limits } = serving;
-    ensure!(
-        web.is_dir(),
-        "there is no built board in {}; run scripts/serve, or name its folder with --web",
-        web.display()
-    );
+    let board = board::routes(web.as_deref())?;
     let files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
     if files < u64::from(limits.max_connections) {
         warn!("the system allows {files} open files, which is below --max-connections");
@@ -164,7 +161,7 @@ fn serve(data: &Path, serving: Serving) -> anyhow::Result<()> {
     let store = store::Store::open(data)?;
     let lobby = runtime.block_on(async { lobby::Lobby::open(&store, limits) })?;
     let _ = writeln!(std::io::stdout(), "Ludo tables are at http://{}/ (Ctrl-C stops the server)", addresses.to_open());
-    runtime.spawn(http::serve(listener, routes::site(lobby, &web, addresses), limits, behind_proxy));
+    runtime.spawn(http::serve(listener, routes::site(lobby, board, addresses), limits, behind_proxy));
 
     stopped.recv()?;
     // Every move that anyone was told of is saved, so the tables can simply be dropped.

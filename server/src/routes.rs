@@ -17,7 +17,6 @@ use serde_json::{Value, json};
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
-use tower_http::services::{ServeDir, ServeFile};
 
 /// Up to this, a message that is too large gets a refusal. Beyond it the connection is just closed.
 const MAX_READ_BYTES: usize = 16 * MAX_MESSAGE_BYTES;
@@ -26,21 +25,15 @@ const BODY_TIME: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy)]
 struct Client(IpAddr);
 
-pub fn site(lobby: Arc<Lobby>, web: &std::path::Path, addresses: Addresses) -> Router {
-    let page = |name: &str| ServeFile::new(web.join("online").join(name));
+pub fn site(lobby: Arc<Lobby>, board: Router, addresses: Addresses) -> Router {
     Router::new()
-        .route_service("/", page("lobby.html"))
-        .route_service("/results", page("results.html"))
-        .route_service("/tables/{id}", page("table.html"))
-        // Chat programs and people add a slash to a link.
-        .route_service("/tables/{id}/", page("table.html"))
         .route("/results.json", get(results))
         .route("/games.json", get(recent_games))
         .route("/player.json", get(player))
         .route("/site.json", get(site_for_others))
         .route("/tables", post(create_table))
         .route("/tables/{id}/socket", get(connect))
-        .nest_service("/static", ServeDir::new(web))
+        .merge(board.with_state(()))
         .layer(middleware::from_fn_with_state(lobby.clone(), admit))
         .layer(Extension(Arc::new(addresses)))
         .with_state(lobby)

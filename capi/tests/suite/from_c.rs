@@ -8,22 +8,22 @@ use std::sync::Arc;
 const EVALUATOR: &str = "../checkpoints/classic-3.safetensors";
 
 fn compile_and_run(source: &str, arguments: &[&str]) -> String {
-    let (folder, test) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
-    let (program, library) = (folder.path().join("program"), test.with_file_name("libludo_c.a"));
-    let flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", source];
-    assert!(
-        Command::new("cc")
-            .args(flags)
-            .arg(library)
-            .args(["-lm", "-lpthread", "-ldl", "-o"])
-            .arg(&program)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("program").with_extension(std::env::consts::EXE_EXTENSION);
+    let built = |name: &str| std::env::current_exe().unwrap().with_file_name(name);
+    let mut compiler = Command::new(if cfg!(windows) { "gcc" } else { "cc" });
+    compiler.args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", source]);
+    if cfg!(windows) {
+        // gcc links a DLL from either of Rust's toolchains, and the program finds it in its own folder.
+        std::fs::copy(built("ludo_c.dll"), folder.path().join("ludo_c.dll")).unwrap();
+        compiler.arg(built("ludo_c.dll"));
+    } else {
+        compiler.arg(built("libludo_c.a")).args(["-lm", "-lpthread", "-ldl"]);
+    }
+    assert!(compiler.arg("-o").arg(&program).status().unwrap().success());
     let output = Command::new(program).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    String::from_utf8(output.stdout).unwrap().replace("\r\n", "\n")
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! The tests are one program, so that what they share is compiled once.
-#![cfg(unix)]
 
 mod from_c;
+#[cfg(unix)]
 mod from_csharp;

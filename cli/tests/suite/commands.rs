@@ -1,6 +1,6 @@
 //! The other commands, as scripts and people use them.
 
-use crate::common::{LUDO, Sandbox, interrupt, wait_until};
+use crate::common::{LUDO, PYTHON, STARTS_A_CHILD, Sandbox, interrupt, wait_until};
 use ludo_agents::{Network, Search};
 use ludo_env::{Position, Rules};
 use serde_json::{Value, json};
@@ -60,9 +60,11 @@ fn wrong_calls_exit_with_2_and_other_failures_with_1() {
         ("ludo solve --pieces 1 --grade easy --games 10", 2, "at least 100 games"),
         ("ludo tournament easy Easy", 2, "named twice"),
         ("ludo export expert --out x.onnx", 2, "no network"),
-        #[cfg(not(feature = "cuda"))]
-        ("ludo train --device cuda", 2, "--features cuda"),
+        #[cfg(not(feature = "wgpu"))]
+        ("ludo train --device wgpu", 2, "--features wgpu"),
+        ("ludo train --device cuda", 2, "wgpu trains on NVIDIA cards"),
         ("ludo benchmark bad.safetensors", 1, "not a ludo-rl evaluator file"),
+        #[cfg(unix)]
         ("ludo benchmark /dev/zero", 1, "larger than the limit"),
         ("ludo analyse bad.toml", 1, "line 1: this is not a game record"),
         ("ludo replay missing.jsonl", 1, "cannot read missing.jsonl"),
@@ -134,27 +136,26 @@ fn the_engine_goes_on_after_bad_lines() {
 fn outside_programs_play_like_built_in_agents() {
     let sandbox = Sandbox::new();
     let wins = |agent: &str| {
-        sandbox.json(&format!("ludo match easy \"{agent}\" --games 60 --players 3"))["groups_by_wins"].take()
+        sandbox.json(&format!("ludo match easy '{agent}' --games 60 --players 3"))["groups_by_wins"].take()
     };
-    assert_eq!(wins(&format!("cmd:'{LUDO}' engine medium")), wins("medium"));
-    let example = format!("cmd:python3 '{}/../eval/examples/bot.py'", env!("CARGO_MANIFEST_DIR"));
-    assert!(
-        sandbox.json(&format!("ludo match \"{example}\" beginner --games 200"))["win_rate"].as_f64().unwrap() > 0.6
-    );
+    assert_eq!(wins(&format!(r#"cmd:"{LUDO}" engine medium"#)), wins("medium"));
+    let example = format!(r#"cmd:python3 "{}/../eval/examples/bot.py""#, env!("CARGO_MANIFEST_DIR"));
+    assert!(sandbox.json(&format!("ludo match '{example}' beginner --games 200"))["win_rate"].as_f64().unwrap() > 0.6);
 }
 
 #[test]
 fn a_broken_program_ends_the_match_by_name_and_leaves_no_process() {
     let sandbox = Sandbox::new();
-    for (script, cause) in [
-        ("exit 3", "ended without answering (exit status: 3)"),
-        ("echo hello; sleep 100", "answered \"hello\""),
-        ("echo '{\"piece\": 9}'; sleep 100", "made an illegal move: piece 9"),
-        ("sleep 100", "gave no answer in 1s"),
+    let status = if cfg!(windows) { "exit code: 3" } else { "exit status: 3" };
+    for (script, seconds, cause) in [
+        ("sys.exit(3)", 100, &format!("ended without answering ({status})")[..]),
+        ("print('hello', flush=True)", 100, "answered \"hello\""),
+        ("print('{\"piece\": 9}', flush=True)", 100, "made an illegal move: piece 9"),
+        ("", 1, "gave no answer in 1s"),
     ] {
-        // Its child holds the test's pipe open, so the call returns early only if the child is ended too.
-        sandbox.write("bot.sh", format!("(sleep 30; touch survived) >&2 &\n{script}"));
-        sandbox.refuses("ludo match 'cmd:sh bot.sh' easy --move-seconds 1", 1, &format!("cmd:sh bot.sh {cause}"));
+        sandbox.write("bot.py", format!("{STARTS_A_CHILD}{script}\ntime.sleep(100)"));
+        let line = format!("ludo match 'cmd:python3 bot.py' easy --move-seconds {seconds}");
+        sandbox.refuses(&line, 1, &format!("cmd:{PYTHON} bot.py {cause}"));
         assert!(!sandbox.path("survived").exists());
     }
     sandbox.refuses("ludo match easy cmd:no-such-program", 1, "The position was {\"pieces\"");
@@ -225,6 +226,7 @@ fn a_damaged_solution_is_solved_again() {
     assert_eq!(sandbox.json("ludo solve --pieces 1")["starter_wins"], first["starter_wins"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_small_table_that_cannot_be_stored_is_still_used_and_leaves_nothing() {
     let sandbox = Sandbox::new();
@@ -237,12 +239,13 @@ fn a_small_table_that_cannot_be_stored_is_still_used_and_leaves_nothing() {
 #[test]
 fn a_program_is_graded_by_play_within_its_time() {
     let sandbox = Sandbox::new();
-    let grade = format!("ludo solve --pieces 2 --grade \"cmd:'{LUDO}' engine medium\"");
+    let grade = format!(r#"ludo solve --pieces 2 --grade 'cmd:"{LUDO}" engine medium'"#);
     sandbox.refuses(&grade, 2, "add --games");
     let win_rate = |line: &str| sandbox.json(&format!("{line} --games 100"))["grade"]["win_rate"].take();
     assert_eq!(win_rate(&grade), win_rate("ludo solve --pieces 2 --grade medium"));
+    sandbox.write("slow.py", "import time; time.sleep(5)");
     sandbox.refuses(
-        "ludo solve --pieces 2 --grade 'cmd:sleep 5' --games 100 --move-seconds 0.2",
+        "ludo solve --pieces 2 --grade 'cmd:python3 slow.py' --games 100 --move-seconds 0.2",
         1,
         "no answer in 200ms",
     );
@@ -287,7 +290,7 @@ fn a_compact_export_is_a_far_smaller_download_with_nearly_the_same_values() {
     let sandbox = Sandbox::new();
     let [(full, large), (compact, small)] = ["", "--compact"].map(|flag| {
         let told = sandbox.json(&format!("ludo export net --rules sprint {flag} --out net.safetensors"));
-        let gzipped = sandbox.run("gzip --stdout net.safetensors", b"").stdout.len() as f64;
+        let gzipped = sandbox.gzipped_size("net.safetensors", 6) as f64;
         assert!((told["compressed_bytes"].as_f64().unwrap() / gzipped - 1.0).abs() < 0.05, "{told} {gzipped}");
         (Network::from_bytes(&sandbox.read("net.safetensors")).unwrap(), gzipped)
     });

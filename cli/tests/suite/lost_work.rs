@@ -3,6 +3,7 @@
 use crate::common::{Sandbox, interrupt, wait_until};
 use ludo_eval::run_files::EVENTS_PREFIX;
 use std::fs;
+use std::io::Read;
 
 #[test]
 fn a_finished_run_keeps_its_evaluator_whatever_was_changed() {
@@ -72,10 +73,22 @@ fn an_output_replaces_only_a_file_of_its_own_kind() {
 }
 
 #[test]
+fn a_file_that_a_reader_has_open_is_replaced_and_the_reader_keeps_the_old_one() {
+    let sandbox = Sandbox::new();
+    sandbox.json("ludo export net --out net.safetensors");
+    let old = sandbox.read("net.safetensors");
+    let mut reader = fs::File::open(sandbox.path("net.safetensors")).unwrap();
+    sandbox.json("ludo export net --rules stars --out net.safetensors");
+    let mut read = Vec::new();
+    reader.read_to_end(&mut read).unwrap();
+    assert!(read == old && sandbox.read("net.safetensors") != old);
+}
+
+#[test]
 fn a_second_process_on_one_file_is_refused() {
     let sandbox = Sandbox::new();
-    sandbox.write("slow.sh", "touch started; exec sleep 100");
-    let slow = "'cmd:sh slow.sh' easy --move-seconds 100 --json";
+    sandbox.write("slow.py", "import time; open('started', 'w').close(); time.sleep(100)");
+    let slow = "'cmd:python3 slow.py' easy --move-seconds 100 --json";
     for line in [format!("ludo match {slow} --record games.jsonl"), format!("ludo tournament {slow} --state s.json")] {
         let first = sandbox.start(&line);
         wait_until("the program has started", || fs::remove_file(sandbox.path("started")).is_ok());

@@ -1,5 +1,5 @@
 //! The tests are one program, so that what they share is compiled once.
-#![cfg(all(unix, feature = "train"))]
+#![cfg(feature = "train")]
 
 mod commands;
 mod common;

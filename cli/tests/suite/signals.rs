@@ -1,9 +1,11 @@
-//! Signals and closed pipes do what a Unix user expects.
+//! Signals and closed pipes do what a user expects.
 
-use crate::common::{SMALL, Sandbox, signal, wait_until};
+use crate::common::{STARTS_A_CHILD, Sandbox, signal, wait_until};
 use std::process::Child;
-use std::time::Duration;
+#[cfg(unix)]
+use {crate::common::SMALL, std::time::Duration};
 
+#[cfg(unix)]
 fn training(sandbox: &Sandbox, launcher: &str) -> Child {
     let child = sandbox.start(&format!("{launcher} ludo train {SMALL} --games 100000000 --keep-every 10000 --out run"));
     wait_until("training has begun", || sandbox.path("run/metrics.csv").metadata().is_ok_and(|file| file.len() > 0));
@@ -15,6 +17,7 @@ fn last_words(child: Child) -> (Option<i32>, String) {
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_that_was_ignored_stays_ignored() {
     for (launcher, ignored) in [("nohup", "HUP"), (r#"sh -c 'trap "" INT; exec "$@"' sh"#, "INT")] {
@@ -29,6 +32,7 @@ fn a_signal_that_was_ignored_stays_ignored() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn each_signal_saves_a_checkpoint_and_says_so_even_twice_at_once_and_behind_a_closed_pipe() {
     for name in ["INT", "TERM", "HUP"] {
@@ -66,8 +70,8 @@ fn a_closed_pipe_hides_no_failure_and_costs_no_file() {
 fn a_bot_and_what_it_started_end_with_the_command_however_that_ends() {
     for name in ["INT", "TERM", "HUP", "KILL"] {
         let sandbox = Sandbox::new();
-        sandbox.write("bot.sh", "sleep 1000 & touch started; wait");
-        let child = sandbox.start("ludo match 'cmd:sh bot.sh' easy --move-seconds 1000 --threads 1");
+        sandbox.write("bot.py", format!("{STARTS_A_CHILD}open('started', 'w').close()\ntime.sleep(1000)"));
+        let child = sandbox.start("ludo match 'cmd:python3 bot.py' easy --move-seconds 1000 --threads 1");
         wait_until("the bot has started", || sandbox.path("started").exists());
         signal(child.id(), name);
         // Both share the command's standard error, which is open for as long as either lives.
@@ -76,6 +80,7 @@ fn a_bot_and_what_it_started_end_with_the_command_however_that_ends() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_time_for_which_the_command_was_suspended_is_not_a_bots() {
     let sandbox = Sandbox::new();

@@ -1,6 +1,7 @@
 //! Nothing is lost, whatever happens to `ludo train`.
 
-use crate::common::{Sandbox, interrupt, wait_until};
+use crate::common::{PART_OF, Sandbox, interrupt, wait_until};
+use std::path::Path;
 use std::time::Duration;
 
 const RUN: &str = "ludo train --games 1500 --seed 3 --no-benchmark --monitor-games 0 --threads 2 --json";
@@ -27,10 +28,8 @@ fn the_main_job_leaves_an_evaluator_and_prints_the_table() {
     sandbox.refuses("ludo match runs/run-001 easy --players 4", 2, "trained for 2 players, not 4");
     sandbox.json("ludo export runs/run-001 --format safetensors --out a/b.safetensors");
     assert_eq!(sandbox.read("a/b.safetensors"), sandbox.read("runs/run-001/evaluator.safetensors"));
-    assert_eq!(
-        sandbox.json("ludo train --seconds 0.2 --no-benchmark")["evaluator"],
-        "runs/run-002/evaluator.safetensors"
-    );
+    let second = sandbox.json("ludo train --seconds 0.2 --no-benchmark");
+    assert_eq!(Path::new(second["evaluator"].as_str().unwrap()), "runs/run-002/evaluator.safetensors");
 }
 
 #[test]
@@ -44,8 +43,8 @@ fn a_timed_run_is_extended_by_a_time_and_a_distilled_file_fits_under_gzip() {
 
     let made = sandbox.json("ludo distil net --players 3 --max-kb 60 --time 1s --out small.safetensors");
     assert!(made["evaluator"] == "small.safetensors" && made["interval"][0].as_f64() < made["win_rate"].as_f64());
-    for level in ["-6", "-9"] {
-        assert!(sandbox.run(&format!("gzip {level} --stdout small.safetensors"), b"").stdout.len() <= 60_000);
+    for level in [6, 9] {
+        assert!(sandbox.gzipped_size("small.safetensors", level) <= 60_000);
     }
     sandbox.json("ludo export small.safetensors --compact --out again.safetensors");
     assert!(sandbox.read("again.safetensors") == sandbox.read("small.safetensors"));
@@ -106,6 +105,7 @@ fn ctrl_c_saves_and_a_folder_serves_one_run() {
     sandbox.refuses("ludo train --out run --resume --players 3", 2, "players is 2 in the run and 3 now");
     sandbox.refuses("ludo train --out run --resume --seconds 5", 2, "seconds is unset in the run");
     // A limit on file size fails a write just as a full disk does.
+    #[cfg(unix)]
     sandbox.refuses(
         "sh -c 'trap \"\" XFSZ; ulimit -f 200; exec \"$0\" train --out run --resume --checkpoint-seconds 0' ludo",
         1,
@@ -117,6 +117,17 @@ fn ctrl_c_saves_and_a_folder_serves_one_run() {
 }
 
 #[test]
+fn a_run_that_names_the_device_cuda_plays_and_goes_on_with_another() {
+    let sandbox = Sandbox::new();
+    sandbox.train_in_part("run", "");
+    let settings = String::from_utf8(sandbox.read("run/settings.toml")).unwrap();
+    sandbox.write("run/settings.toml", settings.replace("device = \"cpu\"", "device = \"cuda\""));
+    sandbox.json("ludo match run@1 easy --games 2");
+    sandbox.refuses("ludo train --resume --out run", 2, "wgpu trains on NVIDIA cards");
+    assert_eq!(sandbox.json("ludo train --resume --out run --device cpu --no-benchmark")["games"], PART_OF);
+}
+
+#[test]
 fn an_attacker_resumes_to_the_same_weights_and_plays_as_its_file_does() {
     let sandbox = Sandbox::new();
     let exploit = "ludo exploit medium --games 400 --match-games 200 --seed 5";
@@ -124,7 +135,8 @@ fn an_attacker_resumes_to_the_same_weights_and_plays_as_its_file_does() {
     let again = sandbox.json("ludo match whole@1 medium --games 200 --seed 5 --luck-adjusted");
     assert_eq!(whole["win_rate"], again["luck_adjusted"]["win_rate"]);
     assert_eq!(whole["interval"], again["luck_adjusted"]["interval"]);
-    assert!(whole["evaluator"] == "whole/evaluator.safetensors" && whole["net"]["agent"] == "net@1");
+    assert_eq!(Path::new(whole["evaluator"].as_str().unwrap()), "whole/evaluator.safetensors");
+    assert_eq!(whole["net"]["agent"], "net@1");
 
     let mut child = sandbox.start(&format!("{exploit} --out broken"));
     wait_until("the run has begun", || sandbox.path("broken/metrics.csv").exists());

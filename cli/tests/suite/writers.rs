@@ -210,8 +210,8 @@ fn a_run_knows_its_files_by_their_contents() {
         sandbox.train_in_part("runs/a", &flags);
         sandbox.json(&format!("ludo train {SMALL} --games {PART_OF} {flags} --out whole"));
         let ends_the_same = |copy: Sandbox, folder: &str, more: &str| {
-            let resume = format!("train --resume --no-benchmark {more}");
-            copy.text(&format!("sh -c 'cd {folder} && exec \"$0\" {resume}' ludo"), "");
+            let resumed = copy.start_in(folder, &format!("ludo train --resume --no-benchmark {more}"));
+            assert!(resumed.wait_with_output().unwrap().status.success(), "{flags}");
             assert!(
                 copy.read("runs/a/evaluator.safetensors") == sandbox.read("whole/evaluator.safetensors"),
                 "{flags}"

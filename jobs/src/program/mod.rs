@@ -1,5 +1,6 @@
 //! `cmd:` agents: outside programs that answer `choose` in the engine protocol.
 
+mod group;
 mod process;
 mod words;
 

@@ -1,5 +1,6 @@
 //! A running program, and the lines that go to it and come back.
 
+use super::group::Group;
 use crate::files;
 use ludo_agents::protocol::MAX_REQUEST_BYTES;
 use std::io::{self, BufReader, Write};
@@ -8,12 +9,6 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
-#[cfg(unix)]
-use {
-    nix::sys::signal::{SIGKILL, killpg},
-    nix::unistd::Pid,
-    std::os::unix::process::CommandExt,
-};
 
 /// How long a program gets to end by itself once its input closes.
 pub(super) const PARTING_TIME: Duration = Duration::from_millis(200);
@@ -32,54 +27,20 @@ pub fn stop_programs() {
 
 struct Running {
     program: Child,
-    #[cfg(unix)]
     _group: Group,
 }
 
 impl Running {
     fn start(command: &mut Command) -> io::Result<Self> {
-        #[cfg(unix)]
-        let group = Group::new()?;
-        #[cfg(unix)]
-        command.process_group(group.leader.id() as i32);
-        Ok(Self {
-            program: command.spawn()?,
-            #[cfg(unix)]
-            _group: group,
-        })
+        let (program, group) = Group::start(command)?;
+        Ok(Self { program, _group: group })
     }
 
-    /// Ends the program and, on Unix, whatever it has started.
+    /// Ends the program and whatever it has started.
     fn end(mut self) {
         // Each of these fails only when there is nothing left to end.
         let _ = self.program.kill();
         let _ = self.program.wait();
-    }
-}
-
-/// A process group that does not outlive this process, even after `kill -9`, and needs no handler of signals for that.
-///
-/// Its leader waits on a pipe from here. The system closes the pipe when we die, and the leader then ends the group.
-#[cfg(unix)]
-struct Group {
-    leader: Child,
-}
-
-#[cfg(unix)]
-impl Group {
-    fn new() -> io::Result<Self> {
-        let mut shell = Command::new("/bin/sh");
-        // The system hangs up on a group that has lost its parent, if one of its members is stopped.
-        shell.args(["-c", "trap '' HUP; read line; kill -s KILL 0"]).process_group(0);
-        Ok(Self { leader: shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()? })
-    }
-}
-
-#[cfg(unix)]
-impl Drop for Group {
-    fn drop(&mut self) {
-        let _ = killpg(Pid::from_raw(self.leader.id() as i32), SIGKILL);
-        let _ = self.leader.wait();
     }
 }
 

@@ -178,7 +178,7 @@ settings! {
     pub monitor_games: u64, flag "G", in 0.0..=1e6, is [Free];
     /// The time between checkpoints
     pub checkpoint_seconds: f64, flag "S", in 0.0..=1e9, is [Free, Time];
-    /// cpu, flex, or wgpu or cuda in a build with that cargo feature
+    /// cpu, flex, or wgpu in a build with that cargo feature
     pub device: String, flag "NAME", is [Free, Text];
     /// Give each game rules of its own, on the board of --rules, so that one network learns them all
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -1,5 +1,9 @@
 //! Running the real binary in a folder of its own.
 
+mod signals;
+
+pub use signals::signal;
+
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -8,6 +12,12 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub const LUDO: &str = env!("CARGO_BIN_EXE_ludo");
+/// What `python3` in a command line stands for.
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// The start of a bot that leaves a child behind. The child shares the command's standard error, and so holds it open.
+pub const STARTS_A_CHILD: &str = "import subprocess, sys, time\n\
+    child = 'import time; time.sleep(200); open(\"survived\", \"w\")'\n\
+    subprocess.Popen([sys.executable, '-c', child], stdin=subprocess.DEVNULL, stdout=sys.stderr)\n";
 /// The flags of a run that is quick.
 pub const SMALL: &str = "--widths 4,4 --monitor-games 0 --no-benchmark";
 /// The length of a run that is trained in part.
@@ -30,6 +40,12 @@ impl Sandbox {
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// By zlib, which web servers use and the command does not.
+    pub fn gzipped_size(&self, name: &str, level: u32) -> usize {
+        let script = format!("import gzip; print(len(gzip.compress(open('{name}', 'rb').read(), {level})))");
+        self.text(&format!("python3 -c \"{script}\""), "").trim().parse().unwrap()
     }
 
     /// Every file with its contents, and every folder.
@@ -65,17 +81,20 @@ impl Sandbox {
 
     /// Starts a command line in which `ludo` is the binary under test.
     pub fn start(&self, line: &str) -> Child {
+        self.start_in("", line)
+    }
+
+    pub fn start_in(&self, folder: &str, line: &str) -> Child {
         let words: Vec<String> = shlex::split(line)
             .unwrap()
             .into_iter()
-            .map(|word| if word == "ludo" { LUDO.to_owned() } else { word })
+            .map(|word| if word == "ludo" { LUDO.to_owned() } else { word.replace("python3", PYTHON) })
             .collect();
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).current_dir(self.path("")).env("LUDO_CACHE_DIR", self.path("cache"));
+        command.args(&words[1..]).current_dir(self.path(folder)).env("LUDO_CACHE_DIR", self.path("cache"));
         // The tests keep every core busy already, and idle threads spin. Those that are about threads ask for them.
         command.env("RAYON_NUM_THREADS", "1");
-        #[cfg(unix)]
-        hear_signals(&mut command);
+        signals::hear(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
@@ -122,33 +141,12 @@ impl Sandbox {
     }
 }
 
-/// The tests themselves may run under `nohup` or in the background, and would hand on the signals that they ignore.
-#[cfg(unix)]
-#[allow(unsafe_code, reason = "a signal's action is set by a call to the system")]
-fn hear_signals(command: &mut Command) {
-    let reset = || {
-        for signal in [libc::SIGHUP, libc::SIGINT] {
-            // SAFETY: the default action runs no code of ours.
-            unsafe { libc::signal(signal, libc::SIG_DFL) };
-        }
-        Ok(())
-    };
-    // SAFETY: `signal` may be called between fork and exec.
-    unsafe { std::os::unix::process::CommandExt::pre_exec(command, reset) };
-}
-
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
-}
-
-/// Sends a signal, such as "INT", to a process. Returns whether there is one.
-pub fn signal(process: u32, name: &str) -> bool {
-    let kill = Command::new("sh").args(["-c", &format!("kill -s {name} {process}")]).stderr(Stdio::null()).status();
-    kill.unwrap().success()
 }
 
 /// Presses Ctrl-C, and returns the JSON that the command prints before it ends.
