@@ -8,6 +8,7 @@ mod progress;
 mod signals;
 mod terminal;
 mod text;
+mod wildcards;
 
 use anyhow::Context;
 use clap::Parser;
@@ -41,7 +42,7 @@ struct Cli {
 ///
 /// It is for a process that does nothing else: it takes over Ctrl-C and rayon's global pool, and may end the process.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = Cli::parse_from(words);
+    let cli = Cli::parse_from(words.into_iter().flat_map(wildcards::expand));
     let progress = progress::Progress::default();
     let result = run(cli, &progress);
     progress.clear();

@@ -112,7 +112,8 @@ impl Draft {
     fn finish(self, rules: Rules, cells: &[f32]) -> Result<()> {
         file::write(&self.file, rules, cells).map_err(Error::io("write", &self.path))?;
         drop(self.file);
-        fs::rename(&self.path, self.finished.path()).map_err(Error::io("write", self.finished.path()))
+        ludo_jobs::files::rename_over(&self.path, self.finished.path())
+            .map_err(Error::io("write", self.finished.path()))
     }
 }
 

@@ -105,6 +105,17 @@ fn json_has_the_promised_keys() {
     assert_eq!(sandbox.text("ludo tournament easy medium random --games 50 --players 4 --csv", "").lines().count(), 4);
 }
 
+#[cfg(windows)]
+#[test]
+fn a_star_stands_for_the_files_that_it_matches() {
+    let sandbox = Sandbox::new();
+    for (run, seed) in [("runs/a-1", 1), ("runs/a-2", 2), ("runs/b", 3)] {
+        sandbox.train(run, &format!("--seed {seed}"));
+    }
+    assert_eq!(sandbox.json("ludo compare runs/a-* --vs runs/b --games 2")["runs"].as_array().unwrap().len(), 2);
+    sandbox.refuses("ludo compare runs/c-* --vs runs/b", 2, "runs/c-*");
+}
+
 #[test]
 fn reproduce_computes_every_figure() {
     let found = Sandbox::new().json("ludo reproduce --games 300");

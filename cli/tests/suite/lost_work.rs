@@ -82,6 +82,8 @@ fn a_file_that_a_reader_has_open_is_replaced_and_the_reader_keeps_the_old_one() 
     let mut read = Vec::new();
     reader.read_to_end(&mut read).unwrap();
     assert!(read == old && sandbox.read("net.safetensors") != old);
+    drop(reader);
+    assert_eq!(sandbox.snapshot().len(), 1);
 }
 
 #[test]

@@ -4,10 +4,12 @@ mod kind;
 mod lock;
 mod marker;
 mod output;
+mod rename;
 
 pub use crate::output_kind::Kind;
 pub use lock::Lock;
 pub use output::{Output, UNFINISHED_PREFIX, write, write_atomically};
+pub use rename::rename_over;
 
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;

@@ -1,6 +1,6 @@
 //! The one way to write a file: locked, atomic, and never over something of another kind.
 
-use super::{Kind, Lock};
+use super::{Kind, Lock, rename_over};
 use crate::{Error, Refusal, Result, run_files};
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -109,8 +109,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         }
         file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
-        // Unlike tempfile's `persist`, this also replaces a file that a reader has open on Windows.
-        fs::rename(file.path(), &target)?;
+        rename_over(file.path(), &target)?;
         file.disable_cleanup(true);
         // Not every system can sync a folder, and the file itself is safe by now.
         let _ = File::open(folder).and_then(|folder| folder.sync_all());

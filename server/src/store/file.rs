@@ -164,7 +164,7 @@ pub fn back_up(folder: &Path, target: &Path) -> Result<()> {
         // This reads in one transaction, where SQLite's own `.backup` starts afresh after every write.
         database.execute("VACUUM INTO ?", [name])?;
         copy.as_file().sync_all()?;
-        fs::rename(copy.path(), target)?;
+        ludo_jobs::files::rename_over(copy.path(), target)?;
         copy.disable_cleanup(true);
         anyhow::Ok(())
     };
