@@ -43,7 +43,9 @@ def require_same(task: str, output: Any) -> None:
 
 
 def run(*command: str | Path) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=LIMIT_SECONDS).stdout
+    ended = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=LIMIT_SECONDS)
+    require(ended.returncode == 0, f"{' '.join(map(str, command))} failed:\n{ended.stderr}")
+    return ended.stdout
 
 
 def launcher(program: Path) -> list[str | Path]:
