@@ -189,7 +189,9 @@ TRIALS: dict[str, Callable[[Path], str]] = {
 
 def hide_rust() -> None:
     folders = os.environ["PATH"].split(os.pathsep)
-    has_rust = [folder for folder in folders if shutil.which("cargo", path=folder) or shutil.which("rustc", path=folder)]
+    has_rust = [
+        folder for folder in folders if shutil.which("cargo", path=folder) or shutil.which("rustc", path=folder)
+    ]
     os.environ["PATH"] = os.pathsep.join(folder for folder in folders if folder not in has_rust)
     os.environ.pop("LUDO_WEB", None)
 
