@@ -6,6 +6,7 @@ scripts/release calls this, with Wine and qemu set up for the files of other pla
 import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -23,8 +24,8 @@ from websockets.sync.client import connect
 ROOT = Path(__file__).resolve().parent.parent
 EVALUATOR = ROOT / "checkpoints/classic-2.safetensors"
 # It has the die, a baseline's own randomness, the search and a network's values in it.
-MATCH = "match net@2 hard --rules mobile --players 3 --games 30 --luck-adjusted --seed 7 --json".split()
-# The default run wins about 64% against Expert, and an untrained network about 10%.
+MATCH = shlex.split("match net@2 hard --rules mobile --players 3 --games 30 --luck-adjusted --seed 7 --json")
+# The default run wins about 64% against Expert, and its closing match has a margin of under two points.
 TRAINED_WIN_RATE = 0.58
 LIMIT_SECONDS = 3600
 
