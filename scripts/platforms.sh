@@ -45,8 +45,12 @@ need_qemu() {
   [ -f $QEMU_LD_PREFIX/lib/libstdc++.so.6 ] || install_packages "Arm's system libraries are" libstdc++6-arm64-cross
 }
 
-use_windows() {
+need_mingw() {
   need_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
+}
+
+use_windows() {
+  need_mingw
   use_target $WINDOWS
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
 }
@@ -62,7 +66,7 @@ need_foreign() {
 need_wine() {
   local python="$PLATFORMS/python-win-64"
   need_program wine wine wine64
-  need_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
+  need_mingw
   need_foreign python-win-64 win-64 python=3.11
   export WINEPREFIX="$PLATFORMS/wine" WINEDEBUG=-all WINEPATH="Z:$python;Z:$python/Library/bin"
   local random="$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
