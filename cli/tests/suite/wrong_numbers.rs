@@ -175,8 +175,15 @@ fn a_record_cannot_crash_a_command_or_steer_the_terminal() {
 fn a_limit_is_named_as_it_is() {
     let sandbox = Sandbox::new();
     sandbox.refuses("ludo match easy easy --move-seconds 1e7", 2, "at most a million");
-    if cfg!(target_os = "linux") {
-        let capped = format!("sh -c 'ulimit -v 1500000; exec \"$0\" match easy easy --threads 1024' '{LUDO}'");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_many_threads_are_refused_wherever_in_a_threads_start_the_memory_ends() {
+    let sandbox = Sandbox::new();
+    // A thread takes a little over 2 MiB, the last few pages of it only once it runs.
+    for kib in (1_500_000..1_502_200).step_by(8) {
+        let capped = format!("sh -c 'ulimit -v {kib}; exec \"$0\" match easy easy --threads 1024' '{LUDO}'");
         sandbox.refuses(&capped, 1, "the system allows only");
     }
 }
