@@ -8,7 +8,7 @@ mod rename;
 
 pub use crate::output_kind::Kind;
 pub use lock::Lock;
-pub use output::{Output, UNFINISHED_PREFIX, write, write_atomically};
+pub use output::{Output, UNFINISHED_PREFIX, put_in_place, write, write_atomically};
 pub use rename::rename_over;
 
 use crate::{Error, Result};

@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
 
 /// The start of the name of a file that is still being written.
 pub const UNFINISHED_PREFIX: &str = ".unfinished-";
@@ -108,14 +109,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
             let _ = file.as_file().set_permissions(old.permissions());
         }
         file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        rename_over(file.path(), &target)?;
-        file.disable_cleanup(true);
-        // Not every system can sync a folder, and the file itself is safe by now.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
+        put_in_place(file, &target)
     };
     write().map_err(Error::io("write", path))
+}
+
+/// Makes a finished temporary file the `target` in its folder, so that a power cut leaves the old file or the new one.
+pub fn put_in_place(mut file: NamedTempFile, target: &Path) -> io::Result<()> {
+    file.as_file().sync_all()?;
+    rename_over(file.path(), target)?;
+    file.disable_cleanup(true);
+    // Not every system can sync a folder, and the file itself is safe by now.
+    let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
+    Ok(())
 }
 
 /// The file that `path` leads to, or will. `None` for what is written through and not replaced, such as /dev/stdout.

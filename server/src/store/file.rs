@@ -159,14 +159,11 @@ pub fn back_up(folder: &Path, target: &Path) -> Result<()> {
         let beside = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         make_folder(beside)?;
         // Only its owner can read a temporary file.
-        let mut copy = tempfile::Builder::new().prefix(ludo_eval::files::UNFINISHED_PREFIX).tempfile_in(beside)?;
+        let copy = tempfile::Builder::new().prefix(ludo_eval::files::UNFINISHED_PREFIX).tempfile_in(beside)?;
         let name = copy.path().to_str().context("its folder's name is not Unicode")?;
         // This reads in one transaction, where SQLite's own `.backup` starts afresh after every write.
         database.execute("VACUUM INTO ?", [name])?;
-        copy.as_file().sync_all()?;
-        ludo_jobs::files::rename_over(copy.path(), target)?;
-        copy.disable_cleanup(true);
-        anyhow::Ok(())
+        anyhow::Ok(ludo_jobs::files::put_in_place(copy, target)?)
     };
     write().with_context(|| format!("cannot write {}", target.display()))
 }
