@@ -111,6 +111,14 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
     rows.iter().map(line).collect()
 }
 
+/// "1 game", or "2 games".
+pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    match count.to_string().as_str() {
+        "1" => format!("1 {noun}"),
+        several => format!("{several} {noun}s"),
+    }
+}
+
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
 }

@@ -101,7 +101,7 @@ def _sweep(arguments: argparse.Namespace) -> int:
 
     with _ray_aside():
         result = sweep(arguments.file, arguments.out, address=arguments.address, cpus=arguments.cpus)
-    closing = f"Trained {result['trained']} runs, reused {result['reused']}. See {arguments.out}/summary.csv and .png"
+    closing = f"Runs: {result['trained']} trained, {result['reused']} reused. See {arguments.out}/summary.csv and .png"
     _show(
         json.dumps(result) if arguments.json else f"{summary.table(result['rows'], result['benchmark'])}\n\n{closing}"
     )

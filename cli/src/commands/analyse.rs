@@ -1,5 +1,5 @@
 use crate::flags::JudgeFlags;
-use crate::output::{self, Console, interval, percent, points, points_interval, printable};
+use crate::output::{self, Console, counted, interval, percent, points, points_interval, printable};
 use crate::terminal;
 use ludo_eval::statistics::margin;
 use ludo_eval::{Choice, FileAnalysis, Loss, Monitor, PlayerSummary, SideSummary};
@@ -69,8 +69,8 @@ fn describe_file(found: &FileAnalysis, judge: &str) -> String {
     let left_out = if found.skipped.is_empty() { String::new() } else { format!("; {} left out", found.skipped.len()) };
     let sides = Vec::from_iter(found.sides.iter().map(|player| (player.totals.agent.clone(), &player.totals)));
     format!(
-        "{} games, judged by {}{left_out}. The player who loses least by a choice comes first. Margins are 95%.\n\n{}\n{}{}{}",
-        found.games,
+        "{}, judged by {}{left_out}. The player who loses least by a choice comes first. Margins are 95%.\n\n{}\n{}{}{}",
+        counted(found.games, "game"),
         printable(judge),
         players_table(&found.sides),
         dice_table(found),
@@ -210,8 +210,8 @@ fn details(sides: &[(String, &SideSummary)]) -> String {
     for (label, SideSummary { exact, .. }) in sides.iter().filter(|(_, side)| side.exact.choices > 0) {
         let label = printable(label);
         text += &format!(
-            "The solved game judged {} choices of {label}, which lost {} points.\n",
-            exact.choices,
+            "The solved game judged {} of {label}, which lost {} points.\n",
+            counted(exact.choices, "choice"),
             points(exact.lost)
         );
     }

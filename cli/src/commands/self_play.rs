@@ -1,5 +1,5 @@
 use crate::flags::PlayFlags;
-use crate::output::{self, Console};
+use crate::output::{self, Console, counted};
 use ludo_eval::files::{Kind, Output};
 use ludo_train::{DataSet, Overrides};
 use serde_json::json;
@@ -63,7 +63,7 @@ impl SelfPlay {
             });
             let megabytes = bytes.len() as f64 / 1e6;
             console.show(&summary, || {
-                format!("Wrote {out}: {} positions of {} games, {megabytes:.1} MB", data.len(), data.games())
+                format!("Wrote {out}: {} positions of {}, {megabytes:.1} MB", data.len(), counted(data.games(), "game"))
             })?;
         }
         output::unless_interrupted(interrupted)

@@ -1,5 +1,5 @@
 use crate::flags::PlayFlags;
-use crate::output::{self, Console};
+use crate::output::{self, Console, counted};
 use ludo_env::InstructionSet;
 use ludo_eval::{Error, Monitor};
 use ludo_train::speed::{self, Bench, Comparison};
@@ -86,7 +86,8 @@ impl Speed {
             }
         }
         let table = output::table(&["", "a second", "baseline", "its rate", "ratio"], rows);
-        console.show(&summary, || format!("{set}, {threads} threads, {players} players, {rules} rules\n\n{table}"))?;
+        let threads = counted(threads, "thread");
+        console.show(&summary, || format!("{set}, {threads}, {players} players, {rules} rules\n\n{table}"))?;
         output::unless_interrupted(console.progress.should_stop())
     }
 

@@ -1,4 +1,4 @@
-use crate::output::{self, Console};
+use crate::output::{self, Console, counted};
 use clap::builder::{BoolishValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use ludo_agents::{AgentSpec, Baseline, Lookahead};
@@ -111,12 +111,16 @@ impl Train {
             "interrupted": outcome.interrupted,
         });
         if outcome.interrupted {
-            console.show(&summary, || format!("Saved a checkpoint after {games} games."))?;
+            console.show(&summary, || format!("Saved a checkpoint after {}.", counted(games, "game")))?;
             return Err(Error::Stopped(format!("interrupted; go on with `ludo train --resume --out {folder}`")).into());
         }
         if !console.json {
             let evaluator = outcome.evaluator.display();
-            console.print(&format!("Trained on {games} games in {:.0} s: {evaluator}", outcome.seconds))?;
+            console.print(&format!(
+                "Trained on {} in {:.0} s: {evaluator}",
+                counted(games, "game"),
+                outcome.seconds
+            ))?;
             let curve = Curves::read(&outcome.folder).ok().and_then(|curves| StrengthCurve::of(&curves));
             let picture = outcome.folder.join(run_files::STRENGTH);
             if let Some(gain) = curve.and_then(|curve| curve.last_doubling()).filter(|_| picture.exists()) {

@@ -72,12 +72,15 @@ fn an_extension_against_a_pool_survives_kills() {
 #[test]
 fn compare_tells_a_longer_run_from_a_shorter_one_and_draws_both() {
     let sandbox = Sandbox::new();
+    // Windows allows no `<` in a folder's name.
+    let (name, escaped) = if cfg!(windows) { ("a&", "a&amp;") } else { ("<a>&", "&lt;a&gt;&amp;") };
     for seed in 1..=3 {
-        sandbox.json(&format!("ludo train {SMALL} --games 3000 --keep-every 1000 --seed {seed} --out 'a&{seed}'"));
+        sandbox.json(&format!("ludo train {SMALL} --games 3000 --keep-every 1000 --seed {seed} --out '{name}{seed}'"));
         sandbox.json(&format!("ludo train {SMALL} --games 2 --seed {seed} --out b{seed}"));
     }
+    let longer = format!("'{name}1' '{name}2' '{name}3'");
     let found =
-        sandbox.json("ludo compare 'a&1' 'a&2' 'a&3' --vs b1 b2 b3 --opponent medium --games 300 --plot both.svg");
+        sandbox.json(&format!("ludo compare {longer} --vs b1 b2 b3 --opponent medium --games 300 --plot both.svg"));
     let mean = |group: &str| {
         found[group].as_array().unwrap().iter().map(|run| run["win_rate"].as_f64().unwrap()).sum::<f64>() / 3.0
     };
@@ -87,10 +90,8 @@ fn compare_tells_a_longer_run_from_a_shorter_one_and_draws_both() {
     let alone = sandbox.json("ludo match b2@1 medium --games 300 --seed 1000003 --luck-adjusted");
     assert_eq!(found["vs"][1]["win_rate"], alone["luck_adjusted"]["win_rate"]);
     let plot = text_of(&sandbox, "both.svg");
-    assert!(
-        plot.contains("CPU") && plot.contains("a&amp;") && plot.matches("a&").count() == plot.matches("a&amp;").count(),
-        "{plot}"
-    );
+    assert!(plot.contains("CPU") && plot.contains(escaped), "{plot}");
+    assert!(!plot.replace(escaped, "").contains(name), "{plot}");
 
     assert!(sandbox.warnings("ludo compare b1 --vs b2 b3 --games 20").contains("alone in its group"));
     sandbox.refuses("ludo compare b1 b1 --vs b2 b3", 2, "the same network");

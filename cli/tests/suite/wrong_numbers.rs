@@ -164,7 +164,7 @@ fn a_record_cannot_crash_a_command_or_steer_the_terminal() {
     sandbox.write("long.jsonl", game.replace("easy", &"e".repeat(65_536)));
     assert!(sandbox.text("ludo analyse long.jsonl", "").contains("hard"));
     #[cfg(unix)]
-    assert!(sandbox.text("ludo analyse /dev/stdin --all", &game).starts_with("1 games"));
+    assert!(sandbox.text("ludo analyse /dev/stdin --all", &game).starts_with("1 game, "));
 
     sandbox.write("codes.jsonl", game.replace("easy", r"\u001b[2J"));
     let output = sandbox.run("ludo play --resume codes.jsonl", b"");
