@@ -8,7 +8,6 @@ import os
 import re
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -53,9 +52,14 @@ def launcher(program: Path) -> list[str | Path]:
     return ["wine", program] if program.suffix == ".exe" else [program]
 
 
+def require_notices() -> None:
+    require(any(Path.cwd().rglob("LICENSE-THIRD-PARTY.txt")), "the licences of the libraries inside it are missing")
+
+
 def unpacked(archive: Path) -> Path:
     shutil.unpack_archive(archive)
     [folder] = Path.cwd().iterdir()
+    require_notices()
     return folder
 
 
@@ -96,13 +100,12 @@ def try_c_library(archive: Path) -> str:
 
 
 def try_server(file: Path) -> str:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     program = Path(shutil.copy(file, ".")).resolve()
-    server = subprocess.Popen([*launcher(program), "--port", str(port)], stdout=subprocess.PIPE)
+    server = subprocess.Popen([*launcher(program), "--port", "0"], stdout=subprocess.PIPE, text=True)
     try:
-        require(server.stdout and b"Ludo tables are at" in server.stdout.readline(), "the server did not start")
-        return play_at(f"127.0.0.1:{port}")
+        addresses = re.findall(r"Ludo tables are at http://(\S+)/", server.stdout.readline() if server.stdout else "")
+        require(addresses, "the server did not start")
+        return play_at(addresses[0])
     finally:
         server.kill()
         server.wait()
@@ -150,6 +153,7 @@ def installed(wheel: Path) -> list[str | Path]:
 
 def try_wheel(wheel: Path) -> str:
     python = installed(wheel)
+    require_notices()
     ludo = "import sys, ludo_rl.commands; sys.exit(ludo_rl.commands.ludo_command())"
     require_same("the match", json.loads(run(*python, "-c", ludo, *MATCH)))
     source = example("python/README.md", "python")
@@ -165,6 +169,7 @@ def try_wheel(wheel: Path) -> str:
 def try_npm_package(package: Path) -> str:
     Path("package.json").write_text('{"type": "module"}')
     run("npm", "install", "--no-audit", "--no-fund", package)
+    require_notices()
     shutil.copy(EVALUATOR, "ludo.safetensors")
     from_disk = 'import { readFileSync } from "node:fs";\nconst fetch = (path) => new Response(readFileSync(path));\n'
     Path("example.js").write_text(from_disk + example("web/README.md", "js"))
