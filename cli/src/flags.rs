@@ -12,11 +12,11 @@ Agents:
   beginner easy medium hard expert          the five levels of the reference game, weakest first
   hint                                      that game's hint, which searches deeper than expert
   random cautious homeward fast aggressive defensive mixed weighted minimax
-  net                                       the shipped evaluator for the game, whatever its rules
+  net                                       the shipped evaluator for the game that is played
   net-v1                                    smaller ones that never change, for repeating published results
   exact                                     perfect play: two players with 1 to 3 pieces
   FILE.safetensors or a run's folder        a trained evaluator
-  EVALUATOR@N                               searched N rolls ahead (default 3)
+  EVALUATOR@N                               searched N rolls deep, this one included (default 3)
   EVALUATOR@5:top=1, EVALUATOR@5:ms=200     the same, with fewer moves or a time limit
   EVALUATOR:skill=4                         at a level from 1 to 10
   RUN#GAMES                                 what a run kept after so many games

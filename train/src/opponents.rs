@@ -70,7 +70,7 @@ impl Opponents {
     }
 }
 
-/// `agent`, looking one roll ahead if it is a search.
+/// `agent`, one roll deep if it is a search.
 fn shallow(agent: &AgentSpec) -> AgentSpec {
     agent.searcher().map_or(agent.clone(), |search| {
         let lookahead = Lookahead::GREEDY.with_skill(search.lookahead().skill());

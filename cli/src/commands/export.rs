@@ -19,7 +19,7 @@ pub struct Export {
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Store the weights as bytes, for a download of under half the size. `ludo distil` makes it smaller still
+    /// Store the weights as 8-bit integers, for a smaller download. `ludo distil` makes it smaller still
     #[arg(long)]
     compact: bool,
     #[command(flatten)]

@@ -167,7 +167,7 @@ settings! {
     /// In place of `opponent`, where there are several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub opponents: Vec<String>, is [Agent];
-    /// The share of the run in which an opponent that searches looks only one roll ahead
+    /// The share of the run in which an opponent that searches does so only one roll deep
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shallow_share: Option<f64>, flag "SHARE", in SHARE;
     /// Learn from a file that `ludo self-play` wrote, and play no games
