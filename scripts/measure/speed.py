@@ -17,7 +17,7 @@ import ludo_rl
 PLAYERS = (2, 4)
 COLUMNS = [f"{players} players" for players in PLAYERS]
 STEPS = "env_steps_per_second"
-EVERY_OPTION = """
+MANY_OPTIONS = """
 safe_squares = "stars"
 blocks = "rebound"
 enter_on_one = true
@@ -70,7 +70,7 @@ def rules(folder: Path) -> None:
     jobs = {name: under(name) for name in ludo_rl.PRESETS}
     jobs["`mobile` with six players, in both columns"] = lambda _: under("mobile")(6)
     for name, text in [
-        ("every option on", EVERY_OPTION),
+        ("safe stars, rebounding blocks and six more options", MANY_OPTIONS),
         ("two pieces", "pieces = 2"),
         ("one piece, free entry", SHORTEST),
     ]:
