@@ -15,7 +15,7 @@ PLAYERS = (2, 4)
 OPPONENTS = ("medium", "expert")
 SEEDS = (11, 12, 13)
 SECONDS = 80
-GAMES_BY_DEPTH = {1: 6000, 3: 2400}
+GAMES = 6000
 SELF_PLAY = "self-play"
 
 folder = Path(sys.argv[1])
@@ -35,19 +35,17 @@ def train(players: int, seed: int, method: str) -> None:
     ludo("train", *flags, *one_core, "--resume", "--out", run_of(players, seed, method))
 
 
-def row(players: int, opponent: str, depth: int) -> str:
-    against, by_itself = (
-        [f"{run_of(players, seed, method)}@{depth}" for seed in SEEDS] for method in (opponent, SELF_PLAY)
-    )
-    found = ludo("compare", *against, "--vs", *by_itself, "--opponent", opponent, "--games", GAMES_BY_DEPTH[depth])
+def row(players: int, opponent: str) -> str:
+    against, by_itself = ([run_of(players, seed, method) for seed in SEEDS] for method in (opponent, SELF_PLAY))
+    found = ludo("compare", *against, "--vs", *by_itself, "--opponent", opponent, "--games", GAMES)
     rates = [f"{100 * mean:.1f}%" for mean in found["means"]]
     low, high = (100 * bound for bound in found["interval"])
     lead = f"{100 * found['difference']:+.1f} ({low:+.1f} to {high:+.1f})"
-    return f"| {players} | `{opponent}` | `@{depth}` | {len(SEEDS) * found['games']:,} | {' | '.join(rates)} | {lead} |"
+    return f"| {players} | `{opponent}` | {len(SEEDS) * found['games']:,} | {' | '.join(rates)} | {lead} |"
 
 
 # Two at a time and the methods in turn, so that a machine whose speed drifts favours none.
 with ThreadPoolExecutor(2) as cores:
     list(cores.map(lambda job: train(*job), itertools.product(PLAYERS, SEEDS, (SELF_PLAY, *OPPONENTS))))
-for cell in itertools.product(PLAYERS, OPPONENTS, GAMES_BY_DEPTH):
+for cell in itertools.product(PLAYERS, OPPONENTS):
     print(row(*cell), flush=True)
