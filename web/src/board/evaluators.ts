@@ -89,11 +89,11 @@ export function showEvaluators(ludo: Ludo, isSeated: (key: string) => boolean, o
     file.agent.free();
     files.delete(key);
     dropped.delete(key);
+    // Before the page says so, or a quick reload would bring the file back. What cannot be deleted was never kept.
+    await onShelf((shelf) => shelf.delete(key)).catch(() => {});
     changed();
     notify(`${name} was removed.`, { label: "Undo", run: () => addEvaluator(ludo, name, file.bytes).then(changed) });
     byId("remedy").focus();
-    // What cannot be deleted was never kept.
-    await onShelf((shelf) => shelf.delete(key)).catch(() => {});
   };
   const row = ([key, file]: [string, { name: string }]): HTMLElement => {
     const name = html("input", { type: "text", value: file.name, maxlength: LONGEST_NAME, "aria-label": "Its name" });
