@@ -119,10 +119,14 @@ export async function drop(page, name, bytes) {
   await page.setInputFiles("#file", { name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) });
 }
 
+/** Finds and measures in one step. A locator takes two, and the page may replace the elements in between. */
+export function boxesOf(page, selector) {
+  const measure = (css) => [...document.querySelectorAll(css)].map((found) => found.getBoundingClientRect().toJSON());
+  return page.evaluate(measure, selector);
+}
+
 export async function isInView(page, selector) {
-  // Found and measured in one step, since the page may replace the elements between two.
-  const measure = (elements) => elements.map((element) => element.getBoundingClientRect().toJSON());
-  const boxes = await page.locator(selector).evaluateAll(measure);
+  const boxes = await boxesOf(page, selector);
   const { width, height } = page.viewportSize();
   const fits = (box) => box.height > 0 && box.top >= 0 && box.bottom <= height && box.right <= width;
   return boxes.length > 0 && boxes.every(fits);

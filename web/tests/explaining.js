@@ -3,7 +3,19 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { drop, engine, gameUpTo, moveCount, pause, redHas, redsLastMove, saved, takeUp, waiting } from "./browser.js";
+import {
+  boxesOf,
+  drop,
+  engine,
+  gameUpTo,
+  moveCount,
+  pause,
+  redHas,
+  redsLastMove,
+  saved,
+  takeUp,
+  waiting,
+} from "./browser.js";
 import { ROOT } from "./helpers.js";
 
 const PAIR = ["human", "easy"];
@@ -12,24 +24,25 @@ const own = (game) => game.position.pieces[0];
 const redCan = (isWanted) => (game) =>
   game.position.turn === 0 && game.moves(game.roll).some((move) => isWanted(move, game));
 
+async function middleOf(page, selector) {
+  await page.waitForSelector(selector, { state: "attached" });
+  const [{ x, y, width, height }] = await boxesOf(page, selector);
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
 /** The middle of an element, in the board's cells. */
-function cellOf(page, selector) {
-  return page
-    .locator(selector)
-    .first()
-    .evaluate((element) => {
-      const { x, y, width, height } = element.getBoundingClientRect();
-      const point = new DOMPoint(x + width / 2, y + height / 2).matrixTransform(
-        element.ownerSVGElement.getScreenCTM().inverse(),
-      );
-      return [Math.floor(point.y), Math.floor(point.x)];
-    });
+async function cellOf(page, selector) {
+  const toCell = ({ x, y }) => {
+    const point = new DOMPoint(x, y).matrixTransform(document.querySelector("#board").getScreenCTM().inverse());
+    return [Math.floor(point.y), Math.floor(point.x)];
+  };
+  return page.evaluate(toCell, await middleOf(page, selector));
 }
 
 async function clickOn(page, selector) {
-  const { x, y, width, height } = await page.locator(selector).first().boundingBox();
+  const { x, y } = await middleOf(page, selector);
   await pause(page);
-  await page.mouse.click(x + width / 2, y + height / 2);
+  await page.mouse.click(x, y);
 }
 
 export function explainingTests(boardTest) {

@@ -56,6 +56,7 @@ boardTest(
     await remove.scrollIntoViewIfNeeded();
     const { x, y } = await remove.boundingBox();
     for (const _ of [1, 2]) await page.touchscreen.tap(x + 10, y + 10);
+    await page.waitForSelector("#notice:has-text('was removed')");
     assert.equal((await shelf(page)).length, 1);
     await page.click("#remedy:has-text('Undo')");
     await page.waitForFunction(() => document.querySelectorAll("#evaluators li").length === 2);
