@@ -1,7 +1,8 @@
-//! Drawing games from all the rule options.
+//! Drawing games from all the rule options, and the cases of property tests.
 
-use ludo_env::{Board, Players, Rules, Seed, Vocabulary};
+use ludo_env::{Board, Players, RuleOption, Rules, Seed, Vocabulary};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 /// The game of a number: some have standard rules, and the others any, on each board and with any number of players.
 pub fn numbered_game(number: u32) -> (Rules, Players) {
@@ -23,4 +24,27 @@ pub fn numbered_game(number: u32) -> (Rules, Players) {
 
 pub fn any_game() -> impl Strategy<Value = (Rules, Players)> {
     any::<u32>().prop_map(numbered_game)
+}
+
+/// Every combination of the options that standard rules have, with all pieces starting in the yard.
+pub fn standard_rules() -> Vec<Rules> {
+    let options = RuleOption::ALL.iter().take_while(|&&option| option != RuleOption::BOARD);
+    let all = options.fold(vec![Rules::CLASSIC], |all, option| {
+        let settings = option.range().0..=option.range().1;
+        let each =
+            settings.flat_map(|setting| all.iter().map(move |&rules| option.set(rules, setting.into()).unwrap()));
+        each.filter(|rules| rules.is_standard()).collect()
+    });
+    assert_eq!(all.len(), 3072);
+    all
+}
+
+/// The same cases in every run.
+pub fn seeded_cases(seed: u64) -> ProptestConfig {
+    ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }

@@ -3,5 +3,8 @@
 mod common;
 mod die;
 mod literal;
+mod options;
+mod positions;
+mod render;
 mod rules;
 mod vector;

@@ -3,7 +3,6 @@
 use crate::common;
 use ludo_env::{Die, Game, InstructionSet, Players, Rules, Seed, Slot, StateField, VectorEnv, VectorError};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn observation(game: &Game) -> Vec<i8> {
     let position = game.position();
@@ -63,7 +62,7 @@ fn compare(mut env: VectorEnv, rules: Rules, players: Players, seed: Seed, steps
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(common::seeded_cases(1))]
 
     #[test]
     fn every_instruction_set_plays_the_scalar_rules(
