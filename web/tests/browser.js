@@ -86,10 +86,10 @@ export async function newGame(page, choices, seed = 3) {
 }
 
 export async function clickPiece(page, act = (x, y) => page.mouse.click(x, y)) {
-  const piece = page.locator(".piece.movable .body").first();
-  await piece.scrollIntoViewIfNeeded();
-  const { x, y, width, height } = await piece.boundingBox();
-  await act(x + width / 2, y + height / 2);
+  const piece = ".piece.movable .body";
+  await page.locator(piece).first().scrollIntoViewIfNeeded();
+  const { x, y } = await middleOf(page, piece);
+  await act(x, y);
 }
 
 /** In fast mode. It uses the keys, since a quick second click on one spot counts as a double tap. */
@@ -120,9 +120,15 @@ export async function drop(page, name, bytes) {
 }
 
 /** Finds and measures in one step. A locator takes two, and the page may replace the elements in between. */
-export function boxesOf(page, selector) {
+function boxesOf(page, selector) {
   const measure = (css) => [...document.querySelectorAll(css)].map((found) => found.getBoundingClientRect().toJSON());
   return page.evaluate(measure, selector);
+}
+
+export async function middleOf(page, selector) {
+  await page.waitForSelector(selector, { state: "attached" });
+  const [{ x, y, width, height }] = await boxesOf(page, selector);
+  return { x: x + width / 2, y: y + height / 2 };
 }
 
 export async function isInView(page, selector) {

@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
-  boxesOf,
   drop,
   engine,
   gameUpTo,
+  middleOf,
   moveCount,
   pause,
   redHas,
@@ -23,12 +23,6 @@ const FOUR = ["human", "easy", "easy", "easy"];
 const own = (game) => game.position.pieces[0];
 const redCan = (isWanted) => (game) =>
   game.position.turn === 0 && game.moves(game.roll).some((move) => isWanted(move, game));
-
-async function middleOf(page, selector) {
-  await page.waitForSelector(selector, { state: "attached" });
-  const [{ x, y, width, height }] = await boxesOf(page, selector);
-  return { x: x + width / 2, y: y + height / 2 };
-}
 
 /** The middle of an element, in the board's cells. */
 async function cellOf(page, selector) {

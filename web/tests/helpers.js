@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,6 +7,8 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 export const BUILT = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "release");
 const LUDO = join(BUILT, "ludo");
+
+export const shipped = (name) => readFileSync(join(ROOT, "checkpoints", `${name}.safetensors`));
 
 /** Runs the native command. */
 export function ludo(words, input = "") {

@@ -19,10 +19,9 @@ import {
   tally,
   waiting,
 } from "./browser.js";
-import { ROOT } from "./helpers.js";
+import { ROOT, shipped } from "./helpers.js";
 
 const boardTest = await boardTests(await launch());
-const shipped = (name) => readFileSync(join(ROOT, "checkpoints", `${name}.safetensors`));
 const asFile = ([name, bytes]) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) });
 const dropAll = (page, files) => page.setInputFiles("#file", Object.entries(files).map(asFile));
 const shelf = (page) =>
@@ -66,6 +65,36 @@ boardTest(
   },
   PHONE,
 );
+
+/** Keeps the store of evaluator files busy, as a slow disk would, until `isShelfFree` is set. Runs in the page. */
+function holdShelf() {
+  return new Promise((resolve) => {
+    indexedDB.open("ludo-rl").onsuccess = ({ target }) => {
+      const shelf = target.result.transaction("evaluators", "readwrite").objectStore("evaluators");
+      const hold = () => {
+        if (!globalThis.isShelfFree) shelf.count().onsuccess = hold;
+      };
+      hold();
+      resolve();
+    };
+  });
+}
+
+boardTest("a file is shown as removed only once a reload would not bring it back", async (page) => {
+  await drop(page, "mine.safetensors", shipped("v1/classic-2"));
+  await page.click("#cancel");
+  await page.evaluate(holdShelf);
+  await page.dblclick("#evaluators button");
+  assert.deepEqual(await shelf(page), ["mine.safetensors"]);
+
+  await page.evaluate(() => {
+    globalThis.isShelfFree = true;
+  });
+  await page.waitForSelector("#notice:has-text('was removed')");
+  await page.reload();
+  await waiting(page);
+  assert.deepEqual(await shelf(page), []);
+});
 
 boardTest("an older tab neither removes the new game's evaluator nor downloads its own stale game", async (page) => {
   await drop(page, "mine", shipped("classic-2"));

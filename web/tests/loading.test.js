@@ -1,13 +1,10 @@
 // Evaluator files, and downloads that fail.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { boardTests, drop, launch, newGame, playToTheEnd, tally, waiting } from "./browser.js";
-import { ROOT } from "./helpers.js";
+import { shipped } from "./helpers.js";
 
 const boardTest = await boardTests(await launch());
-const shipped = (name) => readFileSync(join(ROOT, "checkpoints", `${name}.safetensors`));
 const failing = (pattern, answer) => ({ before: (context) => context.route(pattern, answer) });
 
 async function retry(page) {
@@ -44,37 +41,6 @@ boardTest("two runs' files are told apart, warned of, tallied, renamed and remov
   await page.reload();
   await waiting(page);
   assert.deepEqual([await page.inputValue("#evaluators input"), await names()], ["mine", ["mine", first]]);
-});
-
-/** Keeps the store of evaluator files busy, as a slow disk would, until `isShelfFree` is set. Runs in the page. */
-function holdShelf() {
-  return new Promise((resolve) => {
-    indexedDB.open("ludo-rl").onsuccess = ({ target }) => {
-      const shelf = target.result.transaction("evaluators", "readwrite").objectStore("evaluators");
-      const hold = () => {
-        if (!globalThis.isShelfFree) shelf.count().onsuccess = hold;
-      };
-      hold();
-      resolve();
-    };
-  });
-}
-
-boardTest("a file is shown as removed only once a reload would not bring it back", async (page) => {
-  await drop(page, "mine.safetensors", shipped("v1/classic-2"));
-  await page.waitForSelector("#setup[open]");
-  await page.keyboard.press("Escape");
-  await page.evaluate(holdShelf);
-  await page.dblclick("#evaluators button");
-  assert.equal(await page.locator("#evaluators li").count(), 1);
-
-  await page.evaluate(() => {
-    globalThis.isShelfFree = true;
-  });
-  await page.waitForSelector("#notice:has-text('was removed')");
-  await page.reload();
-  await waiting(page);
-  assert.equal(await page.locator("#evaluators li").count(), 0);
 });
 
 boardTest(

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { gzipSync } from "node:zlib";
-import { engine, projectWithPackage, ROOT } from "./helpers.js";
+import { engine, projectWithPackage, ROOT, shipped } from "./helpers.js";
 
 const folder = projectWithPackage();
 const run = (program, words) => execFileSync(program, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
@@ -17,7 +17,6 @@ writeFileSync(join(folder, "entry.js"), 'export * from "ludo-rl";');
 
 const { Ludo, LudoError, LEVELS } = await import(pathToFileURL(join(folder, "entry.js")));
 const ludo = await Ludo.load();
-const shipped = (name) => readFileSync(join(ROOT, "checkpoints", `${name}.safetensors`));
 const BUSY = {
   pieces: [
     [-1, 8, 30, 47],

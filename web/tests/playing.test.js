@@ -138,7 +138,7 @@ boardTest(
     const record = gameUpTo(["human", "human", "human", "easy"], { pieces: 1, play_on: true }, redsLastMove);
     await takeUp(page, record, { rolled: true });
     await page.tap("#moves button");
-    await page.waitForSelector("body[data-waiting=over]");
+    assert.equal(await waiting(page), "over");
     assert.match(await page.textContent("#notes"), /^1st: \w+ .*, 2nd: .*, 3rd: Red \(Person\), 4th: /);
     assert.ok(await isInView(page, "#notes li:first-child"));
     assert.equal(new Set(await page.locator("#sides .who").allTextContents()).size, 4);
